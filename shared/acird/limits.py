@@ -1,0 +1,19 @@
+"""The stated limits. docs/settings.md lists them for users."""
+
+PAGE_BYTES = 10_000_000
+FETCH_SECONDS = 30
+REDIRECTS = 10
+URLS_PER_REQUEST = 10_000
+URL_CHARACTERS = 8_000
+QUERY_CHARACTERS = 2_000
+QUERY_BRACKET_LEVELS = 32
+SEARCH_RESULTS = 10_000
+CLASS_LEVELS = 64
+CLASS_NAME_CHARACTERS = 500
+HTML_LEVELS = 10_000
+REQUEST_BYTES = 64_000_000
+# JSON may spell one byte of a page with up to six.
+LINE_BYTES = 6 * PAGE_BYTES
+# For formats that cannot be read piece by piece: bookmarks, OPML, SKOS, xlsx, a JSON array.
+WHOLE_FILE_BYTES = 100_000_000
+UPLOAD_BYTES = 1_000_000_000

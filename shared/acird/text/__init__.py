@@ -1,0 +1,1 @@
+"""HTML to weighted spans, and spans to terms."""

@@ -1,0 +1,160 @@
+"""Read HTML or plain text into spans: stretches of text that share one weight."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from acird import limits
+from acird.errors import LimitError
+from acird.text.tags import PLAIN_WEIGHT, SKIPPABLE, TagKind, TagTable
+
+# Marks the end of a block while white space is still uncollapsed.
+_BLOCK_END = "\x00"
+_INSIDE_WORD = (
+    "abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr rb ruby s samp small span "
+    "strike strong sub sup tt u var wbr"
+)
+# What a tag leaves in the text at its edges; any other tag ends a block.
+_EDGES = dict.fromkeys(_INSIDE_WORD.split(), "") | dict.fromkeys(
+    ["a", "br", "img", "label", "q", "time"], " "
+)
+_BLOCK_ENDS = re.compile(r"\x00[\x00 ]*")
+_PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
+_WORD_START = re.compile(r"[A-Za-zÀ-ɏ]+")
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)")
+_SELF_ENDING = frozenset(
+    "a area base br col dd dt embed hr img input li link meta option p param path source td th tr "
+    "track wbr".split()
+)
+
+
+class Span(NamedTuple):
+    weight: float
+    text: str
+
+
+@dataclass
+class Markup:
+    """What a page's markup says. Blocks in `spans` end with a line break."""
+
+    title: str = ""
+    language: str = ""
+    metadata: list[Span] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    tag_counts: Counter[str] = field(default_factory=Counter)
+
+
+def parse_html(html: str) -> LexborHTMLParser:
+    _refuse_deep_nesting(html)
+    return LexborHTMLParser(html)
+
+
+def plain_text(html: str) -> str:
+    body = parse_html(html).body
+    return " ".join(body.text(separator=" ").split()) if body else ""
+
+
+def read_text(text: str) -> Markup:
+    blocks = _PARAGRAPH_END.sub(_BLOCK_END, text)
+    return Markup(spans=[Span(PLAIN_WEIGHT, _collapse(blocks))])
+
+
+def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
+    markup = Markup(metadata=_read_metadata(tree, tags))
+    if title := tree.css_first("title:not(svg title)"):
+        markup.title = " ".join(title.text().split())
+    if root := tree.root:
+        markup.language = root.attributes.get("lang") or ""
+        counts_doctype = tags.get("!doctype", SKIPPABLE).kind is TagKind.STATISTICAL
+        if counts_doctype and root.prev and root.prev.tag == "-doctype":
+            markup.tag_counts["!doctype"] = 1
+        markup.spans = _tidy(_walk(root, tags, markup.tag_counts))
+    return markup
+
+
+def _refuse_deep_nesting(html: str) -> None:
+    """The parser's time grows with the square of the depth, so look before parsing."""
+    if html.count("<") <= limits.HTML_LEVELS:
+        return
+    open_tags: Counter[str] = Counter()
+    depth = 0
+    for closing, name in _TAG.findall(html.lower()):
+        if name in _SELF_ENDING or (closing and not open_tags[name]):
+            continue
+        step = -1 if closing else 1
+        open_tags[name] += step
+        depth += step
+        if depth > limits.HTML_LEVELS:
+            raise LimitError(f"the HTML is past the limit of {limits.HTML_LEVELS:,} nested tags")
+
+
+def _read_metadata(tree: LexborHTMLParser, tags: TagTable) -> list[Span]:
+    found: dict[str, Span] = {}
+    for meta in tree.tags("meta"):
+        attributes = meta.attributes
+        name = (attributes.get("name") or attributes.get("property") or "").lower()
+        tag = "meta:" + name.removeprefix("og:")
+        content = " ".join((attributes.get("content") or "").split())
+        if content and tag in tags and tags[tag].is_read:
+            found.setdefault(tag, Span(tags[tag].weight, content + "\n"))
+    return list(found.values())
+
+
+def _walk(root: LexborNode, tags: TagTable, counts: Counter[str]) -> list[tuple[float, list[str]]]:
+    """Collect text under the greatest enclosing weight, without recursion."""
+    weights = {tag: rule.weight if rule.is_read else 0.0 for tag, rule in tags.items()}
+    weights["title"] = 0.0
+    pieces: list[str] = []
+    runs = [(PLAIN_WEIGHT, pieces)]
+    weight = run_weight = PLAIN_WEIGHT
+    enclosing: list[tuple[LexborNode, float, str]] = []
+    node = root.first_child
+    while node is not None or enclosing:
+        if node is None:
+            node, weight, edge = enclosing.pop()
+            pieces.append(edge)
+        elif (tag := node.tag or "-comment") == "-text":
+            if weight != run_weight:
+                pieces, run_weight = [], weight
+                runs.append((weight, pieces))
+            pieces.append(node.text_content or "")
+        elif not (own_weight := weights.get(tag, PLAIN_WEIGHT)):
+            pieces.append(_EDGES.get(tag, "" if tag in ("rt", "rp") else " "))
+            if tags.get(tag, SKIPPABLE).kind is TagKind.STATISTICAL:
+                counts[tag] += 1
+        elif tag == "img":
+            alt_weight = weights.get("alt", PLAIN_WEIGHT)
+            if alt_weight and (alt := node.attributes.get("alt")):
+                pieces, run_weight = [f" {alt} "], max(weight, alt_weight)
+                runs.append((run_weight, pieces))
+        elif tag != "-comment":
+            edge = _EDGES.get(tag, _BLOCK_END)
+            pieces.append(edge)
+            enclosing.append((node, weight, edge))
+            weight = max(weight, own_weight)
+            node = node.first_child
+            continue
+        node = node.next
+    return runs
+
+
+def _tidy(runs: list[tuple[float, list[str]]]) -> list[Span]:
+    spans: list[Span] = []
+    for weight, pieces in runs:
+        text = _collapse("".join(pieces))
+        # In `<b>W</b>ord` the word belongs to the span where it starts.
+        if spans and _WORD_START.match(spans[-1].text[-1]) and (rest := _WORD_START.match(text)):
+            spans[-1] = Span(spans[-1].weight, spans[-1].text + rest[0])
+            text = text[rest.end() :]
+        if text:
+            spans.append(Span(weight, text))
+    return spans
+
+
+def _collapse(text: str) -> str:
+    # The dots keep a space at either end, which may part this span from the next.
+    spaced = " ".join(f".{text}.".split())[1:-1]
+    return _BLOCK_ENDS.sub("\n", spaced)
