@@ -1,0 +1,86 @@
+"""Array types, and the few sparse-matrix steps that SciPy lacks."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = sparse.csr_array
+
+
+def matrix_of(values: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
+    """Values at the same place are summed."""
+    places = (rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False))
+    return sparse.coo_array((values, places), shape=shape).tocsr()
+
+
+def indicator(rows: Sequence[Iterable[int]], width: int) -> Matrix:
+    """A row of ones at the listed columns, for each list."""
+    listed = [sorted(set(row)) for row in rows]
+    columns = np.fromiter(chain.from_iterable(listed), np.int32)
+    owners = np.repeat(np.arange(len(listed)), [len(row) for row in listed])
+    return matrix_of(np.ones(len(columns), np.float32), owners, columns, (len(listed), width))
+
+
+def row_numbers(matrix: Matrix) -> Array:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def row_slice(matrix: Matrix, row: int) -> tuple[Array, Array]:
+    """The columns and values of one row."""
+    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    return matrix.indices[span], matrix.data[span]
+
+
+def with_values(matrix: Matrix, values: Array) -> Matrix:
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def keep_values(matrix: Matrix, kept: Array) -> Matrix:
+    ends = np.concatenate([[0], np.cumsum(kept, dtype=np.int32)]).astype(np.int32)
+    parts = (matrix.data[kept], matrix.indices[kept], ends[matrix.indptr])
+    return sparse.csr_array(parts, shape=matrix.shape)
+
+
+def row_lengths(matrix: Matrix) -> Array:
+    lengths: Array = np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1))
+    return lengths
+
+
+def divide_rows(matrix: Matrix, divisors: Array) -> Matrix:
+    safe = np.where(divisors > 0, divisors, 1).astype(matrix.dtype)
+    return with_values(matrix, matrix.data / np.repeat(safe, np.diff(matrix.indptr)))
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    return divide_rows(matrix, row_lengths(matrix))
+
+
+def largest_per_row(matrix: Matrix, count: int) -> Matrix:
+    """Keep the `count` values of greatest size in each row."""
+    kept = np.ones(matrix.nnz, bool)
+    for row in np.flatnonzero(np.diff(matrix.indptr) > count):
+        start, end = matrix.indptr[row : row + 2]
+        kept[start + np.argpartition(-np.abs(matrix.data[start:end]), count)[count:]] = False
+    return keep_values(matrix, kept)
+
+
+def best_columns(scores: Array, count: int) -> Array:
+    """For each row of a dense array, the columns of its `count` best scores, best first."""
+    if count < scores.shape[1]:
+        best = np.sort(np.argpartition(-scores, count, axis=1)[:, :count])
+    else:
+        best = np.broadcast_to(np.arange(scores.shape[1]), scores.shape)
+    order = np.argsort(-np.take_along_axis(scores, best, 1), axis=1, kind="stable")
+    return np.take_along_axis(best, order, 1)
+
+
+def concatenated_ranges(starts: Array, lengths: Array) -> Array:
+    ends = np.cumsum(lengths)
+    numbers: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum())
+    return numbers

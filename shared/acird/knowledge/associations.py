@@ -1,0 +1,26 @@
+"""Association rules between pairs of terms, with a class's pages as the transactions."""
+
+import math
+
+import numpy as np
+
+from acird.knowledge.arrays import Array, Matrix, with_values
+
+
+def pages_needed(page_count: int, share: float, at_least: int) -> int:
+    # Rounding first keeps 10% of 30 pages at 3, where floats would make it 4.
+    return max(at_least, math.ceil(round(page_count * share, 9)))
+
+
+def mine_confidences(pages: Matrix, least_pages: int, shrinkage: float = 0.0) -> Array:
+    """`result[u, v]` is the confidence of u → v, or 0 where too few pages have both terms.
+
+    `shrinkage` counts that many unseen pages against every rule, which matters in small classes.
+    """
+    present = with_values(pages, np.ones(pages.nnz))
+    together = (present.T @ present).toarray()
+    alone = together.diagonal().copy()
+    together[together < least_pages] = 0
+    np.fill_diagonal(together, 0)
+    confidences: Array = together / np.maximum(alone + shrinkage, 1)[:, None]
+    return confidences

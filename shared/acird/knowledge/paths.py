@@ -1,0 +1,36 @@
+r"""A class is written as its path, `Arts/Photography`; a `/` inside a name is `\/`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from acird import limits
+from acird.errors import InputError, LimitError
+
+_LEVEL = re.compile(r"(?:\\[\\/]|[^/])+")
+_ESCAPED = re.compile(r"\\([\\/])")
+_NEEDS_ESCAPE = re.compile(r"/|\\(?=[\\/]|$)")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def clean_name(name: str) -> str:
+    cleaned = " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", name)).split())
+    if len(cleaned) > limits.CLASS_NAME_CHARACTERS:
+        raise LimitError(
+            f"a class name is past the limit of {limits.CLASS_NAME_CHARACTERS} characters"
+        )
+    return cleaned
+
+
+def parse_path(path: str) -> tuple[str, ...]:
+    levels = (clean_name(_ESCAPED.sub(r"\1", level)) for level in _LEVEL.findall(path))
+    names = tuple(filter(None, levels))
+    if not names:
+        raise InputError("a class path needs a name, such as Arts/Photography")
+    if len(names) > limits.CLASS_LEVELS:
+        raise LimitError(f"a class path is past the limit of {limits.CLASS_LEVELS} levels")
+    return names
+
+
+def format_path(names: Iterable[str]) -> str:
+    return "/".join(_NEEDS_ESCAPE.sub(r"\\\g<0>", name) for name in names)
