@@ -1,0 +1,1 @@
+"""How well pages are filed, and how good the keywords are."""

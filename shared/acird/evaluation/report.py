@@ -1,0 +1,89 @@
+"""The figures of an evaluation. docs/learning.md says how each is defined."""
+
+from pydantic import Field
+
+from acird.results import ClassPath, Result
+
+
+class Accuracy(Result):
+    top: list[float] = Field(description="Pages with a true class among the first 1 to 5 choices")
+    level1: float
+    macro_f1: float
+    hierarchical_f1: float
+    multilabel_f1: float
+
+
+class AutomaticFiling(Result):
+    share_filed: float
+    share_exact: float = Field(description="Pages filed in exactly a true class")
+    precision: float | None = Field(description="Filings in a true class or an ancestor of one")
+
+
+class CurvePoint(Result):
+    """What filing every first choice of at least this confidence would give."""
+
+    confidence: float
+    share: float
+    precision: float
+    precision_bound: float
+
+
+class CalibrationBin(Result):
+    confidence: float
+    accuracy: float
+    pages: int
+
+
+class Confusion(Result):
+    path: ClassPath
+    taken_for: str
+    pages: int
+
+
+class KeywordBand(Result):
+    """Top-1 on the pages of classes that have at least this many keywords."""
+
+    least_keywords: int
+    pages: int
+    top1: float
+
+
+class Report(Result):
+    source: str
+    pages: int
+    top1: float
+    target_precision: float
+    automatic: AutomaticFiling
+    methods: dict[str, Accuracy]
+    by_keywords: dict[str, list[KeywordBand]] = {}
+    curve: list[CurvePoint]
+    calibration_error: float
+    calibration: list[CalibrationBin]
+    confusions: list[Confusion]
+
+
+class ModelSummary(Result):
+    """The figures are from filed pages, each judged while it was held out."""
+
+    pages: int = 0
+    classes: int = 0
+    top1: float | None = None
+    automatic: AutomaticFiling | None = None
+    target_precision: float = 0.9
+    weights: dict[str, float] = {}
+    not_topics: list[str] = []
+    notes: list[str] = []
+
+
+class KeywordScore(Result):
+    selection: str
+    method: str
+    promoted: bool
+    precision: float
+    recall: float
+
+
+class KeywordReport(Result):
+    reference: str
+    classes: int
+    scores: list[KeywordScore]

@@ -1,0 +1,69 @@
+"""Fit every scorer, and add their opinions with weights learned on held-out pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from acird.filing.logit import fit_choice
+from acird.filing.scoring import CANDIDATES, Linear, Scorer, Training
+from acird.filing.views import View, Views
+from acird.knowledge.arrays import Array, unit_rows
+
+_FIRMNESS = 10.0
+_MOST_PAGES = 12_000
+
+
+class Opinions(NamedTuple):
+    """Pages by candidate classes; `signals` has one more axis, for the scorers."""
+
+    candidates: Array
+    signals: Array
+    familiarity: Array
+
+
+class Ranking(NamedTuple):
+    """Pages by candidate classes, best first."""
+
+    classes: Array
+    scores: Array
+    familiarity: Array
+
+
+@dataclass(frozen=True)
+class Panel:
+    shortlist: Linear
+    vocabulary: Linear
+    scorers: dict[str, Linear]
+
+    @classmethod
+    def fit(cls, training: Training, scorers: Sequence[Scorer]) -> Self:
+        return cls(
+            shortlist=training.shortlist,
+            vocabulary=Linear.of(View.WORDS, unit_rows(training.class_sums(View.WORDS))),
+            scorers={scorer.name: scorer.fit(training) for scorer in scorers},
+        )
+
+    def opinions(self, pages: Views, known_share: Array) -> Opinions:
+        """`known_share` is the part of each page's words that training has seen."""
+        candidates = self.shortlist.best(pages, CANDIDATES)
+        signals = [scorer.score(pages, candidates) for scorer in self.scorers.values()]
+        familiarity = self.vocabulary.score(pages, candidates) * np.sqrt(known_share)[:, None]
+        return Opinions(candidates, np.stack(signals, axis=2).astype(np.float32), familiarity)
+
+
+def fit_blend(held_out: Opinions, truth: Array, scorers: Sequence[Scorer]) -> Array:
+    """`truth` marks the candidates that people chose."""
+    usable = np.flatnonzero(truth.any(axis=1))
+    usable = usable[:: len(usable) // _MOST_PAGES + 1]
+    targets = truth[usable] / truth[usable].sum(axis=1, keepdims=True)
+    prior = np.array([scorer.prior for scorer in scorers])
+    return fit_choice(held_out.signals[usable], targets, prior, _FIRMNESS)
+
+
+def rank(opinions: Opinions, weights: Array) -> Ranking:
+    scores = opinions.signals @ weights
+    order = np.argsort(-scores, axis=1, kind="stable")
+    columns = (opinions.candidates, scores, opinions.familiarity)
+    return Ranking(*(np.take_along_axis(each, order, 1) for each in columns))

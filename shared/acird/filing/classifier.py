@@ -1,0 +1,121 @@
+"""The default classifier, as an immutable value. `training` makes one."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acird.filing.blend import Panel, Ranking, rank
+from acird.filing.calibration import Calibration
+from acird.filing.decision import Choice, Thresholds
+from acird.filing.explanation import explaining_words
+from acird.filing.features import chunks, count_features, word_counts
+from acird.filing.scoring import Linear
+from acird.filing.suggestions import SUGGESTIONS, Suggestion, Verdict
+from acird.filing.views import FeatureSpace, View, Views
+from acird.knowledge.arrays import Array, Matrix, largest_per_row, row_slice
+from acird.knowledge.corpus import Corpus
+from acird.knowledge.taxonomy import Taxonomy
+
+_SIMILAR_PAGES = 3
+_PAGES_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """`examples` is features by filed pages, whose ids are `example_ids`."""
+
+    classes: Array
+    space: FeatureSpace
+    panel: Panel
+    blend: Array
+    calibration: Calibration
+    thresholds: Thresholds
+    examples: Matrix
+    example_ids: Array
+
+    def classify(
+        self,
+        corpus: Corpus,
+        taxonomy: Taxonomy,
+        rejected: Sequence[Collection[int]] = (),
+        *,
+        explain: bool = False,
+    ) -> Iterator[Verdict]:
+        """One verdict a page. Classes gone from `taxonomy`, or rejected for the page, are left out."""
+        for pages in chunks(corpus, _PAGES_AT_ONCE):
+            excluded = [rejected[page] if rejected else () for page in pages.tolist()]
+            yield from self._classify(corpus.take(pages), taxonomy, excluded, explain)
+
+    def rank(self, corpus: Corpus) -> tuple[Ranking, Views, Matrix]:
+        hashed = count_features(corpus)
+        counts = self.space.project(hashed)
+        pages = self.space.views(counts, corpus.embeddings)
+        known_share = self.space.word_counts(counts) / word_counts(hashed).clip(1)
+        return rank(self.panel.opinions(pages, known_share), self.blend), pages, counts
+
+    def _classify(
+        self, corpus: Corpus, taxonomy: Taxonomy, excluded: list[Collection[int]], explain: bool
+    ) -> list[Verdict]:
+        ranking, pages, counts = self.rank(corpus)
+        choices = choices_of(self.classes[ranking.classes], self.calibration.confidences(ranking))
+        familiar = self.calibration.is_familiar(ranking)
+        verdicts = [
+            self._decide(ranked, taxonomy, banned, is_familiar=known)
+            for ranked, banned, known in zip(choices, excluded, familiar, strict=True)
+        ]
+        if not explain:
+            return verdicts
+        shown = ranking.classes[:, : SUGGESTIONS + max(map(len, excluded))]
+        scorers = zip(self.panel.scorers.values(), self.blend.tolist(), strict=True)
+        words = explaining_words(corpus, self.space, pages, counts, scorers, shown)
+        return [
+            _explained(verdict, dict(zip(self.classes[row].tolist(), listed, strict=True)), like)
+            for verdict, row, listed, like in zip(
+                verdicts, shown, words, self._similar_pages(pages), strict=True
+            )
+        ]
+
+    def _decide(
+        self,
+        ranked: list[Choice],
+        taxonomy: Taxonomy,
+        banned: Collection[int],
+        *,
+        is_familiar: bool,
+    ) -> Verdict:
+        ranked = [
+            choice
+            for choice in ranked
+            if taxonomy.is_learned(choice.class_id)
+            and taxonomy.lineage(choice.class_id).isdisjoint(banned)
+        ]
+        filed = self.thresholds.decide(ranked, taxonomy) if is_familiar else []
+        first, second = ([choice.confidence for choice in ranked[:2]] + [0.0, 0.0])[:2]
+        return Verdict(
+            suggestions=[Suggestion(*choice) for choice in ranked[:SUGGESTIONS]],
+            filed=[Suggestion(*choice) for choice in filed],
+            # An answer teaches most where two classes are hard to tell apart.
+            usefulness=1 - (first - second),
+        )
+
+    def _similar_pages(self, pages: Views) -> Iterator[list[int]]:
+        nearest = largest_per_row(pages[View.WORDS] @ self.examples, _SIMILAR_PAGES)
+        for page in range(nearest.shape[0]):
+            found, nearness = row_slice(nearest, page)
+            yield self.example_ids[found[np.lexsort((found, -nearness))]].tolist()
+
+
+PACKED_TYPES = (Classifier, FeatureSpace, Panel, Linear, Calibration, Thresholds)
+
+
+def choices_of(class_ids: Array, confidences: Array) -> list[list[Choice]]:
+    rows = zip(class_ids.tolist(), confidences.tolist(), strict=True)
+    return [list(map(Choice, *row)) for row in rows]
+
+
+def _explained(verdict: Verdict, words: dict[int, list[str]], similar: list[int]) -> Verdict:
+    suggestions = [
+        replace(each, terms=words.get(each.class_id, [])) for each in verdict.suggestions
+    ]
+    return replace(verdict, suggestions=suggestions, similar_pages=similar)

@@ -1,0 +1,53 @@
+"""People's filings, as the classifier learns from them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from acird.knowledge.arrays import Array
+from acird.knowledge.corpus import Corpus, PageWords
+from acird.knowledge.taxonomy import Taxonomy
+from acird.text.analyser import Analyser
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Pages with the classes that people chose, and those they rejected."""
+
+    corpus: Corpus
+    page_ids: Array
+    labels: Sequence[Sequence[int]]
+    rejections: Sequence[Sequence[int]]
+
+    @classmethod
+    def of(cls, corpus: Corpus, labels: Sequence[Sequence[int]]) -> Self:
+        return cls(corpus, np.arange(len(corpus)), labels, [()] * len(corpus))
+
+    def take(self, pages: Array) -> "Examples":
+        return Examples(
+            self.corpus.take(pages),
+            self.page_ids[pages],
+            [self.labels[page] for page in pages],
+            [self.rejections[page] for page in pages],
+        )
+
+
+def fileable_classes(labels: Sequence[Sequence[int]], taxonomy: Taxonomy) -> list[int]:
+    """Classes that hold pages of their own, and leaves, in the order of their paths."""
+    used = {class_id for own in labels for class_id in own}
+    learned = (each.id for each in taxonomy if taxonomy.is_learned(each.id))
+    return sorted(
+        (each for each in learned if each in used or not taxonomy.children(each)),
+        key=taxonomy.path,
+    )
+
+
+def name_pages(classes: list[int], taxonomy: Taxonomy, analyser: Analyser) -> Iterator[PageWords]:
+    """Each class as a page: its names are the title; its description and ancestors the text."""
+    for class_id in classes:
+        above = sorted(taxonomy.lineage(class_id) - {class_id}, key=taxonomy.path)
+        text = [taxonomy[class_id].description, *(n for up in above for n in taxonomy[up].names)]
+        title = ", ".join(taxonomy[class_id].names)
+        yield PageWords(analyser.analyse(title, "\n\n".join(text)).runs)

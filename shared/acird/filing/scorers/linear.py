@@ -1,0 +1,18 @@
+"""What sets a class apart from the classes it is confused with."""
+
+from dataclasses import replace
+
+from acird.filing.margins import class_emphasis, emphasised_pages, fit_margins
+from acird.filing.scoring import Linear, Scorer, Training
+from acird.filing.views import View
+
+
+def fit(training: Training) -> Linear:
+    vectors = training.shared(emphasised_pages)
+    rivals = training.rivals + training.rejections
+    weights, bias = fit_margins(vectors, training.labels, rivals, balance=0.5)
+    linear = Linear.of(View.EVERYTHING, weights, bias)
+    return replace(linear, emphasis=training.shared(class_emphasis))
+
+
+SCORERS = [Scorer("linear", 2.0, fit)]

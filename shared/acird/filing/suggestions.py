@@ -1,0 +1,22 @@
+"""What classifying a page gives."""
+
+from dataclasses import dataclass, field
+
+SUGGESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    class_id: int
+    confidence: float
+    terms: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`filed` is empty when the page needs a person. `usefulness` is what asking would teach."""
+
+    suggestions: list[Suggestion] = field(default_factory=list)
+    filed: list[Suggestion] = field(default_factory=list)
+    similar_pages: list[int] = field(default_factory=list)
+    usefulness: float = 0.0
