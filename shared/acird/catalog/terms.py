@@ -1,0 +1,82 @@
+"""The term base, and editors' pins and bans on keywords."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection, delete, func, select
+
+from acird.catalog.database import insert, upsert
+from acird.catalog.state import new_stamp, set_state
+from acird.catalog.tables import keyword_advice, query_counts, terms
+from acird.text.chinese import simplify
+
+_COUNTED_QUERIES = 10_000
+
+
+class TermSource(StrEnum):
+    EDITOR = "editor"
+    DISCOVERED = "discovered"
+    QUERIES = "queries"
+
+
+@dataclass(frozen=True)
+class Term:
+    term: str
+    source: TermSource
+    banned: bool = False
+
+
+@dataclass(frozen=True)
+class KeywordAdvice:
+    key: str
+    term: str
+    pinned: bool
+
+
+def get_terms(db: Connection) -> dict[str, Term]:
+    """By their Simplified spelling."""
+    rows = db.execute(select(terms))
+    return {row.key: Term(row.term, TermSource(row.source), row.banned) for row in sorted(rows)}
+
+
+def store_terms(db: Connection, new: Iterable[Term]) -> None:
+    rows = {simplify(each.term): vars(each) for each in new}
+    upsert(db, terms, [{"key": key, **row} for key, row in rows.items()])
+    set_state(db, analyser_stamp=new_stamp())
+
+
+def count_queries(db: Connection, counts: Mapping[str, int]) -> None:
+    statement = insert(db, query_counts)
+    total = {"count": query_counts.c["count"] + statement.excluded["count"]}
+    rows = [{"term": term, "count": count} for term, count in counts.items()]
+    db.execute(statement.on_conflict_do_update(index_elements=["term"], set_=total), rows)
+    if (db.scalar(select(func.count()).select_from(query_counts)) or 0) > 2 * _COUNTED_QUERIES:
+        kept = select(query_counts.c.term).order_by(query_counts.c["count"].desc())
+        db.execute(
+            delete(query_counts).where(query_counts.c.term.not_in(kept.limit(_COUNTED_QUERIES)))
+        )
+
+
+def frequent_queries(db: Connection, least: int) -> dict[str, int]:
+    query = select(query_counts).where(query_counts.c["count"] >= least)
+    return dict(db.execute(query.order_by(query_counts.c["count"].desc())).tuples().all())
+
+
+def get_keyword_advice(db: Connection) -> dict[int, list[KeywordAdvice]]:
+    found = defaultdict(list)
+    for row in sorted(db.execute(select(keyword_advice))):
+        found[row.class_id].append(KeywordAdvice(row.key, row.term, row.pinned))
+    return found
+
+
+def store_keyword_advice(db: Connection, class_id: int, given: KeywordAdvice, who: str) -> None:
+    upsert(
+        db, keyword_advice, [{"class_id": class_id, **vars(given), "who": who, "at": time.time()}]
+    )
+
+
+def delete_keyword_advice(db: Connection, class_id: int, key: str) -> bool:
+    return bool(db.execute(delete(keyword_advice).filter_by(class_id=class_id, key=key)).rowcount)

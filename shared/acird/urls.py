@@ -1,0 +1,106 @@
+"""Addresses: which ones are accepted, and when two name the same page."""
+
+import hashlib
+import re
+from urllib.parse import SplitResult, quote, unquote, urlsplit
+
+from yarl import URL
+
+from acird import limits
+from acird.errors import InputError, LimitError
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)")
+_TRACKING = re.compile(r"(?:utm_[a-z]+|fbclid|gclid|msclkid|mc_[ce]id|igshid)=", re.IGNORECASE)
+_INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_BROWSER_SCHEMES = frozenset(
+    "about blob chrome chrome-extension data edge javascript moz-extension place vbscript "
+    "view-source".split()
+)
+
+
+def is_web(url: str) -> bool:
+    return url[:8].lower().startswith(("http://", "https://"))
+
+
+def is_browser_link(url: str) -> bool:
+    """A bookmarklet, or a place inside the browser."""
+    return url.partition(":")[0].strip().lower() in _BROWSER_SCHEMES and ":" in url
+
+
+def check_identifier(url: str) -> str:
+    """A page may be named by any identifier, such as a URN. Only web addresses are fetched."""
+    url = url.strip()
+    if not url:
+        raise InputError("the address is empty")
+    if is_browser_link(url):
+        raise InputError(f"a {url.partition(':')[0].lower()}: link is not a page")
+    if len(url) > limits.URL_CHARACTERS:
+        raise LimitError(f"the address is past the limit of {limits.URL_CHARACTERS:,} characters")
+    if _CONTROLS.search(url):
+        raise InputError("the address contains a control character")
+    if is_web(url):
+        _split(url)
+    return url
+
+
+def with_scheme(typed: str) -> str:
+    """People leave out `https://`."""
+    typed = typed.strip()
+    return f"https://{typed}" if not _SCHEME.match(typed) and _BARE_HOST.match(typed) else typed
+
+
+def check_web_address(typed: str) -> str:
+    url = with_scheme(typed)
+    if not is_web(url):
+        raise InputError(f"only http and https addresses can be crawled: {url[:200]}")
+    return check_identifier(url)
+
+
+def normalise(url: str) -> str:
+    """The fragment stays: it may name a section with text of its own, or a route of an app."""
+    if not is_web(url):
+        return url
+    parsed = URL(url)
+    query = "&".join(
+        part for part in parsed.raw_query_string.split("&") if part and not _TRACKING.match(part)
+    )
+    fragment = quote(unquote(parsed.raw_fragment))
+    origin = f"{parsed.scheme}://{parsed.host_port_subcomponent}"
+    return origin + parsed.raw_path + ("?" + query if query else "") + (fragment and "#" + fragment)
+
+
+def page_key(url: str) -> str:
+    return hashlib.sha256(normalise(url).encode()).hexdigest()[:32]
+
+
+def loose_form(url: str) -> str:
+    """Equal for addresses that are one page if they also have one body."""
+    if not is_web(url):
+        return url
+    parts = urlsplit(normalise(url))
+    return parts.netloc.removeprefix("www.") + _INDEX_PAGE.sub("", parts.path) + "?" + parts.query
+
+
+def authority(url: str) -> str:
+    """The host, with its port unless that is the usual one."""
+    return URL(url).host_port_subcomponent or ""
+
+
+def site_of(url: str) -> str:
+    return (URL(url).raw_host or "").removeprefix("www.") if is_web(url) else ""
+
+
+def shown(url: str) -> str:
+    """The address without any password in it."""
+    return re.sub(r"^(https?://)[^/?#]*@", r"\1", url, flags=re.IGNORECASE)
+
+
+def _split(url: str) -> SplitResult:
+    try:
+        if not URL(url).host:
+            raise ValueError("it has no host")
+        return urlsplit(url)
+    except (ValueError, IndexError) as error:
+        raise InputError(f"{url[:200]} is not a valid address: {error}") from None
