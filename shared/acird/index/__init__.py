@@ -1,0 +1,1 @@
+"""The page index and the class-keyword index: one port, two adapters."""

@@ -1,0 +1,98 @@
+"""The official client for Elasticsearch or for OpenSearch, behind the little that differs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from acird.errors import AcirdError, BackendDownError, InputError, LimitError
+
+_TIMEOUT_SECONDS = 30
+_TOO_MANY_REQUESTS, _SERVER_ERRORS = 429, 500
+_REFUSED = (401, 403)
+
+
+class RefusedError(AcirdError):
+    """The server understood the request and will not carry it out."""
+
+    def __init__(self, server: str, status: int, kind: str, reason: str) -> None:
+        super().__init__(f"{server} refused the request ({status} {kind}): {reason}")
+        self.status, self.kind = status, kind
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    official: Any
+    errors: tuple[type[Exception], ...]
+    # The HTTP status and reply body of an error; no status means that there was no reply.
+    read_error: Callable[[Any], tuple[int | None, Any]]
+
+    def call(self, method: str, **arguments: Any) -> dict[str, Any]:
+        try:
+            reply = attrgetter(method)(self.official)(**arguments)
+        except self.errors as error:
+            raise self._translate(*self.read_error(error), type(error).__name__) from error
+        return dict(getattr(reply, "body", reply))
+
+    def _translate(self, status: int | None, body: Any, fallback: str) -> AcirdError:
+        detail = body.get("error") if isinstance(body, dict) else None
+        detail = detail if isinstance(detail, dict) else {}
+        kind, reason = detail.get("type", ""), detail.get("reason") or fallback
+        if "too_many_clauses" in str(detail) or "too_many_nested_clauses" in str(detail):
+            return LimitError(f"the query has more parts than {self.name} allows")
+        if status is None:
+            return BackendDownError(
+                self.name, "no answer" if "SSL" not in fallback else "TLS failed"
+            )
+        if status in _REFUSED:
+            return BackendDownError(self.name, f"access was refused ({status})")
+        if status == _TOO_MANY_REQUESTS or status >= _SERVER_ERRORS:
+            return BackendDownError(self.name, f"{status} {kind}".strip())
+        return RefusedError(self.name, status, kind, reason)
+
+
+def elasticsearch_client(url: str, api_key: str | None, ca_file: Path | None) -> Client:
+    import elasticsearch as library
+
+    def read_error(error: Any) -> tuple[int | None, Any]:
+        if isinstance(error, library.UnsupportedProductError):
+            raise InputError("that is not Elasticsearch; for OpenSearch set ACIRD_OPENSEARCH_URL")
+        if isinstance(error, library.ApiError):
+            return error.status_code, error.body
+        return None, None
+
+    options: dict[str, Any] = {"ca_certs": str(ca_file)} if ca_file else {}
+    try:
+        official = library.Elasticsearch(
+            url.split(","),
+            api_key=api_key,
+            request_timeout=_TIMEOUT_SECONDS,
+            max_retries=1,
+            **options,
+        )
+    except ValueError as error:
+        raise InputError(f"ACIRD_ELASTICSEARCH_URL: {error}") from None
+    return Client("Elasticsearch", official, (library.ApiError, library.TransportError), read_error)
+
+
+def opensearch_client(url: str, api_key: str | None, ca_file: Path | None) -> Client:
+    try:
+        import opensearchpy as library
+    except ImportError:
+        raise AcirdError("OpenSearch needs ACIRD's `opensearch` extra installed") from None
+
+    def read_error(error: Any) -> tuple[int | None, Any]:
+        status = error.status_code
+        return (status, error.info) if isinstance(status, int) else (None, None)
+
+    official = library.OpenSearch(
+        url.split(","),
+        headers={"Authorization": f"ApiKey {api_key}"} if api_key else {},
+        ca_certs=str(ca_file) if ca_file else None,
+        timeout=_TIMEOUT_SECONDS,
+        max_retries=1,
+        pool_maxsize=10,
+    )
+    return Client("OpenSearch", official, (library.TransportError,), read_error)

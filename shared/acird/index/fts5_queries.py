@@ -1,0 +1,110 @@
+"""A condition as SQL over the embedded index."""
+
+import json
+from collections.abc import Sequence
+
+from acird.index.port import (
+    AllOf,
+    AnyOf,
+    Condition,
+    InClasses,
+    InLanguage,
+    Not,
+    OnSite,
+    Phrase,
+)
+
+# The title is also part of the text, so its own column must add nothing to the score.
+_SCORED = "SELECT rowid AS id, -bm25(texts, 1, 0) AS score FROM texts WHERE texts MATCH :rank"
+_BEST = "ORDER BY score DESC, id LIMIT :depth"
+_COUNTS = "SELECT placement, count(*) FROM {} CROSS JOIN pages USING (id) GROUP BY placement"
+_MOST_COMPOUND_PARTS = 100
+
+
+def search_statements(
+    condition: Condition, ranked_by: Sequence[Phrase]
+) -> tuple[str, str, dict[str, str]]:
+    """SQL for the best pages, SQL for the counts, and the parameters of both."""
+    sets = _Sets()
+    found = sets.name(condition)
+    prefix = "WITH " + ", ".join(sets.definitions)
+    if ranked_by:
+        sets.parameters["rank"] = " OR ".join(map(_match, ranked_by))
+    if not ranked_by:
+        best = f"SELECT id, 0.0 AS score FROM {found}"
+    elif isinstance(condition, AnyOf) and set(condition.parts) == set(ranked_by):
+        best = _SCORED
+    else:
+        prefix += f", scored AS MATERIALIZED ({_SCORED})"
+        best = f"SELECT id, coalesce(score, 0.0) AS score FROM {found} LEFT JOIN scored USING (id)"
+    placed = f"SELECT id, score, placement FROM ({best} {_BEST}) CROSS JOIN pages USING (id)"
+    return f"{prefix} {placed} {_BEST}", f"{prefix} {_COUNTS.format(found)}", sets.parameters
+
+
+class _Sets:
+    """Each part of a condition is a named set of ids, because SQLite cannot parse deep nesting."""
+
+    def __init__(self) -> None:
+        self.definitions: list[str] = []
+        self.parameters: dict[str, str] = {}
+
+    def name(self, condition: Condition) -> str:
+        return self._define(self._select(condition))
+
+    def _define(self, select: str) -> str:
+        name = f"set{len(self.definitions)}"
+        self.definitions.append(f"{name} AS ({select})")
+        return name
+
+    def _bind(self, value: str) -> str:
+        name = f"value{len(self.parameters)}"
+        self.parameters[name] = value
+        return f":{name}"
+
+    def _select(self, condition: Condition) -> str:
+        match condition:
+            case Phrase():
+                return self._matching(_match(condition))
+            case OnSite(site):
+                host = self._bind("." + site)
+                return f"SELECT id FROM pages WHERE substr('.' || site, -length({host})) = {host}"
+            case InLanguage(language):
+                tag = self._bind(language + "-")
+                return (
+                    f"SELECT id FROM pages WHERE substr(language || '-', 1, length({tag})) = {tag}"
+                )
+            case InClasses(class_ids):
+                wanted = f"SELECT value FROM json_each({self._bind(json.dumps(sorted(class_ids)))})"
+                own = "json_each('[' || replace(placement, ' ', ',') || ']')"
+                placements = (
+                    f"SELECT placement FROM (SELECT DISTINCT placement FROM pages), {own} "
+                    f"WHERE value IN ({wanted})"
+                )
+                return f"SELECT id FROM pages WHERE placement IN ({placements})"
+            case Not(part):
+                return f"SELECT id FROM pages EXCEPT SELECT id FROM {self.name(part)}"
+            case AnyOf(parts):
+                return self._combine(parts, "OR", "UNION") or "SELECT id FROM pages WHERE 0"
+            case AllOf(parts):
+                wanted_parts = [part for part in parts if not isinstance(part, Not)]
+                kept = self._combine(wanted_parts, "AND", "INTERSECT") or "SELECT id FROM pages"
+                if unwanted := tuple(part.part for part in parts if isinstance(part, Not)):
+                    return f"{kept} EXCEPT SELECT id FROM {self.name(AnyOf(unwanted))}"
+                return kept
+
+    def _matching(self, expression: str) -> str:
+        return f"SELECT rowid AS id FROM texts WHERE texts MATCH {self._bind(expression)}"
+
+    def _combine(self, parts: Sequence[Condition], in_match: str, in_sql: str) -> str:
+        selects = [f"SELECT id FROM {self.name(p)}" for p in parts if not isinstance(p, Phrase)]
+        if phrases := [_match(part) for part in parts if isinstance(part, Phrase)]:
+            selects.append(self._matching(f" {in_match} ".join(phrases)))
+        while len(selects) > _MOST_COMPOUND_PARTS:
+            group = self._define(f" {in_sql} ".join(selects[:_MOST_COMPOUND_PARTS]))
+            selects[:_MOST_COMPOUND_PARTS] = [f"SELECT id FROM {group}"]
+        return f" {in_sql} ".join(selects)
+
+
+def _match(phrase: Phrase) -> str:
+    quoted = '"' + " ".join(phrase.tokens).replace('"', '""') + '"'
+    return f"title: {quoted}" if phrase.in_title else quoted

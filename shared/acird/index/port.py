@@ -1,0 +1,117 @@
+"""What ACIRD asks of a search engine. Engines get ready tokens, and score by plain BM25."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+# Page ids are never used again, so nothing may follow a page's deletion.
+LAST_REVISION = 2**53
+
+
+@dataclass(frozen=True)
+class Document:
+    """`text` and `title` are tokens parted by spaces. A `text` of None removes the page."""
+
+    id: int
+    revision: int
+    text: str | None
+    title: str = ""
+    site: str = ""
+    language: str = ""
+    classes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Tokens side by side; most phrases are one token."""
+
+    tokens: tuple[str, ...]
+    in_title: bool = False
+
+
+@dataclass(frozen=True)
+class OnSite:
+    """The host, or any host under it."""
+
+    site: str
+
+
+@dataclass(frozen=True)
+class InLanguage:
+    """The language, or any variety of it: `zh` takes in `zh-hant`."""
+
+    language: str
+
+
+@dataclass(frozen=True)
+class InClasses:
+    class_ids: frozenset[int]
+
+
+@dataclass(frozen=True)
+class AllOf:
+    parts: tuple["Condition", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    parts: tuple["Condition", ...]
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Condition"
+
+
+Condition: TypeAlias = Phrase | OnSite | InLanguage | InClasses | AllOf | AnyOf | Not
+# For each term, the grade that it has in each class.
+Postings: TypeAlias = Mapping[str, Mapping[int, float]]
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The best pages with their scores; and, over all matches, a count for each set of classes."""
+
+    hits: list[tuple[int, float]]
+    placements: dict[tuple[int, ...], int]
+
+    @property
+    def total(self) -> int:
+        return sum(self.placements.values())
+
+
+class Index(Protocol):
+    name: str
+
+    def owner(self) -> str | None:
+        """The id of the directory that the index serves, or None if there is no index."""
+
+    def create(self, owner: str) -> None:
+        """Create the index if it is missing."""
+
+    def put(self, documents: Sequence[Document]) -> None:
+        """Write documents, except over a later revision. They are searchable on return."""
+
+    def search(self, condition: Condition, ranked_by: Sequence[Phrase], depth: int) -> Matches:
+        """Pages that meet `condition`, by their BM25 score for `ranked_by` and then by id."""
+
+    def rebuild(self, owner: str) -> AbstractContextManager[Callable[[Sequence[Document]], None]]:
+        """Replace all pages with those written inside the block, while searches and puts go on."""
+
+    def put_keywords(self, model: int, kind: str, postings: Postings) -> None: ...
+
+    def match_keywords(self, model: int, kind: str, terms: Collection[str]) -> Postings: ...
+
+    def keep_keywords(self, models: Collection[int]) -> None:
+        """Drop the keywords of all other models."""
+
+    def close(self) -> None: ...
+
+
+def encode_placement(classes: Collection[int]) -> str:
+    return " ".join(map(str, sorted(classes)))
+
+
+def decode_placement(encoded: str) -> tuple[int, ...]:
+    return tuple(map(int, encoded.split()))

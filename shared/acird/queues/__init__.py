@@ -1,0 +1,1 @@
+"""How workers hear of jobs, and how they share hosts: one port, two adapters."""

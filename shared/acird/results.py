@@ -1,0 +1,24 @@
+"""The base of everything that a command prints as JSON and the gateway returns."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+ClassPath = Annotated[str, Field(serialization_alias="class")]
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(
+        serialize_by_alias=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class PageLink(Result):
+    id: int
+    url: str
+    title: str
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(round(seconds), UTC)
