@@ -1,0 +1,97 @@
+"""Find and rank pages for a query, in each of the three modes."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from acird.index.port import AllOf, AnyOf, Condition, InClasses, Index, Matches, Not, Phrase
+from acird.index.tokens import phrase_tokens
+from acird.knowledge.taxonomy import Taxonomy
+from acird.search.class_phase import ClassMatch
+from acird.search.lexicon import Lexicon
+from acird.search.page_phase import (
+    POOL,
+    Candidate,
+    raise_by_feedback,
+    raise_by_keywords,
+    raise_by_votes,
+)
+from acird.search.query import Query
+from acird.search.results import Mode
+from acird.text.words import term_of
+
+_PAPER_CLASSES = 10
+_WIDENING_CLASSES = 3
+
+
+@dataclass(frozen=True)
+class Found:
+    """The first `POOL` of `ranked` are the same however deep the search went."""
+
+    ranked: list[Candidate]
+    placements: Counter[tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Finder:
+    """`describe` fills in candidates from the catalog, and drops those deleted since."""
+
+    index: Index
+    taxonomy: Taxonomy
+    lexicon: Lexicon
+    describe: Callable[[list[Candidate]], list[Candidate]]
+
+    def find(self, query: Query, classes: Sequence[ClassMatch], mode: Mode, depth: int) -> Found:
+        depth = max(depth, POOL)
+        condition = self._in_best_classes(query, classes) if mode is Mode.PAPER else query.condition
+        matches = self.index.search(condition, query.ranked_by, depth)
+        ranked, placements = self._candidates(matches), Counter(matches.placements)
+        pool = ranked[:POOL]
+        if mode is not Mode.FLAT:
+            raise_by_keywords(pool, classes, self.taxonomy)
+        if mode is Mode.BLENDED and query.ranked_by:
+            raise_by_votes(pool, self.taxonomy)
+            raise_by_feedback(pool, self.lexicon)
+        ranked[:POOL] = sorted(pool, key=lambda page: -page.score)
+
+        if mode is Mode.BLENDED and (wider := self._without_the_words(query, classes)):
+            more = self.index.search(wider, [], depth - len(matches.hits))
+            ranked += self.describe(
+                [Candidate(each, 0, found_by_class=True) for each, _ in more.hits]
+            )
+            placements.update(more.placements)
+        return Found(ranked, placements)
+
+    def _candidates(self, matches: Matches) -> list[Candidate]:
+        best = max((score for _, score in matches.hits), default=0) or 1
+        return self.describe([Candidate(page_id, score / best) for page_id, score in matches.hits])
+
+    def _without_the_words(self, query: Query, classes: Sequence[ClassMatch]) -> Condition | None:
+        """The other pages of the most specific classes that have every term as a keyword."""
+        whole = [match.class_id for match in classes if len(match.terms) == len(query.terms)]
+        above = {up for each in whole for up in self.taxonomy.lineage(each) - {each}}
+        specific = [each for each in whole if each not in above][:_WIDENING_CLASSES]
+        if query.is_strict or not specific:
+            return None
+        return AllOf((self._under(specific), *query.filters, Not(AnyOf(tuple(query.ranked_by)))))
+
+    def _in_best_classes(self, query: Query, classes: Sequence[ClassMatch]) -> Condition:
+        """As printed: in each matched class, pages are sought by the terms that it did not match."""
+        best = classes[:_PAPER_CLASSES]
+        if query.is_strict or not query.terms:
+            within = [self._under([match.class_id for match in best])] if query.terms else []
+            return AllOf((query.condition, *within))
+        each_class: list[Condition] = []
+        for match in best:
+            rest = tuple(Phrase(phrase_tokens([w])) for w in _unmatched(query, match.terms))
+            under = self._under([match.class_id])
+            each_class.append(AllOf((under, AnyOf(rest))) if rest else under)
+        return AllOf((AnyOf(tuple(each_class)), *query.filters))
+
+    def _under(self, class_ids: Sequence[int]) -> InClasses:
+        return InClasses(frozenset().union(*map(self.taxonomy.subtree, class_ids)))
+
+
+def _unmatched(query: Query, matched: Collection[str]) -> list[str]:
+    by_term = dict(zip(map(term_of, query.words), query.words, strict=True))
+    return [word for term, word in by_term.items() if term not in matched]

@@ -1,0 +1,98 @@
+"""The second phase: raise the engine's best pages by their classes and by each other."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from acird.knowledge.taxonomy import Taxonomy
+from acird.search.class_phase import ClassMatch
+from acird.search.lexicon import Lexicon
+from acird.text.signature import decode_signature
+
+# Only this many of the engine's best pages are reordered, so paging is stable.
+POOL = 100
+_VOTERS = 10
+_KEYWORD_WEIGHT = 0.2
+_VOTE_WEIGHT = 0.3
+_FEEDBACK_WEIGHT = 0.6
+_FEEDBACK_PAGES = 40
+# A page's vote falls off with this power of its score.
+_SHARPNESS = 4
+
+
+@dataclass
+class Candidate:
+    """`text` is BM25 over the best page's; the three raises are parts of it."""
+
+    id: int
+    text: float
+    classes: tuple[int, ...] = ()
+    leanings: Mapping[int, float] = field(default_factory=dict)
+    signature: str = ""
+    keywords: float = 0.0
+    votes: float = 0.0
+    feedback: float = 0.0
+    found_by_class: bool = False
+
+    @property
+    def score(self) -> float:
+        return self.text * (1 + self.keywords + self.votes + self.feedback)
+
+
+def raise_by_keywords(
+    pool: Sequence[Candidate], matches: Sequence[ClassMatch], taxonomy: Taxonomy
+) -> None:
+    scores = {match.class_id: match.score for match in matches}
+    inherited: dict[int, float] = {}
+    for page in pool if scores else ():
+        for class_id in page.leanings.keys() - inherited.keys():
+            inherited[class_id] = max(
+                (scores.get(up, 0) for up in taxonomy.lineage(class_id)), default=0
+            )
+        best = max((weight * inherited[each] for each, weight in page.leanings.items()), default=0)
+        page.keywords = _KEYWORD_WEIGHT * best
+
+
+def raise_by_votes(pool: Sequence[Candidate], taxonomy: Taxonomy) -> None:
+    """The best pages vote for their classes. A page gains from the votes of others only."""
+    shares = _shares(pool)
+    votes: dict[int, float] = defaultdict(float)
+    for page in pool[:_VOTERS]:
+        for class_id, weight in page.leanings.items():
+            votes[class_id] += shares[page.id] * weight
+    for page in pool:
+        own = shares.get(page.id, 0)
+        others = [
+            weight * (votes.get(each, 0) - own * weight)
+            for each, weight in page.leanings.items()
+            if taxonomy.is_learned(each)
+        ]
+        page.votes = _VOTE_WEIGHT * math.sqrt(max([0, *others]))
+
+
+def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
+    """Pages gain by resembling the best pages."""
+    shares = _shares(pool)
+    vectors = {page.id: page_vector(page.signature, lexicon) for page in pool[:_FEEDBACK_PAGES]}
+    centre: dict[str, float] = defaultdict(float)
+    for page_id, share in shares.items():
+        for term, weight in vectors[page_id].items():
+            centre[term] += share * weight
+    length = math.hypot(*centre.values()) or 1
+    for page in pool[:_FEEDBACK_PAGES]:
+        vector = vectors[page.id]
+        likeness = sum(vector[term] * centre[term] for term in vector.keys() & centre.keys())
+        page.feedback = _FEEDBACK_WEIGHT * round(likeness / length, 9)
+
+
+def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:
+    weights = {t: weight * lexicon.rarity(t) for t, weight in decode_signature(signature).items()}
+    length = math.hypot(*weights.values())
+    return {term: weight / length for term, weight in weights.items()}
+
+
+def _shares(pool: Sequence[Candidate]) -> dict[int, float]:
+    strengths = {page.id: page.text**_SHARPNESS for page in pool[:_VOTERS]}
+    total = sum(strengths.values()) or 1
+    return {page_id: strength / total for page_id, strength in strengths.items()}

@@ -1,0 +1,50 @@
+"""What a search returns."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from acird.results import ClassPath, PageLink, Result
+
+
+class Mode(StrEnum):
+    BLENDED = "blended"
+    PAPER = "paper"
+    FLAT = "flat"
+
+
+class ScoreParts(Result):
+    """The four parts add up to the score."""
+
+    text: float = Field(description="BM25 on tag-weighted text, where the best page has 1")
+    keywords: float = Field(description="Added because the query matches the page's class")
+    votes: float = Field(description="Added because other good pages share its class")
+    feedback: float = Field(description="Added because it resembles the best pages")
+
+
+class Hit(PageLink):
+    score: float
+    snippet: str
+    classes: list[str]
+    highlights: list[tuple[int, int]] = Field(description="Start and end, in the snippet")
+    title_highlights: list[tuple[int, int]]
+    found_by_class: bool = Field(description="The page lacks the query's words; its class has them")
+    why: ScoreParts
+
+
+class ClassBranch(Result):
+    id: int
+    path: ClassPath
+    name: str
+    probability: float
+    count: int
+    pages: list[PageLink]
+    children: list["ClassBranch"]
+
+
+class SearchResult(Result):
+    total: int
+    unfiled: int
+    pages: list[Hit]
+    classes: list[ClassBranch]
+    did_you_mean: str | None = None

@@ -1,0 +1,131 @@
+"""The query language. Whatever is not a well-formed operator is searched as text."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from acird import limits
+from acird.errors import LimitError
+
+_LOOKALIKES = str.maketrans({**dict.fromkeys("“”„「」『』", '"'), "−": "-", "\x00": " "})
+_TOKEN = re.compile(
+    r"""(?P<minus>(?<![^\s(])-(?=[^\s)-]))
+      | (?P<bracket>[()])
+      | (?:(?P<field>(?i:site|class|title|lang)):(?=[^\s()]))?
+        (?:"(?P<quoted>[^"]*)"|(?P<word>[^\s()"]+))""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    quoted: bool = False
+    field: str = ""
+
+
+@dataclass(frozen=True)
+class Negation:
+    part: "Expression"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Parts joined by AND, by OR, or by nothing: side by side."""
+
+    operator: str
+    parts: tuple["Expression", ...]
+
+
+Expression: TypeAlias = Text | Negation | Group
+_Token: TypeAlias = Text | str
+
+
+def parse_query(query: str) -> Expression:
+    if len(query) > limits.QUERY_CHARACTERS:
+        raise LimitError(f"the query is past the limit of {limits.QUERY_CHARACTERS:,} characters")
+    printable = query.encode(errors="replace").decode()
+    plain = unicodedata.normalize("NFKC", printable).translate(_LOOKALIKES)
+    return _Parser(_with_operands(_balanced(_tokens(plain)))).parse()
+
+
+def _tokens(query: str) -> list[_Token]:
+    tokens: list[_Token] = []
+    for found in _TOKEN.finditer(query):
+        field = (found["field"] or "").lower()
+        if found["minus"] or found["bracket"]:
+            tokens.append(found["bracket"] or "NOT")
+        elif found["word"] in ("AND", "OR", "NOT") and not field:
+            tokens.append(found["word"])
+        else:
+            tokens.append(Text(found["word"] or found["quoted"], found["word"] is None, field))
+    return tokens
+
+
+def _balanced(tokens: list[_Token]) -> list[_Token]:
+    """Drop the brackets that have no partner."""
+    opened, unpaired = [], set()
+    for place, token in enumerate(tokens):
+        if token == "(":
+            opened.append(place)
+        elif token == ")" and opened:
+            opened.pop()
+        elif token == ")":
+            unpaired.add(place)
+    unpaired.update(opened)
+    return [token for place, token in enumerate(tokens) if place not in unpaired]
+
+
+def _with_operands(tokens: list[_Token]) -> list[_Token]:
+    """An operator with nothing to work on is a word."""
+    kept: list[_Token] = []
+    for token, following in zip(tokens, [*tokens[1:], ")"], strict=False):
+        has_left = bool(kept) and (isinstance(kept[-1], Text) or kept[-1] == ")")
+        is_lone = following == ")" or (token != "NOT" and not has_left)
+        is_operator = isinstance(token, str) and token.isalpha()
+        kept.append(Text(str(token).lower()) if is_operator and is_lone else token)
+    return kept
+
+
+class _Parser:
+    """NOT binds tightest, then words side by side, then AND, then OR."""
+
+    def __init__(self, tokens: list[_Token]) -> None:
+        self._waiting = tokens[::-1]
+        self._depth = 0
+
+    def parse(self, operator: str = "OR") -> Expression:
+        parse_part = self._sequence if operator == "AND" else lambda: self.parse("AND")
+        parts = [parse_part()]
+        while self._take(operator):
+            parts.append(parse_part())
+        return parts[0] if len(parts) == 1 else Group(operator, tuple(parts))
+
+    def _sequence(self) -> Expression:
+        parts: list[Expression] = []
+        while self._waiting and self._waiting[-1] not in ("AND", "OR", ")"):
+            part = self._operand()
+            parts += part.parts if isinstance(part, Group) and not part.operator else [part]
+        return parts[0] if len(parts) == 1 else Group("", tuple(parts))
+
+    def _operand(self) -> Expression:
+        negated = False
+        while self._take("NOT"):
+            negated = not negated
+        token = self._waiting.pop()
+        part = token if isinstance(token, Text) else self._bracketed()
+        return Negation(part) if negated else part
+
+    def _bracketed(self) -> Expression:
+        self._depth += 1
+        if self._depth > limits.QUERY_BRACKET_LEVELS:
+            limit = limits.QUERY_BRACKET_LEVELS
+            raise LimitError(f"the query is past the limit of {limit} levels of brackets")
+        inner = self.parse()
+        self._take(")")
+        self._depth -= 1
+        return inner
+
+    def _take(self, token: str) -> bool:
+        return bool(self._waiting) and self._waiting[-1] == token and bool(self._waiting.pop())
