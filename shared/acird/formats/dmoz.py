@@ -1,0 +1,74 @@
+"""DMOZ dumps: `structure.rdf.u8` for classes, and `content.rdf.u8` for pages."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from acird.errors import InputError
+from acird.formats.entries import ClassEntry, Entry, Note, Skip, page_entry, path_entries
+from acird.formats.source import Source
+from acird.knowledge.paths import format_path
+from acird.text.spans import plain_text
+
+
+def read_dmoz(source: Source) -> Iterator[Entry]:
+    with source.open() as stream:
+        # The published dumps hold stray bytes that a strict parser stops at.
+        events = etree.iterparse(
+            stream,
+            tag=("{*}Topic", "{*}ExternalPage", "{*}Alias"),
+            recover=True,
+            resolve_entities=False,
+        )
+        try:
+            for _, element in events:
+                yield from _entries(element)
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+        except etree.XMLSyntaxError as error:
+            raise InputError(f"not valid XML: {error}") from None
+        if events.error_log:
+            yield Note(
+                f"the XML is damaged, and was read as far as it goes: {events.error_log[0].message}"
+            )
+
+
+def _entries(element: Any) -> Iterator[Entry]:
+    line, kind = element.sourceline, etree.QName(element).localname
+    description = element.findtext("{*}Description") or ""
+    if kind == "ExternalPage":
+        names = _names(element.findtext("{*}topic") or "")
+        fields = {"url": _attribute(element, "about"), "title": element.findtext("{*}Title")}
+        yield page_entry(
+            line, {**fields, "description": description, "classes": format_path(names)}
+        )
+    elif kind == "Topic" and (names := _names(_attribute(element, "id"))):
+        yield from path_entries(line, names, description=plain_text(description))
+        for link in element:
+            # A symbolic link makes a class from elsewhere a child of this one too.
+            if isinstance(link.tag, str) and etree.QName(link).localname.startswith("symbolic"):
+                yield from _second_parent(
+                    _names(_attribute(link, "resource").partition(":")[2]), names
+                )
+    elif kind == "Topic":
+        yield Skip(line, "the root topic is not a class", is_error=False)
+
+
+def _second_parent(child: list[str], parent: list[str]) -> Iterator[ClassEntry]:
+    entries = [
+        each for each in path_entries(None, child, is_row=False) if isinstance(each, ClassEntry)
+    ]
+    if len(entries) > 1:
+        entries[-1].record.parents.append(format_path(parent).casefold())
+    yield from entries
+
+
+def _attribute(element: Any, name: str) -> str:
+    return next((str(v) for key, v in element.attrib.items() if key.rpartition("}")[2] == name), "")
+
+
+def _names(topic: str) -> list[str]:
+    names = [name.replace("_", " ") for name in topic.strip().split("/") if name]
+    return names[1:] if names[:1] == ["Top"] else names

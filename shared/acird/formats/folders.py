@@ -1,0 +1,71 @@
+"""A folder of HTML, text, Markdown and PDF files, whose subfolders are the classes."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from acird import limits
+from acird.errors import InputError
+from acird.formats.documents import Document, decode, first_line, read_document
+from acird.formats.entries import Entry, Skip, page_entry
+from acird.formats.source import Source
+from acird.knowledge.paths import format_path
+
+_HTML = (".html", ".htm", ".xhtml")
+_TEXT = (".txt", ".text", ".md", ".markdown", ".rst")
+
+
+def read_folder(source: Source) -> Iterator[Entry]:
+    root = source.path.resolve()
+    unreadable: list[OSError] = []
+    for parent, folders, files in os.walk(root, onerror=unreadable.append):
+        linked = [name for name in folders if Path(parent, name).is_symlink()]
+        # Browsers keep a saved page's pictures and frames in `<name>_files`.
+        folders[:] = sorted(
+            n for n in folders if not n.startswith(".") and not _belongs_to_page(n, files)
+        )
+        for name in sorted(each for each in files + linked if not each.startswith(".")):
+            path = Path(parent, name)
+            yield _entry(path, path.relative_to(root))
+    yield from (Skip(None, f"{error.filename}: {error.strerror}") for error in unreadable)
+
+
+def read_file(source: Source) -> Iterator[Entry]:
+    """One document by itself."""
+    is_upload = source.name != str(source.path)
+    url = f"urn:upload:{source.name}" if is_upload else source.path.resolve().as_uri()
+    yield page_entry(None, {"url": url, **_content(source)})
+
+
+def _belongs_to_page(folder: str, files: list[str]) -> bool:
+    return folder.endswith("_files") and any(folder[:-6] + suffix in files for suffix in _HTML)
+
+
+def _entry(path: Path, relative: Path) -> Entry:
+    source = Source(path)
+    if path.is_symlink() or not path.is_file():
+        return Skip(None, f"{relative}: links and special files are not followed", is_error=False)
+    if source.suffix not in (*_HTML, *_TEXT, ".pdf"):
+        return Skip(None, f"{relative}: not HTML, text, Markdown or PDF", is_error=False)
+    try:
+        fields = _content(source)
+    except InputError as error:
+        return Skip(None, f"{relative}: {error}")
+    return page_entry(
+        None, {"url": path.as_uri(), "classes": format_path(relative.parent.parts), **fields}
+    )
+
+
+def _content(source: Source) -> dict[str, str | None]:
+    content = source.read_whole(limits.PAGE_BYTES)
+    if content.startswith(b"%PDF-") or source.suffix == ".pdf":
+        document = read_document(content, "application/pdf")
+    elif source.suffix in _TEXT:
+        with source.open_text() as stream:
+            document = Document(text=stream.read())
+    else:
+        return {"html": decode(content)}
+    return {
+        "title": first_line(document.text or "") or Path(source.name).stem,
+        "text": document.text,
+    }

@@ -1,0 +1,73 @@
+"""JSON Lines, one page a line; and the same records as one JSON array."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from acird import limits
+from acird.errors import InputError
+from acird.formats.entries import Entry, Exported, Skip, page_entry
+from acird.formats.source import Source, bounded_lines
+
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def read_json_lines(source: Source) -> Iterator[Entry]:
+    for number, value in json_lines(source):
+        yield value if isinstance(value, Skip) else page_entry(number, value)
+
+
+def json_lines(source: Source) -> Iterator[tuple[int, object]]:
+    """Each line's value, or a `Skip` that says why it has none."""
+    encoding = json.detect_encoding(source.head)
+    with source.open() as stream:
+        text = io.TextIOWrapper(
+            stream, encoding, errors="surrogateescape" if "8" in encoding else "replace"
+        )
+        for number, line in enumerate(bounded_lines(text, limits.LINE_BYTES), 1):
+            # Files joined with `cat` carry their byte order marks into the middle.
+            if line := line.strip().lstrip("\ufeff"):
+                yield number, _value(number, line)
+
+
+def read_json(source: Source) -> Iterator[Entry]:
+    try:
+        value = json.loads(source.read_whole())
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON at line {error.lineno}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise InputError("not valid JSON in UTF-8") from None
+    if isinstance(value, dict) and value.keys() & {"roots", "children"}:
+        raise InputError("this is a browser's own backup; export your bookmarks as HTML")
+    yield from (page_entry(None, each) for each in (value if isinstance(value, list) else [value]))
+
+
+def write_json_lines(pages: Iterable[Exported]) -> Iterator[str]:
+    for page in pages:
+        always = ("url", "title", "classes")
+        fields = {
+            name: value
+            for name, value in vars(page).items()
+            if value or name in always or (name in ("text", "html") and value is not None)
+        }
+        yield one_line(json.dumps(fields, ensure_ascii=False)) + "\n"
+
+
+def one_line(encoded: str) -> str:
+    """Escape what JSON allows, but would break a line for many readers or drive a terminal."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded)
+
+
+def _value(number: int, line: str) -> object:
+    try:
+        line.encode()
+        return json.loads(line)
+    except UnicodeEncodeError:
+        return Skip(number, "the line is not UTF-8, which JSON must be")
+    except json.JSONDecodeError as error:
+        return Skip(
+            number, f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        )
+    except (ValueError, RecursionError):
+        return Skip(number, "the JSON is nested too deeply, or holds too long a number")

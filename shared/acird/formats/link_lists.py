@@ -1,0 +1,23 @@
+"""A saved sitemap or feed, as a list of links."""
+
+from collections.abc import Iterator
+
+from acird.errors import InputError
+from acird.formats.documents import read_document
+from acird.formats.entries import Entry, page_entry
+from acird.formats.feeds import read_feed
+from acird.formats.source import Source
+
+
+def read_link_list(source: Source) -> Iterator[Entry]:
+    content = source.read_whole()
+    document = read_document(content)
+    if document.lists_sitemaps:
+        raise InputError("a sitemap index lists other sitemaps; give its address to `acird add`")
+    if document.is_feed:
+        for entry in read_feed(content).entries:
+            yield page_entry(
+                None, {"url": entry.url, "title": entry.title, "description": entry.summary}
+            )
+    else:
+        yield from (page_entry(None, {"url": url}) for url in document.entries or [])

@@ -1,0 +1,201 @@
+"""SKOS concept schemes, in Turtle, RDF/XML and JSON-LD."""
+
+import json
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from lxml import etree
+from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
+from rdflib.term import Node
+
+from acird import limits
+from acird.errors import InputError
+from acird.formats.entries import ClassEntry, Entry, Skip
+from acird.formats.source import Source
+from acird.knowledge.paths import clean_name
+from acird.knowledge.taxonomy import Class, Taxonomy
+from acird.records import ClassRecord
+
+ACIRD = Namespace("urn:acird:terms:")
+# Classes with no URI of their own are exported under this, and matched by path when read back.
+_BY_PATH = "urn:acird:class:"
+_NOT_IN_URIS = re.compile(r'[\x00-\x20<>"{}|^`\\]')
+_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
+_NOTES = (SKOS.definition, SKOS.scopeNote, SKOS.note, DCTERMS.description, RDFS.comment)
+_BASE = "urn:acird:scheme/"
+_NO_LANGUAGE = "und"
+logging.getLogger("rdflib").setLevel(logging.CRITICAL)
+
+
+def read_turtle(source: Source) -> Iterator[Entry]:
+    content = source.read_whole()
+    return _concepts(_parse(content.decode(json.detect_encoding(content), "replace"), "turtle"))
+
+
+def read_rdf_xml(source: Source) -> Iterator[Entry]:
+    # lxml bounds what entities expand to, and loads none from elsewhere.
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True)
+    try:
+        root = etree.fromstring(source.read_whole().lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"not valid XML: {error.msg}") from None
+    return _concepts(_parse(etree.tostring(root, encoding="unicode"), "xml"))
+
+
+def read_json_ld(source: Source) -> Iterator[Entry]:
+    try:
+        document = json.loads(source.read_whole(), object_hook=_refuse_remote_context)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+    return _concepts(_parse(json.dumps(document), "json-ld"))
+
+
+def _refuse_remote_context(node: dict[str, Any]) -> dict[str, Any]:
+    waiting = [node.get("@context"), node.get("@import")]
+    while waiting:
+        if isinstance(context := waiting.pop(), str):
+            raise InputError(
+                f"the context {context[:200]} is not fetched; put it in the file, or use Turtle"
+            )
+        waiting += context if isinstance(context, list) else []
+    return node
+
+
+def _parse(text: str, syntax: str) -> Graph:
+    try:
+        return Graph().parse(data=text, format=syntax, publicID=_BASE)
+    except Exception as error:  # rdflib's parsers raise every kind
+        raise InputError(f"not valid {syntax}: {' '.join(str(error).split())[:200]}") from None
+
+
+def _concepts(graph: Graph) -> Iterator[Entry]:
+    linked = {
+        *graph.subjects(SKOS.broader),
+        *graph.subjects(SKOS.narrower),
+        *graph.objects(None, SKOS.narrower),
+    }
+    labelled = set(graph.subjects(SKOS.prefLabel))
+    concepts = {
+        *graph.subjects(RDF.type, SKOS.Concept),
+        *(linked & labelled),
+        *graph.subjects(DCTERMS.isReplacedBy),
+    }
+    concepts -= set(graph.subjects(RDF.type, SKOS.ConceptScheme))
+    if not concepts:
+        raise InputError("the file has no SKOS concepts")
+    language = _main_language(graph)
+    for concept in sorted(concepts, key=str):
+        record = _record(graph, concept, language)
+        if not record.replaced_by and any(map(_is_true, graph.objects(concept, OWL.deprecated))):
+            yield Skip(None, f"{record.name} is deprecated", is_error=False)
+        else:
+            yield ClassEntry(None, record)
+
+
+def _main_language(graph: Graph) -> str:
+    """The language of most preferred labels, or English where it has nearly as many."""
+    counts = Counter(_language(label) for label in graph.objects(None, SKOS.prefLabel))
+    weights = {
+        tag: count * (1.25 if tag.startswith("en") else 1) for tag, count in sorted(counts.items())
+    }
+    return max(weights, key=weights.__getitem__, default=_NO_LANGUAGE)
+
+
+def _record(graph: Graph, concept: Node, language: str) -> ClassRecord:
+    def texts(*properties: Any) -> list[tuple[str, str]]:
+        found = (sorted(graph.objects(concept, each), key=str) for each in properties)
+        pairs = [
+            (_language(text), " ".join(text.split()))
+            for listed in found
+            for text in listed
+            if isinstance(text, Literal)
+        ]
+        return sorted(
+            (pair for pair in pairs if pair[1]), key=lambda pair: (pair[0] != language, pair[0])
+        )
+
+    preferred = texts(SKOS.prefLabel, _XL.prefLabel / _XL.literalForm) or texts(RDFS.label)
+    labels: dict[str, list[str]] = {}
+    for tag, label in dict.fromkeys([*preferred, *texts(SKOS.altLabel, SKOS.hiddenLabel)]):
+        labels.setdefault(tag, []).append(clean_name(label[: limits.CLASS_NAME_CHARACTERS]))
+    code = next((text for _, text in texts(SKOS.notation)), None)
+    names = [text for _, text in (*texts(ACIRD["name"]), *preferred)] or [
+        code or _last_part(str(concept))
+    ]
+    parents = {*graph.objects(concept, SKOS.broader), *graph.subjects(SKOS.narrower, concept)}
+    first = graph.value(concept, ACIRD.firstParent)
+    manual = graph.value(concept, ACIRD.manualOnly)
+    is_named = isinstance(concept, URIRef) and not concept.startswith(_BY_PATH)
+    return ClassRecord(
+        key=str(concept),
+        name=names[0],
+        parents=[
+            str(each) for each in sorted(parents, key=lambda each: (each != first, str(each)))
+        ],
+        labels={tag: own for tag, own in labels.items() if (tag, own) != (_NO_LANGUAGE, names[:1])},
+        description=next((text for _, text in texts(*_NOTES)), ""),
+        uri=str(concept) if is_named else None,
+        code=code,
+        manual_only=None if manual is None else _is_true(manual),
+        replaced_by=min(map(str, graph.objects(concept, DCTERMS.isReplacedBy)), default=None),
+    )
+
+
+def write_skos(taxonomy: Taxonomy) -> Iterator[str]:
+    graph, scheme = Graph(), URIRef("urn:acird:scheme")
+    graph.bind("acird", ACIRD)
+    graph.add((scheme, RDF.type, SKOS.ConceptScheme))
+    uris = {each.id: _uri(each, taxonomy) for each in taxonomy}
+    for each in taxonomy:
+        facts: list[tuple[URIRef, Node]] = [
+            (RDF.type, SKOS.Concept),
+            (SKOS.inScheme, scheme),
+            *_facts(each),
+        ]
+        facts += [(SKOS.broader, uris[parent]) for parent in each.parents] or [
+            (SKOS.topConceptOf, scheme)
+        ]
+        facts += [(ACIRD.firstParent, uris[each.parents[0]])] if len(each.parents) > 1 else []
+        for predicate, value in facts:
+            graph.add((uris[each.id], predicate, value))
+    yield graph.serialize(format="turtle")
+
+
+def _uri(each: Class, taxonomy: Taxonomy) -> URIRef:
+    if each.uri:
+        return URIRef(_NOT_IN_URIS.sub(lambda found: quote(found[0]), each.uri))
+    return URIRef(_BY_PATH + quote(taxonomy.path(each.id)))
+
+
+def _facts(each: Class) -> Iterator[tuple[URIRef, Node]]:
+    labels = {tag: list(own) for tag, own in each.labels.items() if own}
+    if each.name not in [own[0] for own in labels.values()]:
+        labels[_NO_LANGUAGE] = [each.name, *labels.get(_NO_LANGUAGE, [])]
+    for tag, own in labels.items():
+        for number, label in enumerate(own):
+            text = Literal(label, lang=None if tag == _NO_LANGUAGE else tag)
+            yield SKOS.altLabel if number else SKOS.prefLabel, text
+    if len(labels) > 1:
+        yield ACIRD["name"], Literal(each.name)
+    stated = {
+        SKOS.definition: each.description,
+        SKOS.notation: each.code,
+        ACIRD.manualOnly: each.manual_only,
+    }
+    yield from ((predicate, Literal(value)) for predicate, value in stated.items() if value)
+
+
+def _language(label: Node) -> str:
+    return (getattr(label, "language", None) or _NO_LANGUAGE).lower()
+
+
+def _is_true(value: Node) -> bool:
+    return str(value).lower() in ("true", "1")
+
+
+def _last_part(uri: str) -> str:
+    return uri.rstrip("/").replace("#", "/").rpartition("/")[2]

@@ -1,0 +1,100 @@
+"""A file to read: plain or gzipped, as bytes or as text."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import IO, cast
+
+from acird import limits
+from acird.errors import InputError, LimitError
+
+GZIP_MAGIC = b"\x1f\x8b"
+_HEAD_BYTES = 32_000
+_SAMPLE_BYTES = 200_000
+_NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
+
+
+class Source:
+    """`name` is what the user calls the file, which for an upload is not its path."""
+
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        self.path, self.name = path, name or str(path)
+        self._raw: IO[bytes] | None = None
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def position(self) -> int:
+        """How many of the stored bytes have been read."""
+        return self._raw.tell() if self._raw and not self._raw.closed else 0
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.path.open("rb") as raw:
+                self._raw = raw
+                is_gzip = raw.peek(2).startswith(GZIP_MAGIC)
+                yield cast("IO[bytes]", gzip.GzipFile(fileobj=raw)) if is_gzip else raw
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError("the gzip data is damaged or cut short") from None
+        except OSError as error:
+            raise InputError(error.strerror or str(error)) from None
+
+    @contextmanager
+    def open_text(self) -> Iterator[IO[str]]:
+        encoding = self._encoding
+        with self.open() as stream:
+            yield io.TextIOWrapper(stream, encoding, errors="replace", newline="")
+
+    @cached_property
+    def head(self) -> bytes:
+        """Read in small steps, so that a file which breaks off can still be recognised."""
+        head = b""
+        with self.open() as stream, suppress(EOFError):
+            while len(head) < _HEAD_BYTES and (
+                more := cast("io.BufferedIOBase", stream).read1(_HEAD_BYTES)
+            ):
+                head += more
+        return head
+
+    def read_whole(self, limit: int = limits.WHOLE_FILE_BYTES) -> bytes:
+        with self.open() as stream:
+            content = stream.read(limit + 1)
+        if len(content) > limit:
+            raise LimitError(f"the file is past the limit of {limit // 10**6} MB for its format")
+        return content
+
+    @cached_property
+    def _encoding(self) -> str:
+        import chardet
+
+        # ASCII says nothing of the encoding, so the sample starts where the file stops being ASCII.
+        sample = b""
+        with self.open() as stream:
+            while not sample and (chunk := stream.read(_SAMPLE_BYTES)):
+                if found := _NOT_ASCII.search(chunk):
+                    sample = chunk[chunk.rfind(b"\n", 0, found.start()) + 1 :] + stream.readline(
+                        _SAMPLE_BYTES
+                    )
+        return (
+            chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)["encoding"]
+            or "utf-8"
+        )
+
+
+def bounded_lines(stream: IO[str], limit: int = limits.LINE_BYTES) -> Iterator[str]:
+    number = 0
+    while line := stream.readline(limit + 1):
+        number += 1
+        if len(line) > limit:
+            raise LimitError(
+                f"line {number} is past the limit of {limit // 10**6} MB; reading stopped there"
+            )
+        yield line
