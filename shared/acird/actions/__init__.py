@@ -1,0 +1,1 @@
+"""What people can do. The commands, the API and the web pages all call these."""

@@ -1,0 +1,204 @@
+"""Search, complete a query, and find similar pages."""
+
+import json
+import re
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, bindparam, select
+
+from acird import limits
+from acird.catalog.analyses import get_texts
+from acird.catalog.filings import decode_leanings
+from acird.catalog.models import Part, get_part
+from acird.catalog.pages import PageRow, get_page
+from acird.catalog.tables import pages
+from acird.errors import InputError, LimitError
+from acird.index.port import AnyOf, Phrase, decode_placement
+from acird.knowledge.keywords import Method
+from acird.pipeline.lexicon import load_lexicon
+from acird.results import PageLink
+from acird.search.class_phase import ClassMatch, keyword_keys, match_classes, name_postings
+from acird.search.completion import Completer
+from acird.search.finding import Finder
+from acird.search.lexicon import Lexicon
+from acird.search.page_phase import POOL, Candidate, page_vector
+from acird.search.query import Query, read_query
+from acird.search.results import ClassBranch, Hit, Mode, ScoreParts, SearchResult
+from acird.search.snippets import Highlighter
+from acird.search.tree import Branch, build_tree
+from acird.system import Current, System
+from acird.text.words import is_unspaced, term_of
+from acird.urls import shown
+
+_FACTS = select(*pages.c["id", "url", "title", "placement", "leanings", "signature"]).where(
+    pages.c.id.in_(bindparam("ids", expanding=True)), pages.c.visible
+)
+_POSSIBLE_TERM = re.compile("[\u4e00-\u9fff]{2,6}")
+_SIMILAR_BY_TERMS = 12
+_MOST_CORRECTIONS = 3
+
+
+def search(
+    system: System, text: str, *, limit: int = 10, offset: int = 0, mode: Mode = Mode.BLENDED
+) -> SearchResult:
+    if limit < 0 or offset < 0:
+        raise InputError("the limit and the offset cannot be negative")
+    if limit + offset > limits.SEARCH_RESULTS:
+        raise LimitError(f"a search goes no deeper than {limits.SEARCH_RESULTS:,} pages")
+    with system.catalog.read() as db:
+        current = system.current(db)
+        query = read_query(text, current.analyser, current.taxonomy)
+        lexicon, rows = load_lexicon(system, db, current.state), _Rows(db)
+        finder = Finder(system.index, current.taxonomy, lexicon, rows.describe)
+        found = finder.find(
+            query, _match_classes(system, current, query, mode), mode, offset + limit
+        )
+        window = found.ranked[offset : offset + limit]
+        texts = get_texts(db, [page.id for page in window])
+    highlighter = Highlighter([*query.words, *query.spellings])
+    tree = build_tree(found.ranked[:POOL], found.placements, current.taxonomy)
+    return SearchResult(
+        total=found.placements.total(),
+        unfiled=found.placements[()],
+        pages=[
+            _hit(page, rows[page.id], texts.get(page.id, ""), highlighter, current)
+            for page in window
+        ],
+        classes=_branches(tree, rows, current),
+        did_you_mean=_corrected(system, text, query, lexicon),
+    )
+
+
+def search_and_count(
+    system: System, text: str, *, limit: int = 10, offset: int = 0, mode: Mode = Mode.BLENDED
+) -> SearchResult:
+    """A person's search. Its Chinese words are counted as possible terms; no more of it is kept."""
+    started = time.perf_counter()
+    result = search(system, text, limit=limit, offset=offset, mode=mode)
+    system.unsaved_latencies.append(time.perf_counter() - started)
+    if not offset:
+        system.unsaved_queries.update(
+            filter(_POSSIBLE_TERM.fullmatch, text.replace('"', " ").split())
+        )
+    return result
+
+
+def complete(system: System, typed: str, limit: int = 8) -> list[str]:
+    with system.catalog.read() as db:
+        current = system.current(db)
+
+        def load() -> Completer:
+            stored = get_part(db, current.state.model or 0, Part.COMPLETIONS)
+            names = {name: 2.0 for each in current.taxonomy for name in each.names}
+            keywords = json.loads(stored or "{}")
+            return Completer(keywords | {name: 2 + keywords.get(name, 0) for name in names})
+
+        completer = system.cached(
+            "completer", (current.state.model, current.state.classes_stamp), load
+        )
+    return completer.complete(typed[-limits.QUERY_CHARACTERS :], limit)
+
+
+def similar_pages(system: System, page_id: int, limit: int = 10) -> list[PageLink]:
+    with system.catalog.read() as db:
+        lexicon, rows = load_lexicon(system, db, system.current(db).state), _Rows(db)
+        own = page_vector(get_page(db, page_id).signature, lexicon)
+        telling = tuple(
+            Phrase((term,)) for term in sorted(own, key=own.__getitem__)[-_SIMILAR_BY_TERMS:]
+        )
+        hits = system.index.search(AnyOf(telling), telling, POOL).hits
+        others = rows.describe([Candidate(each, score) for each, score in hits if each != page_id])
+
+    def likeness(page: Candidate) -> float:
+        return sum(own.get(t, 0) * w for t, w in page_vector(page.signature, lexicon).items())
+
+    return [rows.link(page.id) for page in sorted(others, key=likeness, reverse=True)[:limit]]
+
+
+class _Rows(dict[int, PageRow]):
+    """What the catalog knows of the pages that the index found."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def describe(self, candidates: list[Candidate]) -> list[Candidate]:
+        if candidates:
+            found = self._db.execute(_FACTS, {"ids": [page.id for page in candidates]})
+            self.update((row[0], row) for row in found)
+        known = [page for page in candidates if page.id in self]
+        for page in known:
+            *_, placement, leanings, page.signature = self[page.id]
+            page.classes, page.leanings = decode_placement(placement), decode_leanings(leanings)
+        return known
+
+    def link(self, page_id: int) -> PageLink:
+        return PageLink(id=page_id, url=shown(self[page_id].url), title=self[page_id].title)
+
+
+def _match_classes(system: System, current: Current, query: Query, mode: Mode) -> list[ClassMatch]:
+    if mode is Mode.FLAT or not query.terms:
+        return []
+    state, sources = current.state, []
+    if state.model:
+        method = Method.PAPER if mode is Mode.PAPER else Method.DEFAULT
+        sources.append(system.index.match_keywords(state.model, method, keyword_keys(query.terms)))
+    if mode is Mode.BLENDED:
+        stamps = (state.classes_stamp, state.analyser_stamp)
+        sources.append(
+            system.cached(
+                "names", stamps, lambda: name_postings(current.taxonomy, current.analyser)
+            )
+        )
+    return match_classes(query.terms, sources, current.taxonomy)
+
+
+def _hit(
+    page: Candidate, row: PageRow, text: str, highlighter: Highlighter, current: Current
+) -> Hit:
+    snippet = highlighter.snippet(text)
+    return Hit(
+        id=page.id,
+        url=shown(row.url),
+        title=row.title,
+        score=page.score,
+        snippet=snippet.text,
+        classes=current.taxonomy.paths(page.classes),
+        highlights=snippet.highlights,
+        title_highlights=highlighter.places(row.title),
+        found_by_class=page.found_by_class,
+        why=ScoreParts(
+            text=page.text,
+            keywords=page.text * page.keywords,
+            votes=page.text * page.votes,
+            feedback=page.text * page.feedback,
+        ),
+    )
+
+
+def _branches(tree: Sequence[Branch], rows: _Rows, current: Current) -> list[ClassBranch]:
+    return [
+        ClassBranch(
+            id=branch.class_id,
+            path=current.taxonomy.path(branch.class_id),
+            name=current.taxonomy[branch.class_id].name,
+            probability=min(1.0, branch.probability),
+            count=branch.count,
+            pages=list(map(rows.link, branch.page_ids)),
+            children=_branches(branch.children, rows, current),
+        )
+        for branch in tree
+    ]
+
+
+def _corrected(system: System, text: str, query: Query, lexicon: Lexicon) -> str | None:
+    unknown = [
+        w for w in query.words if term_of(w) not in lexicon.pages_with and not is_unspaced(w)
+    ]
+    corrected = text
+    for word in unknown[:_MOST_CORRECTIONS]:
+        better = lexicon.correct(word)
+        # The lexicon lags the index, so ask whether the word really is nowhere.
+        if better and not system.index.search(Phrase((term_of(word),)), [], 1).hits:
+            corrected = re.sub(rf"\b{re.escape(word)}\b", better.replace("\\", ""), corrected)
+    return None if corrected == text else corrected

@@ -1,0 +1,101 @@
+"""Pages that are one page, and many addresses that have come to show one placeholder."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, exists, select
+
+from acird.catalog.filings import Filing, Source, get_filings, replace_filings
+from acird.catalog.jobs import Kind, enqueue
+from acird.catalog.pages import LinkState, PageRow, restore_former_body, update_pages
+from acird.catalog.tables import filings, pages
+from acird.urls import loose_form
+
+# This many addresses that people chose do not show the same text by chance.
+_PLACEHOLDER_ADDRESSES = 5
+_SAME_TEXT = "the address shows the same text as several unrelated ones"
+
+
+@dataclass
+class _Twin:
+    row: PageRow
+    filings: list[Filing]
+
+    @property
+    def classes(self) -> set[int]:
+        return {filing.class_id for filing in self.filings if filing.is_by_people}
+
+    def may_join(self, other: "_Twin", *, by_canonical: bool) -> bool:
+        """What people listed or filed apart stays apart, unless it is the same address."""
+        if loose_form(self.row.url) == loose_form(other.row.url):
+            return True
+        return not self.row.listed and (by_canonical or self.classes <= other.classes)
+
+
+def flag_placeholders(db: Connection, served_digests: Collection[str]) -> list[int]:
+    """Give such pages their earlier text back. Returns the pages that must be parsed again."""
+    is_filed = exists().where(filings.c.page_id == pages.c.id, filings.c.source != Source.MODEL)
+    query = select(*pages.c["id", "url", "served_digest", "content_digest"]).where(
+        pages.c.served_digest.in_(served_digests), pages.c.listed | is_filed, ~pages.c.supplied
+    )
+    groups = defaultdict(list)
+    for row in db.execute(query) if served_digests else []:
+        groups[row.served_digest].append(row)
+    flagged = [
+        row.id
+        for rows in groups.values()
+        if len({loose_form(row.url) for row in rows}) >= _PLACEHOLDER_ADDRESSES
+        for row in rows
+        if row.content_digest == row.served_digest
+    ]
+    for page_id in flagged:
+        restore_former_body(db, page_id)
+    suspect = {"link": LinkState.SUSPECT, "cause": _SAME_TEXT, "content_digest": ""}
+    update_pages(db, dict.fromkeys(flagged, suspect | {"etag": None, "last_modified": None}))
+    enqueue(db, Kind.PARSE, flagged)
+    return flagged
+
+
+def merge_duplicates(db: Connection, parsed: Collection[PageRow]) -> set[int]:
+    """Hide each duplicate behind one page, which takes its filings. Returns the pages changed."""
+    visible = select(pages).where(pages.c.visible)
+    digests = {row.content_digest for row in parsed} - {""}
+    same_text = db.execute(visible.where(pages.c.content_digest.in_(digests)))
+    changed = _merge(db, ((row.content_digest, row) for row in same_text), by_canonical=False)
+
+    keys = {row.canonical_key or row.key for row in parsed if not row.supplied}
+    named = db.execute(visible.where(pages.c.canonical_key.in_(keys) | pages.c.key.in_(keys)))
+    same_name = ((row.canonical_key or row.key, row) for row in named if not row.supplied)
+    return changed | _merge(db, same_name, by_canonical=True)
+
+
+def _merge(db: Connection, keyed: Iterable[tuple[str, PageRow]], *, by_canonical: bool) -> set[int]:
+    groups = defaultdict(list)
+    for key, row in keyed:
+        groups[key].append(row)
+    changed = set()
+    for key, rows in groups.items():
+        if len(rows) == 1:
+            continue
+        own = get_filings(db, [row.id for row in rows])
+        twins = [_Twin(row, own[row.id]) for row in rows]
+        twins.sort(key=lambda t: (not t.row.listed, t.row.key != key, not t.classes, t.row.id))
+        kept: list[_Twin] = []
+        for twin in twins:
+            if same := next((k for k in kept if twin.may_join(k, by_canonical=by_canonical)), None):
+                _join(db, twin, same)
+                changed |= {twin.row.id, same.row.id}
+            else:
+                kept.append(twin)
+    return changed
+
+
+def _join(db: Connection, duplicate: _Twin, kept: _Twin) -> None:
+    given = (f for f in (*duplicate.filings, *kept.filings) if f.source != Source.MODEL)
+    models = (filing for filing in kept.filings if filing.source == Source.MODEL)
+    kept.filings = list({filing.class_id: filing for filing in (*models, *given)}.values())
+    replace_filings(db, {kept.row.id: kept.filings})
+    behind = db.scalars(select(pages.c.id).where(pages.c.duplicate_of == duplicate.row.id))
+    hidden = {"duplicate_of": kept.row.id, "visible": False}
+    update_pages(db, dict.fromkeys([duplicate.row.id, *behind], hidden))

@@ -1,0 +1,113 @@
+"""Start a learning run: freeze what there is to learn, and fan the work out."""
+
+import hashlib
+import math
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, exists
+
+from acird.catalog import jobs
+from acird.catalog.filings import Source
+from acird.catalog.jobs import Job, Kind
+from acird.catalog.models import Part, start_model, store_part
+from acird.catalog.state import set_state
+from acird.catalog.tables import filings
+from acird.catalog.tables import jobs as job_table
+from acird.catalog.terms import Term, TermSource, get_terms, store_terms
+from acird.filing.examples import Examples
+from acird.knowledge.compounds import discover_compounds
+from acird.knowledge.mining import pages_under_classes
+from acird.pipeline.lexicon import refresh_lexicon
+from acird.pipeline.scheduling import learn_now, request_rescan
+from acird.pipeline.snapshot import (
+    FiledPage,
+    filed_pages,
+    fingerprint,
+    load_examples,
+    take_snapshot,
+)
+from acird.system import Current, System
+from acird.text.chinese import simplify
+
+RUN_KINDS = (Kind.TRAIN, Kind.MINE, Kind.PUBLISH)
+_CLASSES_PER_GROUP = 200
+_MOST_GROUPS = 16
+_PATIENCE_SECONDS = 1_800
+
+
+def start_learning(system: System, batch: Sequence[Job]) -> None:
+    with system.catalog.read() as db:
+        must_wait = _must_wait(db, batch[0])
+    if must_wait:
+        with system.catalog.write() as db:
+            jobs.release(db, batch, delay=0.5)
+        return
+    refresh_lexicon(system)
+
+    with system.catalog.read(snapshot=True) as db:
+        current = system.current(db)
+        filed = filed_pages(db, current.taxonomy)
+        learned_from = fingerprint(db, current, filed)
+        is_empty = not (len(current.taxonomy) or current.state.model)
+        snapshot = None
+        if learned_from != current.state.learned_from and not is_empty:
+            snapshot = take_snapshot(system, db, current, load_examples(system, db, current, filed))
+    if snapshot and _add_compounds(system, batch, current, filed, snapshot.examples):
+        return
+
+    packed = snapshot.pack() if snapshot else b""
+    with system.catalog.write() as db:
+        if jobs.still_held(db, batch):
+            # Whatever is left of an earlier run has failed.
+            db.execute(delete(job_table).where(job_table.c.kind.in_(RUN_KINDS)))
+            if packed:
+                _fan_out(db, start_model(db, learned_from), packed, len(current.taxonomy))
+        jobs.finish(db, batch)
+
+
+def _must_wait(db: Connection, job: Job) -> bool:
+    """One run at a time, and not while filed pages are still on their way in."""
+    if jobs.has_open_jobs(db, RUN_KINDS):
+        return True
+    is_filed = exists().where(
+        filings.c.page_id == job_table.c.subject, filings.c.source != Source.MODEL
+    )
+    unparsed = jobs.has_open_jobs(db, [Kind.RESCAN]) or jobs.has_open_jobs(
+        db, [Kind.PARSE], is_filed
+    )
+    return unparsed and time.time() - job.created_at < _PATIENCE_SECONDS
+
+
+def _add_compounds(
+    system: System,
+    batch: Sequence[Job],
+    current: Current,
+    filed: Sequence[FiledPage],
+    examples: Examples,
+) -> bool:
+    """Returns whether new terms were found. Their pages are then parsed again before learning."""
+    # This leaves out how pages were cut into words, so new terms do not set off another search.
+    texts = "".join(f"{page.content_digest}{page.labels}" for page in filed)
+    searched = hashlib.sha256(texts.encode()).hexdigest()
+    if searched == current.state.compounds_from:
+        return False
+    members = pages_under_classes(examples.labels, current.taxonomy)
+    found = discover_compounds(examples.corpus, members.values())
+    with system.catalog.write() as db:
+        known = get_terms(db)
+        new = [Term(each, TermSource.DISCOVERED) for each in found if simplify(each) not in known]
+        set_state(db, compounds_from=searched)
+        if new:
+            store_terms(db, new)
+            request_rescan(db, (simplify(each.term) for each in new))
+            learn_now(db)
+            jobs.finish(db, batch)
+    return bool(new)
+
+
+def _fan_out(db: Connection, version: int, snapshot: bytes, class_count: int) -> None:
+    store_part(db, version, Part.SNAPSHOT, snapshot)
+    jobs.enqueue(db, Kind.TRAIN, [0], payload={"model": version})
+    groups = min(_MOST_GROUPS, max(1, math.ceil(class_count / _CLASSES_PER_GROUP)))
+    jobs.enqueue(db, Kind.MINE, range(groups), payload={"model": version, "groups": groups})

@@ -1,0 +1,143 @@
+"""The parse handler: read pages, file them, store what was found, and index it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection
+
+from acird.catalog import jobs
+from acird.catalog.analyses import encode_runs, pack_analysis
+from acird.catalog.database import upsert
+from acird.catalog.downloads import delete_downloads, get_downloads
+from acird.catalog.filings import get_filings
+from acird.catalog.jobs import Job, Kind
+from acird.catalog.pages import (
+    PageRow,
+    digest,
+    get_bodies,
+    get_pages,
+    keep_former_bodies,
+    pack_body,
+    raise_revisions,
+    store_bodies,
+    update_pages,
+)
+from acird.catalog.state import State
+from acird.catalog.submissions import get_frontiers
+from acird.catalog.tables import analyses
+from acird.filing.suggestions import Verdict
+from acird.formats.documents import Document
+from acird.index.tokens import page_tokens
+from acird.pipeline.duplicates import flag_placeholders, merge_duplicates
+from acird.pipeline.following import follow
+from acird.pipeline.indexing import documents_of, mark_indexed
+from acird.pipeline.reading import PageReader, Reading
+from acird.pipeline.scheduling import request_learning
+from acird.pipeline.settling import settle
+from acird.pipeline.suggesting import suggest_for_pages
+from acird.system import Current, System
+from acird.text.signature import encode_signature
+
+
+@dataclass
+class _Parsed:
+    """A reading, made ready to store before the write lock is taken."""
+
+    reading: Reading
+    body: dict[str, bytes | None] | None = None
+    analysis: dict[str, Any] | None = None
+    tokens: tuple[str, str] | None = None
+
+
+def parse_pages(system: System, batch: Sequence[Job]) -> None:
+    ids = [job.subject for job in batch]
+    with system.catalog.read() as db:
+        current = system.current(db)
+        rows, bodies, downloads = get_pages(db, ids), get_bodies(db, ids), get_downloads(db, ids)
+        filings = get_filings(db, ids)
+        followed = {frontier.page_id for frontier in get_frontiers(db, ids)}
+
+    parsed = {}
+    for page_id, row in rows.items():
+        reader = PageReader(current.analyser, row, wants_links=page_id in followed)
+        reading = reader.read(Document(*bodies.get(page_id, ())), downloads.get(page_id))
+        parsed[page_id] = _prepare(current, row, reading)
+    runs = {each: p.reading.analysis.runs for each, p in parsed.items() if p.reading.analysis}
+    verdicts = suggest_for_pages(system, current, rows, runs, filings)
+
+    with system.catalog.write() as db:
+        latest = system.current(db)
+        if _outdates(latest.state, current.state):
+            jobs.release(db, batch)
+            return
+        held = [job for job in jobs.still_held(db, batch, unchanged=True) if job.subject in parsed]
+        parsed = {job.subject: parsed[job.subject] for job in held}
+        changed = _store(db, latest, parsed, verdicts, followed)
+        if changed and any(job.payload.get("learn", True) for job in held):
+            request_learning(db, system.settings.learn_delay)
+        documents = documents_of(db, parsed, {each: p.tokens for each, p in parsed.items()})
+
+    system.index.put(documents)
+    with system.catalog.write() as db:
+        mark_indexed(db, documents)
+        for job in held:
+            if failure := parsed[job.subject].reading.failure:
+                jobs.fail(db, job, failure)
+        jobs.finish(db, batch)
+
+
+def _outdates(latest: State, used: State) -> bool:
+    return (latest.analyser_stamp, latest.model) != (used.analyser_stamp, used.model)
+
+
+def _prepare(current: Current, page: PageRow, reading: Reading) -> _Parsed:
+    parsed = _Parsed(reading)
+    if reading.new_body and reading.changes["body_digest"] != page.body_digest:
+        parsed.body = pack_body(reading.new_body.text, reading.new_body.html)
+    reading.changes |= {"visible": reading.analysis is not None, "duplicate_of": None}
+    if analysis := reading.analysis:
+        encoded = encode_runs(analysis.runs)
+        parsed.analysis = pack_analysis(page.id, analysis, encoded)
+        parsed.tokens = page_tokens(analysis.runs, current.analyser.address_words(page.url))
+        reading.changes |= {
+            "title": analysis.title,
+            "language": analysis.language,
+            "words_digest": digest(encoded),
+            "analyser": current.analyser.version,
+            "signature": encode_signature(analysis.runs),
+        }
+    return parsed
+
+
+def _store(
+    db: Connection,
+    current: Current,
+    parsed: dict[int, _Parsed],
+    verdicts: dict[int, Verdict],
+    followed: set[int],
+) -> bool:
+    """Returns whether any page now reads differently."""
+    before = get_pages(db, parsed)
+    new_bodies = {each: p.body for each, p in parsed.items() if p.body}
+    keep_former_bodies(db, new_bodies.keys())
+    store_bodies(db, new_bodies)
+    delete_downloads(db, parsed.keys())
+    upsert(db, analyses, [p.analysis for p in parsed.values() if p.analysis])
+    update_pages(db, {each: p.reading.changes for each, p in parsed.items()})
+
+    served = {p.reading.changes.get("served_digest", "") for p in parsed.values()} - {""}
+    flag_placeholders(db, served)
+    rows = get_pages(db, parsed)
+    twins = merge_duplicates(db, rows.values()) - parsed.keys()
+    settle(db, current.taxonomy, [*parsed, *twins], verdicts)
+    raise_revisions(db, [*parsed, *twins])
+    jobs.enqueue(db, Kind.INDEX, twins)
+    # A page that has yet to be fetched is followed after that.
+    fetched = (followed & parsed.keys()) - jobs.open_subjects(db, Kind.FETCH, followed)
+    for frontier in get_frontiers(db, fetched):
+        follow(db, frontier, rows[frontier.page_id], parsed[frontier.page_id].reading)
+    return any(
+        (row.words_digest, row.visible) != (before[each].words_digest, before[each].visible)
+        for each, row in rows.items()
+    )

@@ -1,0 +1,57 @@
+"""Make a finished model the one that serves, all at once."""
+
+import json
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from acird.catalog import jobs, models
+from acird.catalog.jobs import Job
+from acird.catalog.models import Part
+from acird.catalog.reviews import Reason, Review, replace_doubts
+from acird.catalog.state import set_state
+from acird.knowledge.keywords import Method
+from acird.pipeline.indexing import index_keywords
+from acird.pipeline.scheduling import request_refiling
+from acird.system import System
+
+
+def publish_model(system: System, batch: Sequence[Job]) -> None:
+    version = batch[0].payload["model"]
+    with system.catalog.read() as db:
+        kept = [model.id for model in models.published_models(db)]
+        completions = _completions(db, version)
+    # Searches name the version that they want, so these keywords stay unseen until the commit.
+    system.index.keep_keywords(kept)
+    index_keywords(system, version)
+    with system.catalog.write() as db:
+        if jobs.still_held(db, batch):
+            models.store_part(db, version, Part.COMPLETIONS, json.dumps(completions).encode())
+            models.delete_part(db, version, Part.SNAPSHOT)
+            models.update_model(db, version, published_at=time.time())
+            set_state(db, learned_from=models.get_model(db, version).fingerprint)
+            activate_model(db, version)
+            models.forget_old_models(db)
+        jobs.finish(db, batch)
+
+
+def activate_model(db: Connection, version: int) -> None:
+    set_state(db, model=version)
+    doubts = {
+        each["page_id"]: Review(
+            Reason.DOUBTED, each["class_id"], each["confidence"], each["confidence"]
+        )
+        for each in json.loads(models.get_part(db, version, Part.DOUBTS))
+    }
+    replace_doubts(db, doubts)
+    request_refiling(db)
+
+
+def _completions(db: Connection, version: int) -> dict[str, float]:
+    """Every keyword, with its grades summed over the classes."""
+    totals: dict[str, float] = {}
+    for _, keywords in models.get_keywords(db, version, Method.DEFAULT):
+        for each in keywords:
+            totals[each["term"]] = round(totals.get(each["term"], 0) + each["grade"], 2)
+    return totals

@@ -1,0 +1,63 @@
+"""Go through stored pages after a new model or a change to the analysis. Nothing is crawled."""
+
+from collections.abc import Sequence
+
+from ahocorasick_rs import AhoCorasick
+
+from acird.catalog import jobs
+from acird.catalog.analyses import decode_runs, get_runs, get_texts, sized_batches, stored_sizes
+from acird.catalog.filings import get_filings
+from acird.catalog.jobs import Job, Kind, Priority
+from acird.catalog.pages import get_pages, page_ids
+from acird.catalog.tables import pages
+from acird.pipeline.scheduling import in_range
+from acird.pipeline.settling import is_filed_by_people, reindex_later, settle
+from acird.pipeline.suggesting import suggest
+from acird.system import System
+from acird.text.chinese import simplify
+
+
+def refile_pages(system: System, batch: Sequence[Job]) -> None:
+    [job] = batch
+    with system.catalog.read() as db:
+        current = system.current(db)
+        ids = page_ids(db, in_range(job.subject), pages.c.visible)
+        filings = get_filings(db, ids)
+        ids = [each for each in ids if not is_filed_by_people(filings[each], current.taxonomy)]
+        groups = list(sized_batches(db, ids))
+    for some in groups:
+        with system.catalog.read(snapshot=True) as db:
+            rows, encoded = get_pages(db, some), get_runs(db, some)
+        runs = {page_id: decode_runs(each) for page_id, each in encoded.items()}
+        verdicts = suggest(system, current, rows, runs, filings)
+        with system.catalog.write() as db:
+            if not jobs.still_held(db, batch, unchanged=True):
+                break
+            latest = get_pages(db, verdicts)
+            # A page parsed again meanwhile already has a verdict on its new text.
+            same = [
+                each for each, row in latest.items() if row.words_digest == rows[each].words_digest
+            ]
+            moved = settle(db, system.current(db).taxonomy, same, verdicts)
+            reindex_later(db, moved, Priority.BACKGROUND)
+    with system.catalog.write() as db:
+        jobs.finish(db, batch)
+
+
+def rescan_pages(system: System, batch: Sequence[Job]) -> None:
+    [job] = batch
+    here = (in_range(job.subject), pages.c.visible)
+    with system.catalog.read() as db:
+        affected = page_ids(db, *here, pages.c.analyser != system.current(db).analyser.version)
+        if job.payload["terms"]:
+            terms = AhoCorasick(job.payload["terms"])
+            for some in sized_batches(db, page_ids(db, *here)):
+                rows = get_pages(db, some)
+                for page_id, text in get_texts(db, some).items():
+                    whole = f"{rows[page_id].title}\n{text}" if page_id in rows else ""
+                    if not whole.isascii() and terms.find_matches_as_indexes(simplify(whole)):
+                        affected.append(page_id)
+        sizes = stored_sizes(db, affected)
+    with system.catalog.write() as db:
+        jobs.enqueue(db, Kind.PARSE, affected, sizes=sizes)
+        jobs.finish(db, batch)

@@ -1,0 +1,125 @@
+"""Everything that one learning run learns from, frozen so that its parts can run anywhere."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from acird.catalog.analyses import decode_runs, get_runs, sized_batches
+from acird.catalog.filings import Source
+from acird.catalog.tables import filings, pages
+from acird.catalog.terms import KeywordAdvice, get_keyword_advice
+from acird.filing.examples import Examples, fileable_classes, name_pages
+from acird.knowledge.corpus import Corpus
+from acird.knowledge.taxonomy import Class, Taxonomy
+from acird.packing import pack, unpack
+from acird.pipeline.suggesting import PageText, corpus_of
+from acird.system import Current, System
+
+# Raise this when the same filings would give another model.
+_LEARNING_VERSION = 1
+
+
+@dataclass(frozen=True)
+class FiledPage:
+    id: int
+    key: str
+    url: str
+    site: str
+    words_digest: str
+    content_digest: str
+    labels: list[int]
+    rejections: list[int]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    examples: Examples
+    names: Corpus
+    classes: list[Class]
+    advice: list[tuple[int, list[KeywordAdvice]]]
+    target_precision: float
+
+    def pack(self) -> bytes:
+        return pack(self)
+
+    @staticmethod
+    def unpack(packed: bytes) -> "Snapshot":
+        snapshot: Snapshot = unpack(packed, (Snapshot, Examples, Corpus, Class, KeywordAdvice))
+        return snapshot
+
+
+def filed_pages(db: Connection, taxonomy: Taxonomy) -> list[FiledPage]:
+    """Pages with people's filings or rejections, in an order that does not depend on their ids."""
+    labels: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    given = select(*filings.c["page_id", "class_id", "rejected"]).where(
+        filings.c.source != Source.MODEL
+    )
+    for page_id, class_id, rejected in db.execute(given.order_by(filings.c.class_id)):
+        if taxonomy.is_learned(class_id):
+            labels[page_id][rejected].append(class_id)
+    facts = select(*pages.c["id", "key", "url", "site", "words_digest", "content_digest"])
+    rows = db.execute(
+        facts.where(pages.c.visible, pages.c.id.in_(given.with_only_columns(filings.c.page_id)))
+    )
+    found = (FiledPage(*row, *labels[row.id]) for row in rows if row.id in labels)
+    return sorted(found, key=lambda page: page.key)
+
+
+def fingerprint(db: Connection, current: Current, filed: Sequence[FiledPage]) -> str:
+    """Equal whenever learning would give the same model."""
+    settings = (_LEARNING_VERSION, current.analyser.version, current.state.target_precision)
+    classes = sorted(repr(each) for each in current.taxonomy)
+    digest = hashlib.sha256(repr((settings, classes, dict(get_keyword_advice(db)))).encode())
+    for page in filed:
+        digest.update(f"{page.id} {page.words_digest} {page.labels} {page.rejections}".encode())
+    return digest.hexdigest()
+
+
+def load_examples(
+    system: System, db: Connection, current: Current, filed: Sequence[FiledPage]
+) -> Examples:
+    by_id = {page.id: page for page in filed}
+
+    def stored() -> Iterator[PageText]:
+        for ids in sized_batches(db, list(by_id)):
+            runs = get_runs(db, ids)
+            yield from (
+                PageText(by_id[each].url, by_id[each].site, decode_runs(runs[each])) for each in ids
+            )
+
+    return Examples(
+        corpus=corpus_of(system, current, stored()),
+        page_ids=np.array(list(by_id), np.int64),
+        labels=[page.labels for page in filed],
+        rejections=[page.rejections for page in filed],
+    )
+
+
+def take_snapshot(system: System, db: Connection, current: Current, examples: Examples) -> Snapshot:
+    advice = get_keyword_advice(db)
+    return Snapshot(
+        examples=examples,
+        names=class_names(system, current, examples, advice),
+        classes=list(current.taxonomy),
+        advice=list(advice.items()),
+        target_precision=current.state.target_precision,
+    )
+
+
+def class_names(
+    system: System, current: Current, examples: Examples, advice: dict[int, list[KeywordAdvice]]
+) -> Corpus:
+    """A pinned keyword counts as one more name of its class."""
+
+    def with_pins(each: Class) -> Class:
+        pins = [given.term for given in advice.get(each.id, []) if given.pinned]
+        return replace(each, labels={**each.labels, "pinned": pins})
+
+    taxonomy = Taxonomy(map(with_pins, current.taxonomy))
+    return Corpus.of(
+        name_pages(fileable_classes(examples.labels, taxonomy), taxonomy, current.analyser)
+    )

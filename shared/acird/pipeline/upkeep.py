@@ -1,0 +1,73 @@
+"""The sweeper: what must be looked at now and then, whichever process gets to it."""
+
+import time
+from collections import Counter
+
+from sqlalchemy import delete, exists, select
+
+from acird.catalog import jobs
+from acird.catalog.job_counts import forget_old_counts
+from acird.catalog.jobs import Kind, Priority, QueueName
+from acird.catalog.latencies import count_latencies
+from acird.catalog.state import read_state, set_state
+from acird.catalog.submissions import forget_old_submissions
+from acird.catalog.tables import host_turns, pages
+from acird.catalog.tables import jobs as job_table
+from acird.catalog.terms import count_queries
+from acird.catalog.workers import recover_jobs
+from acird.pipeline.indexing import ensure_index
+from acird.pipeline.scheduling import request_rescan
+from acird.system import System
+
+_DAY = 24 * 3600
+_RECRAWLS_AT_ONCE = 1_000
+
+
+def sweep(system: System) -> None:
+    with system.catalog.write() as db:
+        recover_jobs(db)
+        forget_old_counts(db)
+    system.announce(*QueueName)
+    ensure_index(system)
+
+
+def tidy(system: System) -> None:
+    """The slower chores."""
+    with system.catalog.write() as db:
+        forget_old_submissions(db)
+        db.execute(delete(host_turns).where(host_turns.c.free_at < time.time()))
+    catch_up(system)
+
+
+def catch_up(system: System) -> None:
+    """After an upgrade that analyses text differently, go over the stored pages again."""
+    with system.catalog.read() as db:
+        current = system.current(db)
+    if current.state.analysed_with != current.analyser.version:
+        with system.catalog.write() as db:
+            if read_state(db).analysed_with:
+                request_rescan(db)
+            set_state(db, analysed_with=current.analyser.version)
+
+
+def schedule_recrawls(system: System) -> None:
+    if not system.settings.recrawl_days:
+        return
+    is_old = pages.c.checked_at < time.time() - system.settings.recrawl_days * _DAY
+    is_queued = exists().where(
+        jobs.about(pages.c.id), job_table.c.kind == Kind.FETCH, job_table.c.state != "failed"
+    )
+    query = select(pages.c.id).where(is_old, ~pages.c.supplied, ~is_queued).limit(_RECRAWLS_AT_ONCE)
+    with system.catalog.write() as db:
+        jobs.enqueue(db, Kind.FETCH, db.scalars(query).all(), Priority.BACKGROUND)
+
+
+def save_search_counts(system: System) -> None:
+    """Searches only note these in memory, so that they never wait for the write lock."""
+    queries, system.unsaved_queries = system.unsaved_queries, Counter()
+    latencies, system.unsaved_latencies = system.unsaved_latencies, []
+    if queries or latencies:
+        with system.catalog.write() as db:
+            count_latencies(db, latencies)
+            if queries:
+                count_queries(db, queries)

@@ -1,0 +1,166 @@
+"""A worker: a heartbeat, and a loop that leases jobs and hands them to their handlers."""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pkgutil import resolve_name
+from uuid import uuid4
+
+import structlog
+from sqlalchemy import Connection
+
+from acird.catalog import jobs
+from acird.catalog.jobs import Cause, Job, Kind, Priority, QueueName
+from acird.catalog.tables import jobs as job_table
+from acird.catalog.workers import HEARTBEAT_SECONDS, beat, sign_off
+from acird.errors import AcirdError, BackendDownError
+from acird.pipeline.upkeep import sweep
+from acird.system import System
+
+log = structlog.get_logger("acird")
+BATCH_JOBS = 250
+_LONGEST_PAUSE_SECONDS = 5.0
+# Named, not imported, so that a parser never loads the learning libraries.
+_HANDLERS = {
+    Kind.PARSE: "parsing:parse_pages",
+    Kind.INDEX: "indexing:index_pages",
+    Kind.KEYWORDS: "indexing:restore_keywords",
+    Kind.REFILE: "refiling:refile_pages",
+    Kind.RESCAN: "refiling:rescan_pages",
+    Kind.LEARN: "learning:start_learning",
+    Kind.TRAIN: "learning_parts:train_classifier",
+    Kind.MINE: "learning_parts:mine_keywords",
+    Kind.PUBLISH: "publishing:publish_model",
+}
+
+
+class Worker:
+    """Use it in a `with` block, which keeps its heartbeat going."""
+
+    def __init__(
+        self,
+        system: System,
+        queue: QueueName,
+        watchdog: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        self.system, self.queue, self.id = system, queue, uuid4().hex
+        # A job leased to this worker but not in here was dropped while the catalog was down.
+        self._in_hand: set[tuple[int, str]] = set()
+        self._watchdog = watchdog
+        self._ended = threading.Event()
+        self._heart = threading.Thread(target=self._keep_beating, daemon=True)
+
+    def __enter__(self) -> "Worker":
+        self._heart.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._heart.join()
+        with suppress(BackendDownError), self.system.catalog.write() as db:
+            sign_off(db, self.id)
+
+    def run(self, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
+        """Work until told to stop, or until there has been nothing to do for `idle_seconds`."""
+        busy_at, pause = time.monotonic(), 0.0
+        while not stop.wait(pause) and time.monotonic() - busy_at < idle_seconds:
+            try:
+                with self.system.queue.receive(self.queue, self.id, BATCH_JOBS, 0.25) as job_ids:
+                    if self.work_on(job_ids, stop):
+                        busy_at = time.monotonic()
+                pause = 0
+            except BackendDownError as error:
+                log.warning("waiting for a back end", queue=self.queue, cause=str(error))
+                pause = min(_LONGEST_PAUSE_SECONDS, 2 * pause + 0.25)
+
+    def work_on(self, job_ids: Collection[int], stop: threading.Event | None = None) -> int:
+        """Do those of these jobs that are still to do. Returns how many there were."""
+        remaining, done = set(job_ids), 0
+        while remaining and not (stop and stop.is_set()) and (batch := self._claim(remaining)):
+            remaining -= {job.id for job in batch}
+            done += len(batch)
+            with self._accounting(batch), self._watchdog():
+                resolve_name(f"acird.pipeline.{_HANDLERS[batch[0].kind]}")(self.system, batch)
+        return done
+
+    @contextmanager
+    def claiming(self, job_ids: Collection[int]) -> Iterator[tuple[Connection, list[Job]]]:
+        """Lease a batch. Call `let_go` when its outcome is recorded."""
+        batch: list[Job] = []
+        try:
+            with self.system.catalog.write() as db:
+                # No job may be held by a worker that the catalog does not know.
+                beat(db, self.id, self.queue)
+                batch = jobs.claim(db, self.id, self.queue, job_ids)
+                self._in_hand.update((job.id, job.lease) for job in batch)
+                yield db, batch
+        except BackendDownError:
+            self.let_go(batch)
+            raise
+
+    def let_go(self, batch: Iterable[Job]) -> None:
+        self._in_hand.difference_update([(job.id, job.lease) for job in batch])
+
+    def _claim(self, job_ids: Collection[int]) -> list[Job]:
+        with self.claiming(job_ids) as (_, batch):
+            return batch
+
+    @contextmanager
+    def _accounting(self, batch: Sequence[Job]) -> Iterator[None]:
+        about = log.bind(kind=batch[0].kind.value, job_ids=[job.id for job in batch])
+        started = time.monotonic()
+        try:
+            yield
+        except BackendDownError:
+            with self.system.catalog.write() as db:
+                jobs.release(db, batch)
+            raise
+        except Exception as error:
+            about.exception("jobs crashed")
+            cause = Cause("internal-error", f"{type(error).__name__}: {error}"[:500])
+            with self.system.catalog.write() as db:
+                jobs.record_crash(db, job_table.c.lease == batch[0].lease, cause)
+        else:
+            about.info("jobs handled", seconds=round(time.monotonic() - started, 3))
+        finally:
+            self.let_go(batch)
+
+    def _keep_beating(self) -> None:
+        pause = 0.0
+        while not self._ended.wait(pause):
+            try:
+                with self.system.catalog.write(exclusive=False) as db:
+                    beat(db, self.id, self.queue)
+                if pause:
+                    with self.system.catalog.write() as db:
+                        held = [job_id for job_id, _ in self._in_hand.copy()]
+                        jobs.release_all(db, self.id, job_table.c.id.not_in(held))
+                    sweep(self.system)
+            except AcirdError as error:
+                log.warning("upkeep failed", cause=str(error))
+            except Exception:
+                log.exception("upkeep crashed")
+            pause = HEARTBEAT_SECONDS
+
+
+def work_here(
+    system: System,
+    queue: QueueName,
+    kinds: Collection[Kind],
+    priority: Priority = Priority.BACKGROUND,
+) -> int:
+    """Do due jobs of at least this priority in this process. Returns how many were done."""
+
+    def due() -> list[int]:
+        wanted = (job_table.c.kind.in_(kinds), job_table.c.priority <= priority)
+        with system.catalog.read() as db:
+            return jobs.due_jobs(db, queue, BATCH_JOBS, *wanted)
+
+    done = 0
+    if job_ids := due():
+        with Worker(system, queue) as worker:
+            while job_ids:
+                done += worker.work_on(job_ids)
+                job_ids = due()
+    return done
