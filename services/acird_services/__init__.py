@@ -1,0 +1,1 @@
+"""ACIRD's four services, and the command that runs them."""

@@ -1,0 +1,1 @@
+"""The `acird` command. It alone imports the services."""

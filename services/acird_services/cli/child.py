@@ -1,0 +1,45 @@
+"""One worker process of the embedded mode: `python -m acird_services.cli.child QUEUE IDLE_SECONDS`."""
+
+import os
+import sys
+import threading
+from contextlib import closing
+from pkgutil import resolve_name
+
+from acird.catalog.jobs import QueueName
+from acird.logs import configure_logging
+from acird.settings import load_settings
+from acird.wiring import open_system
+
+SERVICES = {
+    QueueName.FETCH: "acird_services.crawler.service:run_crawler",
+    QueueName.PARSE: "acird_services.parser.service:run_parser",
+    QueueName.LEARN: "acird_services.miner.service:run_miner",
+}
+CANNOT_RUN = 3
+
+
+def _follow_parent(stop: threading.Event) -> None:
+    """A byte on standard input asks for a clean stop. Its end means that the parent is gone."""
+    while os.read(0, 1):
+        stop.set()
+    os._exit(0)
+
+
+def main(queue: str, idle_seconds: str) -> None:
+    stop = threading.Event()
+    threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
+    try:
+        settings = load_settings()
+        configure_logging(settings.log_level)
+        with closing(open_system(settings)) as system:
+            resolve_name(SERVICES[QueueName(queue)])(system, stop, float(idle_seconds))
+    except Exception as error:
+        print(f"acird: the {queue} worker cannot run: {error}", file=sys.stderr)
+        os._exit(CANNOT_RUN)
+    # Tearing down the learning libraries takes longer than it is worth.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

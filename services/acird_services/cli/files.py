@@ -1,0 +1,176 @@
+"""import, export, backup and restore."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import Progress
+
+from acird.actions.exporting import ExportFormat, export
+from acird.actions.importing import Importer, ImportOptions, ImportReport
+from acird.actions.submitting import Submission
+from acird.actions.versions import Learned
+from acird.catalog.jobs import Kind, QueueName
+from acird.formats.entries import Entry
+from acird.formats.recognition import read_entries
+from acird.formats.source import Source
+from acird.system import System
+from acird_services.cli.console import (
+    AsJson,
+    counted,
+    progress_bars,
+    remark,
+    show,
+    show_json,
+    show_result,
+    table,
+)
+from acird_services.cli.context import directory, require_files, source_of, who
+from acird_services.cli.crawling import show_submission
+from acird_services.cli.learning import show_learned
+from acird_services.cli.waiting import working
+
+commands = typer.Typer()
+
+
+@commands.command("import")
+def import_files(
+    files: Annotated[
+        list[Path], typer.Argument(help="Files or folders in any known format; - for stdin.")
+    ],
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Also crawl the links that came without content.")
+    ] = False,
+    learn: Annotated[bool, typer.Option(help="Learn afterwards.")] = True,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be imported; change nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Load classes, pages and filings, and learn from them."""
+    require_files(files)
+    options = ImportOptions(who(), fetch, learn, dry_run)
+    with directory() as system:
+        report, pages, learned = _import(system, files, options)
+    if as_json:
+        show_json({**dict(report), "pages": pages, "learned": learned})
+    else:
+        _show_report(report, dry_run=dry_run)
+        if pages and (fetch or pages.failures):
+            show_submission(pages)
+        if learned:
+            show_learned(learned)
+    # Dead links are to be expected among bookmarks, and the links themselves are imported.
+    raise typer.Exit(1 if report.errors or (pages and pages.failed and not fetch) else 0)
+
+
+def _import(
+    system: System, files: list[Path], options: ImportOptions
+) -> tuple[ImportReport, Submission | None, Learned | None]:
+    importer = Importer(system, options, on_skip=lambda skip: remark(str(skip)))
+    if options.dry_run:
+        with progress_bars() as bars:
+            _read_files(importer, files, bars)
+        return importer.report, None, None
+    kinds = [Kind.PARSE, Kind.INDEX, *[Kind.FETCH] * options.fetch]
+    with working(system, *(kind.queue for kind in kinds)) as wait:
+        _read_files(importer, files, wait.bars)
+        report = importer.report
+        pages = (
+            wait.for_submission(report.submission, "Indexing", kinds) if report.submission else None
+        )
+        if not report.submission:
+            wait.for_stored_pages("Indexing")
+        return (
+            report,
+            pages,
+            wait.learn() if options.learn and report.rows > report.skipped else None,
+        )
+
+
+def _read_files(importer: Importer, files: list[Path], bars: Progress) -> None:
+    for path in files:
+        with source_of(path) as source:
+            importer.read(source.name, _with_progress(source, bars))
+    for note in importer.report.notes:
+        remark(note)
+
+
+def _with_progress(source: Source, bars: Progress) -> Iterator[Entry]:
+    size = source.path.stat().st_size // 1000 + 1 if source.path.is_file() else None
+    task = bars.add_task(f"Reading {Path(source.name).name!a:.40} (kB)", total=size)
+    for number, entry in enumerate(read_entries(source)):
+        if number % 100 == 0:
+            bars.update(task, completed=source.position // 1000)
+        yield entry
+    bars.update(task, completed=size or 1, total=size or 1)
+
+
+def _show_report(report: ImportReport, *, dry_run: bool) -> None:
+    if report.preview:
+        show(
+            table(
+                ["Address", "Title", "Classes"],
+                ((p.url, p.title, ", ".join(p.classes)) for p in report.preview),
+            )
+        )
+    outcome = (
+        f"{report.imported:,} imported + {report.merged:,} merged + {report.skipped:,} skipped"
+    )
+    show(
+        f"{counted(report.rows, 'row')} in = {outcome}."
+        + " This was a dry run; nothing changed." * dry_run
+    )
+
+
+@commands.command("export")
+def export_directory(
+    form: Annotated[
+        ExportFormat, typer.Option("--format", case_sensitive=False)
+    ] = ExportFormat.JSONL,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+) -> None:
+    """Write the directory to stdout."""
+    if as_json and form is not ExportFormat.JSONL:
+        raise typer.BadParameter("--json means --format jsonl")
+    with directory() as system:
+        for piece in export(system, form):
+            shown = (
+                "".join(c if c.isprintable() or c == "\n" else " " for c in piece)
+                if sys.stdout.isatty()
+                else piece
+            )
+            sys.stdout.buffer.write(shown.encode())
+
+
+@commands.command("backup", rich_help_panel="Operations")
+def back_up_directory(file: Path, as_json: AsJson = False) -> None:
+    """Save everything to one file, while work goes on."""
+    from acird.actions.backup import back_up
+
+    with directory() as system, progress_bars() as bars:
+        task = bars.add_task("Saving rows", total=None)
+        rows = back_up(system, file, lambda: bars.advance(task))
+    show_result(
+        {"file": file, "rows": rows}, f"Saved {counted(rows, 'row')} to {file}.", as_json=as_json
+    )
+
+
+@commands.command("restore", rich_help_panel="Operations")
+def restore_directory(
+    file: Path,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite a directory that is not empty.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Load a backup, embedded or into a cluster, and rebuild the index."""
+    from acird.actions.backup import restore
+
+    with directory() as system, progress_bars() as bars:
+        task = bars.add_task("Restoring rows", total=None)
+        pages = restore(system, file, replace=replace, on_row=lambda: bars.advance(task))
+        system.announce(*QueueName)
+    show_result({"pages": pages}, f"Restored {counted(pages, 'page')}.", as_json=as_json)

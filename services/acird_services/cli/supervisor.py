@@ -1,0 +1,154 @@
+"""The embedded mode's workers: processes that start when there is work, one for each core."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+from sqlalchemy import Connection, select
+
+from acird.catalog import jobs, workers
+from acird.catalog.jobs import PAGE_KINDS, JobState, QueueName
+from acird.catalog.tables import jobs as job_table
+from acird.errors import AcirdError, BackendDownError
+from acird.system import System
+from acird_services.cli.child import CANNOT_RUN
+
+_TICK_SECONDS = 0.05
+_IDLE_SECONDS = 15
+_STOP_SECONDS = 10
+_PAGES_PER_WORKER = 100
+_MOST_MINERS = 4
+
+
+class Supervisor:
+    """In the cluster it does nothing. With `stay_ready`, a crawler and a parser never go idle."""
+
+    def __init__(
+        self, system: System, queues: Iterable[QueueName], *, stay_ready: bool = False
+    ) -> None:
+        self._system, self._stay_ready = system, stay_ready
+        self.queues = set(queues)
+        self._children: dict[subprocess.Popen[bytes], QueueName] = {}
+        self._ended, self._failure = threading.Event(), ""
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> "Supervisor":
+        if not self._system.settings.is_cluster:
+            self._recover()
+            self._thread.start()
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self._ended.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        is_patient = self._stay_ready and error is None
+        for child in self._children if is_patient else ():
+            with suppress(OSError):
+                child.stdin and child.stdin.write(b".")
+        deadline = time.monotonic() + _STOP_SECONDS * is_patient
+        for child in self._children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0, deadline - time.monotonic()))
+            child.kill()
+            child.communicate()
+        self._sign_off({child.pid for child in self._children})
+
+    def check(self) -> None:
+        if self._failure:
+            raise AcirdError(self._failure)
+
+    def _watch(self) -> None:
+        while not self._ended.wait(
+            _TICK_SECONDS * (20 if self._failure else 4 if self._stay_ready else 1)
+        ):
+            with suppress(BackendDownError):
+                self._reap()
+                with self._system.catalog.read() as db:
+                    wanted = {queue: self._wanted(db, queue) for queue in self.queues.copy()}
+                for queue, count in wanted.items():
+                    for number in range(list(self._children.values()).count(queue), count):
+                        self._start(queue, is_first=not number)
+
+    def _wanted(self, db: Connection, queue: QueueName) -> int:
+        cores = (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
+        most = {
+            QueueName.FETCH: 1,
+            QueueName.PARSE: cores,
+            QueueName.LEARN: min(cores, _MOST_MINERS),
+        }[queue]
+        due = jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER)
+        running = (job_table.c.state == JobState.RUNNING) & (job_table.c.queue == queue)
+        kinds = (
+            db.scalars(select(job_table.c.kind).where(job_table.c.id.in_(due) | running))
+            if due
+            else []
+        )
+        load = sum(1 if kind in PAGE_KINDS else _PAGES_PER_WORKER for kind in kinds)
+        always = self._stay_ready and queue is not QueueName.LEARN
+        return min(most, max(always, -(-load // _PAGES_PER_WORKER)))
+
+    def _start(self, queue: QueueName, *, is_first: bool) -> None:
+        settings = self._system.settings
+        idle = (
+            "inf"
+            if self._stay_ready and is_first and queue is not QueueName.LEARN
+            else _IDLE_SECONDS
+        )
+        level = (
+            settings.log_level if self._stay_ready or settings.log_level != "info" else "warning"
+        )
+        environment = {
+            "ACIRD_DATA": str(settings.data),
+            "ACIRD_LOG_LEVEL": level,
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "acird_services.cli.child", queue, str(idle)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            env={**os.environ, **environment},
+            # Ctrl-C is for this process, which then stops the workers in good order.
+            start_new_session=True,
+        )
+        self._children[child] = queue
+
+    def _reap(self) -> None:
+        for child in [each for each in self._children if each.poll() is not None]:
+            child.communicate()
+            queue = self._children.pop(child)
+            if child.returncode == CANNOT_RUN:
+                self._failure = f"the {queue} worker cannot run"
+            elif child.returncode:
+                self._recover()
+
+    def _recover(self) -> None:
+        """On one machine a dead worker is known at once, with no wait for its heartbeat to lapse."""
+        with self._system.catalog.write() as db:
+            dead = [
+                worker for worker, pid in workers.local_workers(db).items() if not _is_alive(pid)
+            ]
+            workers.recover_jobs(db, dead)
+
+    def _sign_off(self, pids: set[int]) -> None:
+        with suppress(BackendDownError), self._system.catalog.write() as db:
+            for worker, pid in workers.local_workers(db).items():
+                if pid in pids:
+                    workers.sign_off(db, worker)
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

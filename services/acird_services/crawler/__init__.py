@@ -1,0 +1,1 @@
+"""The crawler: fetches pages politely, and only from where it may."""

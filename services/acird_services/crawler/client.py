@@ -1,0 +1,144 @@
+"""One HTTP request, within the limits of time and size."""
+
+import asyncio
+import os
+import socket
+import ssl
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import aiohttp
+from aiohttp.abc import AbstractResolver
+from multidict import CIMultiDictProxy
+from yarl import URL
+
+from acird import limits
+from acird.catalog.pages import LinkState
+from acird.settings import Settings
+from acird_services.crawler.failures import SOON, FetchError
+from acird_services.crawler.guard import Guard, GuardedResolver
+
+_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_LONGEST_HEADER = 65_536
+
+
+@dataclass(frozen=True)
+class Response:
+    """`is_cut` says that there was more of the body than was asked for."""
+
+    url: URL
+    status: int
+    reason: str
+    headers: CIMultiDictProxy[str]
+    cookies: dict[str, str]
+    body: bytes
+    is_cut: bool
+
+
+class Client:
+    def __init__(self, settings: Settings, resolver: AbstractResolver | None = None) -> None:
+        self._settings, self._guard = settings, Guard(settings.allow_hosts)
+        names = resolver or aiohttp.ThreadedResolver()
+        self._resolver = GuardedResolver(self._guard, names)
+        self._proxy = settings.proxy.get_secret_value() if settings.proxy else None
+        trust = ssl.create_default_context()
+        if settings.crawl_ca_file:
+            trust.load_verify_locations(settings.crawl_ca_file)
+        # With a proxy, the only connection made is to the proxy, which the operator chose.
+        connector = aiohttp.TCPConnector(
+            resolver=names if self._proxy else self._resolver, ssl=trust, limit=0
+        )
+        self._session = aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": settings.user_agent, "Accept": _ACCEPT},
+            max_field_size=_LONGEST_HEADER,
+            timeout=aiohttp.ClientTimeout(),
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def get(
+        self,
+        url: URL,
+        headers: Mapping[str, str],
+        seconds: float,
+        most_bytes: Callable[[aiohttp.ClientResponse], int],
+    ) -> Response:
+        """Redirects are not followed. `most_bytes` says, from the headers, how much body to read."""
+        try:
+            async with asyncio.timeout(seconds):
+                await self._check(url)
+                sent = {**headers, **self._own_headers(url)}
+                async with self._session.get(
+                    url, headers=sent, allow_redirects=False, proxy=self._proxy
+                ) as reply:
+                    body, is_cut = await _read(reply, most_bytes(reply))
+                    cookies = {name: cookie.coded_value for name, cookie in reply.cookies.items()}
+                    return Response(
+                        url, reply.status, reply.reason or "", reply.headers, cookies, body, is_cut
+                    )
+        except TimeoutError:
+            message = f"no whole answer within the limit of {limits.FETCH_SECONDS} s"
+            raise FetchError("timeout", message, retries=SOON[:1]) from None
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise _explain(error, url) from None
+
+    async def _check(self, url: URL) -> None:
+        if url.scheme not in ("http", "https") or not url.raw_host:
+            raise FetchError(
+                "scheme",
+                f"only http and https are crawled, not {str(url)[:100]}",
+                LinkState.BLOCKED,
+            )
+        self._guard.check_literal(url.raw_host)
+        if self._proxy:
+            # Behind a proxy, outside names often resolve only there.
+            with suppress(socket.gaierror):
+                await self._resolver.resolve(url.raw_host, url.port or 0)
+
+    def _own_headers(self, url: URL) -> dict[str, str]:
+        """Looked up afresh for every request, so they never follow a redirect to another host."""
+        by_host = {host.lower(): headers for host, headers in self._settings.host_headers.items()}
+        found = by_host.get(str(url.origin())) or by_host.get(url.host_port_subcomponent or "", {})
+        return {name: value.get_secret_value() for name, value in found.items()}
+
+
+async def _read(reply: aiohttp.ClientResponse, most_bytes: int) -> tuple[bytes, bool]:
+    body = bytearray()
+    while len(body) <= most_bytes and (
+        chunk := await reply.content.read(2**16) if most_bytes else b""
+    ):
+        body += chunk
+    return bytes(body[:most_bytes]), len(body) > most_bytes
+
+
+def _explain(error: Exception, url: URL) -> FetchError:
+    host = url.host_port_subcomponent
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        detail = getattr(error.certificate_error, "verify_message", "")
+        return FetchError(
+            "tls", f"the certificate of {host} is not trusted ({detail}); see ACIRD_CRAWL_CA_FILE"
+        )
+    if isinstance(error, aiohttp.ClientSSLError):
+        return FetchError("tls", f"no TLS connection to {host} could be made")
+    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
+        return FetchError(
+            "proxy", "the proxy did not pass the request on; see ACIRD_PROXY", retries=SOON
+        )
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        return FetchError("dns", f"the name {url.host} was not found", retries=SOON[:1])
+    if isinstance(error, aiohttp.ClientConnectorError):
+        detail = (
+            os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no answer"
+        )
+        return FetchError("connection", f"could not connect to {host}: {detail}", retries=SOON)
+    if isinstance(error, ValueError):
+        return FetchError("bad-address", "the address cannot be requested", LinkState.DEAD)
+    return FetchError(
+        "broken-answer",
+        f"{host} broke off or garbled its answer ({type(error).__name__})",
+        retries=SOON,
+    )

@@ -1,0 +1,22 @@
+"""Why a fetch failed, what that says about the link, and when to try again."""
+
+from dataclasses import dataclass
+
+from acird.catalog.pages import LinkState
+
+NEVER: tuple[float, ...] = ()
+SOON = (1.0, 4.0)
+PATIENTLY = (1.0, 4.0, 600.0, 3_600.0, 6 * 3_600.0)
+
+
+@dataclass
+class FetchError(Exception):
+    """`retries` are the pauses before each further attempt."""
+
+    code: str
+    message: str
+    link: LinkState = LinkState.UNREACHABLE
+    retries: tuple[float, ...] = NEVER
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,62 @@
+"""Who is asking, and what their role allows."""
+
+import hmac
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import HTTPBearer
+
+from acird.catalog.tokens import Role
+from acird.system import System
+
+SESSION_COOKIE = "acird_session"
+_BEARER = HTTPBearer(
+    auto_error=False, description="From `acird token create`. Not needed on loopback."
+)
+
+
+@dataclass(frozen=True)
+class Caller:
+    """No `role` is a member of the public. `session` is set for a signed-in browser."""
+
+    name: str = ""
+    role: Role | None = None
+    session: str = ""
+
+    def may(self, role: Role | str) -> bool:
+        return self.role is not None and self.role.includes(Role(role))
+
+    @property
+    def csrf_token(self) -> str:
+        return hmac.digest(self.session.encode(), b"csrf", "sha256").hex() if self.session else ""
+
+
+async def _system(request: Request) -> System:
+    system: System = request.app.state.system
+    return system
+
+
+def _needs(role: Role | None) -> Any:
+    async def check(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
+        caller: Caller = request.state.caller
+        if role and caller.role is None:
+            raise HTTPException(401, "this needs a token", {"WWW-Authenticate": "Bearer"})
+        if role and not caller.may(role):
+            raise HTTPException(403, f"this needs the {role} role")
+        if caller.session and request.method not in ("GET", "HEAD"):
+            sent = request.headers.get("x-csrf-token") or str(
+                (await request.form()).get("csrf", "")
+            )
+            if not hmac.compare_digest(sent.encode(errors="replace"), caller.csrf_token.encode()):
+                raise HTTPException(403, "the form is out of date; load the page again")
+        return caller
+
+    return Depends(check)
+
+
+Directory = Annotated[System, Depends(_system)]
+Anyone = Annotated[Caller, _needs(None)]
+Reader = Annotated[Caller, _needs(Role.READER)]
+Editor = Annotated[Caller, _needs(Role.EDITOR)]
+Admin = Annotated[Caller, _needs(Role.ADMIN)]

@@ -1,0 +1,137 @@
+"""Keywords, the thesaurus, the term base, tag weights and models."""
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from acird.actions import keywords, tuning, versions
+from acird.actions.keywords import ClassKeyword, GraphFormat, KeywordAction, Sense, TermNetwork
+from acird.actions.tuning import Tag, TermEntry
+from acird.actions.versions import Comparison, ModelVersion
+from acird.errors import NotFoundError
+from acird.evaluation.report import Report
+from acird.knowledge.keywords import Method
+from acird.text.tags import TagKind
+from acird_services.gateway.access import Admin, Anyone, Directory, Editor, Reader
+from acird_services.gateway.api.parameters import Id
+
+router = APIRouter(tags=["knowledge"])
+_GRAPH_TYPES = {
+    GraphFormat.GRAPHML: "application/graphml+xml",
+    GraphFormat.DOT: "text/vnd.graphviz",
+}
+
+
+class KeywordAdvice(BaseModel, extra="forbid"):
+    term: str
+    action: KeywordAction
+
+
+class TermChanges(BaseModel, extra="forbid"):
+    add: list[str] = Field([], max_length=10_000)
+    ban: list[str] = Field([], max_length=10_000)
+
+
+class TagChange(BaseModel, extra="forbid"):
+    """With neither, the tag goes back to its default."""
+
+    kind: TagKind | None = None
+    weight: float | None = None
+
+
+class Target(BaseModel, extra="forbid"):
+    target_precision: float
+
+
+@router.get("/classes/{class_id}/keywords")
+def get_keywords(
+    system: Directory, _: Anyone, class_id: Id, method: Method = Method.DEFAULT
+) -> list[ClassKeyword]:
+    return keywords.class_keywords(system, class_id, method)
+
+
+@router.post("/classes/{class_id}/keywords")
+def advise_on_keyword(
+    system: Directory, caller: Editor, class_id: Id, advice: KeywordAdvice
+) -> list[ClassKeyword]:
+    keywords.advise_keyword(system, class_id, advice.term, advice.action, caller.name)
+    return keywords.class_keywords(system, class_id)
+
+
+@router.get("/classes/{class_id}/network")
+def get_network(system: Directory, _: Anyone, class_id: Id) -> TermNetwork:
+    return keywords.term_network(system, class_id)
+
+
+@router.get("/classes/{class_id}/network.{form}", response_class=Response)
+def export_network(system: Directory, _: Anyone, class_id: Id, form: GraphFormat) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="class-{class_id}.{form}"'}
+    return Response(
+        keywords.term_network(system, class_id).written_as(form), 200, headers, _GRAPH_TYPES[form]
+    )
+
+
+@router.get("/related")
+def related_terms(system: Directory, _: Anyone, word: str) -> list[Sense]:
+    return keywords.related_terms(system, word)
+
+
+@router.get("/terms")
+def list_terms(system: Directory, _: Editor) -> list[TermEntry]:
+    return tuning.list_terms(system)
+
+
+@router.post("/terms")
+def change_terms(system: Directory, _: Editor, changes: TermChanges) -> list[TermEntry]:
+    tuning.change_terms(system, changes.add, changes.ban)
+    return tuning.list_terms(system)
+
+
+@router.get("/tags")
+def list_tags(system: Directory, _: Reader) -> list[Tag]:
+    return tuning.list_tags(system)
+
+
+@router.put("/tags/{tag}")
+def set_tag(system: Directory, _: Admin, tag: str, change: TagChange) -> list[Tag]:
+    tuning.set_tag(system, tag, change.kind, change.weight)
+    return tuning.list_tags(system)
+
+
+@router.get("/target")
+def get_target(system: Directory, _: Reader) -> Target:
+    return Target(target_precision=tuning.target_precision(system))
+
+
+@router.put("/target")
+def set_target(system: Directory, _: Admin, target: Target) -> Target:
+    tuning.set_target_precision(system, target.target_precision)
+    return target
+
+
+@router.get("/quality")
+def get_quality(system: Directory, _: Reader) -> Report:
+    """How the serving model did on filed pages while they were held out."""
+    if report := versions.held_out_report(system):
+        return report
+    raise NotFoundError("there is no model with held-out pages yet")
+
+
+@router.get("/models")
+def list_models(system: Directory, _: Reader) -> list[ModelVersion]:
+    return versions.list_models(system)
+
+
+@router.post("/models", status_code=202, response_class=Response)
+def learn(system: Directory, _: Editor) -> None:
+    """Learn now, without waiting for changes to pause."""
+    versions.ask_to_learn(system)
+
+
+@router.get("/models/{before}/compare/{after}")
+def compare_models(system: Directory, _: Reader, before: Id, after: Id) -> Comparison:
+    return versions.compare_models(system, before, after)
+
+
+@router.post("/models/{version}/activate")
+def roll_back(system: Directory, _: Admin, version: Id) -> ModelVersion:
+    return versions.roll_back(system, version)

@@ -1,0 +1,68 @@
+"""Status, queues and failed jobs."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from acird.actions import monitoring
+from acird.actions.monitoring import FailedJob, Queues, Status
+from acird.catalog.jobs import QueueName
+from acird_services.gateway.access import Admin, Directory, Reader
+from acird_services.gateway.api.parameters import Limit, Offset
+
+router = APIRouter(tags=["operations"])
+
+
+class JobChoice(BaseModel, extra="forbid"):
+    """The failed jobs that fit all that is given."""
+
+    ids: list[int] | None = Field(None, max_length=10_000)
+    queue: QueueName | None = None
+    cause: str | None = Field(None, pattern=r"^[a-z0-9-]*$")
+
+
+class JobCount(BaseModel):
+    jobs: int
+
+
+@router.get("/status")
+def get_status(system: Directory, _: Reader) -> Status:
+    return monitoring.status(system)
+
+
+@router.get("/queues")
+def get_queues(system: Directory, _: Reader) -> Queues:
+    return monitoring.queues(system)
+
+
+@router.post("/queues/{queue}/pause")
+def pause_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
+    monitoring.set_paused(system, queue, paused=True)
+    return monitoring.queues(system)
+
+
+@router.post("/queues/{queue}/resume")
+def resume_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
+    monitoring.set_paused(system, queue, paused=False)
+    return monitoring.queues(system)
+
+
+@router.get("/jobs")
+def list_failed_jobs(
+    system: Directory,
+    _: Reader,
+    queue: QueueName | None = None,
+    cause: str | None = None,
+    limit: Limit = 100,
+    offset: Offset = 0,
+) -> list[FailedJob]:
+    return monitoring.failed_jobs(system, queue, cause, limit, offset)
+
+
+@router.post("/jobs/retry")
+def retry_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
+    return JobCount(jobs=monitoring.retry_jobs(system, which.ids, which.queue, which.cause))
+
+
+@router.post("/jobs/discard")
+def discard_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
+    return JobCount(jobs=monitoring.discard_jobs(system, which.ids, which.queue, which.cause))

@@ -1,0 +1,149 @@
+"""Submit, import, look up, advise on and delete pages."""
+
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Response, UploadFile
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from acird.actions import advising, pages, reviewing, submitting
+from acird.actions.advising import Action, Advice
+from acird.actions.exporting import ExportFormat
+from acird.actions.importing import ImportOptions, ImportReport
+from acird.actions.pages import LinkReport, PageDetail
+from acird.actions.reviewing import ReviewQueue
+from acird.actions.submitting import Submission
+from acird.catalog.pages import LinkState
+from acird.catalog.reviews import Reason
+from acird.catalog.submissions import Scope
+from acird.records import Paths, Record
+from acird_services.gateway.access import Anyone, Directory, Editor, Reader
+from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
+from acird_services.gateway.transfers import download, import_upload
+
+router = APIRouter(tags=["pages"])
+
+
+class NewPages(Scope):
+    """Either addresses to crawl, or pages with their content."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    urls: list[str] = []
+    pages: list[Record] = []
+    classes: Paths = []
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.urls and self.pages:
+            raise ValueError('give "urls" or "pages", not both')
+        return self
+
+
+class NewAdvice(BaseModel, extra="forbid"):
+    """Without `classes`, accept and reject mean the page's classes or its best suggestion."""
+
+    action: Action
+    classes: Paths = []
+
+
+class BulkAdvice(NewAdvice):
+    pages: list[Annotated[int, Field(ge=1, le=2**53)]] = Field(min_length=1, max_length=1_000)
+
+
+@router.post("/pages", status_code=202)
+def submit_pages(
+    system: Directory, caller: Editor, new: NewPages, response: Response
+) -> Submission:
+    """Once this answers, the work is stored and will be done."""
+    if new.pages:
+        for record in new.pages:
+            record.classes += new.classes
+        submission_id = submitting.submit_records(system, new.pages, caller.name)
+    else:
+        scope = Scope(**new.model_dump(include=set(Scope.model_fields)))
+        submission_id = submitting.submit_urls(system, new.urls, new.classes, scope, caller.name)
+    response.headers["Location"] = f"/api/v1/submissions/{submission_id}"
+    return submitting.follow_submission(system, submission_id)
+
+
+@router.post("/imports")
+def import_file(
+    system: Directory,
+    caller: Editor,
+    file: UploadFile,
+    fetch: bool = False,
+    dry_run: DryRun = False,
+) -> ImportReport:
+    """Import a file in any known format. Follow `submission` to see its pages become searchable."""
+    return import_upload(system, file, ImportOptions(caller.name, fetch=fetch, dry_run=dry_run))
+
+
+@router.get("/export", response_class=StreamingResponse)
+def export_directory(
+    system: Directory, _: Reader, format: ExportFormat = ExportFormat.JSONL
+) -> Response:
+    return download(system, format)
+
+
+@router.get("/submissions/{submission_id}")
+def follow_submission(system: Directory, _: Reader, submission_id: str) -> Submission:
+    return submitting.follow_submission(system, submission_id)
+
+
+@router.delete("/submissions/{submission_id}")
+def cancel_submission(system: Directory, _: Editor, submission_id: str) -> Submission:
+    return submitting.cancel_submission(system, submission_id)
+
+
+@router.get("/pages")
+def find_page(system: Directory, _: Reader, url: str) -> PageDetail:
+    """Where an address is, and why."""
+    return pages.page_detail(system, pages.page_id_of(system, url))
+
+
+@router.get("/pages/{page_id}")
+def get_page(system: Directory, caller: Anyone, page_id: Id) -> PageDetail:
+    return pages.page_detail(system, page_id, for_public=caller.role is None)
+
+
+@router.delete("/pages/{page_id}", status_code=204)
+def delete_page(system: Directory, _: Editor, page_id: Id) -> None:
+    pages.remove_pages(system, [page_id])
+
+
+@router.get("/links")
+def link_report(
+    system: Directory,
+    _: Reader,
+    state: LinkState | None = None,
+    limit: Limit = 100,
+    offset: Offset = 0,
+) -> LinkReport:
+    return pages.link_report(system, state, limit, offset)
+
+
+@router.get("/review", tags=["advice"])
+def review_queue(
+    system: Directory,
+    _: Editor,
+    reason: Reason = Reason.UNFILED,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> ReviewQueue:
+    return reviewing.review_queue(system, reason, limit, offset)
+
+
+@router.post("/pages/{page_id}/advice", tags=["advice"])
+def advise_on_page(system: Directory, caller: Editor, page_id: Id, advice: NewAdvice) -> Advice:
+    return advising.advise(system, [page_id], advice.action, advice.classes, caller.name)[0]
+
+
+@router.post("/review", tags=["advice"])
+def advise_on_pages(system: Directory, caller: Editor, advice: BulkAdvice) -> list[Advice]:
+    return advising.advise(system, advice.pages, advice.action, advice.classes, caller.name)
+
+
+@router.delete("/advice/{advice_id}", tags=["advice"])
+def undo_advice(system: Directory, caller: Editor, advice_id: Id) -> Advice:
+    return advising.undo(system, advice_id, caller.name)

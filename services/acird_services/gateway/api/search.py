@@ -1,0 +1,48 @@
+"""Search and classify."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from acird.actions import classifying, searching
+from acird.actions.classifying import Classification
+from acird.knowledge.keywords import Method
+from acird.records import Page
+from acird.results import PageLink
+from acird.search.results import Mode, SearchResult
+from acird_services.gateway.access import Anyone, Directory, Reader
+from acird_services.gateway.api.parameters import Id, Limit, Offset
+
+router = APIRouter(tags=["search"])
+
+
+@router.get("/search")
+def search(
+    system: Directory,
+    _: Anyone,
+    q: str,
+    limit: Limit = 10,
+    offset: Offset = 0,
+    mode: Mode = Mode.BLENDED,
+) -> SearchResult:
+    return searching.search_and_count(system, q, limit=limit, offset=offset, mode=mode)
+
+
+@router.get("/complete")
+def complete(
+    system: Directory, _: Anyone, q: str, limit: Annotated[int, Query(ge=0, le=100)] = 8
+) -> list[str]:
+    return searching.complete(system, q, limit)
+
+
+@router.get("/pages/{page_id}/similar")
+def similar_pages(system: Directory, _: Anyone, page_id: Id, limit: Limit = 10) -> list[PageLink]:
+    return searching.similar_pages(system, page_id, limit)
+
+
+@router.post("/classify")
+def classify(
+    system: Directory, _: Reader, page: Page, method: Method = Method.DEFAULT
+) -> Classification:
+    """Suggest classes for one page. Nothing is stored or fetched."""
+    return next(classifying.classify(system, [page], method))

@@ -1,0 +1,72 @@
+"""Assemble the gateway."""
+
+import threading
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI
+
+from acird.errors import AcirdError
+from acird.pipeline import upkeep
+from acird.pipeline.worker import log
+from acird.system import System
+from acird_services.gateway import health, web
+from acird_services.gateway.api import classes, knowledge, operations, pages, search
+from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
+from acird_services.gateway.gate import Gate
+
+_SWEEP_SECONDS = 3
+_TIDY_SECONDS = 60
+
+
+def create_app(system: System, *, is_open: bool) -> FastAPI:
+    """With `is_open`, requests from this machine need no token."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        ended = threading.Event()
+        with suppress(AcirdError):
+            upkeep.sweep(system)
+        (keeper := threading.Thread(target=_keep_up, args=(system, ended), daemon=True)).start()
+        yield
+        ended.set()
+        keeper.join(_SWEEP_SECONDS)
+
+    app = FastAPI(
+        title="ACIRD",
+        summary="A directory that files itself.",
+        version=version("acird"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.system = system
+    api = APIRouter(prefix="/api/v1", responses=ERROR_RESPONSES)
+    for module in (search, pages, classes, knowledge, operations):
+        api.include_router(module.router)
+    app.include_router(api)
+    app.include_router(health.router)
+    web.mount(app)
+    handle_errors(app)
+    app.add_middleware(Gate, system=system, is_open=is_open)
+    return app
+
+
+def _keep_up(system: System, ended: threading.Event) -> None:
+    tidy_at, is_last = 0.0, False
+    while not is_last:
+        is_last = ended.wait(_SWEEP_SECONDS)
+        try:
+            upkeep.save_search_counts(system)
+            upkeep.sweep(system)
+            if time.monotonic() > tidy_at:
+                upkeep.tidy(system)
+                upkeep.schedule_recrawls(system)
+                tidy_at = time.monotonic() + _TIDY_SECONDS
+        except AcirdError as error:
+            log.warning("upkeep failed", cause=str(error))
+        except Exception:
+            log.exception("upkeep crashed")

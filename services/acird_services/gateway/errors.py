@@ -1,0 +1,76 @@
+"""Every failure is one sentence: JSON for programs, a page for browsers."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from acird.errors import (
+    AcirdError,
+    BackendDownError,
+    ConflictError,
+    InputError,
+    LimitError,
+    NotFoundError,
+)
+from acird_services.gateway.web.rendering import error_page
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+_STATUSES = {
+    LimitError: 413,
+    InputError: 422,
+    NotFoundError: 404,
+    ConflictError: 409,
+    BackendDownError: 503,
+}
+_MEANINGS = {
+    400: "The body cannot be read",
+    401: "No valid token",
+    403: "The role, host or origin is not allowed",
+    404: "Not found",
+    409: "The directory's state forbids it",
+    413: "Past a stated limit",
+    422: "The input cannot be understood",
+    503: "The back end named is down",
+}
+ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Failure, "description": meaning} for status, meaning in _MEANINGS.items()
+}
+
+
+def error_response(request: Request, error: Exception) -> Response:
+    status, detail = _describe(error)
+    headers = dict(getattr(error, "headers", None) or {}) | (
+        {"Retry-After": "5"} if status == 503 else {}
+    )
+    detail = detail.encode(errors="replace").decode()
+    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith(
+        "/api/"
+    ):
+        return error_page(request, status, detail, headers)
+    return Response(Failure(detail=detail).model_dump_json(), status, headers, "application/json")
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (AcirdError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, error_response)
+
+
+def _describe(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"][1:] or problem["loc"]))
+        return 422, f"{place}: {problem['msg'].removeprefix('Value error, ')}"
+    if isinstance(error, AcirdError):
+        return next(
+            (status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503
+        ), str(error)
+    return 500, "an internal error, which the gateway's log describes"

@@ -1,0 +1,132 @@
+"""Every request passes here before its body is read: host, origin, identity and size."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from acird import limits
+from acird.catalog.tokens import Holder, Role, session_holder, token_holder
+from acird.errors import AcirdError
+from acird.system import System
+from acird_services.gateway.access import SESSION_COOKIE, Caller
+from acird_services.gateway.errors import error_response
+
+_HEALTH_CHECKS = ("/healthz", "/readyz")
+_UPLOADS = ("/api/v1/imports", "/add/file")
+_SIGN_IN_BYTES = 10_000
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, system: System, *, is_open: bool) -> None:
+        self._app, self._system, self._is_open = app, system, is_open
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        request = Request(scope)
+        request.state.caller = Caller()
+        try:
+            if scope["path"] not in _HEALTH_CHECKS:
+                self._check_source(request)
+                request.state.caller = await self._identify(request)
+            receive = _limited(request, receive)
+        except (HTTPException, AcirdError) as error:
+            return await error_response(request, error)(scope, receive, send_with_headers)
+        return await self._app(scope, receive, send_with_headers)
+
+    def _check_source(self, request: Request) -> None:
+        """Keep other sites' pages from driving the gateway through a user's browser."""
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        is_proxied = any(
+            name in request.headers for name in ("x-forwarded-for", "forwarded", "x-real-ip")
+        )
+        if self._is_open and (is_proxied or not _is_loopback(host)):
+            raise HTTPException(
+                403,
+                "only localhost is served without tokens; behind a proxy, set ACIRD_REQUIRE_TOKEN",
+            )
+        site = request.headers.get("sec-fetch-site")
+        is_foreign = (
+            site != "same-origin" and origin is not None and origin.partition("://")[2] != host
+        )
+        is_visit = request.method == "GET" and request.headers.get("sec-fetch-mode") == "navigate"
+        if is_foreign or (site in ("cross-site", "same-site") and not is_visit):
+            raise HTTPException(403, "requests from other sites' pages are refused")
+
+    async def _identify(self, request: Request) -> Caller:
+        path, settings = request.scope["path"], self._system.settings
+        if path.startswith("/static/"):
+            return Caller()
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        session = "" if token else request.cookies.get(SESSION_COOKIE, "")
+        if (token or session) and (holder := await run_in_threadpool(self._holder, token, session)):
+            return Caller(holder.name, holder.role, session)
+        if self._is_open and not token:
+            return Caller("local", Role.ADMIN)
+        if token or not (
+            path == "/sign-in" or (settings.public_reading and request.method in ("GET", "HEAD"))
+        ):
+            raise HTTPException(
+                401,
+                "the token is not valid" if token else "this needs a token",
+                {"WWW-Authenticate": "Bearer"},
+            )
+        return Caller()
+
+    def _holder(self, token: str, session: str) -> Holder | None:
+        with self._system.catalog.read() as db:
+            return token_holder(db, token) if token else session_holder(db, session)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        return "@" not in host and (name == "localhost" or ip_address(name).is_loopback)
+    except ValueError:
+        return False
+
+
+def _limited(request: Request, receive: Receive) -> Receive:
+    caller: Caller = request.state.caller
+    is_upload = request.scope["path"] in _UPLOADS and caller.may(Role.EDITOR)
+    limit = (
+        limits.UPLOAD_BYTES
+        if is_upload
+        else limits.REQUEST_BYTES
+        if caller.role
+        else _SIGN_IN_BYTES
+    )
+    refusal = HTTPException(413, f"the request is past the limit of {limit / 10**6:g} MB")
+    declared, received = request.headers.get("content-length", ""), 0
+    if declared.isdecimal() and int(declared) > limit:
+        raise refusal
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        if (received := received + len(message.get("body", b""))) > limit:
+            raise refusal
+        return message
+
+    return counting

@@ -1,0 +1,127 @@
+"""Health checks and Prometheus metrics."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.registry import Collector
+
+from acird.actions import monitoring
+from acird.catalog import job_counts
+from acird.catalog.jobs import JobState, QueueName
+from acird.catalog.latencies import BOUNDS, all_latencies
+from acird.errors import BackendDownError
+from acird.pipeline.upkeep import save_search_counts
+from acird.results import Result
+from acird.system import System
+from acird_services.gateway.access import Directory, Reader
+
+router = APIRouter(tags=["health"])
+
+
+class Readiness(Result):
+    ready: bool
+    down: list[str]
+    detail: str
+
+
+@router.get("/healthz")
+async def is_alive() -> dict[str, bool]:
+    return {"alive": True}
+
+
+@router.get("/readyz", responses={503: {"model": Readiness}})
+def is_ready(system: Directory, response: Response) -> Readiness:
+    """503 names the back ends that are down. Their addresses are left out, as anyone may ask."""
+    down = [name for name, problem in monitoring.readiness(system).items() if problem]
+    response.status_code = 503 if down else 200
+    return Readiness(
+        ready=not down, down=down, detail=f"not available: {', '.join(down)}" if down else "ready"
+    )
+
+
+@router.get("/metrics", response_class=Response)
+def metrics(system: Directory, _: Reader) -> Response:
+    """The figures are the whole directory's, so scrape one gateway."""
+    return Response(generate_latest(_Metrics(system)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _Metrics(Collector):
+    def __init__(self, system: System) -> None:
+        self._system = system
+
+    def collect(self) -> Iterator[Metric]:
+        problems = monitoring.readiness(self._system)
+        yield _gauge(
+            "backend_up",
+            "Whether the back end answers",
+            ["backend"],
+            {(n,): not p for n, p in problems.items()},
+        )
+        with suppress(BackendDownError):
+            save_search_counts(self._system)
+            yield from _status_metrics(monitoring.status(self._system))
+            yield from self._totals()
+
+    def _totals(self) -> Iterator[Metric]:
+        with self._system.catalog.read() as db:
+            totals, (within, seconds) = job_counts.totals(db), all_latencies(db)
+        attempts = CounterMetricFamily(
+            "acird_job_attempts", "Ended attempts: done, or a cause", labels=["queue", "outcome"]
+        )
+        for (queue, outcome), count in totals.items():
+            if queue in list(QueueName):
+                attempts.add_metric([queue, outcome], count)
+        yield attempts
+        buckets = list(zip([*map(str, BOUNDS), "+Inf"], within, strict=True))
+        yield HistogramMetricFamily(
+            "acird_search_seconds", "Time to answer a search", buckets=buckets, sum_value=seconds
+        )
+
+
+def _status_metrics(status: monitoring.Status) -> Iterator[Metric]:
+    yield _gauge("pages", "Searchable pages", [], {(): status.pages})
+    yield _gauge("classes", "Classes", [], {(): status.classes})
+    yield _gauge(
+        "review_pages",
+        "Pages that wait for a person",
+        ["reason"],
+        {(r,): n for r, n in status.review.items()},
+    )
+    counts = {
+        (name, state): getattr(queue, state)
+        for name, queue in status.queues.items()
+        for state in JobState
+    }
+    yield _gauge("queue_jobs", "Jobs by state", ["queue", "state"], counts)
+    for name, field, meaning in (
+        ("oldest_age_seconds", "oldest_age", "How long the oldest due job has waited"),
+        ("rate", "rate", "Jobs done per second"),
+        ("workers", "workers", "Live workers"),
+        ("paused", "paused", "Whether the queue is paused"),
+    ):
+        yield _gauge(
+            f"queue_{name}",
+            meaning,
+            ["queue"],
+            {(n,): getattr(q, field) for n, q in status.queues.items()},
+        )
+    failures = {(each.queue, each.cause): each.failed for each in status.failures}
+    yield _gauge("failed_jobs", "Jobs that have failed for good", ["queue", "cause"], failures)
+    age = {} if status.model_age is None else {(): status.model_age}
+    yield _gauge("model_age_seconds", "Age of the serving model", [], age)
+
+
+def _gauge(name: str, meaning: str, labels: list[str], values: Mapping[Any, float]) -> Metric:
+    gauge = GaugeMetricFamily(f"acird_{name}", meaning, labels=labels)
+    for labelled, value in values.items():
+        gauge.add_metric(list(map(str, labelled)), value)
+    return gauge

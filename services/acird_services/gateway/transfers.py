@@ -1,0 +1,44 @@
+"""Files coming in and going out over HTTP."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from fastapi import UploadFile
+from fastapi.responses import StreamingResponse
+from starlette.background import BackgroundTask
+
+from acird.actions.exporting import ExportFormat, export
+from acird.actions.importing import Importer, ImportOptions, ImportReport
+from acird.formats.recognition import read_entries
+from acird.formats.source import Source
+from acird.system import System
+
+_DOWNLOADS = {
+    ExportFormat.JSONL: ("acird.jsonl", "application/jsonl"),
+    ExportFormat.CSV: ("acird.csv", "text/csv"),
+    ExportFormat.BOOKMARKS: ("acird-bookmarks.html", "application/octet-stream"),
+    ExportFormat.SKOS: ("acird.ttl", "text/turtle"),
+}
+
+
+def import_upload(system: System, file: UploadFile, options: ImportOptions) -> ImportReport:
+    name = "".join(filter(str.isprintable, Path(file.filename or "").name))[:200] or "upload"
+    importer = Importer(system, options)
+    with tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, "upload")).open("wb") as saved:
+            shutil.copyfileobj(file.file, saved)
+        importer.read(name, read_entries(Source(path, name)))
+    return importer.report
+
+
+def download(system: System, form: ExportFormat) -> StreamingResponse:
+    """Written out first, so that a slow reader holds no transaction open, and a failure is a 503."""
+    name, media_type = _DOWNLOADS[form]
+    spool = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    spool.writelines(piece.encode() for piece in export(system, form))
+    spool.seek(0)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(
+        iter(lambda: spool.read(2**20), b""), 200, headers, media_type, BackgroundTask(spool.close)
+    )

@@ -1,0 +1,1 @@
+"""The miner: learns keywords and the classifier."""

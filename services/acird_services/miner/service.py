@@ -1,0 +1,41 @@
+"""The miner: a Celery worker in the cluster, and a plain loop when embedded."""
+
+import threading
+
+from acird.catalog.jobs import QueueName
+from acird.errors import BackendDownError
+from acird.pipeline.worker import Worker, log
+from acird.queues.port import LEARN_TASK
+from acird.system import System
+from acird.wiring import miner_app
+
+
+def run_miner(system: System, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
+    with Worker(system, QueueName.LEARN) as worker:
+        if system.settings.is_cluster:
+            _run_celery(worker)
+        else:
+            worker.run(stop, idle_seconds)
+
+
+def _run_celery(worker: Worker) -> None:
+    app = miner_app(worker.system.settings)
+
+    @app.task(name=LEARN_TASK)
+    def learn(job_id: int) -> None:
+        try:
+            worker.work_on([job_id])
+            worker.system.announce(QueueName.LEARN, QueueName.PARSE)
+        except BackendDownError as error:
+            log.warning("waiting for a back end", job_id=job_id, cause=str(error))
+
+    # The task runs in this process, so the heartbeat ends exactly when the work does.
+    app.Worker(  # type: ignore[attr-defined]
+        pool="solo",
+        concurrency=1,
+        hostname=f"miner-{worker.id[:8]}@%h",
+        without_gossip=True,
+        without_mingle=True,
+        quiet=True,
+        loglevel="WARNING",
+    ).start()

@@ -1,0 +1,1 @@
+"""The parser: analyses, files and indexes pages."""
