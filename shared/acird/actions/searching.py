@@ -14,7 +14,7 @@ from acird.catalog.models import Part, get_part
 from acird.catalog.pages import PageRow, get_page
 from acird.catalog.tables import pages
 from acird.errors import InputError, LimitError
-from acird.index.port import AnyOf, Phrase, decode_placement
+from acird.index.port import AnyOf, Phrase, Ranking, decode_placement
 from acird.knowledge.keywords import Method
 from acird.pipeline.lexicon import load_lexicon
 from acird.results import PageLink
@@ -107,7 +107,7 @@ def similar_pages(system: System, page_id: int, limit: int = 10) -> list[PageLin
         telling = tuple(
             Phrase((term,)) for term in sorted(own, key=own.__getitem__)[-_SIMILAR_BY_TERMS:]
         )
-        hits = system.index.search(AnyOf(telling), telling, POOL).hits
+        hits = system.index.search(AnyOf(telling), Ranking(telling), POOL).hits
         others = rows.describe([Candidate(each, score) for each, score in hits if each != page_id])
 
     def likeness(page: Candidate) -> float:
@@ -169,9 +169,9 @@ def _hit(
         found_by_class=page.found_by_class,
         why=ScoreParts(
             text=page.text,
-            keywords=page.text * page.keywords,
-            votes=page.text * page.votes,
-            feedback=page.text * page.feedback,
+            keywords=page.keywords,
+            votes=page.votes,
+            feedback=page.feedback,
         ),
     )
 
@@ -199,6 +199,6 @@ def _corrected(system: System, text: str, query: Query, lexicon: Lexicon) -> str
     for word in unknown[:_MOST_CORRECTIONS]:
         better = lexicon.correct(word)
         # The lexicon lags the index, so ask whether the word really is nowhere.
-        if better and not system.index.search(Phrase((term_of(word),)), [], 1).hits:
+        if better and not system.index.search(Phrase((term_of(word),)), Ranking(), 1).hits:
             corrected = re.sub(rf"\b{re.escape(word)}\b", better.replace("\\", ""), corrected)
     return None if corrected == text else corrected

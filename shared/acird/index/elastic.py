@@ -9,7 +9,7 @@ from uuid import uuid4
 from acird.errors import BackendDownError
 from acird.index.elastic_clients import Client, RefusedError
 from acird.index.elastic_queries import KEYWORD_INDEX, Json, page_index, page_source, search_body
-from acird.index.port import Condition, Document, Matches, Phrase, Postings, decode_placement
+from acird.index.port import Condition, Document, Matches, Postings, Ranking, decode_placement
 
 _NOT_FOUND, _CONFLICT, _TOO_MANY_REQUESTS, _SERVER_ERRORS = 404, 409, 429, 500
 _KEYWORDS_AT_ONCE = 5_000
@@ -43,7 +43,7 @@ class ElasticIndex:
             self._bulk(self._next, _page_actions(documents), may_be_gone=True)
         self._bulk(self._pages, _page_actions(documents), refresh=True)
 
-    def search(self, condition: Condition, ranked_by: Sequence[Phrase], depth: int) -> Matches:
+    def search(self, condition: Condition, ranked_by: Ranking, depth: int) -> Matches:
         body = search_body(condition, ranked_by, depth)
         reply = self._call(
             "search",
@@ -59,7 +59,7 @@ class ElasticIndex:
         if uncounted := counted["sum_other_doc_count"]:
             placements[()] = placements.get((), 0) + uncounted
         hits = (hit["sort"] for hit in reply.get("hits", {}).get("hits", []))
-        return Matches([(page, score if ranked_by else 0.0) for score, page in hits], placements)
+        return Matches([(page, score if ranked_by.words else 0.0) for score, page in hits], placements)
 
     @contextmanager
     def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[Document]], None]]:

@@ -1,9 +1,12 @@
 """Mappings and queries, in the part of the language that Elasticsearch and OpenSearch share."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from acird.index.port import (
+    BM25_K1,
+    HINT_WEIGHT,
     AllOf,
     AnyOf,
     Condition,
@@ -13,6 +16,7 @@ from acird.index.port import (
     Not,
     OnSite,
     Phrase,
+    Ranking,
     encode_placement,
 )
 
@@ -52,7 +56,8 @@ def page_index(owner: str) -> Json:
     }
     # The catalog holds the text, so the index need not keep a copy.
     mappings = {"dynamic": "strict", "_source": {"enabled": False}, "_meta": {"owner": owner}}
-    return {"settings": _SETTINGS, "mappings": {**mappings, "properties": properties}}
+    settings = {**_SETTINGS, "similarity": {"default": {"type": "BM25", "k1": BM25_K1}}}
+    return {"settings": settings, "mappings": {**mappings, "properties": properties}}
 
 
 def page_source(document: Document) -> Json:
@@ -68,9 +73,10 @@ def page_source(document: Document) -> Json:
     }
 
 
-def search_body(condition: Condition, ranked_by: Sequence[Phrase], depth: int) -> Json:
-    scoring = [_query(phrase, 0) for phrase in ranked_by]
-    if scoring and isinstance(condition, AnyOf) and set(condition.parts) == set(ranked_by):
+def search_body(condition: Condition, ranked_by: Ranking, depth: int) -> Json:
+    weights = {**dict.fromkeys(ranked_by.hints, HINT_WEIGHT), **Counter(ranked_by.words)}
+    scoring = [{"bool": {"must": _query(phrase, 0), "boost": weight}} for phrase, weight in weights.items()]
+    if scoring and ranked_by.finds_exactly(condition):
         query: Json = {"should": scoring}
     else:
         query = {"filter": [_query(condition, _MOST_LEVELS)], "should": scoring}

@@ -15,7 +15,7 @@ from acird.index.port import (
     Condition,
     Document,
     Matches,
-    Phrase,
+    Ranking,
     Postings,
     decode_placement,
     encode_placement,
@@ -65,7 +65,7 @@ class Fts5Index:
             for document in sorted(documents, key=lambda each: each.id):
                 _put(db, document)
 
-    def search(self, condition: Condition, ranked_by: Sequence[Phrase], depth: int) -> Matches:
+    def search(self, condition: Condition, ranked_by: Ranking, depth: int) -> Matches:
         best, counts, parameters = search_statements(condition, ranked_by)
         with self._transaction() as db:
             rows = db.execute(best, {**parameters, "depth": depth}).fetchall() if depth else []

@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 
 from acird.index.port import (
+    BM25_K1,
+    HINT_WEIGHT,
     AllOf,
     AnyOf,
     Condition,
@@ -12,31 +14,36 @@ from acird.index.port import (
     Not,
     OnSite,
     Phrase,
+    Ranking,
 )
 
 # The title is also part of the text, so its own column must add nothing to the score.
-_SCORED = "SELECT rowid AS id, -bm25(texts, 1, 0) AS score FROM texts WHERE texts MATCH :rank"
+# FTS5 fixes k1 at 1.2; weighing the text less comes to the same as raising it.
+_SCORED = f"SELECT rowid AS id, -bm25(texts, {1.2 / BM25_K1}, 0) AS score FROM texts WHERE texts MATCH "
 _BEST = "ORDER BY score DESC, id LIMIT :depth"
 _COUNTS = "SELECT placement, count(*) FROM {} CROSS JOIN pages USING (id) GROUP BY placement"
 _MOST_COMPOUND_PARTS = 100
 
 
 def search_statements(
-    condition: Condition, ranked_by: Sequence[Phrase]
+    condition: Condition, ranked_by: Ranking
 ) -> tuple[str, str, dict[str, str]]:
     """SQL for the best pages, SQL for the counts, and the parameters of both."""
     sets = _Sets()
     found = sets.name(condition)
     prefix = "WITH " + ", ".join(sets.definitions)
-    if ranked_by:
-        sets.parameters["rank"] = " OR ".join(map(_match, ranked_by))
-    if not ranked_by:
-        best = f"SELECT id, 0.0 AS score FROM {found}"
-    elif isinstance(condition, AnyOf) and set(condition.parts) == set(ranked_by):
-        best = _SCORED
-    else:
-        prefix += f", scored AS MATERIALIZED ({_SCORED})"
-        best = f"SELECT id, coalesce(score, 0.0) AS score FROM {found} LEFT JOIN scored USING (id)"
+    score, joined = "0.0", {"words": 1.0, "hints": HINT_WEIGHT}
+    sets.parameters |= {name: " OR ".join(map(_match, getattr(ranked_by, name))) for name in joined}
+    source = found
+    if ranked_by.words and ranked_by.finds_exactly(condition):
+        source, score = f"({_SCORED} :words) AS words", "words.score"
+        del joined["words"]
+    for name, weight in joined.items():
+        if sets.parameters[name]:
+            prefix += f", {name} AS MATERIALIZED ({_SCORED} :{name})"
+            source += f" LEFT JOIN {name} USING (id)"
+            score += f" + {weight} * coalesce({name}.score, 0)"
+    best = f"SELECT id, {score} AS score FROM {source}"
     placed = f"SELECT id, score, placement FROM ({best} {_BEST}) CROSS JOIN pages USING (id)"
     return f"{prefix} {placed} {_BEST}", f"{prefix} {_COUNTS.format(found)}", sets.parameters
 

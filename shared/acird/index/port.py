@@ -7,6 +7,9 @@ from typing import Protocol, TypeAlias
 
 # Page ids are never used again, so nothing may follow a page's deletion.
 LAST_REVISION = 2**53
+# Weighted text is repeated in the index, so counts must saturate later than the usual 1.2.
+BM25_K1 = 2.0
+HINT_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,17 @@ Postings: TypeAlias = Mapping[str, Mapping[int, float]]
 
 
 @dataclass(frozen=True)
+class Ranking:
+    """A word counts each time that it is listed. `hints` only rank, and count for less."""
+
+    words: Sequence[Phrase] = ()
+    hints: Sequence[Phrase] = ()
+
+    def finds_exactly(self, condition: Condition) -> bool:
+        return isinstance(condition, AnyOf) and set(condition.parts) == set(self.words)
+
+
+@dataclass(frozen=True)
 class Matches:
     """The best pages with their scores; and, over all matches, a count for each set of classes."""
 
@@ -93,7 +107,7 @@ class Index(Protocol):
     def put(self, documents: Sequence[Document]) -> None:
         """Write documents, except over a later revision. They are searchable on return."""
 
-    def search(self, condition: Condition, ranked_by: Sequence[Phrase], depth: int) -> Matches:
+    def search(self, condition: Condition, ranked_by: Ranking, depth: int) -> Matches:
         """Pages that meet `condition`, by their BM25 score for `ranked_by` and then by id."""
 
     def rebuild(self, owner: str) -> AbstractContextManager[Callable[[Sequence[Document]], None]]:

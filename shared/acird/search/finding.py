@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from acird.index.port import AllOf, AnyOf, Condition, InClasses, Index, Matches, Not, Phrase
+from acird.index.port import AllOf, AnyOf, Condition, InClasses, Index, Matches, Not, Phrase, Ranking
 from acird.index.tokens import phrase_tokens
 from acird.knowledge.taxonomy import Taxonomy
 from acird.search.class_phase import ClassMatch
@@ -49,13 +49,13 @@ class Finder:
         pool = ranked[:POOL]
         if mode is not Mode.FLAT:
             raise_by_keywords(pool, classes, self.taxonomy)
-        if mode is Mode.BLENDED and query.ranked_by:
+        if mode is Mode.BLENDED and query.ranked_by.words:
             raise_by_votes(pool, self.taxonomy)
             raise_by_feedback(pool, self.lexicon)
         ranked[:POOL] = sorted(pool, key=lambda page: -page.score)
 
         if mode is Mode.BLENDED and (wider := self._without_the_words(query, classes)):
-            more = self.index.search(wider, [], depth - len(matches.hits))
+            more = self.index.search(wider, Ranking(), depth - len(matches.hits))
             ranked += self.describe(
                 [Candidate(each, 0, found_by_class=True) for each, _ in more.hits]
             )
@@ -73,7 +73,7 @@ class Finder:
         specific = [each for each in whole if each not in above][:_WIDENING_CLASSES]
         if query.is_strict or not specific:
             return None
-        return AllOf((self._under(specific), *query.filters, Not(AnyOf(tuple(query.ranked_by)))))
+        return AllOf((self._under(specific), *query.filters, Not(AnyOf(tuple(query.ranked_by.words)))))
 
     def _in_best_classes(self, query: Query, classes: Sequence[ClassMatch]) -> Condition:
         """As printed: in each matched class, pages are sought by the terms that it did not match."""

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import mul
 
 from acird.knowledge.taxonomy import Taxonomy
 from acird.search.class_phase import ClassMatch
@@ -13,17 +14,19 @@ from acird.text.signature import decode_signature
 # Only this many of the engine's best pages are reordered, so paging is stable.
 POOL = 100
 _VOTERS = 10
-_KEYWORD_WEIGHT = 0.2
-_VOTE_WEIGHT = 0.3
-_FEEDBACK_WEIGHT = 0.6
-_FEEDBACK_PAGES = 40
-# A page's vote falls off with this power of its score.
-_SHARPNESS = 4
+_KEYWORD_WEIGHT = 0.1
+_VOTE_WEIGHT = 0.4
+_FEEDBACK_WEIGHT = 0.8
+_FEEDBACK_PAGES = 25
+# Keeps a page with only faint likenesses from gaining as much as one with strong ones.
+_WEAK_TIES = 0.3
+# A page's say falls off with this power of its score.
+_SHARPNESS = 3
 
 
 @dataclass
 class Candidate:
-    """`text` is BM25 over the best page's; the three raises are parts of it."""
+    """`text` is BM25 over the best page's. The three raises are added to it."""
 
     id: int
     text: float
@@ -37,7 +40,7 @@ class Candidate:
 
     @property
     def score(self) -> float:
-        return self.text * (1 + self.keywords + self.votes + self.feedback)
+        return self.text + self.keywords + self.votes + self.feedback
 
 
 def raise_by_keywords(
@@ -51,12 +54,12 @@ def raise_by_keywords(
                 (scores.get(up, 0) for up in taxonomy.lineage(class_id)), default=0
             )
         best = max((weight * inherited[each] for each, weight in page.leanings.items()), default=0)
-        page.keywords = _KEYWORD_WEIGHT * best
+        page.keywords = _KEYWORD_WEIGHT * best * page.text
 
 
 def raise_by_votes(pool: Sequence[Candidate], taxonomy: Taxonomy) -> None:
     """The best pages vote for their classes. A page gains from the votes of others only."""
-    shares = _shares(pool)
+    shares = _shares(pool[:_VOTERS])
     votes: dict[int, float] = defaultdict(float)
     for page in pool[:_VOTERS]:
         for class_id, weight in page.leanings.items():
@@ -68,22 +71,24 @@ def raise_by_votes(pool: Sequence[Candidate], taxonomy: Taxonomy) -> None:
             for each, weight in page.leanings.items()
             if taxonomy.is_learned(each)
         ]
-        page.votes = _VOTE_WEIGHT * math.sqrt(max([0, *others]))
+        page.votes = _VOTE_WEIGHT * math.sqrt(max([0, *others])) * page.text
 
 
 def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
-    """Pages gain by resembling the best pages."""
-    shares = _shares(pool)
-    vectors = {page.id: page_vector(page.signature, lexicon) for page in pool[:_FEEDBACK_PAGES]}
-    centre: dict[str, float] = defaultdict(float)
-    for page_id, share in shares.items():
-        for term, weight in vectors[page_id].items():
-            centre[term] += share * weight
-    length = math.hypot(*centre.values()) or 1
-    for page in pool[:_FEEDBACK_PAGES]:
-        vector = vectors[page.id]
-        likeness = sum(vector[term] * centre[term] for term in vector.keys() & centre.keys())
-        page.feedback = _FEEDBACK_WEIGHT * round(likeness / length, 9)
+    """Each of the best pages gains from the scores of the others that resemble it."""
+    best = pool[:_FEEDBACK_PAGES]
+    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    likeness = [[0.0] * len(best) for _ in best]
+    for number, page in enumerate(best):
+        row = likeness[number]
+        for term, weight in page_vector(page.signature, lexicon).items():
+            for other, other_weight in holders[term]:
+                row[other] += weight * other_weight
+            holders[term].append((number, weight))
+    strengths = [page.text**2 for page in best]
+    for page, row, column in zip(best, likeness, zip(*likeness, strict=True), strict=True):
+        ties = [(one + other) ** 2 for one, other in zip(row, column, strict=True)]
+        page.feedback = _FEEDBACK_WEIGHT * sum(map(mul, ties, strengths)) / (sum(ties) + _WEAK_TIES)
 
 
 def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:
@@ -92,7 +97,7 @@ def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:
     return {term: weight / length for term, weight in weights.items()}
 
 
-def _shares(pool: Sequence[Candidate]) -> dict[int, float]:
-    strengths = {page.id: page.text**_SHARPNESS for page in pool[:_VOTERS]}
+def _shares(best: Sequence[Candidate]) -> dict[int, float]:
+    strengths = {page.id: page.text**_SHARPNESS for page in best}
     total = sum(strengths.values()) or 1
     return {page_id: strength / total for page_id, strength in strengths.items()}

@@ -1,11 +1,12 @@
 """What a query asks of the index: the pages that count as found, and the tokens that rank them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice, pairwise
 
 from acird.errors import InputError
-from acird.index.port import AllOf, AnyOf, Condition, InClasses, InLanguage, Not, OnSite, Phrase
+from acird.index.port import AllOf, AnyOf, Condition, InClasses, InLanguage, Not, OnSite, Phrase, Ranking
 from acird.index.tokens import character_pairs, phrase_tokens
 from acird.knowledge.taxonomy import Taxonomy
 from acird.search.syntax import Expression, Group, Negation, Text, parse_query
@@ -15,9 +16,9 @@ from acird.text.stopwords import STOP_TERMS
 from acird.text.words import BREAKS, is_han, is_unspaced, term_of
 from acird.urls import site_of
 
-# With this many words around them, quotation marks are prose and not a demand.
+# In a question, or with this many words around them, quotation marks are prose and not a demand.
 _PROSE_WORDS = 10
-_MOST_RANKED = 400
+_MOST_RANKED, _MOST_HINTS, _MOST_REPEATS = 400, 40, 3
 _LONGEST_REGIONAL_WORD = 6
 _LANGUAGE_ALIASES = {"zh-tw": "zh-hant", "zh-hk": "zh-hant", "zh-cn": "zh-hans"}
 
@@ -27,7 +28,7 @@ class Query:
     """`words` are the telling words as typed. `filters` is what remains without the loose words."""
 
     condition: Condition = field(default_factory=lambda: AnyOf(()))
-    ranked_by: list[Phrase] = field(default_factory=list)
+    ranked_by: Ranking = field(default_factory=Ranking)
     words: list[str] = field(default_factory=list)
     spellings: set[str] = field(default_factory=set)
     filters: list[Condition] = field(default_factory=list)
@@ -45,29 +46,42 @@ def read_query(text: str, analyser: Analyser, taxonomy: Taxonomy) -> Query:
 class _Reader:
     def __init__(self, analyser: Analyser, taxonomy: Taxonomy) -> None:
         self._analyser, self._taxonomy, self._query = analyser, taxonomy, Query()
+        self._ranked: list[Phrase] = []
 
     def read(self, expression: Expression) -> Query:
         query = self._query
         is_sequence = isinstance(expression, Group) and not expression.operator
         parts = expression.parts if isinstance(expression, Group) and is_sequence else (expression,)
         loose = [p for p in parts if isinstance(p, Text) and not p.quoted and not p.field]
-        if sum(len(self._words(part.text)) for part in loose) >= _PROSE_WORDS:
+        is_question = any(part.text.endswith("?") and len(part.text) > 1 for part in loose[-1:])
+        if is_question or sum(len(self._words(part.text)) for part in loose) >= _PROSE_WORDS:
             loose = [part for part in parts if isinstance(part, Text) and not part.field]
         strict = [part for part in parts if part not in loose]
 
         query.filters = [each for part in strict if (each := self._strict(part, wanted=True))]
         query.is_strict = any(not _only_narrows(part) for part in strict)
-        alternatives = self._loose(loose, may_be_empty=bool(query.ranked_by))
-        query.ranked_by = list(dict.fromkeys(query.ranked_by + alternatives))[:_MOST_RANKED]
+        alternatives = self._loose(loose, may_be_empty=bool(self._ranked))
+        counts = Counter(dict.fromkeys(self._ranked, 1)) + Counter(alternatives)
+        words = [p for p, n in islice(counts.items(), _MOST_RANKED) for _ in range(min(n, _MOST_REPEATS))]
+        query.ranked_by = Ranking(words, self._hints(parts))
         found = [AnyOf(tuple(dict.fromkeys(alternatives))[:_MOST_RANKED])] if alternatives else []
         query.condition = _all_of([*found, *query.filters]) or AnyOf(())
         return query
+
+    def _hints(self, parts: Sequence[Expression]) -> list[Phrase]:
+        """What ranks a page but does not find it: words side by side, and single characters."""
+        typed = " ".join(p.text if isinstance(p, Text) and not p.field else "," for p in parts)
+        pairs = pairwise(self._analyser.words(typed))
+        spaced = (pair for pair in pairs if all(_is_telling(w) and not is_unspaced(w) for w in pair))
+        characters = (c for word in self._query.words if is_han(word) for c in term_of(word))
+        hints = [*map(phrase_tokens, spaced), *((each,) for each in characters if each not in STOP_TERMS)]
+        return list(map(Phrase, dict.fromkeys(hints)))[:_MOST_HINTS]
 
     def _loose(self, parts: Sequence[Text], *, may_be_empty: bool) -> list[Phrase]:
         """Any one of these finds a page. Stop words count only when there is nothing else."""
         chunks = [self._words(part.text) for part in parts]
         telling = [words for words in chunks if any(map(_is_telling, words))]
-        phrases = []
+        phrases: list[Phrase] = []
         for words in telling or ([] if may_be_empty else chunks):
             phrases += self._alternatives(words, is_alone=len(telling) <= 1)
         phrases += [
@@ -84,10 +98,9 @@ class _Reader:
                 yield from self._unspaced_tokens(run, telling)
             elif len(run) > 1:
                 # e-mail, XJ-4500 and addresses are sought whole, and also written solid.
-                yield Phrase(phrase_tokens(run))
-                yield Phrase(phrase_tokens(["".join(run)[:64]]))
-                if not is_alone:
-                    yield from (Phrase((term_of(word),)) for word in telling if len(word) > 2)
+                parts = [] if is_alone else [word for word in telling if len(word) > 2]
+                yield from [Phrase(phrase_tokens(run))] * (len(parts) < len(run))
+                yield from (Phrase(phrase_tokens([word])) for word in ["".join(run)[:64], *parts])
             else:
                 yield from (Phrase((term_of(word),)) for word in telling)
 
@@ -95,9 +108,8 @@ class _Reader:
         terms = list(map(term_of, telling))
         pairs = [p for p in character_pairs(" ".join(map(term_of, run))) if p not in STOP_TERMS]
         # A lone character left over by the segmenter would find half the directory.
-        tokens = [term for term in terms if len(term) > 1 or len(terms) == 1] + (
-            pairs if terms else []
-        )
+        whole = [term for term in terms if len(term) > 1 or len(terms) == 1]
+        tokens = dict.fromkeys(whole + pairs if terms else [])
         variants = {v for text in {*terms, "".join(terms)} for v in self._regional(text)}
         return [Phrase((token,)) for token in tokens] + [
             _substring(each) for each in sorted(variants)
@@ -134,7 +146,7 @@ class _Reader:
         if not (tokens := phrase_tokens(words)):
             return None
         if wanted:
-            self._query.ranked_by += self._alternatives(words, is_alone=False)
+            self._ranked += self._alternatives(words, is_alone=False)
         if part.quoted or not all(map(is_unspaced, words)):
             return Phrase(tokens, in_title)
         # Unquoted Chinese asks for each of its words, in either region's spelling.

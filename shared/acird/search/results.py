@@ -19,7 +19,7 @@ class ScoreParts(Result):
     text: float = Field(description="BM25 on tag-weighted text, where the best page has 1")
     keywords: float = Field(description="Added because the query matches the page's class")
     votes: float = Field(description="Added because other good pages share its class")
-    feedback: float = Field(description="Added because it resembles the best pages")
+    feedback: float = Field(description="Added because other good pages resemble it")
 
 
 class Hit(PageLink):

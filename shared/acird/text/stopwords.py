@@ -14,6 +14,11 @@ them themselves then there therefore these they they're they've this those thoug
 too under until up upon us very via was wasn't we we've were weren't what when where whether which
 while who whom whose why will with within without won't would wouldn't yet you you'll you're you've
 your yours yourself yourselves
+across almost along already always amongst anybody anywhere around become besides beyond
+especially everyone everything hence i'd i'll indeed instead let's many maybe moreover mostly
+nevertheless nobody none nothing often otherwise perhaps please quite rather really somehow
+sometimes somewhat somewhere thereby throughout toward towards unless we'd we'll whatever whenever
+whereas whereby wherein wherever whichever whoever you'd
 """
 _CHINESE = """
 的 了 着 著 之 及 或 与 和 跟 而 且 并 但 是 在 于 以 为 由 从 自 对 把 被 让 向 其 此 该 这 那 各 每 某

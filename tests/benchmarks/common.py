@@ -1,0 +1,96 @@
+"""Corpora, the command line, and measuring it."""
+
+import argparse
+import gzip
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+SEVEN = "awesome512 dmoz-victoria webkb schools-wikipedia 20news twlaw-zh-hant csl-zh-hans".split()
+ACIRD = str(Path(sys.executable).with_name("acird"))
+
+
+def arguments(description, corpora, **flags):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds the corpora")
+    parser.add_argument("names", nargs="*", default=corpora)
+    parser.add_argument("--keep", type=Path, help="keep the directories here, and use them again")
+    for flag, meaning in flags.items():
+        parser.add_argument("--" + flag.replace("_", "-"), action="store_true", help=meaning)
+    return parser.parse_args()
+
+
+def records(path):
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def write_records(path, listed):
+    with Path(path).open("w", encoding="utf-8") as out:
+        out.writelines(json.dumps(record) + "\n" for record in listed)
+    return path
+
+
+@contextmanager
+def data_folder(keep=None, name=""):
+    if keep:
+        yield keep / name
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder)
+
+
+@dataclass
+class Run:
+    output: str
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+    def json(self):
+        return json.loads(self.output)
+
+    def lines(self):
+        return [json.loads(line) for line in self.output.splitlines()]
+
+
+def acird(folder, *args, env=None):
+    """Run a command. `peak_mb` is the largest that any one of its processes grew."""
+    environment = {**os.environ, "ACIRD_DATA": str(folder), **(env or {})}
+    before, started, peak = child_cpu_seconds(), time.perf_counter(), 0
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as out:
+        process = psutil.Popen([ACIRD, *map(str, args)], stdout=out, env=environment)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, *(each.memory_info().rss for each in family))
+            time.sleep(0.05)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, args)
+        out.seek(0)
+        return Run(out.read(), time.perf_counter() - started, child_cpu_seconds() - before, peak / 1e6)
+
+
+def child_cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def print_row(*cells):
+    shown = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("| " + " | ".join(shown) + " |", flush=True)
+
+
+def print_heading(*cells):
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
