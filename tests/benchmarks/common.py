@@ -77,7 +77,9 @@ def acird(folder, *args, env=None):
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, args)
         out.seek(0)
-        return Run(out.read(), time.perf_counter() - started, child_cpu_seconds() - before, peak / 1e6)
+        return Run(
+            out.read(), time.perf_counter() - started, child_cpu_seconds() - before, peak / 1e6
+        )
 
 
 def child_cpu_seconds():

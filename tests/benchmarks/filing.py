@@ -4,8 +4,16 @@ import re
 from statistics import fmean
 
 from acird.text.words import TOKEN, is_unspaced, term_of
-
-from tests.benchmarks.common import SEVEN, acird, arguments, data_folder, print_heading, print_row, records, write_records
+from tests.benchmarks.common import (
+    SEVEN,
+    acird,
+    arguments,
+    data_folder,
+    print_heading,
+    print_row,
+    records,
+    write_records,
+)
 from tests.benchmarks.peers import Peers
 
 EXPLAINED_PAGES = 300
@@ -18,7 +26,11 @@ def without(text, words):
         text = text.replace(word, " ")
 
     def strip(part):
-        return part if part.startswith("<") and part.endswith(">") else TOKEN.sub(lambda t: " " if term_of(t[0]) in terms else t[0], part)
+        return (
+            part
+            if part.startswith("<") and part.endswith(">")
+            else TOKEN.sub(lambda t: " " if term_of(t[0]) in terms else t[0], part)
+        )
 
     return "".join(map(strip, re.split(r"(<[a-zA-Z/][^<>]*>)", text)))
 
@@ -26,15 +38,27 @@ def without(text, words):
 def explanations_hold(folder, tests):
     """The share of pages whose first class loses confidence when its explaining words go."""
     sample = tests[:: len(tests) // EXPLAINED_PAGES + 1]
-    before = acird(folder, "classify", write_records(folder / "sample.jsonl", sample), "--json").lines()
+    before = acird(
+        folder, "classify", write_records(folder / "sample.jsonl", sample), "--json"
+    ).lines()
     firsts = [found["suggestions"][0] for found in before]
     stripped = [
-        {**record, **{key: without(record[key], first["terms"]) for key in ("title", "text", "html") if key in record}}
+        {
+            **record,
+            **{
+                key: without(record[key], first["terms"])
+                for key in ("title", "text", "html")
+                if key in record
+            },
+        }
         for record, first in zip(sample, firsts, strict=True)
     ]
-    after = acird(folder, "classify", write_records(folder / "sample.jsonl", stripped), "--json").lines()
+    after = acird(
+        folder, "classify", write_records(folder / "sample.jsonl", stripped), "--json"
+    ).lines()
     return fmean(
-        next((s["confidence"] for s in found["suggestions"] if s["class"] == first["class"]), 0) < first["confidence"]
+        next((s["confidence"] for s in found["suggestions"] if s["class"] == first["class"]), 0)
+        < first["confidence"]
         for first, found in zip(firsts, after, strict=True)
     )
 

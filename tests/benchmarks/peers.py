@@ -32,7 +32,9 @@ def peer_terms(record):
         parts.append(record.get("text", ""))
     terms = []
     for piece in PIECES.findall(unicodedata.normalize("NFKC", " ".join(parts)).lower()):
-        terms += rjieba.cut(to_simplified(piece)) if "\u3400" <= piece[0] <= "\u9fff" else [stem(piece)]
+        terms += (
+            rjieba.cut(to_simplified(piece)) if "\u3400" <= piece[0] <= "\u9fff" else [stem(piece)]
+        )
     return " ".join(terms)
 
 
@@ -55,12 +57,18 @@ class Peers:
 
     def top1(self, choices):
         pairs = zip(choices, self.truth, strict=True)
-        return float(np.mean([chosen >= 0 and self.classes[chosen] in own for chosen, own in pairs]))
+        return float(
+            np.mean([chosen >= 0 and self.classes[chosen] in own for chosen, own in pairs])
+        )
 
     def vectors(self, bigrams):
         options = {"ngram_range": (1, 2), "min_df": 2} if bigrams else {}
-        tfidf = TfidfVectorizer(token_pattern=r"\S+", sublinear_tf=True, dtype=np.float32, **options)
-        return tfidf.fit_transform(self.texts[0]).sorted_indices(), tfidf.transform(self.texts[1]).sorted_indices()
+        tfidf = TfidfVectorizer(
+            token_pattern=r"\S+", sublinear_tf=True, dtype=np.float32, **options
+        )
+        return tfidf.fit_transform(self.texts[0]).sorted_indices(), tfidf.transform(
+            self.texts[1]
+        ).sorted_indices()
 
     def linear_svc(self, bigrams):
         training, tests = self.vectors(bigrams)

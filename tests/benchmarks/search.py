@@ -30,7 +30,9 @@ def ndcg(ranked, grades):
     def gain(listed):
         return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(listed[:10]))
 
-    return gain([grades.get(page, 0) for page in ranked]) / gain(sorted(grades.values(), reverse=True))
+    return gain([grades.get(page, 0) for page in ranked]) / gain(
+        sorted(grades.values(), reverse=True)
+    )
 
 
 def recall(ranked, grades):
@@ -38,7 +40,15 @@ def recall(ranked, grades):
 
 
 def run_acird(collection, folder, mode, env=None):
-    arguments = ["--queries", collection / "queries.tsv", "--mode", mode, "--limit", DEPTH, "--json"]
+    arguments = [
+        "--queries",
+        collection / "queries.tsv",
+        "--mode",
+        mode,
+        "--limit",
+        DEPTH,
+        "--json",
+    ]
     answers = acird(folder, "search", *arguments, env=env).lines()
     return {answer["id"]: [page["url"] for page in answer["pages"]] for answer in answers}
 
@@ -50,13 +60,17 @@ def run_bm25s(collection):
     stop_terms = set(peer_terms({"url": "", "text": " ".join(ENGLISH_STOP_WORDS)}).split())
 
     def terms(text):
-        return [term for term in peer_terms({"url": "", "text": text}).split() if term not in stop_terms]
+        return [
+            term for term in peer_terms({"url": "", "text": text}).split() if term not in stop_terms
+        ]
 
     pages, queries = records(collection / "docs.jsonl.gz"), read_queries(collection)
     engine = bm25s.BM25(k1=1.2, b=0.75)
     engine.index([terms(f"{page['title']} {page['text']}") for page in pages], show_progress=False)
     found, _ = engine.retrieve(list(map(terms, queries.values())), k=DEPTH, show_progress=False)
-    return {query: [pages[at]["url"] for at in row] for query, row in zip(queries, found, strict=True)}
+    return {
+        query: [pages[at]["url"] for at in row] for query, row in zip(queries, found, strict=True)
+    }
 
 
 def p_value(ours, theirs):
@@ -67,12 +81,16 @@ def p_value(ours, theirs):
 
 def main():
     options = arguments(__doc__, COLLECTIONS)
-    print_heading("Collection", "System", "nDCG@10", "Even queries", "Recall@100", "p against blended")
+    print_heading(
+        "Collection", "System", "nDCG@10", "Even queries", "Recall@100", "p against blended"
+    )
     for name in options.names:
         collection = options.data / name
         with data_folder(options.keep, name) as folder:
             acird(folder, "import", collection / "docs.jsonl.gz")
-            runs = {mode: run_acird(collection, folder, mode) for mode in ("blended", "flat", "paper")}
+            runs = {
+                mode: run_acird(collection, folder, mode) for mode in ("blended", "flat", "paper")
+            }
         runs["bm25s"] = run_bm25s(collection)
         judged = read_judgements(collection)
         scores = {system: [ndcg(run[q], judged[q]) for q in judged] for system, run in runs.items()}

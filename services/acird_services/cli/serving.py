@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from acird.catalog.jobs import QueueName
+from acird.catalog.workers import live_workers
+from acird.pipeline.embedding import load_embedder
 from acird_services.cli.child import SERVICES
 from acird_services.cli.context import directory
 from acird_services.cli.supervisor import Supervisor
@@ -33,6 +35,7 @@ def serve(
     from acird_services.gateway.service import listen, run_gateway
 
     with directory(is_service=True) as system, listen(host, port) as listener:
+        load_embedder(system)
         # Uvicorn raises the signal again once it has drained, which must not skip the workers' stop.
         for each in (signal.SIGTERM, signal.SIGINT):
             signal.signal(each, lambda *_: None)
@@ -41,11 +44,22 @@ def serve(
 
 
 @commands.command(rich_help_panel="Operations")
-def worker(service: Service) -> None:
+def worker(
+    service: Service,
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="Only say, by the exit code, whether one runs on this host."),
+    ] = False,
+) -> None:
     """Run one worker of the cluster. SIGTERM lets it finish what it holds."""
     stop = threading.Event()
     for each in (signal.SIGTERM, signal.SIGINT):
         signal.signal(each, lambda *_: stop.set())
     with directory(is_service=True) as system:
         queue = list(QueueName)[list(Service).index(service)]
+        if check:
+            with system.catalog.read() as db:
+                raise typer.Exit(0 if live_workers(db, only_here=True).get(queue) else 1)
+        if service is not Service.CRAWLER:
+            load_embedder(system)
         resolve_name(SERVICES[queue])(system, stop)

@@ -57,7 +57,7 @@ class Fetched:
 class _Visit:
     request: Request
     is_robots: bool = False
-    seconds_left: float = limits.FETCH_SECONDS
+    seconds_used: float = 0
     has_moved: bool = False
     has_started: bool = False
     cookies: dict[str | None, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
@@ -124,8 +124,10 @@ class Fetcher:
         async with self._pacer.turn(host, request.priority, may_leave=may_leave):
             visit.has_started, started = True, time.monotonic()
             most_bytes = (lambda _: ROBOTS_BYTES) if visit.is_robots else _bytes_wanted
-            response = await self._client.get(url, headers, visit.seconds_left, most_bytes)
-        visit.seconds_left -= time.monotonic() - started
+            response = await self._client.get(
+                url, headers, limits.FETCH_SECONDS - visit.seconds_used, most_bytes
+            )
+        visit.seconds_used += time.monotonic() - started
         return response
 
     async def _refuse_failure(self, response: Response) -> None:

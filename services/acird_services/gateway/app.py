@@ -12,10 +12,11 @@ from acird.errors import AcirdError
 from acird.pipeline import upkeep
 from acird.pipeline.worker import log
 from acird.system import System
-from acird_services.gateway import health, web
-from acird_services.gateway.api import classes, knowledge, operations, pages, search
+from acird_services.gateway import health
+from acird_services.gateway.api import classes, knowledge, operations, pages, proposals, search
 from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
 from acird_services.gateway.gate import Gate
+from acird_services.gateway.web.routes import mount
 
 _SWEEP_SECONDS = 3
 _TIDY_SECONDS = 60
@@ -45,11 +46,11 @@ def create_app(system: System, *, is_open: bool) -> FastAPI:
     )
     app.state.system = system
     api = APIRouter(prefix="/api/v1", responses=ERROR_RESPONSES)
-    for module in (search, pages, classes, knowledge, operations):
+    for module in (search, pages, classes, knowledge, proposals, operations):
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(health.router)
-    web.mount(app)
+    mount(app)
     handle_errors(app)
     app.add_middleware(Gate, system=system, is_open=is_open)
     return app

@@ -1,11 +1,11 @@
 """Learning by advice: accept, move, add, reject, skip and undo, each with who and when."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from acird.actions.following_up import follow_up
 from acird.catalog.filings import Filing, Source, get_filings, replace_filings
@@ -14,6 +14,7 @@ from acird.catalog.pages import get_page
 from acird.catalog.reviews import Reason, get_reviews, skip_reviews, store_reviews
 from acird.catalog.tables import advice
 from acird.errors import ConflictError, InputError, NotFoundError
+from acird.filing.suggestions import Verdict
 from acird.knowledge.taxonomy import Taxonomy
 from acird.pipeline.scheduling import request_learning
 from acird.pipeline.settling import is_filed_by_people, reindex_later, settle
@@ -54,38 +55,49 @@ def advise(
         page_ids = list(dict.fromkeys(_shown_id(db, each) for each in page_ids))
     verdicts = {} if paths else suggest_for_stored(system, page_ids)
     with system.catalog.write() as db:
-        taxonomy, given, now = system.current(db).taxonomy, [], time.time()
-        stored, new = get_filings(db, page_ids), {}
+        taxonomy, stored, decisions = system.current(db).taxonomy, get_filings(db, page_ids), {}
         for page_id in page_ids:
-            suggested = (
-                [each.class_id for each in verdicts[page_id].suggestions]
-                if verdicts.get(page_id)
-                else []
-            )
+            suggested = [each.class_id for each in verdicts.get(page_id, Verdict()).suggestions]
             chosen = list(map(taxonomy.resolve, paths)) or _meant(
                 stored[page_id], suggested, taxonomy
             )
-            decided = _decisions(stored[page_id], action, chosen, taxonomy).items()
-            new[page_id] = [f for f in stored[page_id] if f.class_id not in dict(decided)]
-            new[page_id] += [
-                Filing(each, Source.EDITOR, rejected, who, now) for each, rejected in decided
-            ]
-            row = {
-                "page_id": page_id,
-                "action": action,
-                "classes": taxonomy.paths(chosen),
-                "who": who,
-            }
-            row |= {"at": now, "before": list(map(vars, stored[page_id]))}
-            given.append(db.scalar(advice.insert().returning(advice.c.id), row))
-        doubted = [
-            each for each, r in get_reviews(db, page_ids).items() if r.reason == Reason.DOUBTED
-        ]
-        store_reviews(db, dict.fromkeys(doubted))
-        _refile(system, db, new)
-        recorded = read_advice(db, advice.c.id.in_(given))
+            decisions[get_page(db, page_id).id] = _decisions(
+                stored[page_id], action, chosen, taxonomy
+            )
+        recorded = read_advice(
+            db, advice.c.id.in_(record_advice(system, db, decisions, action, who))
+        )
     follow_up(system)
     return recorded
+
+
+def record_advice(
+    system: System,
+    db: Connection,
+    decisions: Mapping[int, Mapping[int, bool]],
+    action: Action,
+    who: str,
+) -> list[int]:
+    """For each page, the classes decided on and whether each is rejected. Returns the advice ids."""
+    taxonomy, stored, now = system.current(db).taxonomy, get_filings(db, decisions), time.time()
+    new, ids = {}, []
+    for page_id, decided in decisions.items():
+        new[page_id] = [filing for filing in stored[page_id] if filing.class_id not in decided]
+        new[page_id] += [Filing(each, Source.EDITOR, no, who, now) for each, no in decided.items()]
+        named = taxonomy.paths(
+            each for each, no in decided.items() if no == (action is Action.REJECT)
+        )
+        row = {"page_id": page_id, "action": action, "classes": named, "who": who, "at": now}
+        before = list(map(vars, stored[page_id]))
+        ids.append(
+            db.execute(
+                advice.insert().returning(advice.c.id), {**row, "before": before}
+            ).scalar_one()
+        )
+    doubted = [each for each, r in get_reviews(db, decisions).items() if r.reason == Reason.DOUBTED]
+    store_reviews(db, dict.fromkeys(doubted))
+    _refile(system, db, new)
+    return ids
 
 
 def undo(system: System, advice_id: int | None = None, who: str = "") -> Advice:
@@ -119,6 +131,15 @@ def skip(system: System, page_id: int) -> None:
     """Send a page to the back of the review queue."""
     with system.catalog.write() as db:
         skip_reviews(db, [_shown_id(db, page_id)])
+
+
+def latest_advice(system: System, who: str) -> Advice | None:
+    """What `undo` would take back."""
+    standing = select(func.max(advice.c.id)).where(
+        advice.c.who == who, advice.c.undone_at.is_(None)
+    )
+    with system.catalog.read() as db:
+        return next(iter(read_advice(db, advice.c.id == db.scalar(standing))), None)
 
 
 def read_advice(db: Connection, which: ColumnElement[bool]) -> list[Advice]:

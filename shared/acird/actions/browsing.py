@@ -1,6 +1,7 @@
 """Browse the lattice, and the pages filed in it."""
 
 from collections import Counter
+from heapq import nlargest
 
 from sqlalchemy import Connection, func, select
 
@@ -12,6 +13,8 @@ from acird.search.tree import subtree_counts
 from acird.system import System
 from acird.text.words import fold_spelling
 from acird.urls import shown
+
+_OUTLINED = 5
 
 
 class ClassSummary(Result):
@@ -44,17 +47,32 @@ class ClassDetail(ClassSummary):
 
 
 def list_classes(
-    system: System, *, top_only: bool = False, containing: str = "", limit: int | None = None
+    system: System, *, containing: str = "", limit: int | None = None
 ) -> list[ClassSummary]:
     """In the order of their paths; with `containing`, the best matches first."""
     with system.catalog.read() as db:
         taxonomy = system.current(db).taxonomy
         counts = subtree_counts(placements(db), taxonomy)
-    ids = taxonomy.children(None) if top_only else [each.id for each in taxonomy]
+    ids = [each.id for each in taxonomy]
     ids.sort(key=lambda each: taxonomy.path(each).casefold().split("/"))
     if words := fold_spelling(containing).replace("/", " ").split():
         ids = _matching(taxonomy, ids, words)
     return [_summary(taxonomy, each, counts) for each in ids[:limit]]
+
+
+def outline(system: System) -> tuple[list[ClassSummary], dict[int, list[ClassSummary]]]:
+    """The top classes, and the largest few children of each."""
+    with system.catalog.read() as db:
+        taxonomy = system.current(db).taxonomy
+        counts = subtree_counts(placements(db), taxonomy)
+    largest = {
+        top: nlargest(_OUTLINED, taxonomy.children(top), counts.__getitem__)
+        for top in taxonomy.children(None)
+    }
+    children = {
+        top: [_summary(taxonomy, each, counts) for each in own] for top, own in largest.items()
+    }
+    return [_summary(taxonomy, top, counts) for top in largest], children
 
 
 def resolve_class(system: System, path: str) -> int:

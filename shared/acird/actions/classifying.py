@@ -9,6 +9,7 @@ from acird.catalog.pages import get_pages
 from acird.errors import ConflictError
 from acird.filing.suggestions import Verdict
 from acird.knowledge.keywords import Keyword, Method, read_keyword
+from acird.pipeline.embedding import load_embedder
 from acird.pipeline.reading import analyse_page
 from acird.pipeline.suggesting import PageText, corpus_of, load_classifier
 from acird.records import Page
@@ -86,10 +87,13 @@ def require_classifier(system: System, current: Current) -> "Classifier":
 
 
 def corpus_of_pages(system: System, current: Current, pages: Iterable[Page]) -> "Corpus":
+    embedder = load_embedder(system)
+
     def analysed(page: Page) -> PageText:
         markup = read_html(parse_html(page.html), current.analyser.tags) if page.html else Markup()
         analysis = analyse_page(current.analyser, markup, page.title, page.description, page.text)
-        return PageText(page.url, site_of(page.url), analysis.runs)
+        embedding = embedder.embed_page(analysis.title, analysis.text) if embedder else None
+        return PageText(page.url, site_of(page.url), analysis.runs, embedding)
 
     return corpus_of(system, current, map(analysed, pages))
 

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -14,8 +15,9 @@ from acird.catalog.models import Part, get_part
 from acird.catalog.pages import PageRow, get_page
 from acird.catalog.tables import pages
 from acird.errors import InputError, LimitError
-from acird.index.port import AnyOf, Phrase, Ranking, decode_placement
+from acird.index.port import AnyOf, InClasses, Phrase, Ranking, decode_placement
 from acird.knowledge.keywords import Method
+from acird.pipeline.embedding import query_cosines
 from acird.pipeline.lexicon import load_lexicon
 from acird.results import PageLink
 from acird.search.class_phase import ClassMatch, keyword_keys, match_classes, name_postings
@@ -40,7 +42,13 @@ _MOST_CORRECTIONS = 3
 
 
 def search(
-    system: System, text: str, *, limit: int = 10, offset: int = 0, mode: Mode = Mode.BLENDED
+    system: System,
+    text: str,
+    *,
+    limit: int = 10,
+    offset: int = 0,
+    mode: Mode = Mode.BLENDED,
+    within: int | None = None,
 ) -> SearchResult:
     if limit < 0 or offset < 0:
         raise InputError("the limit and the offset cannot be negative")
@@ -49,8 +57,18 @@ def search(
     with system.catalog.read() as db:
         current = system.current(db)
         query = read_query(text, current.analyser, current.taxonomy)
+        if within is not None:
+            query.narrow(
+                InClasses(frozenset(current.taxonomy.subtree(current.taxonomy[within].id)))
+            )
         lexicon, rows = load_lexicon(system, db, current.state), _Rows(db)
-        finder = Finder(system.index, current.taxonomy, lexicon, rows.describe)
+        finder = Finder(
+            system.index,
+            current.taxonomy,
+            lexicon,
+            rows.describe,
+            partial(query_cosines, system, db, text),
+        )
         found = finder.find(
             query, _match_classes(system, current, query, mode), mode, offset + limit
         )
@@ -71,11 +89,17 @@ def search(
 
 
 def search_and_count(
-    system: System, text: str, *, limit: int = 10, offset: int = 0, mode: Mode = Mode.BLENDED
+    system: System,
+    text: str,
+    *,
+    limit: int = 10,
+    offset: int = 0,
+    mode: Mode = Mode.BLENDED,
+    within: int | None = None,
 ) -> SearchResult:
     """A person's search. Its Chinese words are counted as possible terms; no more of it is kept."""
     started = time.perf_counter()
-    result = search(system, text, limit=limit, offset=offset, mode=mode)
+    result = search(system, text, limit=limit, offset=offset, mode=mode, within=within)
     system.unsaved_latencies.append(time.perf_counter() - started)
     if not offset:
         system.unsaved_queries.update(
@@ -172,6 +196,7 @@ def _hit(
             keywords=page.keywords,
             votes=page.votes,
             feedback=page.feedback,
+            meaning=page.meaning,
         ),
     )
 

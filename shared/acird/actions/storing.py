@@ -1,7 +1,7 @@
 """Put records into the catalog, with the jobs that make them searchable."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +40,7 @@ class Intake:
     fetch: bool = False
     learn: bool = True
     priority: Priority = Priority.BULK
+    source: Source = Source.IMPORT
 
 
 @dataclass
@@ -107,7 +108,7 @@ def store_records(system: System, records: Sequence[Record], intake: Intake) -> 
         delete_downloads(db, bodies.keys() & changes.keys())
 
         wishes = {ids[key]: (p.classes, p.rejected) for key, p in incoming.items()}
-        refiled = file_pages(system, db, wishes, Source.IMPORT, intake.who)
+        refiled = file_pages(system, db, wishes, intake.source, intake.who)
         unparsed = {*new_ids.values(), *changes}
         unparsed |= {row.id for row in known.values() if row.duplicate_of and row.id in refiled}
         sizes = {ids[key]: page.size for key, page in incoming.items()}
@@ -126,7 +127,7 @@ def store_records(system: System, records: Sequence[Record], intake: Intake) -> 
 def file_pages(
     system: System,
     db: Connection,
-    wishes: dict[int, tuple[Sequence[str], Sequence[str]]],
+    wishes: Mapping[int, tuple[Sequence[str], Sequence[str]]],
     source: Source,
     who: str,
 ) -> set[int]:

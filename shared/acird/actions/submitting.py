@@ -45,6 +45,12 @@ class Problem(Result):
     retry_at: datetime | None = None
 
 
+class Preview(Result):
+    url: str
+    is_known: bool = False
+    problem: str = ""
+
+
 class Submission(Result):
     """`total` is `done` + `pending` + `failed` + `postponed`; it grows as a crawl finds links."""
 
@@ -94,13 +100,33 @@ def submit_urls(
     return intake.submission_id
 
 
+def preview_urls(system: System, typed: Sequence[str]) -> list[Preview]:
+    """What submitting each address would do."""
+    _check_count(len(typed))
+    previews = []
+    for text in dict.fromkeys(typed):
+        try:
+            previews.append(Preview(url=check_web_address(text)))
+        except InputError as error:
+            previews.append(Preview(url=text[:200], problem=str(error)))
+    keys = {page_key(each.url): each for each in previews if not each.problem}
+    with system.catalog.read() as db:
+        for key in find_pages(db, keys):
+            keys[key].is_known = True
+    return previews
+
+
 def submit_records(system: System, records: Sequence[Record], who: str = "") -> str:
     """Store pages. Those without content are searchable by title at once, and are then fetched."""
     _check_count(len(records))
     with system.catalog.write() as db:
         submission_id = create_submission(db, who, Scope())
     store_records(
-        system, records, Intake(submission_id, who, fetch=True, priority=_priority(len(records)))
+        system,
+        records,
+        Intake(
+            submission_id, who, fetch=True, priority=_priority(len(records)), source=Source.EDITOR
+        ),
     )
     system.announce(QueueName.FETCH, QueueName.PARSE)
     return submission_id

@@ -26,9 +26,11 @@ def sign_off(db: Connection, worker: str) -> None:
     db.execute(delete(workers).where(workers.c.id == worker))
 
 
-def live_workers(db: Connection) -> dict[str, int]:
+def live_workers(db: Connection, *, only_here: bool = False) -> dict[str, int]:
     query = select(workers.c.queue, func.count()).group_by(workers.c.queue)
     recent = workers.c.seen_at > time.time() - SILENCE_SECONDS
+    if only_here:
+        recent &= workers.c.host == socket.gethostname()
     return dict(db.execute(query.where(recent)).tuples().all())
 
 

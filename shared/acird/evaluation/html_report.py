@@ -1,2 +1,15 @@
-def html_report(r):
-    pass
+"""An evaluation as one HTML file that needs nothing else."""
+
+from jinja2 import Environment, PackageLoader
+
+from acird.evaluation import plots
+from acird.evaluation.report import Report
+
+
+def html_report(report: Report) -> str:
+    environment = Environment(loader=PackageLoader("acird.evaluation"), autoescape=True)
+    environment.filters["percent"] = "{:.0%}".format
+    environment.globals |= {"plots": plots, "_": str.format}
+    return environment.get_template("report.html").render(
+        report=report, target=report.target_precision
+    )

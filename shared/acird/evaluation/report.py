@@ -72,6 +72,7 @@ class ModelSummary(Result):
     target_precision: float = 0.9
     weights: dict[str, float] = {}
     not_topics: list[str] = []
+    pages_needed: int = Field(0, description="At least this many more filings, before it can file")
     notes: list[str] = []
 
 

@@ -43,9 +43,15 @@ def summarise(
         automatic=report and report.automatic,
         target_precision=target,
         weights=dict(
-            zip(classifier.panel.scorers, classifier.blend.round(2).tolist(), strict=True)
+            zip(
+                classifier.panel.scorers,
+                classifier.by_everything.blend.round(2).tolist(),
+                strict=True,
+            )
         ),
         not_topics=taxonomy.paths(trained.non_topics),
+        pages_needed=_pages_short(outcomes, target)
+        * (classifier.by_everything.thresholds.first == NEVER),
         notes=list(_notes(trained, examples, outcomes, taxonomy, target)),
     )
     return summary, report
@@ -73,7 +79,7 @@ def _notes(
             f"Not a topic, as its pages have no subject in common: "
             f"{_listed(trained.non_topics, taxonomy)}. Make it manual only."
         )
-    if trained.classifier.thresholds.first == NEVER:
+    if trained.classifier.by_everything.thresholds.first == NEVER:
         yield (
             f"There is too little evidence to file pages at {target:.0%} precision. "
             f"File at least {_pages_short(outcomes, target)} more, or lower the target."

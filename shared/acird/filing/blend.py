@@ -11,6 +11,7 @@ from acird.filing.scoring import CANDIDATES, Linear, Scorer, Training
 from acird.filing.views import View, Views
 from acird.knowledge.arrays import Array, unit_rows
 
+_BY_MEANING = 10
 _FIRMNESS = 10.0
 _MOST_PAGES = 12_000
 
@@ -34,6 +35,7 @@ class Ranking(NamedTuple):
 @dataclass(frozen=True)
 class Panel:
     shortlist: Linear
+    meaning_shortlist: Linear | None
     vocabulary: Linear
     scorers: dict[str, Linear]
 
@@ -41,16 +43,36 @@ class Panel:
     def fit(cls, training: Training, scorers: Sequence[Scorer]) -> Self:
         return cls(
             shortlist=training.shortlist,
+            meaning_shortlist=training.meaning_shortlist
+            if View.MEANING in training.pages
+            else None,
             vocabulary=Linear.of(View.WORDS, unit_rows(training.class_sums(View.WORDS))),
             scorers={scorer.name: scorer.fit(training) for scorer in scorers},
         )
 
+    def reading(self, pages: Views) -> dict[str, Linear]:
+        """The scorers that can read these pages."""
+        return {name: scorer for name, scorer in self.scorers.items() if scorer.view in pages}
+
     def opinions(self, pages: Views, known_share: Array) -> Opinions:
         """`known_share` is the part of each page's words that training has seen."""
         candidates = self.shortlist.best(pages, CANDIDATES)
-        signals = [scorer.score(pages, candidates) for scorer in self.scorers.values()]
+        if self.meaning_shortlist and View.MEANING in pages:
+            candidates = _widened(
+                candidates, self.meaning_shortlist.best(pages, CANDIDATES + _BY_MEANING)
+            )
+        signals = [scorer.score(pages, candidates) for scorer in self.reading(pages).values()]
         familiarity = self.vocabulary.score(pages, candidates) * np.sqrt(known_share)[:, None]
         return Opinions(candidates, np.stack(signals, axis=2).astype(np.float32), familiarity)
+
+
+def _widened(candidates: Array, others: Array) -> Array:
+    """Add the best of `others` that are not candidates yet, up to the width of `others`."""
+    is_known = (others[:, :, None] == candidates[:, None, :]).any(axis=2)
+    new_first = np.argsort(is_known, axis=1, kind="stable")[
+        :, : others.shape[1] - candidates.shape[1]
+    ]
+    return np.hstack([candidates, np.take_along_axis(others, new_first, 1)])
 
 
 def fit_blend(held_out: Opinions, truth: Array, scorers: Sequence[Scorer]) -> Array:

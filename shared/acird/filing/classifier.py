@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from acird.filing.blend import Panel, Ranking, rank
+from acird.filing.blend import Panel
 from acird.filing.calibration import Calibration
 from acird.filing.decision import Choice, Thresholds
 from acird.filing.explanation import explaining_words
 from acird.filing.features import chunks, count_features, word_counts
+from acird.filing.judgement import Judgement
 from acird.filing.scoring import Linear
 from acird.filing.suggestions import SUGGESTIONS, Suggestion, Verdict
 from acird.filing.views import FeatureSpace, View, Views
@@ -23,14 +24,17 @@ _PAGES_AT_ONCE = 500
 
 @dataclass(frozen=True)
 class Classifier:
-    """`examples` is features by filed pages, whose ids are `example_ids`."""
+    """`by_words` serves pages that lack this `embedder`'s embeddings, so the promise still holds.
+
+    `examples` is features by filed pages, whose ids are `example_ids`.
+    """
 
     classes: Array
     space: FeatureSpace
     panel: Panel
-    blend: Array
-    calibration: Calibration
-    thresholds: Thresholds
+    by_words: Judgement
+    by_everything: Judgement
+    embedder: str
     examples: Matrix
     example_ids: Array
 
@@ -42,32 +46,36 @@ class Classifier:
         *,
         explain: bool = False,
     ) -> Iterator[Verdict]:
-        """One verdict a page. Classes gone from `taxonomy`, or rejected for the page, are left out."""
+        """One verdict a page, leaving out classes gone from `taxonomy` or rejected for the page."""
         for pages in chunks(corpus, _PAGES_AT_ONCE):
             excluded = [rejected[page] if rejected else () for page in pages.tolist()]
             yield from self._classify(corpus.take(pages), taxonomy, excluded, explain)
 
-    def rank(self, corpus: Corpus) -> tuple[Ranking, Views, Matrix]:
-        hashed = count_features(corpus)
-        counts = self.space.project(hashed)
-        pages = self.space.views(counts, corpus.embeddings)
-        known_share = self.space.word_counts(counts) / word_counts(hashed).clip(1)
-        return rank(self.panel.opinions(pages, known_share), self.blend), pages, counts
-
     def _classify(
         self, corpus: Corpus, taxonomy: Taxonomy, excluded: list[Collection[int]], explain: bool
     ) -> list[Verdict]:
-        ranking, pages, counts = self.rank(corpus)
-        choices = choices_of(self.classes[ranking.classes], self.calibration.confidences(ranking))
-        familiar = self.calibration.is_familiar(ranking)
+        hashed = count_features(corpus)
+        counts = self.space.project(hashed)
+        pages = self.space.views(
+            counts, corpus.embeddings if corpus.embedder == self.embedder else None
+        )
+        judgement = self.by_everything if View.MEANING in pages else self.by_words
+        opinions = self.panel.opinions(
+            pages, self.space.word_counts(counts) / word_counts(hashed).clip(1)
+        )
+        choices, familiar, places = judgement.choices(opinions, self.classes)
         verdicts = [
-            self._decide(ranked, taxonomy, banned, is_familiar=known)
+            _verdict(
+                _allowed(ranked, taxonomy, banned),
+                judgement.thresholds if known else Thresholds(),
+                taxonomy,
+            )
             for ranked, banned, known in zip(choices, excluded, familiar, strict=True)
         ]
         if not explain:
             return verdicts
-        shown = ranking.classes[:, : SUGGESTIONS + max(map(len, excluded))]
-        scorers = zip(self.panel.scorers.values(), self.blend.tolist(), strict=True)
+        shown = places[:, : SUGGESTIONS + max(map(len, excluded))]
+        scorers = zip(self.panel.reading(pages).values(), judgement.blend.tolist(), strict=True)
         words = explaining_words(corpus, self.space, pages, counts, scorers, shown)
         return [
             _explained(verdict, dict(zip(self.classes[row].tolist(), listed, strict=True)), like)
@@ -76,29 +84,6 @@ class Classifier:
             )
         ]
 
-    def _decide(
-        self,
-        ranked: list[Choice],
-        taxonomy: Taxonomy,
-        banned: Collection[int],
-        *,
-        is_familiar: bool,
-    ) -> Verdict:
-        ranked = [
-            choice
-            for choice in ranked
-            if taxonomy.is_learned(choice.class_id)
-            and taxonomy.lineage(choice.class_id).isdisjoint(banned)
-        ]
-        filed = self.thresholds.decide(ranked, taxonomy) if is_familiar else []
-        first, second = ([choice.confidence for choice in ranked[:2]] + [0.0, 0.0])[:2]
-        return Verdict(
-            suggestions=[Suggestion(*choice) for choice in ranked[:SUGGESTIONS]],
-            filed=[Suggestion(*choice) for choice in filed],
-            # An answer teaches most where two classes are hard to tell apart.
-            usefulness=1 - (first - second),
-        )
-
     def _similar_pages(self, pages: Views) -> Iterator[list[int]]:
         nearest = largest_per_row(pages[View.WORDS] @ self.examples, _SIMILAR_PAGES)
         for page in range(nearest.shape[0]):
@@ -106,12 +91,22 @@ class Classifier:
             yield self.example_ids[found[np.lexsort((found, -nearness))]].tolist()
 
 
-PACKED_TYPES = (Classifier, FeatureSpace, Panel, Linear, Calibration, Thresholds)
+PACKED_TYPES = (Classifier, FeatureSpace, Panel, Linear, Judgement, Calibration, Thresholds)
 
 
-def choices_of(class_ids: Array, confidences: Array) -> list[list[Choice]]:
-    rows = zip(class_ids.tolist(), confidences.tolist(), strict=True)
-    return [list(map(Choice, *row)) for row in rows]
+def _allowed(ranked: list[Choice], taxonomy: Taxonomy, banned: Collection[int]) -> list[Choice]:
+    known = (choice for choice in ranked if taxonomy.is_learned(choice.class_id))
+    return [choice for choice in known if taxonomy.lineage(choice.class_id).isdisjoint(banned)]
+
+
+def _verdict(ranked: list[Choice], thresholds: Thresholds, taxonomy: Taxonomy) -> Verdict:
+    first, second, *_ = [*(choice.confidence for choice in ranked[:2]), 0.0, 0.0]
+    return Verdict(
+        suggestions=[Suggestion(*choice) for choice in ranked[:SUGGESTIONS]],
+        filed=[Suggestion(*choice) for choice in thresholds.decide(ranked, taxonomy)],
+        # An answer teaches most where two classes are hard to tell apart.
+        usefulness=1 - (first - second),
+    )
 
 
 def _explained(verdict: Verdict, words: dict[int, list[str]], similar: list[int]) -> Verdict:

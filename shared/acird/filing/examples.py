@@ -1,6 +1,6 @@
 """People's filings, as the classifier learns from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -44,10 +44,17 @@ def fileable_classes(labels: Sequence[Sequence[int]], taxonomy: Taxonomy) -> lis
     )
 
 
-def name_pages(classes: list[int], taxonomy: Taxonomy, analyser: Analyser) -> Iterator[PageWords]:
+def name_pages(
+    classes: list[int],
+    taxonomy: Taxonomy,
+    analyser: Analyser,
+    embed: Callable[[str], Array] | None = None,
+) -> Iterator[PageWords]:
     """Each class as a page: its names are the title; its description and ancestors the text."""
     for class_id in classes:
         above = sorted(taxonomy.lineage(class_id) - {class_id}, key=taxonomy.path)
-        text = [taxonomy[class_id].description, *(n for up in above for n in taxonomy[up].names)]
-        title = ", ".join(taxonomy[class_id].names)
-        yield PageWords(analyser.analyse(title, "\n\n".join(text)).runs)
+        wider = [name for up in reversed(above) for name in taxonomy[up].names]
+        title, description = ", ".join(taxonomy[class_id].names), taxonomy[class_id].description
+        runs = analyser.analyse(title, "\n\n".join([description, *wider])).runs
+        phrase = ". ".join(filter(None, (", ".join([title, *wider]), description)))
+        yield PageWords(runs, embedding=embed(phrase) if embed else None)

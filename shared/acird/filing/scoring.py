@@ -1,6 +1,6 @@
 """What a scorer is: a function from training pages to one weight vector a class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -65,7 +65,7 @@ class Linear:
     def best(self, pages: Views, count: int) -> Array:
         return np.concatenate([best_columns(part, count) for _, part in self._parts(pages)])
 
-    def _parts(self, pages: Views) -> Any:
+    def _parts(self, pages: Views) -> Iterator[tuple[slice, Array]]:
         vectors = self.vectors(pages)
         step = max(1, _SCORED_AT_ONCE // self.weights.shape[1])
         for start in range(0, max(1, vectors.shape[0]), step):
@@ -109,11 +109,20 @@ class Training:
         return Linear.of(View.TOPIC, unit_rows(self.topic_sums))
 
     @cached_property
+    def meaning_shortlist(self) -> Linear:
+        sums = self.labels.T @ np.asarray(self.pages[View.MEANING]) + self.names[View.MEANING]
+        return Linear.of(
+            View.MEANING, sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+        )
+
+    @cached_property
     def rivals(self) -> Matrix:
         """Pages by classes: the classes that each filed page could be mistaken for."""
         candidates = self.shortlist.best(self.pages, CANDIDATES).tolist()
         counts = np.diff(self.labels.indptr)
-        rows = [row if count else [] for row, count in zip(candidates, counts, strict=True)]
+        rows: list[list[int]] = [
+            row if count else [] for row, count in zip(candidates, counts, strict=True)
+        ]
         return indicator(rows, len(self.classes))
 
 

@@ -90,7 +90,9 @@ class FeatureSpace:
 
     def views(self, counts: Matrix, embeddings: Array | None = None) -> Views:
         views: Views = {view: self._weigh(counts, recipe) for view, recipe in _RECIPES.items()}
-        return views if embeddings is None else {**views, View.MEANING: embeddings}
+        return (
+            views if embeddings is None else {**views, View.MEANING: embeddings.astype(np.float32)}
+        )
 
     def word_counts(self, counts: Matrix) -> Array:
         """How many different content words of each page this space knows."""

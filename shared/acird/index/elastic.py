@@ -59,7 +59,9 @@ class ElasticIndex:
         if uncounted := counted["sum_other_doc_count"]:
             placements[()] = placements.get((), 0) + uncounted
         hits = (hit["sort"] for hit in reply.get("hits", {}).get("hits", []))
-        return Matches([(page, score if ranked_by.words else 0.0) for score, page in hits], placements)
+        return Matches(
+            [(page, score if ranked_by.words else 0.0) for score, page in hits], placements
+        )
 
     @contextmanager
     def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[Document]], None]]:

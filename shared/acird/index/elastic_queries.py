@@ -75,7 +75,9 @@ def page_source(document: Document) -> Json:
 
 def search_body(condition: Condition, ranked_by: Ranking, depth: int) -> Json:
     weights = {**dict.fromkeys(ranked_by.hints, HINT_WEIGHT), **Counter(ranked_by.words)}
-    scoring = [{"bool": {"must": _query(phrase, 0), "boost": weight}} for phrase, weight in weights.items()]
+    scoring = [
+        {"bool": {"must": _query(phrase, 0), "boost": weight}} for phrase, weight in weights.items()
+    ]
     if scoring and ranked_by.finds_exactly(condition):
         query: Json = {"should": scoring}
     else:

@@ -15,8 +15,8 @@ from acird.index.port import (
     Condition,
     Document,
     Matches,
-    Ranking,
     Postings,
+    Ranking,
     decode_placement,
     encode_placement,
 )

@@ -19,15 +19,15 @@ from acird.index.port import (
 
 # The title is also part of the text, so its own column must add nothing to the score.
 # FTS5 fixes k1 at 1.2; weighing the text less comes to the same as raising it.
-_SCORED = f"SELECT rowid AS id, -bm25(texts, {1.2 / BM25_K1}, 0) AS score FROM texts WHERE texts MATCH "
+_SCORED = (
+    f"SELECT rowid AS id, -bm25(texts, {1.2 / BM25_K1}, 0) AS score FROM texts WHERE texts MATCH "
+)
 _BEST = "ORDER BY score DESC, id LIMIT :depth"
 _COUNTS = "SELECT placement, count(*) FROM {} CROSS JOIN pages USING (id) GROUP BY placement"
 _MOST_COMPOUND_PARTS = 100
 
 
-def search_statements(
-    condition: Condition, ranked_by: Ranking
-) -> tuple[str, str, dict[str, str]]:
+def search_statements(condition: Condition, ranked_by: Ranking) -> tuple[str, str, dict[str, str]]:
     """SQL for the best pages, SQL for the counts, and the parameters of both."""
     sets = _Sets()
     found = sets.name(condition)

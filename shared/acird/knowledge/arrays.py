@@ -84,3 +84,11 @@ def concatenated_ranges(starts: Array, lengths: Array) -> Array:
     ends = np.cumsum(lengths)
     numbers: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum())
     return numbers
+
+
+def values_at(matrix: Matrix, columns: Array) -> Array:
+    """For each row, its values in that row of `columns`."""
+    if not columns.size:
+        return np.zeros(columns.shape)
+    rows = np.repeat(np.arange(len(columns)), columns.shape[1])
+    return np.asarray(matrix[rows, columns.ravel()]).reshape(columns.shape)

@@ -1,14 +1,14 @@
 """New Chinese terms: pieces that imply each other in a class, and always stand side by side."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from acird.knowledge.arrays import Array, concatenated_ranges
 from acird.knowledge.associations import pages_needed
 from acird.knowledge.corpus import Corpus
-from acird.text.chinese import simplify
+from acird.text.chinese import reads_as_term, simplify
 from acird.text.words import is_han
 
 _LEAST_PAGES = 3
@@ -16,6 +16,7 @@ _LEAST_SHARE_OF_CLASS = 0.1
 # "Always" allows a few exceptions, by pages and by occurrences.
 _CONFIDENCE = 0.8
 _ADJACENCY = 0.7
+_SAME_NEIGHBOUR = 0.7
 _LONGEST_TERM = 6
 _NUMERALS = frozenset("〇零一二三四五六七八九十百千万第")
 
@@ -53,15 +54,17 @@ def _class_compounds(corpus: Corpus, pages: Array, is_piece: Array) -> Counter[s
             sightings[written].append((owners[start], terms[start - 1], terms[end]))
     found: Counter[str] = Counter()
     for written, seen in sightings.items():
-        on_pages, before, after = (set(column) for column in zip(*seen, strict=True))
+        on_pages, before, after = zip(*seen, strict=True)
         # A term stands among changing neighbours; part of a stock sentence does not.
-        if len(on_pages) >= least and _is_free(before, corpus) and _is_free(after, corpus):
-            found[written] = len(on_pages)
+        is_free = _is_free(before, corpus) and _is_free(after, corpus)
+        if is_free and len(set(on_pages)) >= least and reads_as_term(written):
+            found[written] = len(set(on_pages))
     return found
 
 
-def _is_free(neighbours: set[int], corpus: Corpus) -> bool:
-    return len(neighbours) > 1 or bool(corpus.is_stop_term[next(iter(neighbours))])
+def _is_free(neighbours: Sequence[int], corpus: Corpus) -> bool:
+    commonest, count = Counter(neighbours).most_common(1)[0]
+    return count <= _SAME_NEIGHBOUR * len(neighbours) or bool(corpus.is_stop_term[commonest])
 
 
 def _glued_places(terms: Array, owners: Array, is_piece: Array, least_pages: int) -> Array:

@@ -40,9 +40,10 @@ class Corpus:
     title_lengths: Array
     sites: list[str]
     embeddings: Array | None = None
+    embedder: str = ""
 
     @classmethod
-    def of(cls, pages: Iterable[PageWords]) -> Self:
+    def of(cls, pages: Iterable[PageWords], embedder: str = "") -> Self:
         numbers: dict[str, int] = defaultdict(count().__next__)
         tokens, starts = array("i"), [0]
         run_weights, run_lengths = array("f"), array("i")
@@ -64,6 +65,7 @@ class Corpus:
             starts=np.array(starts),
             title_lengths=np.array(title_lengths, np.int32),
             sites=sites,
+            embedder=embedder,
             embeddings=np.array(embedded) if embedded and len(embedded) == len(sites) else None,
         )
 

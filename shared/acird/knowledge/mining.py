@@ -37,7 +37,13 @@ class MiningSettings:
 SETTINGS = {
     Method.PAPER: MiningSettings(),
     Method.DEFAULT: MiningSettings(
-        rule_pages=2, shrinkage=1.0, over_representation=3.0, damped=True, subjects_only=True
+        page_threshold=0.0,
+        rule_share=0.09,
+        rule_pages=2,
+        shrinkage=1.0,
+        over_representation=3.0,
+        damped=True,
+        subjects_only=True,
     ),
 }
 

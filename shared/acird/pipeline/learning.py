@@ -48,7 +48,7 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
     with system.catalog.read(snapshot=True) as db:
         current = system.current(db)
         filed = filed_pages(db, current.taxonomy)
-        learned_from = fingerprint(db, current, filed)
+        learned_from = fingerprint(system, db, current, filed)
         is_empty = not (len(current.taxonomy) or current.state.model)
         snapshot = None
         if learned_from != current.state.learned_from and not is_empty:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
@@ -23,21 +23,25 @@ from acird.catalog.pages import (
     store_bodies,
     update_pages,
 )
-from acird.catalog.state import State
+from acird.catalog.state import State, set_state
 from acird.catalog.submissions import get_frontiers
 from acird.catalog.tables import analyses
 from acird.filing.suggestions import Verdict
 from acird.formats.documents import Document
 from acird.index.tokens import page_tokens
 from acird.pipeline.duplicates import flag_placeholders, merge_duplicates
+from acird.pipeline.embedding import embedder_identity, load_embedder, stored_embeddings
 from acird.pipeline.following import follow
 from acird.pipeline.indexing import documents_of, mark_indexed
 from acird.pipeline.reading import PageReader, Reading
 from acird.pipeline.scheduling import request_learning
-from acird.pipeline.settling import settle
-from acird.pipeline.suggesting import suggest_for_pages
+from acird.pipeline.settling import is_filed_by_people, settle
+from acird.pipeline.suggesting import PageText, suggest
 from acird.system import Current, System
 from acird.text.signature import encode_signature
+
+if TYPE_CHECKING:
+    from acird.knowledge.arrays import Array
 
 
 @dataclass
@@ -55,7 +59,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
     with system.catalog.read() as db:
         current = system.current(db)
         rows, bodies, downloads = get_pages(db, ids), get_bodies(db, ids), get_downloads(db, ids)
-        filings = get_filings(db, ids)
+        filings, embedded = get_filings(db, ids), stored_embeddings(system, db, ids)
         followed = {frontier.page_id for frontier in get_frontiers(db, ids)}
 
     parsed = {}
@@ -63,8 +67,14 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         reader = PageReader(current.analyser, row, wants_links=page_id in followed)
         reading = reader.read(Document(*bodies.get(page_id, ())), downloads.get(page_id))
         parsed[page_id] = _prepare(current, row, reading)
-    runs = {each: p.reading.analysis.runs for each, p in parsed.items() if p.reading.analysis}
-    verdicts = suggest_for_pages(system, current, rows, runs, filings)
+    embeddings = _embed(system, rows, parsed, embedded)
+    unfiled = (
+        PageText(rows[each].url, rows[each].site, analysis.runs, embeddings.get(each), each)
+        for each, page in parsed.items()
+        if (analysis := page.reading.analysis)
+        and not is_filed_by_people(filings[each], current.taxonomy)
+    )
+    verdicts = suggest(system, current, unfiled, filings)
 
     with system.catalog.write() as db:
         latest = system.current(db)
@@ -74,6 +84,9 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         held = [job for job in jobs.still_held(db, batch, unchanged=True) if job.subject in parsed]
         parsed = {job.subject: parsed[job.subject] for job in held}
         changed = _store(db, latest, parsed, verdicts, followed)
+        if latest.state.embedder not in ("", embedder_identity(system)):
+            # The next process that has that model will look for the pages that lack it.
+            set_state(db, embedder="")
         if changed and any(job.payload.get("learn", True) for job in held):
             request_learning(db, system.settings.learn_delay)
         documents = documents_of(db, parsed, {each: p.tokens for each, p in parsed.items()})
@@ -85,6 +98,27 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
             if failure := parsed[job.subject].reading.failure:
                 jobs.fail(db, job, failure)
         jobs.finish(db, batch)
+
+
+def _embed(
+    system: System, rows: dict[int, PageRow], parsed: dict[int, _Parsed], stored: "dict[int, Array]"
+) -> "dict[int, Array]":
+    """A page that reads as it did keeps its embedding."""
+    embedder, found = load_embedder(system), {}
+    for page_id, page in parsed.items():
+        if page.analysis and (analysis := page.reading.analysis):
+            page.analysis |= {"embedder": None, "embedding": None}
+            if embedder:
+                is_same = page.reading.changes["words_digest"] == rows[page_id].words_digest
+                known = stored.get(page_id) if is_same else None
+                found[page_id] = (
+                    embedder.embed_page(analysis.title, analysis.text) if known is None else known
+                )
+                page.analysis |= {
+                    "embedder": embedder.identity,
+                    "embedding": found[page_id].tobytes(),
+                }
+    return found
 
 
 def _outdates(latest: State, used: State) -> bool:

@@ -49,9 +49,8 @@ class PageReader:
 
     def _read_stored(self, body: Document) -> Reading:
         page = self._page
-        if not (body.text or body.html or page.listed or page.body_digest):
-            if page.link != LinkState.SUSPECT:
-                return Reading()
+        if not (page.listed or page.body_digest or page.link == LinkState.SUSPECT):
+            return Reading()
         tree = parse_html(body.html) if body.html else None
         markup = read_html(tree, self._analyser.tags) if tree else Markup()
         reading = self._analyse(markup, body)
@@ -67,14 +66,15 @@ class PageReader:
             return Reading(source=document, changes={"cause": cause})
         tree = parse_html(document.html) if document.html else None
         markup = read_html(tree, self._analyser.tags) if tree else Markup()
-        text = "".join(span.text for span in markup.spans).strip() or document.text or ""
+        text = "".join(span.text for span in markup.spans).strip()
         if tree and (kind := placeholder_kind(tree, markup.title, text)):
             return self._suspect(stored, f"the address now shows {kind}")
 
         directives = robot_directives(tree, download.headers.get("x-robots-tag", ""))
         if "noindex" in directives:
             reading = self._analyse(Markup(), Document()) if self._page.listed else Reading()
-            reading.new_body, reading.failure = Document(), None if self._page.listed else _NOINDEX
+            reading.new_body = Document()
+            reading.failure = None if self._page.listed else _NOINDEX
             reading.changes |= {
                 "link": LinkState.BLOCKED,
                 "cause": _NOINDEX.message,
@@ -84,7 +84,7 @@ class PageReader:
             reading = self._analyse(markup, document)
             reading.changes |= self._accepted(download, document, reading.changes["content_digest"])
             reading.changes["canonical_key"] = self._canonical_key(
-                tree and canonical_address(tree, self._url)
+                canonical_address(tree, self._url) if tree else None
             )
             reading.new_body = document
         if tree and self._wants_links and "nofollow" not in directives:

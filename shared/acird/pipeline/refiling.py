@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from ahocorasick_rs import AhoCorasick
+from sqlalchemy import exists
 
 from acird.catalog import jobs
-from acird.catalog.analyses import decode_runs, get_runs, get_texts, sized_batches, stored_sizes
+from acird.catalog.analyses import get_texts, sized_batches, stored_sizes
 from acird.catalog.filings import get_filings
 from acird.catalog.jobs import Job, Kind, Priority
 from acird.catalog.pages import get_pages, page_ids
-from acird.catalog.tables import pages
+from acird.catalog.tables import analyses, pages
+from acird.pipeline.embedding import embedder_identity
 from acird.pipeline.scheduling import in_range
 from acird.pipeline.settling import is_filed_by_people, reindex_later, settle
-from acird.pipeline.suggesting import suggest
+from acird.pipeline.suggesting import stored_pages, suggest
 from acird.system import System
 from acird.text.chinese import simplify
 
@@ -27,9 +29,8 @@ def refile_pages(system: System, batch: Sequence[Job]) -> None:
         groups = list(sized_batches(db, ids))
     for some in groups:
         with system.catalog.read(snapshot=True) as db:
-            rows, encoded = get_pages(db, some), get_runs(db, some)
-        runs = {page_id: decode_runs(each) for page_id, each in encoded.items()}
-        verdicts = suggest(system, current, rows, runs, filings)
+            rows = get_pages(db, some)
+            verdicts = suggest(system, current, stored_pages(system, db, some), filings)
         with system.catalog.write() as db:
             if not jobs.still_held(db, batch, unchanged=True):
                 break
@@ -49,6 +50,11 @@ def rescan_pages(system: System, batch: Sequence[Job]) -> None:
     here = (in_range(job.subject), pages.c.visible)
     with system.catalog.read() as db:
         affected = page_ids(db, *here, pages.c.analyser != system.current(db).analyser.version)
+        if identity := embedder_identity(system):
+            is_embedded = exists().where(
+                analyses.c.page_id == pages.c.id, analyses.c.embedder == identity
+            )
+            affected += page_ids(db, *here, ~is_embedded)
         if job.payload["terms"]:
             terms = AhoCorasick(job.payload["terms"])
             for some in sized_batches(db, page_ids(db, *here)):

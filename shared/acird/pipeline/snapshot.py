@@ -2,13 +2,12 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlalchemy import Connection, select
 
-from acird.catalog.analyses import decode_runs, get_runs, sized_batches
 from acird.catalog.filings import Source
 from acird.catalog.tables import filings, pages
 from acird.catalog.terms import KeywordAdvice, get_keyword_advice
@@ -16,7 +15,8 @@ from acird.filing.examples import Examples, fileable_classes, name_pages
 from acird.knowledge.corpus import Corpus
 from acird.knowledge.taxonomy import Class, Taxonomy
 from acird.packing import pack, unpack
-from acird.pipeline.suggesting import PageText, corpus_of
+from acird.pipeline.embedding import embedder_identity, load_embedder
+from acird.pipeline.suggesting import corpus_of, stored_pages
 from acird.system import Current, System
 
 # Raise this when the same filings would give another model.
@@ -27,8 +27,7 @@ _LEARNING_VERSION = 1
 class FiledPage:
     id: int
     key: str
-    url: str
-    site: str
+
     words_digest: str
     content_digest: str
     labels: list[int]
@@ -61,17 +60,28 @@ def filed_pages(db: Connection, taxonomy: Taxonomy) -> list[FiledPage]:
     for page_id, class_id, rejected in db.execute(given.order_by(filings.c.class_id)):
         if taxonomy.is_learned(class_id):
             labels[page_id][rejected].append(class_id)
-    facts = select(*pages.c["id", "key", "url", "site", "words_digest", "content_digest"])
+    facts = select(*pages.c["id", "key", "words_digest", "content_digest"])
     rows = db.execute(
         facts.where(pages.c.visible, pages.c.id.in_(given.with_only_columns(filings.c.page_id)))
     )
-    found = (FiledPage(*row, *labels[row.id]) for row in rows if row.id in labels)
+    found = (
+        FiledPage(row.id, row.key, row.words_digest, row.content_digest, *labels[row.id])
+        for row in rows
+        if row.id in labels
+    )
     return sorted(found, key=lambda page: page.key)
 
 
-def fingerprint(db: Connection, current: Current, filed: Sequence[FiledPage]) -> str:
+def fingerprint(
+    system: System, db: Connection, current: Current, filed: Sequence[FiledPage]
+) -> str:
     """Equal whenever learning would give the same model."""
-    settings = (_LEARNING_VERSION, current.analyser.version, current.state.target_precision)
+    settings = (
+        _LEARNING_VERSION,
+        current.analyser.version,
+        current.state.target_precision,
+        embedder_identity(system),
+    )
     classes = sorted(repr(each) for each in current.taxonomy)
     digest = hashlib.sha256(repr((settings, classes, dict(get_keyword_advice(db)))).encode())
     for page in filed:
@@ -82,18 +92,10 @@ def fingerprint(db: Connection, current: Current, filed: Sequence[FiledPage]) ->
 def load_examples(
     system: System, db: Connection, current: Current, filed: Sequence[FiledPage]
 ) -> Examples:
-    by_id = {page.id: page for page in filed}
-
-    def stored() -> Iterator[PageText]:
-        for ids in sized_batches(db, list(by_id)):
-            runs = get_runs(db, ids)
-            yield from (
-                PageText(by_id[each].url, by_id[each].site, decode_runs(runs[each])) for each in ids
-            )
-
+    ids = [page.id for page in filed]
     return Examples(
-        corpus=corpus_of(system, current, stored()),
-        page_ids=np.array(list(by_id), np.int64),
+        corpus=corpus_of(system, current, stored_pages(system, db, ids)),
+        page_ids=np.array(ids, np.int64),
         labels=[page.labels for page in filed],
         rejections=[page.rejections for page in filed],
     )
@@ -120,6 +122,8 @@ def class_names(
         return replace(each, labels={**each.labels, "pinned": pins})
 
     taxonomy = Taxonomy(map(with_pins, current.taxonomy))
-    return Corpus.of(
-        name_pages(fileable_classes(examples.labels, taxonomy), taxonomy, current.analyser)
+    classes, embedder = fileable_classes(examples.labels, taxonomy), load_embedder(system)
+    pages = name_pages(
+        classes, taxonomy, current.analyser, embedder.embed_query if embedder else None
     )
+    return Corpus.of(pages, embedder_identity(system))

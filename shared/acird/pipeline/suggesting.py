@@ -1,19 +1,23 @@
 """Ask the published model about pages."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from acird.catalog.analyses import decode_runs, get_runs
+from sqlalchemy import Connection, select
+
+from acird.catalog.analyses import decode_runs, get_runs, sized_batches
 from acird.catalog.filings import Filing, get_filings, rejected_in
 from acird.catalog.models import Part, get_part
-from acird.catalog.pages import PageRow, get_pages
+from acird.catalog.tables import pages as page_table
 from acird.filing.suggestions import Verdict
-from acird.pipeline.settling import is_filed_by_people
+from acird.pipeline.embedding import all_embeddings, embedder_identity
 from acird.system import Current, System
 from acird.text.analyser import Run
 
 if TYPE_CHECKING:
     from acird.filing.classifier import Classifier
+    from acird.knowledge.arrays import Array
     from acird.knowledge.corpus import Corpus
 
 
@@ -21,6 +25,8 @@ class PageText(NamedTuple):
     url: str
     site: str
     runs: Sequence[Run]
+    embedding: "Array | None" = None
+    id: int = 0
 
 
 def load_classifier(system: System, version: int | None) -> "Classifier | None":
@@ -40,52 +46,63 @@ def load_classifier(system: System, version: int | None) -> "Classifier | None":
     return system.cached("classifier", version, load)
 
 
+def stored_pages(system: System, db: Connection, page_ids: Sequence[int]) -> Iterator[PageText]:
+    """In order, a few at a time, leaving out any that were never analysed."""
+    for ids in sized_batches(db, page_ids):
+        query = select(*page_table.c["id", "url", "site"]).where(page_table.c.id.in_(ids))
+        places = {page_id: place for page_id, *place in db.execute(query)}
+        runs, embeddings = get_runs(db, ids), all_embeddings(system, db, ids)
+        for each in filter(runs.__contains__, ids):
+            url, site = places[each]
+            yield PageText(url, site, decode_runs(runs[each]), embeddings.get(each), each)
+
+
 def corpus_of(system: System, current: Current, pages: Iterable[PageText]) -> "Corpus":
     from acird.knowledge.corpus import Corpus, PageWords
 
     address_words = current.analyser.address_words
-    return Corpus.of(PageWords(runs, address_words(url), site) for url, site, runs in pages)
-
-
-def suggest_for_pages(
-    system: System,
-    current: Current,
-    rows: Mapping[int, PageRow],
-    runs: Mapping[int, Sequence[Run]],
-    filings: Mapping[int, Collection[Filing]],
-) -> dict[int, Verdict]:
-    """Verdicts on those of the pages that people have not filed."""
-    open_ids = [each for each in runs if not is_filed_by_people(filings[each], current.taxonomy)]
-    return suggest(system, current, rows, {each: runs[each] for each in open_ids}, filings)
+    words = (
+        PageWords(page.runs, address_words(page.url), page.site, page.embedding) for page in pages
+    )
+    return Corpus.of(words, embedder_identity(system))
 
 
 def suggest_for_stored(
-    system: System, page_ids: Collection[int], *, explain: bool = False
+    system: System, page_ids: Sequence[int], *, explain: bool = False
 ) -> dict[int, Verdict]:
     with system.catalog.read(snapshot=True) as db:
-        current, rows, filings = (
-            system.current(db),
-            get_pages(db, page_ids),
-            get_filings(db, page_ids),
+        current, filings = system.current(db), get_filings(db, page_ids)
+        return suggest(
+            system, current, stored_pages(system, db, page_ids), filings, explain=explain
         )
-        runs = {each: decode_runs(encoded) for each, encoded in get_runs(db, page_ids).items()}
-    return suggest(system, current, rows, runs, filings, explain=explain)
 
 
 def suggest(
     system: System,
     current: Current,
-    rows: Mapping[int, PageRow],
-    runs: Mapping[int, Sequence[Run]],
+    pages: Iterable[PageText],
     filings: Mapping[int, Collection[Filing]],
     *,
     explain: bool = False,
 ) -> dict[int, Verdict]:
-    if not runs or not (classifier := load_classifier(system, current.state.model)):
-        return {each: Verdict(usefulness=1) for each in runs}
-    corpus = corpus_of(
-        system, current, (PageText(rows[i].url, rows[i].site, own) for i, own in runs.items())
+    remaining = iter(pages)
+    if not (first := next(remaining, None)):
+        return {}
+    if not (classifier := load_classifier(system, current.state.model)):
+        return {page.id: Verdict(usefulness=1) for page in chain([first], remaining)}
+    ids: list[int] = []
+
+    def noting_ids() -> Iterator[PageText]:
+        for page in chain([first], remaining):
+            ids.append(page.id)
+            yield page
+
+    corpus = corpus_of(system, current, noting_ids())
+    rejected = [rejected_in(filings[each]) for each in ids]
+    return dict(
+        zip(
+            ids,
+            classifier.classify(corpus, current.taxonomy, rejected, explain=explain),
+            strict=True,
+        )
     )
-    rejected = [rejected_in(filings[each]) for each in runs]
-    verdicts = classifier.classify(corpus, current.taxonomy, rejected, explain=explain)
-    return dict(zip(runs, verdicts, strict=True))

@@ -9,14 +9,16 @@ from acird.catalog import jobs
 from acird.catalog.job_counts import forget_old_counts
 from acird.catalog.jobs import Kind, Priority, QueueName
 from acird.catalog.latencies import count_latencies
-from acird.catalog.state import read_state, set_state
+from acird.catalog.pages import page_ids
+from acird.catalog.state import set_state
 from acird.catalog.submissions import forget_old_submissions
 from acird.catalog.tables import host_turns, pages
 from acird.catalog.tables import jobs as job_table
 from acird.catalog.terms import count_queries
 from acird.catalog.workers import recover_jobs
+from acird.pipeline.embedding import embedder_identity
 from acird.pipeline.indexing import ensure_index
-from acird.pipeline.scheduling import request_rescan
+from acird.pipeline.scheduling import request_learning, request_rescan
 from acird.system import System
 
 _DAY = 24 * 3600
@@ -40,14 +42,17 @@ def tidy(system: System) -> None:
 
 
 def catch_up(system: System) -> None:
-    """After an upgrade that analyses text differently, go over the stored pages again."""
+    """Go over the stored pages again after an upgrade of the analysis, or with a new embedder."""
     with system.catalog.read() as db:
         current = system.current(db)
-    if current.state.analysed_with != current.analyser.version:
+    state, version = current.state, current.analyser.version
+    embedder = embedder_identity(system) or state.embedder
+    if (state.analysed_with, state.embedder) != (version, embedder):
         with system.catalog.write() as db:
-            if read_state(db).analysed_with:
+            if state.analysed_with and page_ids(db, pages.c.visible):
                 request_rescan(db)
-            set_state(db, analysed_with=current.analyser.version)
+                request_learning(db, system.settings.learn_delay)
+            set_state(db, analysed_with=version, embedder=embedder)
 
 
 def schedule_recrawls(system: System) -> None:

@@ -1,10 +1,20 @@
 """Find and rank pages for a query, in each of the three modes."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from acird.index.port import AllOf, AnyOf, Condition, InClasses, Index, Matches, Not, Phrase, Ranking
+from acird.index.port import (
+    AllOf,
+    AnyOf,
+    Condition,
+    InClasses,
+    Index,
+    Matches,
+    Not,
+    Phrase,
+    Ranking,
+)
 from acird.index.tokens import phrase_tokens
 from acird.knowledge.taxonomy import Taxonomy
 from acird.search.class_phase import ClassMatch
@@ -14,6 +24,7 @@ from acird.search.page_phase import (
     Candidate,
     raise_by_feedback,
     raise_by_keywords,
+    raise_by_meaning,
     raise_by_votes,
 )
 from acird.search.query import Query
@@ -34,12 +45,16 @@ class Found:
 
 @dataclass(frozen=True)
 class Finder:
-    """`describe` fills in candidates from the catalog, and drops those deleted since."""
+    """`describe` fills in candidates from the catalog, and drops those deleted since.
+
+    `cosines` compares pages' embeddings with the query's, where there are any.
+    """
 
     index: Index
     taxonomy: Taxonomy
     lexicon: Lexicon
     describe: Callable[[list[Candidate]], list[Candidate]]
+    cosines: Callable[[list[int]], Mapping[int, float]]
 
     def find(self, query: Query, classes: Sequence[ClassMatch], mode: Mode, depth: int) -> Found:
         depth = max(depth, POOL)
@@ -52,6 +67,7 @@ class Finder:
         if mode is Mode.BLENDED and query.ranked_by.words:
             raise_by_votes(pool, self.taxonomy)
             raise_by_feedback(pool, self.lexicon)
+            raise_by_meaning(pool, self.cosines([page.id for page in pool]))
         ranked[:POOL] = sorted(pool, key=lambda page: -page.score)
 
         if mode is Mode.BLENDED and (wider := self._without_the_words(query, classes)):
@@ -73,7 +89,9 @@ class Finder:
         specific = [each for each in whole if each not in above][:_WIDENING_CLASSES]
         if query.is_strict or not specific:
             return None
-        return AllOf((self._under(specific), *query.filters, Not(AnyOf(tuple(query.ranked_by.words)))))
+        return AllOf(
+            (self._under(specific), *query.filters, Not(AnyOf(tuple(query.ranked_by.words))))
+        )
 
     def _in_best_classes(self, query: Query, classes: Sequence[ClassMatch]) -> Condition:
         """As printed: in each matched class, pages are sought by the terms that it did not match."""

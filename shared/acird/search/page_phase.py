@@ -18,6 +18,7 @@ _KEYWORD_WEIGHT = 0.1
 _VOTE_WEIGHT = 0.4
 _FEEDBACK_WEIGHT = 0.8
 _FEEDBACK_PAGES = 25
+_MEANING_WEIGHT = 1.5
 # Keeps a page with only faint likenesses from gaining as much as one with strong ones.
 _WEAK_TIES = 0.3
 # A page's say falls off with this power of its score.
@@ -26,7 +27,7 @@ _SHARPNESS = 3
 
 @dataclass
 class Candidate:
-    """`text` is BM25 over the best page's. The three raises are added to it."""
+    """`text` is BM25 over the best page's. The raises are added to it."""
 
     id: int
     text: float
@@ -36,11 +37,12 @@ class Candidate:
     keywords: float = 0.0
     votes: float = 0.0
     feedback: float = 0.0
+    meaning: float = 0.0
     found_by_class: bool = False
 
     @property
     def score(self) -> float:
-        return self.text + self.keywords + self.votes + self.feedback
+        return self.text + self.keywords + self.votes + self.feedback + self.meaning
 
 
 def raise_by_keywords(
@@ -89,6 +91,13 @@ def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
     for page, row, column in zip(best, likeness, zip(*likeness, strict=True), strict=True):
         ties = [(one + other) ** 2 for one, other in zip(row, column, strict=True)]
         page.feedback = _FEEDBACK_WEIGHT * sum(map(mul, ties, strengths)) / (sum(ties) + _WEAK_TIES)
+
+
+def raise_by_meaning(pool: Sequence[Candidate], cosines: Mapping[int, float]) -> None:
+    """`cosines` are between the embeddings of the query and of each page."""
+    lowest = min(cosines.values(), default=0)
+    for page in pool:
+        page.meaning = _MEANING_WEIGHT * (cosines.get(page.id, lowest) - lowest)
 
 
 def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:

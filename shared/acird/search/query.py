@@ -6,7 +6,17 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice, pairwise
 
 from acird.errors import InputError
-from acird.index.port import AllOf, AnyOf, Condition, InClasses, InLanguage, Not, OnSite, Phrase, Ranking
+from acird.index.port import (
+    AllOf,
+    AnyOf,
+    Condition,
+    InClasses,
+    InLanguage,
+    Not,
+    OnSite,
+    Phrase,
+    Ranking,
+)
 from acird.index.tokens import character_pairs, phrase_tokens
 from acird.knowledge.taxonomy import Taxonomy
 from acird.search.syntax import Expression, Group, Negation, Text, parse_query
@@ -38,6 +48,10 @@ class Query:
     def terms(self) -> list[str]:
         return list(dict.fromkeys(map(term_of, self.words)))
 
+    def narrow(self, to: Condition) -> None:
+        self.filters.append(to)
+        self.condition = AllOf((self.condition, to))
+
 
 def read_query(text: str, analyser: Analyser, taxonomy: Taxonomy) -> Query:
     return _Reader(analyser, taxonomy).read(parse_query(text))
@@ -62,7 +76,9 @@ class _Reader:
         query.is_strict = any(not _only_narrows(part) for part in strict)
         alternatives = self._loose(loose, may_be_empty=bool(self._ranked))
         counts = Counter(dict.fromkeys(self._ranked, 1)) + Counter(alternatives)
-        words = [p for p, n in islice(counts.items(), _MOST_RANKED) for _ in range(min(n, _MOST_REPEATS))]
+        words = [
+            p for p, n in islice(counts.items(), _MOST_RANKED) for _ in range(min(n, _MOST_REPEATS))
+        ]
         query.ranked_by = Ranking(words, self._hints(parts))
         found = [AnyOf(tuple(dict.fromkeys(alternatives))[:_MOST_RANKED])] if alternatives else []
         query.condition = _all_of([*found, *query.filters]) or AnyOf(())
@@ -72,9 +88,14 @@ class _Reader:
         """What ranks a page but does not find it: words side by side, and single characters."""
         typed = " ".join(p.text if isinstance(p, Text) and not p.field else "," for p in parts)
         pairs = pairwise(self._analyser.words(typed))
-        spaced = (pair for pair in pairs if all(_is_telling(w) and not is_unspaced(w) for w in pair))
+        spaced = (
+            pair for pair in pairs if all(_is_telling(w) and not is_unspaced(w) for w in pair)
+        )
         characters = (c for word in self._query.words if is_han(word) for c in term_of(word))
-        hints = [*map(phrase_tokens, spaced), *((each,) for each in characters if each not in STOP_TERMS)]
+        hints = [
+            *map(phrase_tokens, spaced),
+            *((each,) for each in characters if each not in STOP_TERMS),
+        ]
         return list(map(Phrase, dict.fromkeys(hints)))[:_MOST_HINTS]
 
     def _loose(self, parts: Sequence[Text], *, may_be_empty: bool) -> list[Phrase]:

@@ -14,12 +14,14 @@ class Mode(StrEnum):
 
 
 class ScoreParts(Result):
-    """The four parts add up to the score."""
+    """The parts add up to the score."""
 
     text: float = Field(description="BM25 on tag-weighted text, where the best page has 1")
     keywords: float = Field(description="Added because the query matches the page's class")
     votes: float = Field(description="Added because other good pages share its class")
     feedback: float = Field(description="Added because other good pages resemble it")
+
+    meaning: float = Field(description="Added because its embedding is near the query's")
 
 
 class Hit(PageLink):

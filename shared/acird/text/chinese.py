@@ -9,6 +9,8 @@ import rjieba
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+# Parts of speech: conjunction, adverb, direction, numeral, preposition, pronoun and particle.
+_FUNCTION_WORDS = "cdfmpru"
 
 
 @cache
@@ -37,6 +39,16 @@ def regional_spellings(text: str) -> set[str]:
     taiwanese = converter("s2twp")(simplify(text))
     mainland = converter("tw2sp")(converter("s2tw")(simplify(text)))
     return {simplify(taiwanese), simplify(mainland)} - {simplify(text)}
+
+
+def reads_as_term(text: str) -> bool:
+    """False for a bit of a sentence: it has a function word, or is a short verb with its object."""
+    tagged = rjieba.tag(simplify(text))
+    (first, first_kind), (last, last_kind) = tagged[0], tagged[-1]
+    is_verb_phrase = first_kind == "v" and (
+        len(first) == 1 or (last_kind == "v" and len(last) == 1)
+    )
+    return not is_verb_phrase and not any(kind[0] in _FUNCTION_WORDS for _, kind in tagged)
 
 
 class Segmenter:

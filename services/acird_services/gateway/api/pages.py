@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Response, UploadFile
+from fastapi import APIRouter, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -81,9 +81,11 @@ def import_file(
 
 @router.get("/export", response_class=StreamingResponse)
 def export_directory(
-    system: Directory, _: Reader, format: ExportFormat = ExportFormat.JSONL
+    system: Directory,
+    _: Reader,
+    form: Annotated[ExportFormat, Query(alias="format")] = ExportFormat.JSONL,
 ) -> Response:
-    return download(system, format)
+    return download(system, form)
 
 
 @router.get("/submissions/{submission_id}")

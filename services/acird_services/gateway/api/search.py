@@ -24,8 +24,11 @@ def search(
     limit: Limit = 10,
     offset: Offset = 0,
     mode: Mode = Mode.BLENDED,
+    within: Annotated[int | None, Query(description="A class id")] = None,
 ) -> SearchResult:
-    return searching.search_and_count(system, q, limit=limit, offset=offset, mode=mode)
+    return searching.search_and_count(
+        system, q, limit=limit, offset=offset, mode=mode, within=within
+    )
 
 
 @router.get("/complete")

@@ -1,2 +1,1 @@
-def mount(app):
-    pass
+"""The web app: server-rendered pages that call the same actions as the API."""

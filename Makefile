@@ -1,0 +1,62 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PYTEST := $(BIN)/python -m pytest -q
+
+.PHONY: run test lint test-browser test-cluster test-semantic test-install test-all bench cluster up down constraints
+
+run: .venv/installed ## Crawl the sample site and serve it
+	@$(BIN)/python -m deploy.sample.run data/sample $(PORT)
+
+test: lint ## Everything that needs no server, browser or download
+	$(PYTEST) -n auto tests/unit tests/contract tests/e2e
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-browser: .venv/installed-test ## Needs Chromium on the PATH
+	$(PYTEST) tests/browser
+
+test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba
+	$(PYTEST) --cluster tests/contract tests/cluster
+
+test-semantic: .venv/installed-test ## Downloads a 23 MB model
+	$(PYTEST) tests/semantic
+
+test-install: .venv/installed-test ## Installs the wheel, and from git, outside the checkout
+	$(PYTEST) tests/install
+
+test-all: test test-browser test-cluster test-semantic test-install
+
+bench: .venv/installed-bench ## make bench DATA=folder-of-corpora
+	$(if $(DATA),,$(error give the corpora's folder: make bench DATA=...))
+	$(BIN)/python -m tests.benchmarks.speed $(DATA) $(ONLY)
+
+cluster: .venv/installed-opensearch ## The cluster on this machine, without Docker
+	@$(BIN)/python -m deploy.cluster $(PORT)
+
+up: ## The cluster in Docker
+	@sh deploy/up.sh
+
+down:
+	docker compose down
+
+constraints: .venv/installed-test ## Pin today's versions
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --no-emit-package acird -o constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ACIRD needs Python 3.11 or later: make PYTHON=...")'
+	@echo "Setting up .venv"
+	@$(PYTHON) -m venv .venv
+	@$(PIP) -e .
+	@$(BIN)/python -m compileall -q shared services
+	@touch $@
+
+.venv/installed-%: .venv/installed
+	@$(PIP) -e '.[$*]'
+	@touch $@

@@ -1,0 +1,6 @@
+# Add with `-f docker-compose.yml -f deploy/monitoring-ports.yml` to reach the two profiles.
+services:
+  flower:
+    ports: ["127.0.0.1:5555:5555"]
+  prometheus:
+    ports: ["127.0.0.1:9090:9090"]

@@ -1,0 +1,43 @@
+"""Proposed classes."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from acird.actions import proposals
+from acird.actions.proposals import Accepted, Proposal
+from acird_services.gateway.access import Directory, Editor
+from acird_services.gateway.api.parameters import Id
+
+router = APIRouter(prefix="/proposals", tags=["advice"])
+
+
+class Search(BaseModel, extra="forbid"):
+    class_id: int | None = Field(
+        None, ge=1, le=2**53, description="Split this class; else group the unfiled pages"
+    )
+
+
+class Acceptance(BaseModel, extra="forbid"):
+    path: str | None = Field(None, alias="class", description="By default, the proposed name")
+
+
+@router.get("")
+def list_proposals(system: Directory, _: Editor) -> list[Proposal]:
+    return proposals.list_proposals(system)
+
+
+@router.post("")
+def find_proposals(system: Directory, _: Editor, search: Search) -> list[Proposal]:
+    return proposals.propose(system, search.class_id)
+
+
+@router.post("/{proposal_id}/accept")
+def accept_proposal(
+    system: Directory, caller: Editor, proposal_id: Id, acceptance: Acceptance
+) -> Accepted:
+    return proposals.accept_proposal(system, proposal_id, acceptance.path, caller.name)
+
+
+@router.delete("/{proposal_id}", status_code=204)
+def dismiss_proposal(system: Directory, _: Editor, proposal_id: Id) -> None:
+    proposals.dismiss_proposal(system, proposal_id)

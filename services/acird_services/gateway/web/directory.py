@@ -1,0 +1,114 @@
+"""Browse and edit the lattice."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from acird.actions import browsing, editing, keywords
+from acird.actions.editing import ClassChanges, Edit
+from acird.actions.keywords import KeywordAction
+from acird.knowledge.paths import format_path
+from acird.system import System
+from acird_services.gateway.access import Anyone, Directory, Editor
+from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.web.network import draw
+from acird_services.gateway.web.rendering import go_to, render
+
+router = APIRouter(prefix="/directory")
+Text = Annotated[str, Form()]
+_PER_PAGE = 30
+_SHOWN_KEYWORDS = 24
+
+
+class Change(StrEnum):
+    RENAME = "rename"
+    DESCRIBE = "describe"
+    MOVE = "move"
+    ADD_PARENT = "add-parent"
+    MERGE = "merge"
+    MANUAL = "manual"
+    DELETE = "delete"
+
+
+@router.get("")
+def directory_page(request: Request, system: Directory, _: Anyone, q: str = "") -> Response:
+    found = browsing.list_classes(system, containing=q, limit=100) if q.strip() else None
+    tops, children = browsing.outline(system)
+    return render(request, "directory", q=q, found=found, tops=tops, children=children)
+
+
+@router.post("")
+def create_class(system: Directory, _: Editor, name: Text = "", parent: Text = "") -> Response:
+    path = "/".join(filter(None, (parent, format_path([name]) if name.strip() else "")))
+    return go_to(f"/directory/{editing.create_class(system, path).id}")
+
+
+@router.get("/{class_id}")
+def class_page(
+    request: Request,
+    system: Directory,
+    caller: Anyone,
+    class_id: Id,
+    offset: Offset = 0,
+    term: str = "",
+) -> Response:
+    network = keywords.term_network(system, class_id)
+    chosen = next((each for each in network.terms if each.term == term), None)
+    return render(
+        request,
+        "class",
+        this=browsing.class_detail(system, class_id, _PER_PAGE, offset),
+        keywords=keywords.class_keywords(system, class_id)[:_SHOWN_KEYWORDS],
+        banned=keywords.banned_keywords(system, class_id) if caller.may("editor") else [],
+        drawing=draw(network, chosen),
+        chosen=chosen,
+        offset=offset,
+        step=_PER_PAGE,
+    )
+
+
+@router.post("/{class_id}")
+def edit_class(
+    request: Request,
+    system: Directory,
+    _: Editor,
+    class_id: Id,
+    change: Annotated[Change, Form()],
+    value: Text = "",
+    confirmed: Annotated[bool, Form()] = False,
+) -> Response:
+    edit = _edit(system, class_id, change, value, dry_run=not confirmed)
+    if confirmed:
+        return go_to(f"/directory/{edit.id}" if edit.id else "/directory")
+    this = browsing.class_detail(system, class_id, 0)
+    return render(request, "class_edit", this=this, edit=edit, change=change, value=value)
+
+
+@router.post("/{class_id}/keywords")
+def advise_on_keyword(
+    system: Directory,
+    caller: Editor,
+    class_id: Id,
+    action: Annotated[KeywordAction, Form()],
+    term: Text = "",
+) -> Response:
+    keywords.advise_keyword(system, class_id, term, action, caller.name)
+    return go_to(f"/directory/{class_id}#keywords")
+
+
+def _edit(system: System, class_id: int, change: Change, value: str, *, dry_run: bool) -> Edit:
+    if change is Change.MERGE:
+        return editing.merge_class(system, class_id, value, dry_run=dry_run)
+    if change is Change.DELETE:
+        return editing.delete_class(system, class_id, dry_run=dry_run)
+    fields: dict[Change, dict[str, object]] = {
+        Change.RENAME: {"name": value},
+        Change.DESCRIBE: {"description": value},
+        Change.MOVE: {"parents": [value] if value.strip("/ ") else []},
+        Change.ADD_PARENT: {"add_parents": [value]},
+        Change.MANUAL: {"manual_only": value == "on"},
+    }
+    return editing.change_class(
+        system, class_id, ClassChanges.model_validate(fields[change]), dry_run=dry_run
+    )

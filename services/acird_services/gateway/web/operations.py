@@ -1,0 +1,95 @@
+"""Quality, and operations."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from acird.actions import monitoring, tuning, versions
+from acird.catalog.jobs import QueueName
+from acird.text.tags import TagKind
+from acird_services.gateway.access import Admin, Directory, Reader
+from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.rendering import go_to, render
+
+router = APIRouter()
+Text = Annotated[str, Form()]
+
+
+@router.get("/quality")
+def quality_page(
+    request: Request,
+    system: Directory,
+    _: Reader,
+    target: Annotated[float | None, Query(ge=50, le=99.9)] = None,
+) -> Response:
+    in_force = tuning.target_precision(system)
+    model, report = versions.active_model(system), versions.held_out_report(system)
+    tried = round(target / 100, 3) if target else in_force
+    return render(request, "quality", model=model, report=report, in_force=in_force, target=tried)
+
+
+@router.post("/quality")
+def set_target(system: Directory, _: Admin, target: Annotated[float, Form()]) -> Response:
+    tuning.set_target_precision(system, target)
+    return go_to("/quality")
+
+
+@router.get("/operations")
+def operations_page(request: Request, system: Directory, _: Admin) -> Response:
+    shown = {
+        "now": monitoring.queues(system),
+        "models": versions.list_models(system),
+        "tags": tuning.list_tags(system),
+    }
+    return render(
+        request,
+        "operations",
+        200,
+        jobs=monitoring.failed_jobs(system, limit=20),
+        kinds=list(TagKind),
+        **shown,
+    )
+
+
+@router.post("/operations/queues/{queue}")
+def pause_queue(
+    system: Directory, _: Admin, queue: QueueName, paused: Annotated[bool, Form()]
+) -> Response:
+    monitoring.set_paused(system, queue, paused=paused)
+    return go_to("/operations")
+
+
+@router.post("/operations/failures/{queue}")
+def settle_failures(
+    system: Directory,
+    _: Admin,
+    queue: QueueName,
+    cause: Text,
+    discard: Annotated[bool, Form()] = False,
+) -> Response:
+    (monitoring.discard_jobs if discard else monitoring.retry_jobs)(system, None, queue, cause)
+    return go_to("/operations")
+
+
+@router.post("/operations/learn")
+def learn(system: Directory, _: Admin) -> Response:
+    versions.ask_to_learn(system)
+    return go_to("/operations")
+
+
+@router.post("/operations/models/{version}")
+def roll_back(system: Directory, _: Admin, version: Id) -> Response:
+    versions.roll_back(system, version)
+    return go_to("/operations")
+
+
+@router.post("/operations/tags")
+def set_tag(
+    system: Directory,
+    _: Admin,
+    tag: Text,
+    kind: Annotated[TagKind, Form()],
+    weight: Annotated[float, Form()] = 1,
+) -> Response:
+    tuning.set_tag(system, tag, kind, weight)
+    return go_to("/operations#tags")

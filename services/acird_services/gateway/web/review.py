@@ -1,0 +1,107 @@
+"""The review queue, advice, and proposed classes."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from acird.actions import advising, proposals, reviewing
+from acird.actions.advising import Action
+from acird.catalog.reviews import Reason
+from acird_services.gateway.access import Directory, Editor
+from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.rendering import go_to, render
+from acird_services.gateway.web.sessions import local_path
+
+router = APIRouter()
+Text = Annotated[str, Form()]
+_LISTED = 25
+
+
+@router.get("/review")
+def review_page(
+    request: Request,
+    system: Directory,
+    caller: Editor,
+    reason: Reason = Reason.UNFILED,
+    many: bool = False,
+) -> Response:
+    queue = reviewing.review_queue(system, reason, _LISTED if many else 1)
+    latest = advising.latest_advice(system, caller.name)
+    return render(request, "review", queue=queue, reason=reason, many=many, latest=latest)
+
+
+@router.post("/pages/{page_id}/advice")
+def advise(
+    system: Directory,
+    caller: Editor,
+    page_id: Id,
+    action: Annotated[Action, Form()],
+    path: Text = "",
+    back: Text = "/",
+) -> Response:
+    advising.advise(system, [page_id], action, [path] if path.strip() else [], caller.name)
+    return go_to(local_path(back))
+
+
+@router.post("/pages/{page_id}/skip")
+def skip(system: Directory, _: Editor, page_id: Id, back: Text = "/") -> Response:
+    advising.skip(system, page_id)
+    return go_to(local_path(back))
+
+
+@router.post("/advice/{advice_id}/undo")
+def undo(system: Directory, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
+    advising.undo(system, advice_id, caller.name)
+    return go_to(local_path(back))
+
+
+@router.post("/review")
+def accept_many(
+    system: Directory,
+    caller: Editor,
+    chosen: Annotated[list[str] | None, Form()] = None,
+    back: Text = "/",
+) -> Response:
+    """Each box names its class, so a model published meanwhile cannot change what is accepted."""
+    by_class: dict[str, list[int]] = {}
+    for page_id, _, path in (each.partition(" ") for each in chosen or []):
+        by_class.setdefault(path, []).extend([int(page_id)] if page_id.isdecimal() else [])
+    for path, page_ids in by_class.items():
+        advising.advise(system, page_ids, Action.MOVE, [path], caller.name)
+    return go_to(local_path(back))
+
+
+@router.get("/proposals")
+def proposals_page(
+    request: Request, system: Directory, _: Editor, searched: bool = False
+) -> Response:
+    counts = reviewing.review_queue(system, limit=0).counts
+    return render(
+        request,
+        "proposals",
+        proposals=proposals.list_proposals(system),
+        searched=searched,
+        counts=counts,
+    )
+
+
+@router.post("/proposals")
+def find_proposals(
+    system: Directory, _: Editor, class_id: Annotated[int | None, Form(ge=1)] = None
+) -> Response:
+    proposals.propose(system, class_id)
+    return go_to("/proposals", searched=True)
+
+
+@router.post("/proposals/{proposal_id}/accept")
+def accept_proposal(
+    system: Directory, caller: Editor, proposal_id: Id, path: Text = ""
+) -> Response:
+    proposals.accept_proposal(system, proposal_id, path.strip() or None, caller.name)
+    return go_to("/proposals")
+
+
+@router.post("/proposals/{proposal_id}/dismiss")
+def dismiss_proposal(system: Directory, _: Editor, proposal_id: Id) -> Response:
+    proposals.dismiss_proposal(system, proposal_id)
+    return go_to("/proposals")

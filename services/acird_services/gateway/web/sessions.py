@@ -1,0 +1,62 @@
+"""Signing in with a token gives a cookie session."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from acird.catalog.tokens import SESSION_SECONDS, close_session, open_session
+from acird_services.gateway.access import SESSION_COOKIE, Anyone, Directory, Reader
+from acird_services.gateway.web.rendering import go_to, render
+
+router = APIRouter()
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+def local_path(path: str) -> str:
+    """Where to go back to, which must not be another site."""
+    return path if _LOCAL_PATH.fullmatch(path) else "/"
+
+
+@router.get("/sign-in")
+def sign_in_page(request: Request, back: str = "/") -> Response:
+    return render(request, "sign_in", back=back, refused=False)
+
+
+@router.post("/sign-in")
+def sign_in(
+    request: Request,
+    system: Directory,
+    token: Annotated[str, Form()] = "",
+    back: Annotated[str, Form()] = "/",
+) -> Response:
+    with system.catalog.write() as db:
+        secret = open_session(db, token.strip())
+    if not secret:
+        return render(request, "sign_in", 401, back=back, refused=True)
+    response = go_to(local_path(back))
+    # The browser's own word is true even behind a proxy that ends TLS.
+    is_https = request.headers.get("origin", request.url.scheme).startswith("https")
+    response.set_cookie(
+        SESSION_COOKIE, secret, SESSION_SECONDS, secure=is_https, httponly=True, samesite="lax"
+    )
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(system: Directory, caller: Reader) -> Response:
+    with system.catalog.write() as db:
+        close_session(db, caller.session)
+    response = go_to("/")
+    response.delete_cookie(SESSION_COOKIE)
+    return response
+
+
+@router.get("/docs")
+def api_reference(request: Request, _: Anyone) -> Response:
+    response = render(request, "docs")
+    # Swagger UI styles its own elements.
+    response.headers["Content-Security-Policy"] = (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
+    )
+    return response

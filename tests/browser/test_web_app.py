@@ -1,0 +1,231 @@
+from urllib.parse import unquote
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from acird import Directory
+from deploy.sample.site import sample_pages, serve_site
+from tests.support.commands import eventually, is_idle
+from tests.support.pages import filed_pages, html_of, new_page, texts
+
+HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
+
+
+@pytest.fixture
+def served(acird):
+    """A gateway on a learned directory with hostile text, a page to review and a failed job."""
+
+    def start(**settings):
+        with Directory(acird.settings["ACIRD_DATA"]) as directory:
+            hostile = {
+                "url": "file:///x",
+                "title": HOSTILE,
+                "html": f"<p>yacht {HOSTILE}",
+                "classes": ["Sport/" + HOSTILE.replace("/", r"\/")],
+            }
+            directory.add(
+                [hostile, *filed_pages(), *texts(f"zebra okapi tapir gnu quagga {HOSTILE}")]
+            )
+            directory.learn()
+        acird.settings |= settings
+        return acird.serve()
+
+    return start
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).first.click()
+
+
+def search(page, words):
+    page.goto("/")
+    page.get_by_role("combobox").fill(words)
+    page.keyboard.press("Enter")
+
+
+def test_a_newcomers_whole_path(acird, open_page, tmp_path):
+    acird.settings["ACIRD_LEARN_DELAY"] = "0.5"
+    client = acird.serve()
+    page = open_page(client)
+    with serve_site() as site:
+        links = "".join(
+            "".join(f"<DT><H3>{name}</H3><DL>" for name in each.filed_in.split("/"))
+            + f'<DT><A HREF="{site}{each.path}">{each.title}</A>'
+            + "</DL>" * len(each.filed_in.split("/"))
+            for each in sample_pages()
+            if each.filed_in
+        )
+        (bookmarks := tmp_path / "bookmarks.html").write_text(
+            f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{links}</DL>"
+        )
+        page.goto("/")
+        click(page, "Import your first file", "link")
+        page.locator("[type=file]").set_input_files(bookmarks)
+        expect(page.locator("#preview")).to_contain_text("50 rows: 50 new")
+        page.get_by_label("Also crawl").check()
+        click(page, "Import")
+        expect(page.locator("#progress")).to_contain_text("50 of 50 done")
+        eventually(lambda: is_idle(client))
+
+        client.post("/api/v1/queues/fetch/pause")
+        click(page, "Add", "link")
+        page.get_by_label("Addresses", exact=True).fill(
+            "\n".join(site + p.path for p in sample_pages() if not p.filed_in)
+        )
+        page.get_by_role("button", name="Preview").last.click()
+        expect(page.get_by_text("New", exact=True)).to_have_count(13)
+        click(page, "Crawl")
+        expect(page.locator("#progress")).to_contain_text("0 of 13 done")
+        operations = page.context.new_page()
+        operations.goto("/operations")
+        expect(operations.locator("#queue-fetch")).to_have_attribute("data-waiting", "13")
+        click(operations, "Resume")
+        expect(operations.locator("#queue-fetch")).to_have_attribute("data-waiting", "0")
+        expect(page.locator("#progress")).to_contain_text("13 of 13 done")
+
+    eventually(lambda: is_idle(client))
+    client.post("/api/v1/queues/learn/pause")
+    page.goto("/review")
+    title = page.locator("#item h2")
+    skipped = title.inner_text()
+
+    def press(key):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+
+    press("s")
+    assert (asked := title.inner_text()) != skipped
+    for key, told in (("r", "Rejected"), ("1", "Accepted")):
+        press(key)
+        expect(page.get_by_role("status")).to_contain_text(told)
+        press("u")
+        expect(title).to_have_text(asked)
+    page.keyboard.press("m")
+    page.keyboard.type("astro")
+    expect(page.get_by_role("option")).to_have_text("Nature/Astronomy")
+    press("Enter")
+    search(page, f'"{asked}"')
+    expect(page.locator(".hit")).to_contain_text("Nature › Astronomy")
+
+    search(page, "apple")
+    page.locator(".tree").get_by_text("Gardening").click()
+    expect(page.locator(".hit .chip").first).to_have_text("Nature › Gardening")
+    expect(page.locator(".tree")).not_to_contain_text("Baking")
+    search(page, "望远镜")
+    expect(page.locator("mark", has_text="望遠鏡").first).to_be_visible()
+    page.get_by_role("combobox").fill("teles")
+    page.get_by_role("option", name="telescope", exact=True).click()
+    expect(page).to_have_url("/search?q=telescope")
+
+
+def test_search_works_without_javascript(served, open_page):
+    page = open_page(served(), java_script_enabled=False)
+    page.goto("/")
+    page.get_by_label("Search").fill("bank")
+    click(page, "Search")
+    page.get_by_text("Why this result").first.click()
+    expect(page.get_by_text("Your words on the page").first).to_be_visible()
+    click(page, "Next →", "link")
+    expect(page.locator(".hit")).to_have_count(5)
+
+
+def test_editing_with_a_preview_and_lighting_a_chain(served, open_page):
+    page = open_page(served())
+    page.goto("/directory")
+    click(page, "Sailing", "link")
+    page.locator(".network").get_by_text("regatta").click()
+    expect(page.locator(".network a.lit")).to_have_text(["sailing", "regatta"], ignore_case=True)
+    page.get_by_text("Edit this class").click()
+    page.get_by_label("Class to merge into").fill("Money/Banks")
+    click(page, "Merge")
+    expect(page.locator("main")).to_contain_text("It concerns 15 pages")
+    click(page, "Apply")
+    expect(page.locator("h1")).to_have_text("Banks 30")
+
+
+def test_bulk_accept_and_the_quality_target(served, open_page):
+    client = served()
+    page = open_page(client)
+    page.goto("/review?many=true")
+    page.get_by_label("Choose all").check()
+    click(page, "Accept the chosen")
+    expect(page.locator("main")).to_contain_text("Nothing here waits for you")
+    page.goto("/quality")
+    page.get_by_label("Target").fill("99")
+    expect(page.locator("h1")).to_have_text("At 99% precision, 0% can be filed without you.")
+    click(page, "Use this target")
+    eventually(lambda: client.get("/api/v1/target").json() == {"target_precision": 0.99})
+
+
+def test_the_bookmarklet_files_the_page_being_read(served, open_page, site):
+    client = served()
+    page = open_page(client)
+    site["/p"] = html_of(new_page("Money/Shops"))
+    page.goto("/add")
+    script = unquote(page.locator("#bookmarklet").get_attribute("href")).removeprefix("javascript:")
+    page.goto(site / "p")
+    with page.expect_popup() as opened:
+        page.evaluate(script)
+    expect(opened.value.locator(".choices button")).to_have_count(3)
+    opened.value.locator(".choices button").first.click()
+    expect(opened.value.get_by_role("status")).to_have_text("Filed in Money › Shops")
+    assert (
+        client.get("/api/v1/pages", params={"url": site / "p"}).json()["filings"][0]["source"]
+        == "editor"
+    )
+
+
+def test_each_role_sees_only_what_it_may_do(acird, served, open_page):
+    client = served(ACIRD_REQUIRE_TOKEN="true")
+    sections = {
+        "reader": "Search Directory Quality",
+        "editor": "Search Directory Add Review Quality",
+    }
+    for role, names in (sections | {"admin": sections["editor"] + " Operations"}).items():
+        page = open_page(client)
+        assert page.goto("/directory/2").status == 401
+        page.get_by_label("Access token").fill(
+            acird("token", "create", role, "--role", role).stdout.strip()
+        )
+        click(page, "Sign in")
+        expect(page).to_have_url("/directory/2")
+        expect(page.get_by_label("Sections").get_by_role("link")).to_have_text(names.split())
+        expect(page.get_by_text("Edit this class")).to_have_count(int(role != "reader"))
+        assert (page.goto("/operations").status == 200) == (role == "admin")
+        click(page, "Sign out")
+        expect(page.get_by_label("Access token")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("locale", "scheme", "width", "word"),
+    [
+        ("en-GB", "light", 1280, "Directory"),
+        ("zh-TW", "dark", 375, "目錄"),
+        ("zh-CN", "light", 375, "目录"),
+    ],
+)
+def test_every_page_is_safe_accessible_and_fits(served, open_page, locale, scheme, width, word):
+    page = open_page(
+        served(), locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800}
+    )
+    paths = "/ /directory /directory/1 /directory/2 /directory/4 /pages/1 /search?q=alert /add /review /review?many=true"
+    for path in (paths + " /proposals /quality /operations /sign-in /pages/999").split():
+        page.goto(path)
+        expect(page.locator("header")).to_contain_text(word)
+        assert page.locator("main script, main img, a[href^=file]").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        faults = Axe().run(page).response["violations"]
+        assert [
+            (path, f["id"], f["nodes"][0]["html"])
+            for f in faults
+            if f["impact"] in ("serious", "critical")
+        ] == []
+    page.goto("/search?q=yacht+alert")
+    expect(page.locator(".hit h2").first).to_have_text(HOSTILE)
+
+
+def test_the_api_reference_needs_no_other_host(served, open_page):
+    page = open_page(served())
+    page.goto("/docs")
+    expect(page.get_by_text("/api/v1/search").first).to_be_visible()

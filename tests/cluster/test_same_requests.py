@@ -1,0 +1,77 @@
+"""The `elasticsearch` client sends the requests that OpenSearch is tested with.
+
+The adapter first works on the real OpenSearch, through a recorder. It then does the same with
+the other client, against a stand-in that gives the recorded replies.
+"""
+
+import json
+from urllib.parse import parse_qs, unquote, urlsplit
+from uuid import UUID
+
+import httpx
+
+from acird.index import elastic
+from acird.index.elastic_clients import elasticsearch_client, opensearch_client
+from acird.index.port import AllOf, AnyOf, Document, InClasses, Not, Phrase, Ranking
+from tests.support.sites import Answer
+
+
+def use_every_call(index):
+    words = (Phrase(("red",)), Phrase(("red", "fox")))
+    seen = [index.owner()]
+    index.create("one")
+    index.put([Document(1, 2, "red fox", "fox", "a.test", "en", (1,)), Document(2, 1, None)])
+    index.put([Document(1, 1, "stale")])
+    with index.rebuild("two") as write:
+        index.put([Document(3, 1, "red 字", classes=(1, 2))])
+        write([Document(1, 2, "red fox", classes=(1,))])
+    index.put_keywords(1, "default", {"fox": {1: 0.5}})
+    index.keep_keywords([1])
+    narrow = AllOf((AnyOf(words), Not(InClasses(frozenset({2})))))
+    seen += [index.search(each, Ranking(words), 10) for each in (AnyOf(words), narrow)]
+    return [*seen, index.match_keywords(1, "default", ["fox"]), index.owner()]
+
+
+def meaning(visit):
+    """Both servers take POST and PUT alike for a bulk request."""
+    address = urlsplit(visit.path)
+    method = "POST" if address.path.endswith("/_bulk") else visit.method
+    return (
+        method,
+        unquote(address.path),
+        parse_qs(address.query),
+        list(map(json.loads, visit.body.splitlines())),
+    )
+
+
+def test_both_clients_send_the_same(servers, make_site, monkeypatch):
+    monkeypatch.setattr(elastic, "uuid4", lambda: UUID(int=1))
+    recorder, stand_in, replies = make_site(), make_site(), []
+
+    def record(visit):
+        url, headers = (
+            servers.settings["ACIRD_OPENSEARCH_URL"] + visit.path,
+            {"Content-Type": "application/json"},
+        )
+        reply = httpx.request(
+            visit.method, url, content=visit.body, headers=headers, trust_env=False, timeout=60
+        )
+        replies.append(
+            Answer(
+                reply.content, reply.status_code, {**headers, "X-Elastic-Product": "Elasticsearch"}
+            )
+        )
+        return replies[-1]
+
+    recorder.fallback, stand_in.fallback = record, replies
+    expected = use_every_call(
+        elastic.ElasticIndex(opensearch_client(recorder.url, None, None), "acird-same")
+    )
+    assert [expected[1].total, expected[2].total, expected[-1]] == [2, 1, "two"]
+    assert (
+        use_every_call(
+            elastic.ElasticIndex(elasticsearch_client(stand_in.url, None, None), "acird-same")
+        )
+        == expected
+    )
+    assert list(map(meaning, stand_in.visits)) == list(map(meaning, recorder.visits))

@@ -1,0 +1,95 @@
+import os
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from acird import Directory
+from tests.support.cluster import Backends
+from tests.support.commands import Commands
+from tests.support.pages import filed_pages
+from tests.support.sites import Site
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("EXAMPLES", 60)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cluster", action="store_true", help="test the adapters on real servers")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _only_the_tests_settings():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ACIRD_")]:
+            patch.delenv(name)
+        patch.setenv("ACIRD_ALLOW_HOSTS", "127.0.0.1")
+        patch.setenv("ACIRD_HOST_DELAY", "0")
+        yield
+
+
+@pytest.fixture
+def directory(tmp_path):
+    with Directory(tmp_path / "data") as opened:
+        yield opened
+
+
+@pytest.fixture
+def system(directory):
+    return directory.system
+
+
+@pytest.fixture
+def learned(directory):
+    """Four well-filled classes, with a model that files by itself."""
+    directory.add(filed_pages())
+    directory.learn()
+    return directory
+
+
+@pytest.fixture
+def make_site():
+    sites = []
+
+    def make(**options):
+        sites.append(Site(**options))
+        return sites[-1]
+
+    yield make
+    for each in sites:
+        each.close()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def acird(tmp_path):
+    with closing(Commands({"ACIRD_DATA": str(tmp_path / "data")}, tmp_path)) as commands:
+        yield commands
+
+
+@pytest.fixture(scope="session")
+def servers():
+    from deploy.servers import Servers
+
+    with tempfile.TemporaryDirectory(prefix="acird-") as folder, Servers(Path(folder)) as started:
+        yield started
+
+
+@pytest.fixture
+def backends(servers):
+    """Settings for a database and a prefix of this test's own."""
+    with closing(Backends(servers)) as own:
+        yield own.settings

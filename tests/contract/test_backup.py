@@ -1,0 +1,49 @@
+import pytest
+
+from acird.actions.advising import Action, advise
+from acird.actions.backup import back_up, restore
+from acird.actions.exporting import ExportFormat, export
+from acird.actions.pages import page_detail
+from acird.catalog import tokens
+from acird.errors import ConflictError, InputError
+from tests.support.pages import new_page, texts
+
+
+def everything(directory):
+    page = new_page("Sport/Sailing")
+    return (
+        "".join(export(directory.system, ExportFormat.JSONL)),
+        page_detail(directory.system, 1),
+        directory.classify(text=page["text"]),
+        directory.keywords("Money/Banks"),
+        [hit.url for hit in directory.search("regatta", 20).pages],
+    )
+
+
+def test_a_restore_brings_back_everything_and_numbering_goes_on(learned, tmp_path):
+    system = learned.system
+    advise(system, [1], Action.ADD, ["Sport"], "someone")
+    with system.catalog.write() as db:
+        token = tokens.create_token(db, "kept", tokens.Role.EDITOR)
+    before = everything(learned)
+    back_up(system, tmp_path / "backup")
+    learned.add(texts("regatta afterwards", classes=["Later"]))
+    learned.learn()
+
+    with pytest.raises(ConflictError, match="--replace"):
+        restore(system, tmp_path / "backup")
+    assert restore(system, tmp_path / "backup", replace=True) == 60
+    assert everything(learned) == before
+    with system.catalog.read() as db:
+        assert tokens.token_holder(db, token).name == "kept"
+    assert learned.add(texts("one more", classes=["New"])).imported == 1
+    assert learned.search("more").total == 1
+
+
+def test_a_damaged_backup_changes_nothing(learned, tmp_path):
+    back_up(learned.system, path := tmp_path / "backup")
+    path.write_bytes(path.read_bytes()[:-200])
+    before = everything(learned)
+    with pytest.raises(InputError, match="not a whole ACIRD backup"):
+        restore(learned.system, path, replace=True)
+    assert everything(learned) == before

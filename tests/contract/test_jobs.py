@@ -1,0 +1,60 @@
+import pytest
+
+from acird.actions import monitoring
+from acird.catalog import jobs, workers
+from acird.catalog.jobs import Cause, Kind, QueueName
+
+
+@pytest.fixture
+def db(system):
+    with system.catalog.write() as connection:
+        yield connection
+
+
+def claim(db, worker="one"):
+    workers.beat(db, worker, QueueName.PARSE)
+    return jobs.claim(db, worker, QueueName.PARSE, jobs.due_jobs(db, QueueName.PARSE, 100))
+
+
+def test_a_job_asked_for_while_it_runs_runs_once_more(db):
+    jobs.enqueue(db, Kind.PARSE, [1, 1])
+    first = claim(db)
+    jobs.enqueue(db, Kind.PARSE, [1])
+    assert claim(db) == []
+    jobs.finish(db, first)
+    jobs.finish(db, second := claim(db))
+    assert (len(first), len(second), claim(db)) == (1, 1, [])
+
+
+def test_a_worker_given_up_for_dead_cannot_finish_its_successors_job(db):
+    jobs.enqueue(db, Kind.PARSE, [1])
+    stale = claim(db)
+    workers.recover_jobs(db, ["one"])
+    fresh = claim(db, "two")
+    jobs.finish(db, stale)
+    assert jobs.still_held(db, stale + fresh) == fresh != []
+
+
+def test_only_the_job_that_keeps_killing_its_worker_fails(system):
+    done = []
+    with system.catalog.write() as db:
+        jobs.enqueue(db, Kind.PARSE, [1, 2, 3])
+        while batch := claim(db):
+            if any(job.subject == 2 for job in batch):
+                workers.recover_jobs(db, ["one"])
+            else:
+                done += [job.subject for job in batch]
+                jobs.finish(db, batch)
+    [failed] = monitoring.failed_jobs(system)
+    assert (done, failed.code, failed.attempts) == ([1, 3], "worker-died", 5)
+
+
+def test_failed_jobs_are_counted_retried_and_discarded(system):
+    with system.catalog.write() as db:
+        jobs.enqueue(db, Kind.PARSE, [1, 2, 3])
+        for job, code in zip(claim(db), "aab", strict=True):
+            jobs.fail(db, job, Cause(code, "it broke"))
+    assert [(f.cause, f.failed) for f in monitoring.queues(system).failures] == [("a", 2), ("b", 1)]
+    assert (monitoring.retry_jobs(system, cause="a"), monitoring.discard_jobs(system)) == (2, 1)
+    parse = monitoring.queues(system).queues[QueueName.PARSE]
+    assert (parse.waiting, parse.failed) == (2, 0)

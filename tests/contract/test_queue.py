@@ -1,0 +1,77 @@
+import fakeredis
+import pytest
+
+from acird.catalog import jobs
+from acird.catalog.jobs import Kind, Priority, QueueName
+from acird.catalog.state import set_state
+from acird.queues import streams
+from acird.queues.embedded import EmbeddedQueue
+from acird.queues.streams import StreamQueue
+
+
+@pytest.fixture(params=["embedded", "streams"])
+def queue(request, system):
+    if request.param == "embedded":
+        return EmbeddedQueue(system.catalog)
+    if request.config.getoption("cluster"):
+        return system.queue
+    return StreamQueue(system.catalog, fakeredis.FakeRedis(protocol=2), "test", print)
+
+
+def enqueue(system, subjects, priority=Priority.BULK, **options):
+    with system.catalog.write() as db:
+        jobs.enqueue(db, Kind.FETCH, subjects, priority, **options)
+
+
+def take(system, queue, limit=10):
+    with (
+        queue.receive(QueueName.FETCH, "worker", limit, 0) as job_ids,
+        system.catalog.write() as db,
+    ):
+        return [job.subject for job in jobs.claim(db, "worker", QueueName.FETCH, job_ids)]
+
+
+def test_every_job_of_a_long_queue_is_taken_once(system, queue):
+    enqueue(system, range(1, 2_501))
+    taken = [subject for _ in range(14) for subject in take(system, queue, 250)]
+    assert sorted(taken) == list(range(1, 2_501))
+
+
+def test_an_urgent_job_overtakes(system, queue):
+    enqueue(system, range(1, 101))
+    take(system, queue)
+    enqueue(system, [500], Priority.URGENT)
+    assert take(system, queue)[0] == 500
+
+
+def test_a_job_waits_for_its_time(system, queue):
+    enqueue(system, [1], delay=3_600)
+    assert take(system, queue) == []
+
+
+def test_a_paused_queue_gives_nothing_until_resumed(system, queue):
+    enqueue(system, [1])
+    for paused, expected in ((["fetch"], []), ([], [1])):
+        with system.catalog.write() as db:
+            set_state(db, paused=paused)
+        assert take(system, queue) == expected
+
+
+def test_a_job_whose_message_was_lost_comes_again(system, queue, monkeypatch):
+    enqueue(system, [1])
+    with queue.receive(QueueName.FETCH, "forgetful", 10, 0) as job_ids:
+        assert job_ids
+    monkeypatch.setattr(streams, "OVERDUE_SECONDS", 0)
+    assert take(system, queue) == [1]
+
+
+def test_hosts_are_taken_in_turn(queue):
+    assert queue.take_turn("a.test", 600) == 0
+    assert 0 < queue.take_turn("a.test", 600) <= 600
+    assert queue.take_turn("b.test", 600) == 0
+
+
+def test_a_hold_only_lengthens_the_wait(queue):
+    queue.hold("a.test", 3_600)
+    queue.hold("a.test", 1)
+    assert queue.take_turn("a.test", 0) > 600

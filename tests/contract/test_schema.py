@@ -1,0 +1,9 @@
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from acird.catalog.tables import metadata
+
+
+def test_the_migrations_build_the_tables_that_the_code_uses(system):
+    with system.catalog.read() as db:
+        assert compare_metadata(MigrationContext.configure(db), metadata) == []

@@ -1,0 +1,38 @@
+"""Installed outside the checkout, with only the dependencies that it declares."""
+
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import Commands
+from tests.support.pages import filed_pages
+
+ROOT = Path(__file__).parents[2]
+
+
+def uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True)
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_it_imports_learns_searches_and_serves(tmp_path, origin):
+    if origin == "wheel":
+        uv("build", "--wheel", ROOT, "--out-dir", tmp_path)
+    package = next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}")
+    uv("venv", "--python", sys.executable, tmp_path / "env")
+    uv("pip", "install", "--python", tmp_path / "env", "-c", ROOT / "constraints.txt", package)
+    settings = {"ACIRD_DATA": str(tmp_path / "data"), "PYTHONDONTWRITEBYTECODE": ""}
+    with closing(Commands(settings, tmp_path, tmp_path / "env/bin/acird")) as acird:
+        acird("import", acird.file("pages.jsonl", filed_pages()))
+        assert acird.json("search", "yacht")["classes"][0]["class"] == "Sport"
+        client = acird.serve()
+        assert "Sport" in client.get("/", headers={"Accept-Language": "zh-TW"}).text
+        assert all(
+            client.get(path).is_success
+            for path in ("/quality", "/static/base.css", "/static/swagger/swagger-ui.css")
+        )
+        acird.settings["ACIRD_EMBEDDING_MODEL"] = "any"
+        assert "`semantic` extra" in acird("learn", code=1).stderr

@@ -1,0 +1,22 @@
+"""What a directory holds, as plain values."""
+
+import json
+
+from acird.actions.browsing import list_classes
+from acird.actions.exporting import ExportFormat, export
+
+
+def exported(directory, form="jsonl"):
+    return "".join(export(directory.system, ExportFormat(form)))
+
+
+def records(directory):
+    return [json.loads(line) for line in exported(directory).split("\n") if line]
+
+
+def filed(directory):
+    return {record["url"]: record["classes"] for record in records(directory)}
+
+
+def paths(directory):
+    return sorted(each.path for each in list_classes(directory.system))
