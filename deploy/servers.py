@@ -17,7 +17,7 @@ import redis
 
 from deploy.local import free_port
 
-PACKAGES = ["opensearch=3.5.0", "redis-server", "postgresql", "docker-compose", "prometheus"]
+PACKAGES = ["opensearch=3.5.0", "redis-server", "postgresql", "docker-compose"]
 IS_ROOT = os.geteuid() == 0
 # PostgreSQL and OpenSearch refuse to run as root.
 _NOBODY = 65534

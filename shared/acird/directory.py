@@ -14,7 +14,6 @@ from acird.formats.entries import Entry, page_entry
 from acird.formats.recognition import read_entries
 from acird.formats.source import Source
 from acird.knowledge.keywords import Method
-from acird.logs import quiet_unless_configured
 from acird.pipeline.indexing import ensure_index
 from acird.pipeline.upkeep import catch_up, sweep
 from acird.pipeline.worker import work_here
@@ -33,7 +32,7 @@ class Directory:
     """
 
     def __init__(self, data: str | PathLike[str] | None = None) -> None:
-        quiet_unless_configured()
+
         self.system = open_system(load_settings(None if data is None else Path(data)))
         ensure_index(self.system)
         catch_up(self.system)

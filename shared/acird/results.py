@@ -10,7 +10,7 @@ ClassPath = Annotated[str, Field(serialization_alias="class")]
 
 class Result(BaseModel):
     model_config = ConfigDict(
-        serialize_by_alias=True, json_schema_serialization_defaults_required=True
+        serialize_by_alias=True, defer_build=True, json_schema_serialization_defaults_required=True
     )
 
 

@@ -48,7 +48,11 @@ def check_identifier(url: str) -> str:
 def with_scheme(typed: str) -> str:
     """People leave out `https://`."""
     typed = typed.strip()
-    return f"https://{typed}" if not _SCHEME.match(typed) and _BARE_HOST.match(typed) else typed
+    return (
+        f"https://{typed}"
+        if _BARE_HOST.match(typed) and not (_SCHEME.match(typed) or is_browser_link(typed))
+        else typed
+    )
 
 
 def check_web_address(typed: str) -> str:

@@ -95,7 +95,8 @@ def test_a_newcomers_whole_path(acird, open_page, tmp_path):
             page.keyboard.press(key)
 
     press("s")
-    assert (asked := title.inner_text()) != skipped
+    asked = title.inner_text()
+    assert asked != skipped
     for key, told in (("r", "Rejected"), ("1", "Accepted")):
         press(key)
         expect(page.get_by_role("status")).to_contain_text(told)

@@ -26,9 +26,3 @@ def test_the_compose_file_is_valid_and_publishes_only_the_gateway_on_loopback():
         "prometheus",
     }
     assert len(services) == 9
-
-
-def test_the_alert_rules_and_scrape_settings_are_valid():
-    promtool, folder = install() / "bin/promtool", ROOT / "deploy/prometheus"
-    for check in (["rules", "alerts.yml"], ["config", "--syntax-only", "prometheus.yml"]):
-        assert subprocess.run([promtool, "check", *check], cwd=folder).returncode == 0

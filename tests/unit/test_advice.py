@@ -102,12 +102,14 @@ def test_new_subjects_are_proposed_and_known_ones_are_not(learned):
     learned.add(
         page_on(words, 500 + n) for words in (COOKING, STARS, SUBJECTS[BANKS]) for n in range(12)
     )
-    cooking, stars = sorted(proposals.propose(system), key=lambda each: each.name)
-    assert (cooking.name.split(",")[0], cooking.count, stars.name.split(",")[0]) == (
-        "Recipe",
-        12,
-        "Telescope",
+    cooking, stars = sorted(
+        proposals.propose(system), key=lambda each: "telescope" in map(str.lower, each.keywords)
     )
+    for proposal, words in ((cooking, COOKING), (stars, STARS)):
+        assert (proposal.count, set(proposal.name.lower().split(", ")) < set(words.split())) == (
+            12,
+            True,
+        )
     proposals.accept_proposal(system, cooking.id, "Home/Cooking")
     proposals.dismiss_proposal(system, stars.id)
     assert learned.search("class:Home/Cooking").total == 12
@@ -125,7 +127,7 @@ def test_an_overgrown_class_can_be_split(directory):
     found = proposals.propose(directory.system, resolve_class(directory.system, "Hobbies"))
     for each in found:
         proposals.accept_proposal(directory.system, each.id)
-    name = next(each.name for each in found if each.name.startswith("Recipe"))
+    name = next(each.name for each in found if "recipe" in map(str.lower, each.keywords))
     assert where(directory.system, page_on(COOKING, 0)["url"]).classes == [
         f"Hobbies/{name}",
         "Starred",

@@ -80,7 +80,7 @@ def test_a_refused_edit_changes_nothing(system, path, changes, message):
             ["Media", "Media/Film", "Media/Film/Silent", "Media/Film/Silent", "Media/Radio"],
         ),
         ("Arts", "Arts/Film", ["Film", "Film", "Film/Silent", *PATHS[3:]]),
-        ("Arts", "Arts/Film/Silent", ["Silent", "Silent/Film", "Silent", *PATHS[3:]]),
+        ("Arts", "Arts/Film/Silent", ["Film/Silent", "Film", "Film/Silent", *PATHS[3:]]),
         ("Arts/Film/Silent", "Arts", ["Arts", "Arts/Film", "Arts", *PATHS[3:]]),
     ],
 )

@@ -1,5 +1,6 @@
 """One worker process of the embedded mode: `python -m acird_services.cli.child QUEUE IDLE_SECONDS`."""
 
+import gc
 import os
 import sys
 import threading
@@ -27,6 +28,7 @@ def _follow_parent(stop: threading.Event) -> None:
 
 
 def main(queue: str, idle_seconds: str) -> None:
+    gc.set_threshold(20_000)
     stop = threading.Event()
     threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
     try:

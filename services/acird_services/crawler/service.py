@@ -12,7 +12,8 @@ from aiohttp.abc import AbstractResolver
 from acird.catalog.jobs import BATCH_BYTES, Job, QueueName
 from acird.catalog.pages import PageRow, get_pages
 from acird.errors import BackendDownError, InputError
-from acird.pipeline.worker import Worker, log
+from acird.logs import log
+from acird.pipeline.worker import Worker
 from acird.system import System
 from acird.urls import authority, shown
 from acird_services.crawler.client import Client
@@ -112,10 +113,13 @@ class _Crawler:
         result: Fetched | FetchError | float
         try:
             result = await self._fetcher.fetch(request_for(job, page))
-            log.info("fetched", job_id=job.id, url=shown(page.url))
+            log.info("fetched", extra={"job_id": job.id, "url": shown(page.url)})
         except FetchError as error:
             result = error
-            log.info("fetch failed", job_id=job.id, url=shown(page.url), cause=error.message)
+            log.info(
+                "fetch failed",
+                extra={"job_id": job.id, "url": shown(page.url), "cause": error.message},
+            )
         except BusyHostError as busy:
             result = busy.seconds
         except BackendDownError:
@@ -123,7 +127,7 @@ class _Crawler:
         except InputError as error:
             result = FetchError("unreadable", str(error))
         except Exception as error:
-            log.exception("fetch crashed", job_id=job.id)
+            log.exception("fetch crashed", extra={"job_id": job.id})
             result = FetchError("internal-error", f"{type(error).__name__}: {error}"[:500])
         finally:
             self._pacer.dismiss(authority(page.url))
@@ -148,6 +152,8 @@ class _Crawler:
         try:
             return await asyncio.to_thread(work)
         except BackendDownError as error:
-            log.warning("waiting for a back end", queue=QueueName.FETCH, cause=str(error))
+            log.warning(
+                "waiting for a back end", extra={"queue": QueueName.FETCH, "cause": str(error)}
+            )
             await asyncio.sleep(_RETRY_SECONDS)
             return None

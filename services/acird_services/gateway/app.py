@@ -9,8 +9,8 @@ from importlib.metadata import version
 from fastapi import APIRouter, FastAPI
 
 from acird.errors import AcirdError
+from acird.logs import log
 from acird.pipeline import upkeep
-from acird.pipeline.worker import log
 from acird.system import System
 from acird_services.gateway import health
 from acird_services.gateway.api import classes, knowledge, operations, pages, proposals, search
@@ -68,6 +68,6 @@ def _keep_up(system: System, ended: threading.Event) -> None:
                 upkeep.schedule_recrawls(system)
                 tidy_at = time.monotonic() + _TIDY_SECONDS
         except AcirdError as error:
-            log.warning("upkeep failed", cause=str(error))
+            log.warning("upkeep failed", extra={"cause": str(error)})
         except Exception:
             log.exception("upkeep crashed")

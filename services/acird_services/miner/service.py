@@ -4,7 +4,8 @@ import threading
 
 from acird.catalog.jobs import QueueName
 from acird.errors import BackendDownError
-from acird.pipeline.worker import Worker, log
+from acird.logs import log
+from acird.pipeline.worker import Worker
 from acird.queues.port import LEARN_TASK
 from acird.system import System
 from acird.wiring import miner_app
@@ -27,7 +28,7 @@ def _run_celery(worker: Worker) -> None:
             worker.work_on([job_id])
             worker.system.announce(QueueName.LEARN, QueueName.PARSE)
         except BackendDownError as error:
-            log.warning("waiting for a back end", job_id=job_id, cause=str(error))
+            log.warning("waiting for a back end", extra={"job_id": job_id, "cause": str(error)})
 
     # The task runs in this process, so the heartbeat ends exactly when the work does.
     app.Worker(  # type: ignore[attr-defined]

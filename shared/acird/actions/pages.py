@@ -150,7 +150,7 @@ def link_report(
         counted = db.execute(
             select(pages.c.link, func.count()).where(*crawled).group_by(pages.c.link)
         )
-        counts = dict.fromkeys(LinkState, 0) | dict(counted.tuples().all())
+        counts = dict.fromkeys(LinkState, 0) | dict(counted.all())
         query = select(pages).where(*crawled, wanted).order_by(pages.c.link, pages.c.id)
         return LinkReport(
             counts=counts, links=list(map(_link, db.execute(query.limit(limit).offset(offset))))

@@ -146,7 +146,7 @@ def follow_submission(
         stage = func.min(case((has_failed, 2), (is_later, 1), else_=0)).label("stage")
         stages = select(stage).where(own).group_by(job_table.c.subject).subquery()
         counts = dict(
-            db.execute(select(stages.c.stage, func.count()).group_by(stages.c.stage)).tuples().all()
+            db.execute(select(stages.c.stage, func.count()).group_by(stages.c.stage)).all()
         )
         pending, postponed, failed = (counts.get(each, 0) for each in range(3))
         failures = _failures(db, own & (has_failed | is_later)) if failed or postponed else []

@@ -52,19 +52,19 @@ def sized_batches(db: Connection, page_ids: Sequence[int]) -> Iterator[list[int]
 def get_runs(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
     """Still encoded, which takes a tenth of the memory."""
     query = select(analyses.c.page_id, analyses.c.runs).where(analyses.c.page_id.in_(page_ids))
-    return dict(db.execute(query).tuples().all())
+    return dict(db.execute(query).all())
 
 
 def get_texts(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
     query = select(analyses.c.page_id, analyses.c.text).where(analyses.c.page_id.in_(page_ids))
-    return dict(db.execute(query).tuples().all())
+    return dict(db.execute(query).all())
 
 
 def get_embeddings(db: Connection, page_ids: Collection[int], embedder: str) -> dict[int, bytes]:
     query = select(analyses.c.page_id, analyses.c.embedding).where(
         analyses.c.page_id.in_(page_ids), analyses.c.embedder == embedder
     )
-    return dict(db.execute(query).tuples().all())
+    return dict(db.execute(query).all())
 
 
 def get_tag_counts(db: Connection, page_id: int) -> dict[str, int]:

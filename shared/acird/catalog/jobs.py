@@ -178,7 +178,7 @@ def still_held(db: Connection, batch: Sequence[Job], *, unchanged: bool = False)
     query = select(jobs.c.id, jobs.c.lease).where(jobs.c.id.in_([job.id for job in batch]))
     if unchanged:
         query = query.where(~jobs.c.again)
-    leases = dict(db.execute(query).tuples().all())
+    leases = dict(db.execute(query).all())
     return [job for job in batch if leases.get(job.id) == job.lease]
 
 

@@ -65,7 +65,7 @@ def create_pages(db: Connection, rows: list[dict[str, Any]]) -> dict[str, int]:
     """Insert rows from `new_page`, and return their ids by key."""
     if not rows:
         return {}
-    return dict(db.execute(pages.insert().returning(pages.c.key, pages.c.id), rows).tuples().all())
+    return dict(db.execute(pages.insert().returning(pages.c.key, pages.c.id), rows).all())
 
 
 def update_pages(db: Connection, changes: dict[int, dict[str, Any]]) -> None:

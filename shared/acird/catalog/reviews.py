@@ -70,5 +70,5 @@ def review_order(db: Connection, reason: Reason, limit: int, offset: int) -> lis
 
 def count_reviews(db: Connection) -> dict[Reason, int]:
     query = select(reviews.c.reason, func.count()).join(pages).where(pages.c.visible)
-    counts = dict(db.execute(query.group_by(reviews.c.reason)).tuples().all())
+    counts = dict(db.execute(query.group_by(reviews.c.reason)).all())
     return {reason: counts.get(reason, 0) for reason in Reason}

@@ -38,7 +38,7 @@ class State(BaseModel, frozen=True):
 
 
 def read_state(db: Connection) -> State:
-    return State.model_validate(dict(db.execute(_ALL).tuples().all()))
+    return State.model_validate(dict(db.execute(_ALL).all()))
 
 
 def set_state(db: Connection, **values: Any) -> None:

@@ -62,7 +62,7 @@ def count_queries(db: Connection, counts: Mapping[str, int]) -> None:
 
 def frequent_queries(db: Connection, least: int) -> dict[str, int]:
     query = select(query_counts).where(query_counts.c["count"] >= least)
-    return dict(db.execute(query.order_by(query_counts.c["count"].desc())).tuples().all())
+    return dict(db.execute(query.order_by(query_counts.c["count"].desc())).all())
 
 
 def get_keyword_advice(db: Connection) -> dict[int, list[KeywordAdvice]]:

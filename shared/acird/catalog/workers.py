@@ -31,13 +31,13 @@ def live_workers(db: Connection, *, only_here: bool = False) -> dict[str, int]:
     recent = workers.c.seen_at > time.time() - SILENCE_SECONDS
     if only_here:
         recent &= workers.c.host == socket.gethostname()
-    return dict(db.execute(query.where(recent)).tuples().all())
+    return dict(db.execute(query.where(recent)).all())
 
 
 def local_workers(db: Connection) -> dict[str, int]:
     """The process id of each worker on this machine."""
     query = select(workers.c.id, workers.c.pid).where(workers.c.host == socket.gethostname())
-    return dict(db.execute(query).tuples().all())
+    return dict(db.execute(query).all())
 
 
 def recover_jobs(db: Connection, known_dead: Collection[str] = ()) -> None:

@@ -37,7 +37,7 @@ class Trial:
             PAPER_WITHOUT_PTS: CosineClassifier(keywords, promoted=False).classify(tests.corpus),
         }
         for name, given in verdicts.items():
-            self.outcomes[name] += map(_outcome, tests.labels, given)
+            self.outcomes[name] += map(outcome_of, tests.labels, given)
         self.keyword_counts += [max(len(keywords.get(c, ())) for c in own) for own in tests.labels]
 
     def report(self, source: str, target: float) -> Report:
@@ -78,7 +78,7 @@ def paper_keywords(
     return {each: miner.network(members[each]).keywords() for each in classes if each in members}
 
 
-def _outcome(truth: Sequence[int], verdict: Verdict) -> Outcome:
+def outcome_of(truth: Sequence[int], verdict: Verdict) -> Outcome:
     confidence = verdict.suggestions[0].confidence if verdict.suggestions else 0.0
     ranked = [each.class_id for each in verdict.suggestions]
     return Outcome(truth, ranked, confidence, [each.class_id for each in verdict.filed])

@@ -12,6 +12,8 @@ from acird.filing.views import View, Views
 from acird.knowledge.arrays import Array, unit_rows
 
 _BY_MEANING = 10
+# With few pages to go by, embeddings know more than words do.
+_WORDS_BESIDE_MEANING = 0.25
 _FIRMNESS = 10.0
 _MOST_PAGES = 12_000
 
@@ -81,6 +83,8 @@ def fit_blend(held_out: Opinions, truth: Array, scorers: Sequence[Scorer]) -> Ar
     usable = usable[:: len(usable) // _MOST_PAGES + 1]
     targets = truth[usable] / truth[usable].sum(axis=1, keepdims=True)
     prior = np.array([scorer.prior for scorer in scorers])
+    by_words = np.array([scorer.needs is not View.MEANING for scorer in scorers])
+    prior[by_words] *= 1 if by_words.all() else _WORDS_BESIDE_MEANING
     return fit_choice(held_out.signals[usable], targets, prior, _FIRMNESS)
 
 

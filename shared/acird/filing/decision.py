@@ -89,7 +89,7 @@ def lowest_sure_confidence(confidences: Array, right: Array, target: float) -> f
     if not len(sure):
         return NEVER
     # A new page may be less sure than every held-out one, and still sure enough by itself.
-    return min(float(sure[-1]), target) if len(sure) == len(order) else float(sure[-1])
+    return min(float(sure[-1]), target) if sure[-1] == confidences[-1] else float(sure[-1])
 
 
 def _threshold(choices: list[tuple[Choice, Collection[int]]], target: float) -> float:

@@ -56,5 +56,12 @@ def name_pages(
         wider = [name for up in reversed(above) for name in taxonomy[up].names]
         title, description = ", ".join(taxonomy[class_id].names), taxonomy[class_id].description
         runs = analyser.analyse(title, "\n\n".join([description, *wider])).runs
-        phrase = ". ".join(filter(None, (", ".join([title, *wider]), description)))
-        yield PageWords(runs, embedding=embed(phrase) if embed else None)
+        # A model reads a path a little differently from each end, and the mean of the two is best.
+        paths = (", ".join([title, *wider]), " ".join([*reversed(wider), title]))
+        phrases = (". ".join(filter(None, (path, description))) for path in paths)
+        yield PageWords(runs, embedding=_direction(list(map(embed, phrases))) if embed else None)
+
+
+def _direction(vectors: list[Array]) -> Array:
+    total: Array = np.sum(vectors, axis=0, dtype=np.float32)
+    return total / max(float(np.linalg.norm(total)), 1e-9)

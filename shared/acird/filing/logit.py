@@ -1,7 +1,6 @@
 """Logistic models that start from a prior, so that they behave on a handful of pages."""
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from acird.knowledge.arrays import Array
@@ -12,6 +11,8 @@ def fit_choice(signals: Array, targets: Array, prior: Array, firmness: float) ->
 
     `firmness` is how hard each weight is held to `prior`, in units of its signal's spread.
     """
+    from scipy.optimize import minimize
+
     if not len(signals):
         return prior
     centred = (signals - signals.mean(axis=1, keepdims=True)).astype(np.float64)

@@ -1,6 +1,8 @@
 """Linear SVMs, each trained against only the pages that could be mistaken for its class."""
 
 import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,10 +12,21 @@ from sklearn.svm import LinearSVC
 
 from acird.filing.scoring import Training, emphasise
 from acird.filing.views import View
-from acird.knowledge.arrays import Array, Matrix, row_numbers, row_slice
+from acird.knowledge.arrays import Array, Matrix, matrix_of, row_numbers, row_slice
 
 _INTERCEPT_SCALE = 0.3
 _NEGLIGIBLE_WEIGHT = 0.002
+# Small problems are solved side by side as one, since each call has a fixed cost.
+_VALUES_AT_ONCE = 400_000
+
+
+class _Problem(NamedTuple):
+    """One group's pages, with columns for only the `features` that they have."""
+
+    group: int
+    features: Array
+    vectors: Matrix
+    inside: Array
 
 
 def class_emphasis(training: Training) -> Array:
@@ -37,35 +50,66 @@ def fit_margins(
     vectors: Matrix, members: Matrix, rivals: Matrix, balance: float
 ) -> tuple[Matrix, Array]:
     """One SVM for each column of `members`. `balance` 1 weighs its two sides equally."""
+    # With one side missing there is nothing to learn: lean a little towards the side seen.
+    biases = np.where(members.sum(axis=0) > 0, 0.5, -0.5)
+    cells = [(np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(0, np.int32))]
+    # The intercept is one more feature, so that each problem can have its own.
+    constant = np.full((vectors.shape[0], 1), _INTERCEPT_SCALE, np.float32)
+    extended = sparse.hstack([vectors, sparse.csr_array(constant)], format="csr")
+    for problems in _batches(_problems(extended, members, rivals)):
+        for problem, weights in zip(problems, _solve(problems, balance), strict=True):
+            biases[problem.group] = weights[-1] * _INTERCEPT_SCALE
+            kept = np.flatnonzero(np.abs(weights[:-1]) > _NEGLIGIBLE_WEIGHT)
+            rows = np.full(len(kept), problem.group, np.int32)
+            cells.append((weights[kept].astype(np.float32), rows, problem.features[kept]))
+    values, rows, columns = map(np.concatenate, zip(*cells, strict=True))
+    return matrix_of(values, rows, columns, (members.shape[1], vectors.shape[1])), biases
+
+
+def _problems(vectors: Matrix, members: Matrix, rivals: Matrix) -> Iterator[_Problem]:
     members, considered = members.T.tocsr(), (members + rivals).T.tocsr()
-    considered.sort_indices()
-    vectors = vectors.astype(np.float64)
-    columns, values, biases = [], [], []
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        for group in range(members.shape[0]):
-            rows = row_slice(considered, group)[0]
-            inside = np.isin(rows, row_slice(members, group)[0])
-            weights, bias = _fit_one(vectors[rows], inside, balance)
-            columns.append(np.flatnonzero(np.abs(weights) > _NEGLIGIBLE_WEIGHT).astype(np.int32))
-            values.append(weights[columns[-1]].astype(np.float32))
-            biases.append(bias)
-    starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-    parts = (np.concatenate(values), np.concatenate(columns), starts)
-    return sparse.csr_array(parts, shape=(members.shape[0], vectors.shape[1])), np.array(biases)
+    column_of = np.zeros(vectors.shape[1], np.int32)
+    for group in range(members.shape[0]):
+        rows = row_slice(considered, group)[0]
+        inside = np.isin(rows, row_slice(members, group)[0])
+        if inside.any() and not inside.all():
+            own, is_used = vectors[rows], np.zeros(vectors.shape[1], bool)
+            is_used[places := own.indices.astype(np.intp)] = True
+            features = np.flatnonzero(is_used).astype(np.int32)
+            column_of[features] = np.arange(len(features))
+            parts = (own.data, column_of[places], own.indptr)
+            yield _Problem(
+                group, features, sparse.csr_array(parts, shape=(len(rows), len(features))), inside
+            )
 
 
-def _fit_one(vectors: Matrix, inside: Array, balance: float) -> tuple[Array, float]:
-    if inside.all() or not inside.any() or not vectors.nnz:
-        # With one side missing there is nothing to learn: lean a little towards the side seen.
-        return np.zeros(0), 0.5 if inside.any() else -0.5
-    machine = LinearSVC(
-        dual=True,
-        tol=0.1,
-        intercept_scaling=_INTERCEPT_SCALE,
-        class_weight={True: max(1, (~inside).sum() / inside.sum()) ** balance},
-        random_state=0,
-        max_iter=100,
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        machine.fit(vectors, inside)
-    return machine.coef_[0], float(machine.intercept_[0])
+def _batches(problems: Iterator[_Problem]) -> Iterator[list[_Problem]]:
+    batch, size = [], 0
+    for problem in problems:
+        batch.append(problem)
+        if (size := size + problem.vectors.nnz) >= _VALUES_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _solve(problems: list[_Problem], balance: float) -> list[Array]:
+    starts = np.cumsum([0, *(len(each.features) for each in problems)], dtype=np.int32)
+    blocks = [
+        sparse.csr_array(
+            (own.data, own.indices + start, own.indptr), shape=(own.shape[0], starts[-1])
+        )
+        for own, start in zip((each.vectors for each in problems), starts, strict=False)
+    ]
+    sides = [each.inside for each in problems]
+    costs = [np.where(own, max(1, (~own).sum() / own.sum()) ** balance, 1) for own in sides]
+    machine = LinearSVC(dual=True, tol=0.1, fit_intercept=False, random_state=0, max_iter=100)
+    with (
+        config_context(assume_finite=True, skip_parameter_validation=True),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
+        machine.fit(
+            sparse.vstack(blocks, format="csr"), np.concatenate(sides), np.concatenate(costs)
+        )
+    return np.split(machine.coef_[0], starts[1:-1])

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
 
 from acird.filing.views import View, Views
 from acird.knowledge.arrays import (
@@ -46,7 +47,7 @@ class Linear:
         if isinstance(rows, np.ndarray):
             weights: Matrix | Array = rows.T.astype(np.float32)
         else:
-            weights = largest_per_row(rows, weights_per_class(count)).T.tocsr()
+            weights = largest_per_row(rows, weights_per_class(count)).astype(np.float32).T.tocsr()
         return cls(view, weights, np.zeros(count) if bias is None else bias, np.arange(count))
 
     def vectors(self, pages: Views) -> Matrix | Array:
@@ -70,8 +71,7 @@ class Linear:
         step = max(1, _SCORED_AT_ONCE // self.weights.shape[1])
         for start in range(0, max(1, vectors.shape[0]), step):
             rows = slice(start, start + step)
-            part = vectors[rows] @ self.weights
-            yield rows, part if isinstance(part, np.ndarray) else part.toarray()
+            yield rows, safe_sparse_dot(vectors[rows], self.weights, dense_output=True)
 
 
 @dataclass(frozen=True)

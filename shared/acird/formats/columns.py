@@ -74,7 +74,9 @@ def read_header(row: Sequence[str]) -> Columns | None:
     ):
         roles["url"] = roles.pop("uri")
     is_named = columns.labels or roles.keys() & {"name", "title", "classes", "description"}
-    is_scheme = len(columns.tiers) > 1 or (is_named and roles.keys() & {"id", "uri", "parent"})
+    is_scheme: object = len(columns.tiers) > 1 or (
+        is_named and roles.keys() & {"id", "uri", "parent"}
+    )
     is_scheme = is_scheme or (
         roles.keys() & {"name", "classes"}
         and roles.keys() <= {"name", "classes", "description"}

@@ -44,7 +44,7 @@ class Client:
             return LimitError(f"the query has more parts than {self.name} allows")
         if status is None:
             return BackendDownError(
-                self.name, "no answer" if "SSL" not in fallback else "TLS failed"
+                self.name, "TLS failed" if fallback in ("SSLError", "TlsError") else "no answer"
             )
         if status in _REFUSED:
             return BackendDownError(self.name, f"access was refused ({status})")

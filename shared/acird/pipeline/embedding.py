@@ -53,10 +53,11 @@ def all_embeddings(
 def query_cosines(
     system: System, db: Connection, query: str, page_ids: Collection[int]
 ) -> dict[int, float]:
-    """Nothing for a query that the model cannot read, such as Chinese to an English model."""
-    if not ((embedder := load_embedder(system)) and page_ids and embedder.can_read(query)):
+    if not ((embedder := load_embedder(system)) and page_ids):
         return {}
     asked = embedder.embed_query(query).astype(float)
     return {
-        each: float(own @ asked) for each, own in stored_embeddings(system, db, page_ids).items()
+        each: float(own @ asked)
+        for each, own in stored_embeddings(system, db, page_ids).items()
+        if own.any()
     }

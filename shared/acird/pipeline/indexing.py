@@ -126,9 +126,7 @@ def _stored_documents(system: System, ids: Sequence[int]) -> Iterator[list[Docum
 
 
 def _stored_tokens(db: Connection, analyser: Analyser, ids: list[int]) -> Tokens:
-    urls = dict(
-        db.execute(select(pages.c.id, pages.c.url).where(pages.c.id.in_(ids))).tuples().all()
-    )
+    urls = dict(db.execute(select(pages.c.id, pages.c.url).where(pages.c.id.in_(ids))).all())
     return {
         page_id: page_tokens(decode_runs(encoded), analyser.address_words(urls[page_id]))
         for page_id, encoded in get_runs(db, ids).items()

@@ -31,7 +31,7 @@ from acird.system import Current, System
 from acird.text.chinese import simplify
 
 RUN_KINDS = (Kind.TRAIN, Kind.MINE, Kind.PUBLISH)
-_CLASSES_PER_GROUP = 200
+_CLASSES_PER_GROUP = 400
 _MOST_GROUPS = 16
 _PATIENCE_SECONDS = 1_800
 

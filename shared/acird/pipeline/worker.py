@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pkgutil import resolve_name
 from uuid import uuid4
 
-import structlog
 from sqlalchemy import Connection
 
 from acird.catalog import jobs
@@ -15,10 +14,10 @@ from acird.catalog.jobs import Cause, Job, Kind, Priority, QueueName
 from acird.catalog.tables import jobs as job_table
 from acird.catalog.workers import HEARTBEAT_SECONDS, beat, sign_off
 from acird.errors import AcirdError, BackendDownError
+from acird.logs import log
 from acird.pipeline.upkeep import sweep
 from acird.system import System
 
-log = structlog.get_logger("acird")
 BATCH_JOBS = 250
 _LONGEST_PAUSE_SECONDS = 5.0
 # Named, not imported, so that a parser never loads the learning libraries.
@@ -71,7 +70,9 @@ class Worker:
                         busy_at = time.monotonic()
                 pause = 0
             except BackendDownError as error:
-                log.warning("waiting for a back end", queue=self.queue, cause=str(error))
+                log.warning(
+                    "waiting for a back end", extra={"queue": self.queue, "cause": str(error)}
+                )
                 pause = min(_LONGEST_PAUSE_SECONDS, 2 * pause + 0.25)
 
     def work_on(self, job_ids: Collection[int], stop: threading.Event | None = None) -> int:
@@ -108,7 +109,7 @@ class Worker:
 
     @contextmanager
     def _accounting(self, batch: Sequence[Job]) -> Iterator[None]:
-        about = log.bind(kind=batch[0].kind.value, job_ids=[job.id for job in batch])
+        about = {"kind": batch[0].kind, "job_ids": [job.id for job in batch]}
         started = time.monotonic()
         try:
             yield
@@ -117,12 +118,14 @@ class Worker:
                 jobs.release(db, batch)
             raise
         except Exception as error:
-            about.exception("jobs crashed")
+            log.exception("jobs crashed", extra=about)
             cause = Cause("internal-error", f"{type(error).__name__}: {error}"[:500])
             with self.system.catalog.write() as db:
                 jobs.record_crash(db, job_table.c.lease == batch[0].lease, cause)
         else:
-            about.info("jobs handled", seconds=round(time.monotonic() - started, 3))
+            log.info(
+                "jobs handled", extra={**about, "seconds": round(time.monotonic() - started, 3)}
+            )
         finally:
             self.let_go(batch)
 
@@ -138,7 +141,7 @@ class Worker:
                         jobs.release_all(db, self.id, job_table.c.id.not_in(held))
                     sweep(self.system)
             except AcirdError as error:
-                log.warning("upkeep failed", cause=str(error))
+                log.warning("upkeep failed", extra={"cause": str(error)})
             except Exception:
                 log.exception("upkeep crashed")
             pause = HEARTBEAT_SECONDS

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import mul
+from statistics import median
 
 from acird.knowledge.taxonomy import Taxonomy
 from acird.search.class_phase import ClassMatch
@@ -95,9 +96,9 @@ def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
 
 def raise_by_meaning(pool: Sequence[Candidate], cosines: Mapping[int, float]) -> None:
     """`cosines` are between the embeddings of the query and of each page."""
-    lowest = min(cosines.values(), default=0)
+    lowest, typical = min(cosines.values(), default=0), median(cosines.values() or [0])
     for page in pool:
-        page.meaning = _MEANING_WEIGHT * (cosines.get(page.id, lowest) - lowest)
+        page.meaning = _MEANING_WEIGHT * (cosines.get(page.id, typical) - lowest)
 
 
 def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:

@@ -8,11 +8,13 @@ from acird.errors import AcirdError
 from acird.knowledge.arrays import Array
 from acird.semantic.model_files import find_model
 
-_LEAD_CHARACTERS = 2_000
-_MOST_UNKNOWN_SHARE = 0.1
+_LEAD_CHARACTERS = 1_000
+_MOST_UNKNOWN_SHARE = 0.25
 
 
 class Embedder:
+    """Text that the model cannot read, such as Chinese to an English model, gives zeros."""
+
     def __init__(self, name: str) -> None:
         if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
             raise AcirdError(
@@ -40,15 +42,20 @@ class Embedder:
             tokenizers.Truncation(self._files.most_tokens),
         )
         self._tokenizer = tokenizer.compile()
+        self._nothing = np.zeros_like(self._embed("a"))
 
     def embed_page(self, title: str, text: str) -> Array:
         lead = ". ".join(filter(None, (title, text[:_LEAD_CHARACTERS])))
-        return self._embed(self._files.page_prefix + lead)
+        return (
+            self._embed(self._files.page_prefix + lead) if self._can_read(lead) else self._nothing
+        )
 
     def embed_query(self, text: str) -> Array:
-        return self._embed(self._files.query_prefix + text)
+        return (
+            self._embed(self._files.query_prefix + text) if self._can_read(text) else self._nothing
+        )
 
-    def can_read(self, text: str) -> bool:
+    def _can_read(self, text: str) -> bool:
         """False when much of the text is outside the model's vocabulary."""
         tokens = self._tokenizer.decode_tokens(
             self._tokenizer.encode(text, add_special_tokens=False)

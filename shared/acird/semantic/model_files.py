@@ -11,7 +11,8 @@ from typing import Any
 from acird.errors import AcirdError
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_MOST_TOKENS = 256
+# Most sentence models are trained on no more, and time grows faster than length.
+_MOST_TOKENS = 128
 _SAMPLED_BYTES = 2**20
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from importlib import import_module
 from itertools import accumulate, pairwise
+from types import ModuleType
 
 import opencc
-import rjieba
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -17,6 +18,12 @@ _FUNCTION_WORDS = "cdfmpru"
 def converter(direction: str) -> Callable[[str], str]:
     convert: Callable[[str], str] = opencc.OpenCC(direction).convert
     return convert
+
+
+@cache
+def _jieba() -> ModuleType:
+    """Loading its dictionary takes a fifth of a second, which English text need not pay."""
+    return import_module("rjieba")
 
 
 class _SimplifiedCharacters(dict[int, str]):
@@ -43,7 +50,7 @@ def regional_spellings(text: str) -> set[str]:
 
 def reads_as_term(text: str) -> bool:
     """False for a bit of a sentence: it has a function word, or is a short verb with its object."""
-    tagged = rjieba.tag(simplify(text))
+    tagged = _jieba().tag(simplify(text))
     (first, first_kind), (last, last_kind) = tagged[0], tagged[-1]
     is_verb_phrase = first_kind == "v" and (
         len(first) == 1 or (last_kind == "v" and len(last) == 1)
@@ -61,7 +68,7 @@ class Segmenter:
     def cut(self, run: str) -> list[str]:
         """Cut a run of Han characters into words, as written."""
         simple = simplify(run)
-        words: list[str] = rjieba.cut(simple)
+        words: list[str] = _jieba().cut(simple)
         known = self._terms.find_matches_as_indexes(simple) if self._terms else []
         if simple == run and not known:
             return words

@@ -83,7 +83,7 @@ def _fold(word: str) -> str:
     if is_unspaced(word):
         return simplify(unicodedata.normalize("NFKC", word))
     plain = fold_spelling(word)
-    if plain.isascii():
+    if plain.isascii() and "." not in plain:
         with _STEMMER_LOCK:
             plain = _STEMMER.stemWord(plain)
     return _OUTSIDE_TERMS.sub("", plain) or CLAUSE_BREAK

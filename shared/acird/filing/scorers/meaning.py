@@ -29,7 +29,7 @@ def fit_discriminant(training: Training) -> Linear:
 
 
 SCORERS = [
-    Scorer("meaning", 5.0, lambda training: training.meaning_shortlist, View.MEANING),
-    Scorer("meaning of names", 5.0, fit_names, View.MEANING),
-    Scorer("meaning, discriminant", 5.0, fit_discriminant, View.MEANING),
+    Scorer("meaning", 12.0, lambda training: training.meaning_shortlist, View.MEANING),
+    Scorer("meaning of names", 8.0, fit_names, View.MEANING),
+    Scorer("meaning, discriminant", 0.0, fit_discriminant, View.MEANING),
 ]

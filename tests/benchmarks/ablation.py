@@ -1,0 +1,40 @@
+"""Held-out top-1 on the training pages, with each scorer left out of the blend in turn."""
+
+from statistics import fmean
+
+import numpy as np
+
+from acird.filing.blend import fit_blend, rank
+from acird.knowledge.arrays import values_at
+from tests.benchmarks.common import SEVEN, arguments, print_heading, print_row
+from tests.benchmarks.in_memory import Loaded
+
+
+def measure(corpus):
+    trainer = Loaded(corpus).trainer()
+    _, [held_out] = trainer.hold_out()
+    truth, scores = values_at(held_out.chosen, held_out.opinions.candidates) > 0, {}
+    for left_out in ["none", *(scorer.name for scorer in trainer.scorers)]:
+        kept = [number for number, scorer in enumerate(trainer.scorers) if scorer.name != left_out]
+        opinions = held_out.opinions._replace(signals=held_out.opinions.signals[:, :, kept])
+        ranking = rank(
+            opinions, fit_blend(opinions, truth, [trainer.scorers[each] for each in kept])
+        )
+        scores[left_out] = float(np.mean(values_at(held_out.chosen, ranking.classes[:, :1]) > 0))
+    return scores
+
+
+def main():
+    options = arguments(__doc__, SEVEN)
+    measured = [measure(options.data / name) for name in options.names]
+    print_heading("Left out", "Mean top-1", "Largest loss")
+    for name in measured[0]:
+        print_row(
+            name,
+            f"{fmean(each[name] for each in measured):.4f}",
+            max(e["none"] - e[name] for e in measured),
+        )
+
+
+if __name__ == "__main__":
+    main()
