@@ -32,9 +32,9 @@ test-install: .venv/installed-test ## Installs the wheel, and from git, outside 
 
 test-all: test test-browser test-cluster test-semantic test-install
 
-bench: .venv/installed-bench ## make bench DATA=folder-of-corpora
-	$(if $(DATA),,$(error give the corpora's folder: make bench DATA=...))
-	$(BIN)/python -m tests.benchmarks.speed $(DATA) $(ONLY)
+bench: .venv/installed-bench ## make bench NAME=filing DATA=folder-of-corpora
+	$(if $(and $(NAME),$(DATA)),,$(error give NAME and DATA, as in docs/benchmarks.md))
+	$(BIN)/python -m tests.benchmarks.$(NAME) $(DATA) $(OPTIONS)
 
 cluster: .venv/installed-opensearch ## The cluster on this machine, without Docker
 	@$(BIN)/python -m deploy.cluster $(PORT)

@@ -82,7 +82,12 @@ class Servers:
         }
         for name in names:
             with (self._folder / f"{name}.log").open("ab") as log:
-                options = {"cwd": self._folder, "env": environment, "stdout": log, "stderr": log}
+                options: dict[str, Any] = {
+                    "cwd": self._folder,
+                    "env": environment,
+                    "stdout": log,
+                    "stderr": log,
+                }
                 self._running[name] = subprocess.Popen(
                     self._command(name), start_new_session=True, **options, **_UNPRIVILEGED
                 )

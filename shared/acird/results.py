@@ -3,9 +3,11 @@
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-ClassPath = Annotated[str, Field(serialization_alias="class")]
+ClassPath = Annotated[
+    str, Field(serialization_alias="class", validation_alias=AliasChoices("class", "path"))
+]
 
 
 class Result(BaseModel):

@@ -9,7 +9,7 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +41,7 @@ def open_page(browser):
             lambda url: not url.startswith("http://127.0.0.1:"),
             lambda route: problems.append(route.request.url) or route.abort(),
         )
+        context.set_default_timeout(15_000)
         context.on("page", watch)
         return context.new_page()
 

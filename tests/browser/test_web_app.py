@@ -7,14 +7,14 @@ from playwright.sync_api import expect
 from acird import Directory
 from deploy.sample.site import sample_pages, serve_site
 from tests.support.commands import eventually, is_idle
-from tests.support.pages import filed_pages, html_of, new_page, texts
+from tests.support.pages import filed_pages, html_of, new_page
 
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
 
 @pytest.fixture
 def served(acird):
-    """A gateway on a learned directory with hostile text, a page to review and a failed job."""
+    """A gateway on a learned directory with hostile text and a page to review."""
 
     def start(**settings):
         with Directory(acird.settings["ACIRD_DATA"]) as directory:
@@ -25,7 +25,11 @@ def served(acird):
                 "classes": ["Sport/" + HOSTILE.replace("/", r"\/")],
             }
             directory.add(
-                [hostile, *filed_pages(), *texts(f"zebra okapi tapir gnu quagga {HOSTILE}")]
+                [
+                    hostile,
+                    *filed_pages(),
+                    {"url": "urn:odd", "title": "<i>Zebra</i> & okapi", "text": "tapir gnu quagga"},
+                ]
             )
             directory.learn()
         acird.settings |= settings
@@ -132,11 +136,14 @@ def test_search_works_without_javascript(served, open_page):
 
 
 def test_editing_with_a_preview_and_lighting_a_chain(served, open_page):
-    page = open_page(served())
+    page = open_page(client := served())
     page.goto("/directory")
     click(page, "Sailing", "link")
-    page.locator(".network").get_by_text("regatta").click()
-    expect(page.locator(".network a.lit")).to_have_text(["sailing", "regatta"], ignore_case=True)
+    keywords = client.get(f"/api/v1/classes/{page.url.rpartition('/')[2]}/keywords").json()
+    promoted = next(each for each in keywords if each["chain"])
+    page.locator(".network").get_by_text(promoted["term"], exact=True).click()
+    chain = [promoted["term"], *(step["term"] for step in promoted["chain"])]
+    expect(page.locator(".network a.lit")).to_have_text(chain[::-1])
     page.get_by_text("Edit this class").click()
     page.get_by_label("Class to merge into").fill("Money/Banks")
     click(page, "Merge")

@@ -39,7 +39,8 @@ def test_an_endless_calendar_stops_at_the_page_budget(system, site):
 
 def test_sitemaps_and_feeds_are_sources_and_not_pages(system, site):
     site["/index.xml"] = Answer(
-        f"<sitemapindex><sitemap><loc>{site / 'map.gz'}</loc></sitemap></sitemapindex>", headers=XML
+        f"<s:sitemapindex xmlns:s='urn:s'><s:sitemap>{site / 'map.gz'}</s:sitemap></s:sitemapindex>",
+        headers=XML,
     )
     urlset = f"<urlset xmlns='http://www.sitemaps.org/schemas/sitemap/0.9'><url><loc> {site / 'a'} </loc></url></urlset>"
     site["/map.gz"] = Answer(

@@ -184,6 +184,15 @@ def test_the_api_gives_the_public_json(learned, local):
     )
 
 
+def test_the_quality_report_survives_being_stored(learned, local):
+    learned.add([new_page("Money/Banks") | {"classes": ["Sport/Sailing"]}])
+    learned.learn()
+    assert local.get("/api/v1/quality").json()["confusions"] == [
+        {"class": "Sport/Sailing", "taken_for": "Money/Banks", "pages": 1}
+    ]
+    assert "Sport/Sailing" in local.get("/quality").text
+
+
 def test_an_upload_is_recognised_and_can_be_previewed(local):
     upload = {"file": ("links.csv", b"url;class\nhttp://a.test/;Arts\nnot an address;Arts\n")}
     preview, real = (

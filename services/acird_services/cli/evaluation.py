@@ -95,7 +95,7 @@ def _records(system: System, path: Path) -> Iterator[Record]:
 
 
 def _keyword_lists(path: Path) -> dict[str, list[str]]:
-    lists = defaultdict(list)
+    lists: dict[str, list[str]] = defaultdict(list)
     with source_of(path) as source:
         for number, value in json_lines(source):
             match value:
@@ -112,10 +112,12 @@ def _show_report(report: Report) -> None:
     filed = report.automatic
     show(
         plain(
-            f"With a target of {report.target_precision:.0%} precision, {filed.share_filed:.0%} of pages are filed without you.",
+            f"With a target of {report.target_precision:.0%} precision, "
+            f"{filed.share_filed:.0%} of pages are filed without you.",
             "bold",
         ),
-        f"{percent(filed.precision)} of those filings are right; {filed.share_exact:.0%} of pages go to exactly a true class.",
+        f"{percent(filed.precision)} of those filings are right; "
+        f"{filed.share_exact:.0%} of pages go to exactly a true class.",
         f"Measured on {report.pages:,} pages ({report.source}). Calibration error {report.calibration_error:.3f}.",
         "",
     )

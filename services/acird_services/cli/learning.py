@@ -162,7 +162,7 @@ def rollback(
 
 def _model_row(model: ModelVersion) -> tuple[object, ...]:
     filed = model.automatic
-    figures = (model.top1, filed and filed.share_filed, filed and filed.precision)
+    figures = (model.top1, *((filed.share_filed, filed.precision) if filed else (None, None)))
     when = f"{model.published_at:%Y-%m-%d %H:%M}"
     return (
         model.version,

@@ -4,7 +4,7 @@ import time
 from typing import Annotated
 
 import typer
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.live import Live
 
 from acird.actions import monitoring
@@ -90,7 +90,7 @@ def _drawn(found: Status) -> Group:
         )
         for name, q in found.queues.items()
     ]
-    parts = [
+    parts: list[RenderableType] = [
         plain(
             f"{counted(found.pages, 'page')}, {counted(found.classes, 'class')}, {model}", "bold"
         ),
@@ -100,7 +100,8 @@ def _drawn(found: Status) -> Group:
     if (latency := found.search_latency).p50 and latency.p95:
         parts.append(
             plain(
-                f"{counted(latency.searches, 'search')} in the last minute: half within {latency.p50:g} s, 95% within {latency.p95:g} s"
+                f"{counted(latency.searches, 'search')} in the last minute: "
+                f"half within {latency.p50:g} s, 95% within {latency.p95:g} s"
             )
         )
     if found.failures:

@@ -88,7 +88,7 @@ class Supervisor:
         }[queue]
         due = jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER)
         running = (job_table.c.state == JobState.RUNNING) & (job_table.c.queue == queue)
-        kinds = (
+        kinds: Iterable[str] = (
             db.scalars(select(job_table.c.kind).where(job_table.c.id.in_(due) | running))
             if due
             else []

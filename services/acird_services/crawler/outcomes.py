@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from acird.catalog import jobs
-from acird.catalog.downloads import store_downloads
+from acird.catalog.downloads import Download, store_downloads
 from acird.catalog.jobs import Cause, Job, Kind
 from acird.catalog.pages import LinkState, PageRow, update_pages
 from acird.catalog.submissions import get_frontiers
@@ -44,7 +44,8 @@ def request_for(job: Job, page: PageRow) -> Request:
 
 def record_outcomes(db: Connection, outcomes: Sequence[Outcome]) -> None:
     held = {job.id for job in jobs.still_held(db, [outcome.job for outcome in outcomes])}
-    changes, downloads, put_off, done = {}, {}, {}, []
+    downloads: dict[int, Download] = {}
+    changes, put_off, done = {}, {}, []
     for each in (outcome for outcome in outcomes if outcome.job.id in held):
         job, page, result = each.job, each.page, each.result
         if page is None or page.supplied:

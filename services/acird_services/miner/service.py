@@ -31,7 +31,7 @@ def _run_celery(worker: Worker) -> None:
             log.warning("waiting for a back end", extra={"job_id": job_id, "cause": str(error)})
 
     # The task runs in this process, so the heartbeat ends exactly when the work does.
-    app.Worker(  # type: ignore[attr-defined]
+    app.Worker(
         pool="solo",
         concurrency=1,
         hostname=f"miner-{worker.id[:8]}@%h",

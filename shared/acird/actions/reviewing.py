@@ -41,10 +41,8 @@ def review_queue(
     ids = [each for each in ids if each in verdicts and each in rows and each in reviews]
     if reason is Reason.DOUBTED:
         for each in ids:
-            if (doubt := reviews[each]).class_id in current.taxonomy:
-                verdicts[each] = _with_doubt(
-                    verdicts[each], doubt.class_id or 0, doubt.confidence, each
-                )
+            if (doubt := reviews[each]).class_id and doubt.class_id in current.taxonomy:
+                verdicts[each] = _with_doubt(verdicts[each], doubt.class_id, doubt.confidence, each)
     described = describe_verdicts(
         system, current, [shown(rows[i].url) for i in ids], [verdicts[i] for i in ids]
     )

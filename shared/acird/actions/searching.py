@@ -127,7 +127,11 @@ def complete(system: System, typed: str, limit: int = 8) -> list[str]:
 def similar_pages(system: System, page_id: int, limit: int = 10) -> list[PageLink]:
     with system.catalog.read() as db:
         lexicon, rows = load_lexicon(system, db, system.current(db).state), _Rows(db)
-        own = page_vector(get_page(db, page_id).signature, lexicon)
+        this = get_page(db, page_id)
+        own, own_classes = (
+            page_vector(this.signature, lexicon),
+            set(decode_placement(this.placement)),
+        )
         telling = tuple(
             Phrase((term,)) for term in sorted(own, key=own.__getitem__)[-_SIMILAR_BY_TERMS:]
         )
@@ -135,7 +139,8 @@ def similar_pages(system: System, page_id: int, limit: int = 10) -> list[PageLin
         others = rows.describe([Candidate(each, score) for each, score in hits if each != page_id])
 
     def likeness(page: Candidate) -> float:
-        return sum(own.get(t, 0) * w for t, w in page_vector(page.signature, lexicon).items())
+        cosine = sum(own.get(t, 0) * w for t, w in page_vector(page.signature, lexicon).items())
+        return cosine * (1 if own_classes.isdisjoint(page.classes) else 2)
 
     return [rows.link(page.id) for page in sorted(others, key=likeness, reverse=True)[:limit]]
 

@@ -97,7 +97,7 @@ def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
 def _revision(db: Connection) -> str | None:
     if not inspect(db).has_table("alembic_version"):
         return None
-    return db.scalar(text("SELECT version_num FROM alembic_version"))
+    return str(db.scalar(text("SELECT version_num FROM alembic_version")))
 
 
 def _upgrade(db: Connection) -> None:

@@ -228,7 +228,7 @@ def record_crash(db: Connection, which: ColumnElement[bool], cause: Cause) -> No
     # Fetches run side by side and never alone, so a bystander needs more lives.
     most_crashes = case((jobs.c.kind == Kind.FETCH, 20), else_=5)
     state = case((jobs.c.crashes + 1 >= most_crashes, JobState.FAILED), else_=JobState.WAITING)
-    values = {"state": state, "crashes": jobs.c.crashes + 1}
+    values: dict[str, Any] = {"state": state, "crashes": jobs.c.crashes + 1}
     values |= {"cause_code": cause.code, "cause": cause.message.replace("\x00", "")}
     db.execute(update(jobs).where(running).values({**_RELEASED, **values}))
     count_outcomes(db, Counter((queue, cause.code) for queue in queues))

@@ -63,5 +63,5 @@ def name_pages(
 
 
 def _direction(vectors: list[Array]) -> Array:
-    total: Array = np.sum(vectors, axis=0, dtype=np.float32)
+    total: Array = np.array(vectors, np.float32).sum(axis=0)
     return total / max(float(np.linalg.norm(total)), 1e-9)

@@ -12,6 +12,7 @@ from acird.formats.jsonl import json_lines
 from acird.formats.source import Source
 from acird.records import Page
 
+_JSON_LINES = "jsonl:read_json_lines"
 # In order: what the first bytes or the start of the text look like, and the reader for it.
 _BY_BYTES = {
     b"PK\x03\x04": "tables:read_workbook",
@@ -22,18 +23,16 @@ _BY_START = {
     r"\s*<(?s:.*?)doctype\s+netscape-bookmark": "bookmarks:read_bookmarks",
     r"\s*(?=<)(?s:.*?)<opml[\s>]": "opml:read_opml",
     r"\s*(?=<)(?s:.*?)<RDF\s[^>]*dmoz\.org": "dmoz:read_dmoz",
-    r"\s*(?=<)(?s:.*?)<(?:urlset|sitemapindex|rss|feed|channel)[\s>]": "link_lists:read_link_list",
+    r"\s*(?=<)(?s:.*?)<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|channel)[\s>]": "link_lists:read_link_list",
     r"\s*(?=<)(?s:.*?)<(?:\w+:)?RDF[\s>]": "skos:read_rdf_xml",
     r"(?:\s*#.*\n)*\s*(?:@prefix\s|@base\s|prefix\s+\w*:\s*<|<\S+>\s+(?:a\s|<\S+>\s+[<\"]))": "skos:read_turtle",
     r"\s*(?:\[\s*)?\{\s*\"(?!url)(?s:.*?)(?<![\\\w\"])\"?@(?:context|graph|id)\"\s*:": "skos:read_json_ld",
     r"\s*(?=<)(?s:.*?)<dt>\s*<(?:a\s[^>]*add_date|h3)": "bookmarks:read_bookmarks",
     r"\s*<(?:[!?]|[a-z]\w*[\s>])": "folders:read_file",
     r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])": "jsonl:read_json",
-    r"(?:.*\n){0,20}?\s*\{\s*[\"']": "jsonl:read_json_lines",
+    r"(?:.*\n){0,20}?\s*\{\s*[\"']": _JSON_LINES,
 }
 _BY_SUFFIX = {
-    ".jsonl": "jsonl:read_json_lines",
-    ".ndjson": "jsonl:read_json_lines",
     ".md": "folders:read_file",
     ".markdown": "folders:read_file",
 }
@@ -51,7 +50,7 @@ def read_entries(source: Source) -> Iterator[Entry]:
 
 def read_pages(source: Source) -> Iterator[Page | Skip]:
     """Pages to classify. They need no address, and a text file that lists none is itself the page."""
-    if not source.path.is_dir() and _reader_name(source) == _BY_SUFFIX[".jsonl"]:
+    if not source.path.is_dir() and _reader_name(source) == _JSON_LINES:
         for number, value in json_lines(source):
             try:
                 yield value if isinstance(value, Skip) else Page.read(value)
@@ -91,5 +90,8 @@ def _reader_name(source: Source) -> str:
     if "\x00" in start[:1_000] and not start.lstrip().startswith("{"):
         raise InputError("the file is not in a format that ACIRD reads")
     start = "\n".join(filter(str.strip, start.splitlines(keepends=False))) + "\n"
+    # One bad first line must not make a file of JSON Lines look like something else.
+    if source.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
+        return _JSON_LINES
     found = (name for pattern, name in _BY_START.items() if re.match(pattern, start, re.IGNORECASE))
     return next(found, _BY_SUFFIX.get(source.suffix, "tables:read_delimited"))

@@ -49,7 +49,7 @@ def read_workbook(source: Source) -> Iterator[Entry]:
             )
         sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
         for sheet in sheets:
-            sheet.reset_dimensions()  # type: ignore[union-attr]
+            sheet.reset_dimensions()
             cells = enumerate(sheet.iter_rows(values_only=True), 1)
             try:
                 yield from _read_rows(

@@ -67,8 +67,8 @@ class PageReader:
         tree = parse_html(document.html) if document.html else None
         markup = read_html(tree, self._analyser.tags) if tree else Markup()
         text = "".join(span.text for span in markup.spans).strip()
-        if tree and (kind := placeholder_kind(tree, markup.title, text)):
-            return self._suspect(stored, f"the address now shows {kind}")
+        if tree and (placeholder := placeholder_kind(tree, markup.title, text)):
+            return self._suspect(stored, f"the address shows {placeholder}")
 
         directives = robot_directives(tree, download.headers.get("x-robots-tag", ""))
         if "noindex" in directives:

@@ -13,14 +13,18 @@ from acird.text.tags import PLAIN_WEIGHT, SKIPPABLE, TagKind, TagTable
 
 # Marks the end of a block while white space is still uncollapsed.
 _BLOCK_END = "\x00"
+# A link ends a word, but needs no space before punctuation.
+_WORD_END = "\x01"
+_NEEDLESS_SPACE = re.compile(r"\x01+(?=[,.;:!?)，。、；：！？）])")
 _INSIDE_WORD = (
     "abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr rb ruby s samp small span "
     "strike strong sub sup tt u var wbr"
 )
 # What a tag leaves in the text at its edges; any other tag ends a block.
 _EDGES = dict.fromkeys(_INSIDE_WORD.split(), "") | dict.fromkeys(
-    ["a", "br", "img", "label", "q", "time"], " "
+    ["a", "label", "q", "time"], _WORD_END
 )
+_EDGES["br"] = " "
 _BLOCK_ENDS = re.compile(r"\x00[\x00 ]*")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WORD_START = re.compile(r"[A-Za-zÀ-ɏ]+")
@@ -155,6 +159,7 @@ def _tidy(runs: list[tuple[float, list[str]]]) -> list[Span]:
 
 
 def _collapse(text: str) -> str:
+    text = _NEEDLESS_SPACE.sub("", text).replace(_WORD_END, " ")
     # The dots keep a space at either end, which may part this span from the next.
     spaced = " ".join(f".{text}.".split())[1:-1]
     return _BLOCK_ENDS.sub("\n", spaced)
