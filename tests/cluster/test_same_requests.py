@@ -4,11 +4,13 @@ The adapter first works on the real OpenSearch, through a recorder. It then does
 the other client, against a stand-in that gives the recorded replies.
 """
 
+import inspect
 import json
 from urllib.parse import parse_qs, unquote, urlsplit
 from uuid import UUID
 
 import httpx
+from elasticsearch import dsl
 
 from acird.index import elastic
 from acird.index.elastic_clients import elasticsearch_client, opensearch_client
@@ -44,6 +46,20 @@ def meaning(visit):
     )
 
 
+def check_against_the_specification(body):
+    """The client's DSL is generated from Elasticsearch's API specification."""
+    for name, mapping in body.get("mappings", {}).get("properties", {}).items():
+        known = inspect.signature(type(dsl.field.construct_field(mapping)).__init__).parameters
+        assert mapping.keys() - {"type"} <= known.keys(), name
+    if "query" in body:
+        assert dsl.Q(body["query"]).to_dict().keys() == body["query"].keys()
+    for aggregation in body.get("aggs", {}).values():
+        assert (
+            aggregation["terms"].keys()
+            <= inspect.signature(dsl.aggs.Terms.__init__).parameters.keys()
+        )
+
+
 def test_both_clients_send_the_same(servers, make_site, monkeypatch):
     monkeypatch.setattr(elastic, "uuid4", lambda: UUID(int=1))
     recorder, stand_in, replies = make_site(), make_site(), []
@@ -75,3 +91,6 @@ def test_both_clients_send_the_same(servers, make_site, monkeypatch):
         == expected
     )
     assert list(map(meaning, stand_in.visits)) == list(map(meaning, recorder.visits))
+    for *_, bodies in map(meaning, stand_in.visits):
+        for body in bodies:
+            check_against_the_specification(body)

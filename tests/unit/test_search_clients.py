@@ -56,7 +56,9 @@ def test_a_bulk_reply_is_checked_item_by_item(site, connect):
         {"index": {"status": 201}},
         {"index": {"status": 429, "error": {"type": "cluster_block_exception"}}},
     ]
-    site.fallback = lambda visit: reply({"items": items} if "_bulk" in visit.path else {})
+    site.fallback = lambda visit: reply(
+        {"items": items} if "_bulk" in visit.path else {"test-1": {"aliases": {"test-pages": {}}}}
+    )
     with pytest.raises(BackendDownError, match="429"):
         ElasticIndex(connect(site.url, None, None), "test").put(
             [Document(1, 1, "a"), Document(2, 1, "b")]

@@ -13,13 +13,14 @@ from acird.index.port import Condition, Document, Matches, Postings, Ranking, de
 
 _NOT_FOUND, _CONFLICT, _TOO_MANY_REQUESTS, _SERVER_ERRORS = 404, 409, 429, 500
 _KEYWORDS_AT_ONCE = 5_000
+_MISSING = "its index is missing, and will be rebuilt"
 
 
 class ElasticIndex:
     """Every name that it reads or writes is an alias, so a lost index is never made by accident."""
 
     def __init__(self, client: Client, prefix: str) -> None:
-        self._client = client
+        self._client, self._prefix = client, prefix
         self.name = client.name
         self._pages, self._keywords = f"{prefix}-pages", f"{prefix}-keywords"
         # Points at an index being rebuilt, which writers fill beside the live one.
@@ -39,7 +40,11 @@ class ElasticIndex:
 
     def put(self, documents: Sequence[Document]) -> None:
         # In this order, a swap between the two writes loses neither.
-        if self._behind(self._next):
+        aliases = self._aliases()
+        # `require_alias` does not stop a versioned delete from creating an index.
+        if self._pages not in aliases:
+            raise BackendDownError(self.name, _MISSING)
+        if self._next in aliases:
             self._bulk(self._next, _page_actions(documents), may_be_gone=True)
         self._bulk(self._pages, _page_actions(documents), refresh=True)
 
@@ -118,15 +123,19 @@ class ElasticIndex:
             return self._client.call(method, **arguments)
         except RefusedError as error:
             if error.status == _NOT_FOUND:
-                raise BackendDownError(
-                    self.name, "its index is missing, and will be rebuilt"
-                ) from error
+                raise BackendDownError(self.name, _MISSING) from error
             raise
 
-    def _behind(self, alias: str) -> list[str]:
+    def _aliases(self) -> dict[str, list[str]]:
         # A pattern that matches nothing is an empty answer, where a plain name would be an error.
-        found = self._call("indices.get_alias", index=f"{alias.rpartition('-')[0]}-*")
-        return [index for index, entry in found.items() if alias in entry["aliases"]]
+        found: dict[str, list[str]] = {}
+        for index, entry in self._call("indices.get_alias", index=f"{self._prefix}-*").items():
+            for alias in entry["aliases"]:
+                found.setdefault(alias, []).append(index)
+        return found
+
+    def _behind(self, alias: str) -> list[str]:
+        return self._aliases().get(alias, [])
 
     def _create(self, index: str, body: Json, alias: str) -> None:
         try:
