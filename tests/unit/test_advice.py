@@ -1,6 +1,6 @@
 import pytest
 
-from acird.actions import advising, proposals
+from acird.actions import advising, editing, proposals
 from acird.actions.advising import Action
 from acird.actions.browsing import resolve_class
 from acird.actions.reviewing import review_queue
@@ -127,9 +127,17 @@ def test_an_overgrown_class_can_be_split(directory):
     found = proposals.propose(directory.system, resolve_class(directory.system, "Hobbies"))
     for each in found:
         proposals.accept_proposal(directory.system, each.id)
-    name = next(each.name for each in found if "recipe" in map(str.lower, each.keywords))
+    name = next(each.name for each in found if set(each.keywords) <= set(COOKING.split()))
     assert where(directory.system, page_on(COOKING, 0)["url"]).classes == [
         f"Hobbies/{name}",
         "Starred",
     ]
     assert [each.count for each in found] == [10, 10]
+
+
+def test_a_move_between_subjects_leaves_a_manual_only_class(learned):
+    learned.add([page := new_page(BANKS) | {"classes": [BANKS, "To read"]}])
+    to_read = resolve_class(learned.system, "To read")
+    editing.change_class(learned.system, to_read, editing.ClassChanges(manual_only=True))
+    advise(learned, page["url"], Action.MOVE, SHOPS)
+    assert ("To read", "import") in filings(learned, page["url"])

@@ -10,6 +10,7 @@ from acird.actions.monitoring import status
 from acird.actions.pages import link_report
 from acird.actions.submitting import cancel_submission, submit_urls
 from acird.pipeline.upkeep import schedule_recrawls
+from tests.support.contents import records
 from tests.support.crawling import change_settings, crawl, where
 from tests.support.pages import filed_pages, html_of
 from tests.support.sites import Answer
@@ -156,3 +157,43 @@ def test_cancelling_spares_what_another_submission_wants(system, site):
     submit_urls(system, [site / "b"])
     assert cancel_submission(system, first).state == "cancelled"
     assert status(system).queues["fetch"].waiting == 1
+
+
+def test_unrelated_pages_with_one_canonical_link_stay_apart(directory, system, site):
+    careless = '<link rel="canonical" href="/home">'
+    site["/apples"], site["/tractors"] = careless + "crisp apples", careless + "diesel tractors"
+    crawl(system, site / "apples", site / "tractors")
+    assert (directory.search("apples").total, directory.search("tractors").total) == (1, 1)
+
+
+def test_an_empty_answer_does_not_replace_good_text(directory, system, site):
+    for answer in ("good words", "<html><body></body></html>"):
+        site["/p"] = answer
+        crawl(system, site / "p")
+    assert (directory.search("good").total, where(system, site / "p").link) == (1, "suspect")
+
+
+def test_filing_an_unchanged_duplicate_files_the_page_that_is_shown(directory, system, site):
+    site["/p"] = site["/p/"] = Answer("one body", headers={"ETag": '"1"'})
+    crawl(system, site / "p", site / "p/")
+    site["/p/"] = Answer(status=304)
+    crawl(system, site / "p/", classes=["Zoo"])
+    assert [hit.classes for hit in directory.search("body").pages] == [["Zoo"]]
+
+
+def test_filing_a_sitemap_files_what_it_lists(directory, system, site):
+    entries = "".join(f"<url><loc>{site / path}</loc></url>" for path in ("old", "Node.js"))
+    site["/map.xml"] = Answer(f"<urlset>{entries}</urlset>", headers=XML)
+    site.fallback = lambda visit: f"listed {visit.path}"
+    crawl(system, site / "old")
+    crawl(system, site / "map.xml", classes=["Docs"])
+    assert [hit.classes for hit in directory.search("listed").pages] == [["Docs"]] * 2
+    assert len(records(directory)) == 2
+
+
+def test_a_long_pause_postpones_the_hosts_other_pages(system, site):
+    site["/a"], site["/b"] = Answer(status=429, headers={"Retry-After": "3600"}), "unasked"
+    crawl(system, site / "a")
+    submission = crawl(system, site / "b")
+    assert (submission.postponed, site.paths()) == (1, ["/a"])
+    assert "pause" in submission.failures[0].cause

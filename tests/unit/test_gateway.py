@@ -241,3 +241,12 @@ def test_every_message_is_translated_with_its_values(language):
     assert translations(language).keys() == messages
     for message, translated in translations(language).items():
         assert sorted(re.findall("{.*?}", message)) == sorted(re.findall("{.*?}", translated))
+
+
+def test_only_an_admins_export_holds_the_passwords_in_addresses(directory, system, remote):
+    directory.add([{"url": "http://user:secret@a.test/", "text": "words"}])
+    shown = {
+        role: "secret" in remote.get("/api/v1/export", headers=bearer(system, role)).text
+        for role in ("reader", "editor", "admin")
+    }
+    assert shown == {"reader": False, "editor": False, "admin": True}

@@ -316,3 +316,42 @@ def test_export_then_import_gives_the_same_directory(form, load, pages):
         load(content, into=second)
         load(content, into=first)
         assert (held(second), exported(first)) == before
+
+
+def test_a_quotation_mark_in_tsv_is_the_cells_own(directory, load):
+    load('url\ttitle\nhttp://a.test/\t"Heroes\nhttp://b.test/\t"Low" in print\nhttp://c.test/\tC\n')
+    assert [each["title"] for each in records(directory)] == ['"Heroes', '"Low" in print', "C"]
+
+
+def test_a_street_address_beside_a_website_is_not_the_url(directory, load):
+    load("Name,Address,Website\nBakery,1 High St,a.test\n")
+    assert [each["url"] for each in records(directory)] == ["https://a.test"]
+
+
+@pytest.mark.parametrize("name", ["Topics", "Links", "U.S."])
+def test_no_name_in_a_class_list_hides_the_others(directory, load, name):
+    load(f"Arts\nBusiness\n{name}\nScience\n")
+    assert set(paths(directory)) == {"Arts", "Business", name, "Science"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("faq.html", "<!doctype html><dl><dt><h3>How do I pay?</h3><dd><a href=/pay>By card</a>"),
+        ("logo.html", "<html><svg><metadata><rdf:RDF></rdf:RDF></metadata></svg><p>By card"),
+        ("notes.md", '# By card\n\n{"a": 1}\n'),
+    ],
+)
+def test_a_document_is_not_mistaken_for_a_list(directory, tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    importer = Importer(directory.system, ImportOptions())
+    importer.read(name, read_entries(Source(tmp_path / name)))
+    assert (importer.report.rows, importer.report.imported, paths(directory)) == (1, 1, [])
+
+
+def test_uploads_with_one_name_are_different_pages(directory, tmp_path):
+    importer = Importer(directory.system, ImportOptions())
+    for text in ("first", "second", "second"):
+        (tmp_path / "upload").write_text(f"<p>{text}")
+        importer.read("index.html", read_entries(Source(tmp_path / "upload", "index.html")))
+    assert (importer.report.imported, importer.report.merged) == (2, 1)

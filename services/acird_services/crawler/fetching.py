@@ -120,8 +120,8 @@ class Fetcher:
             self._pacer.set_crawl_delay(host, await self._robots.check(url))
         if str(url) == request.final_url:
             headers |= request.conditions
-        may_leave = not (visit.has_started or visit.is_robots)
-        async with self._pacer.turn(host, request.priority, may_leave=may_leave):
+
+        async with self._pacer.turn(host, request.priority, may_leave=not visit.has_started):
             visit.has_started, started = True, time.monotonic()
             most_bytes = (lambda _: ROBOTS_BYTES) if visit.is_robots else _bytes_wanted
             response = await self._client.get(

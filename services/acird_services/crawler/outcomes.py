@@ -25,6 +25,7 @@ class Outcome:
     job: Job
     page: PageRow | None
     result: Fetched | FetchError | float
+    host_is_closed: bool = False
 
     @property
     def size(self) -> int:
@@ -66,7 +67,8 @@ def record_outcomes(db: Connection, outcomes: Sequence[Outcome]) -> None:
             put_off[job.id] = result
     update_pages(db, changes)
     store_downloads(db, downloads)
-    jobs.put_off(db, put_off)
+    closed = {each.job.id for each in outcomes if each.host_is_closed}
+    jobs.put_off(db, put_off, dict.fromkeys(closed, "the site has asked for a pause"))
     jobs.finish(db, done)
 
     # An unchanged page is read from its stored body if a crawl still wants its links.

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
-from acird.catalog.jobs import Priority
+from acird.catalog.jobs import POSTPONED_SECONDS, Priority
 from acird.queues.port import Queue
 
 # With no delay asked for, a host still gets no more requests than this at once.
@@ -34,6 +34,7 @@ class _Host:
     held: int = 0
     active: int = 0
     booked_until: float = 0.0
+    closed_until: float = 0.0
     line: list[tuple[int, int, asyncio.Future[None]]] = field(default_factory=list)
 
     @property
@@ -69,6 +70,10 @@ class Pacer:
         state.booked_until = max(state.booked_until + spacing, now + earliest)
         return state.booked_until - now
 
+    def is_closed(self, host: str) -> bool:
+        """Whether the host has asked for a pause too long for a person to wait out."""
+        return self._hosts[host].closed_until > time.monotonic() + POSTPONED_SECONDS
+
     def dismiss(self, host: str) -> None:
         self._hosts[host].held -= 1
 
@@ -89,6 +94,7 @@ class Pacer:
         try:
             while wait := await asyncio.to_thread(self._queue.take_turn, host, state.gap):
                 if may_leave and wait > _LONGEST_WAIT_SECONDS:
+                    state.closed_until = time.monotonic() + wait
                     raise BusyHostError(
                         wait if priority is Priority.URGENT else self.book(host, wait + 0.1)
                     )

@@ -104,7 +104,9 @@ class _Crawler:
         if page is None or page.supplied:
             self._outcomes.append(Outcome(job, page, 0.0))
         elif wait := self._pacer.admit(authority(page.url), job.priority):
-            self._outcomes.append(Outcome(job, page, wait))
+            self._outcomes.append(
+                Outcome(job, page, wait, self._pacer.is_closed(authority(page.url)))
+            )
         else:
             self._fetches.add(fetch := asyncio.create_task(self._fetch(job, page)))
             fetch.add_done_callback(self._fetches.discard)
@@ -131,7 +133,9 @@ class _Crawler:
             result = FetchError("internal-error", f"{type(error).__name__}: {error}"[:500])
         finally:
             self._pacer.dismiss(authority(page.url))
-        self._outcomes.append(Outcome(job, page, result))
+        self._outcomes.append(
+            Outcome(job, page, result, self._pacer.is_closed(authority(page.url)))
+        )
 
     async def _keep_writing(self) -> None:
         while self._is_taking or self._outcomes:

@@ -32,11 +32,13 @@ def import_upload(system: System, file: UploadFile, options: ImportOptions) -> I
     return importer.report
 
 
-def download(system: System, form: ExportFormat) -> StreamingResponse:
+def download(system: System, form: ExportFormat, *, with_passwords: bool) -> StreamingResponse:
     """Written out first, so that a slow reader holds no transaction open, and a failure is a 503."""
     name, media_type = _DOWNLOADS[form]
     spool = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    spool.writelines(piece.encode() for piece in export(system, form))
+    spool.writelines(
+        piece.encode() for piece in export(system, form, with_passwords=with_passwords)
+    )
     spool.seek(0)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingResponse(

@@ -179,7 +179,11 @@ def _decisions(
 ) -> dict[int, bool]:
     """The classes that the advice decides on, each with whether it is rejected."""
     rejected = {}
+    # A manual-only class such as "To read" is no subject, so a move between subjects leaves it.
+    among_subjects = all(map(taxonomy.is_learned, chosen))
     for filing in own:
+        if among_subjects and not taxonomy.is_learned(filing.class_id):
+            continue
         is_wider = filing.class_id in taxonomy.covering(chosen)
         if action is Action.MOVE and not filing.rejected and (filing.is_by_people or not is_wider):
             # Left as a rejection, so that importing the old file again does not move it back.

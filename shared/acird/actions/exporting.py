@@ -1,6 +1,7 @@
 """Give everything back. People's filings are kept apart from the model's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 
 from sqlalchemy import Connection, exists
@@ -12,6 +13,7 @@ from acird.catalog.tables import filings, pages
 from acird.formats.entries import Exported
 from acird.knowledge.taxonomy import Taxonomy
 from acird.system import System
+from acird.urls import shown
 
 
 class ExportFormat(StrEnum):
@@ -21,11 +23,13 @@ class ExportFormat(StrEnum):
     SKOS = "skos"
 
 
-def export(system: System, form: ExportFormat) -> Iterator[str]:
+def export(system: System, form: ExportFormat, *, with_passwords: bool = True) -> Iterator[str]:
     """The directory at one moment, in pieces."""
     with system.catalog.read(snapshot=True) as db:
         taxonomy = system.current(db).taxonomy
         listed = _pages(db, taxonomy, with_bodies=form is ExportFormat.JSONL)
+        if not with_passwords:
+            listed = (replace(page, url=shown(page.url)) for page in listed)
         match form:
             case ExportFormat.JSONL:
                 from acird.formats.jsonl import write_json_lines

@@ -93,10 +93,10 @@ class Importer:
             case ClassEntry():
                 self._classes.append(entry)
             case PageEntry(_, record):
-                self._store_classes(name)
                 self._pages.append((name, entry))
                 self._size += record.size
                 if len(self._pages) >= _PAGES_AT_ONCE or self._size >= 2 * BATCH_BYTES:
+                    self._store_classes(name)
                     self._store_pages()
 
     def _skip(self, name: str, skip: Skip) -> None:

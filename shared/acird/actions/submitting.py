@@ -28,8 +28,6 @@ from acird.results import Result, moment
 from acird.system import System
 from acird.urls import check_web_address, page_key, shown
 
-# A job that has to wait longer than this does not keep its submission open.
-_POSTPONED_SECONDS = 120
 _LISTED_FAILURES = 100
 
 
@@ -73,7 +71,7 @@ def submit_urls(
     scope: Scope | None = None,
     who: str = "",
 ) -> str:
-    """Queue addresses for the crawler. `classes` apply to these, not to pages found from them."""
+    """Queue addresses for the crawler. `classes` reach a feed's entries, but not linked pages."""
     scope = scope or Scope()
     _check_count(len(urls))
     wanted = {page_key(url): url for url in reversed(list(map(check_web_address, urls)))}
@@ -83,10 +81,10 @@ def submit_urls(
         known = find_pages(db, wanted)
         ids = create_pages(db, [new_page(url) for key, url in wanted.items() if key not in known])
         ids |= {key: row.id for key, row in known.items()}
-        refiled = file_pages(
-            system, db, dict.fromkeys(ids.values(), (paths, ())), Source.EDITOR, who
-        )
-        follow_filings(system, db, refiled & {row.id for row in known.values()}, intake)
+        originals = {row.duplicate_of for row in known.values() if row.duplicate_of}
+        wishes = dict.fromkeys([*ids.values(), *originals], (paths, ()))
+        refiled = file_pages(system, db, wishes, Source.EDITOR, who)
+        follow_filings(system, db, refiled & {*originals, *(r.id for r in known.values())}, intake)
         add_members(db, intake.submission_id, ids.values(), scope.depth)
         supplied = {row.id for row in known.values() if row.supplied}
         jobs.enqueue(
@@ -136,7 +134,7 @@ def follow_submission(
     system: System, submission_id: str, kinds: Sequence[Kind] = PAGE_KINDS
 ) -> Submission:
     is_later = (job_table.c.state == JobState.WAITING) & (
-        job_table.c.not_before > time.time() + _POSTPONED_SECONDS
+        job_table.c.not_before > time.time() + jobs.POSTPONED_SECONDS
     )
     is_later &= job_table.c.cause != ""
     has_failed = job_table.c.state == JobState.FAILED

@@ -25,6 +25,10 @@ class QueueName(StrEnum):
     LEARN = "learn"
 
 
+# A job that has to wait longer than this does not keep its submission open.
+POSTPONED_SECONDS = 120
+
+
 class Kind(StrEnum):
     FETCH = "fetch"
     PARSE = "parse"
@@ -193,12 +197,15 @@ def finish(db: Connection, batch: Sequence[Job]) -> None:
 
 def release(db: Connection, batch: Sequence[Job], delay: float = 0) -> None:
     """Put jobs back untried."""
-    put_off(db, {job.id: delay for job in still_held(db, batch)})
+    put_off(db, {job.id: delay for job in still_held(db, batch)}, {})
 
 
-def put_off(db: Connection, delays: Mapping[int, float]) -> None:
+def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, str]) -> None:
     """Put held jobs back untried, each for its own number of seconds."""
-    rows = [{"job": job_id, "not_before": time.time() + delay} for job_id, delay in delays.items()]
+    rows = [
+        {"job": job_id, "not_before": time.time() + delay, "cause": causes.get(job_id, "")}
+        for job_id, delay in delays.items()
+    ]
     if rows:
         db.execute(update(jobs).where(jobs.c.id == bindparam("job")).values(_RELEASED), rows)
 

@@ -42,7 +42,7 @@ class Occurrences(NamedTuple):
 
 def count_features(corpus: Corpus) -> Matrix:
     """Pages by hashed features, holding summed tag weights."""
-    counts: list[Matrix] = [sparse.csr_array((0, WIDTH), dtype=np.float32)]
+    counts: list[Matrix] = [sparse.csr_array(np.zeros((0, WIDTH), np.float32))]
     for pages in chunks(corpus):
         chunk = corpus.take(pages)
         found = occurrences(chunk)

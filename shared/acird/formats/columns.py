@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from acird.urls import is_web
+
 _HEADINGS = {
     "url": "url urls link links address webaddress href website pageurl linkurl 網址 网址 連結 链接",
     "title": "title pagetitle 標題 标题",
@@ -49,8 +51,11 @@ class Columns:
         return "url" in self.roles
 
 
-def read_header(row: Sequence[str]) -> Columns | None:
+def read_header(row: Sequence[str], *, is_first: bool) -> Columns | None:
     """None if the row is not a header: a title above it, say."""
+    # Further down, a lone "Topics" or "Links" is an item of a list.
+    if any(map(is_web, row)) or not (is_first or len([*filter(None, row)]) > 1):
+        return None
     columns = Columns(len(row))
     for place, heading in enumerate(row):
         plain = re.sub(r"\(.*\)|[\W_]", "", heading[:60].casefold())

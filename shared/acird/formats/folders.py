@@ -1,5 +1,6 @@
 """A folder of HTML, text, Markdown and PDF files, whose subfolders are the classes."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,8 +34,11 @@ def read_folder(source: Source) -> Iterator[Entry]:
 def read_file(source: Source) -> Iterator[Entry]:
     """One document by itself."""
     is_upload = source.name != str(source.path)
-    url = f"urn:upload:{source.name}" if is_upload else source.path.resolve().as_uri()
-    yield page_entry(None, {"url": url, **_content(source)})
+    fields, url = _content(source), source.path.resolve().as_uri()
+    if is_upload:
+        # Unrelated uploads share names such as index.html.
+        url = f"urn:upload:{hashlib.sha256(repr(fields).encode()).hexdigest()[:12]}:{source.name}"
+    yield page_entry(None, {"url": url, **fields})
 
 
 def _belongs_to_page(folder: str, files: list[str]) -> bool:

@@ -63,7 +63,9 @@ def _kind(sample: list[Row]) -> tuple[Callable[[Row], object], Callable[[Row], I
         if mostly(_address_of) or any(is_web(row.cells[0]) for row in sample):
             return _address_of, _address
     has_levels = any(">" in row.cells[-1] for row in sample)
-    if has_levels or not any(len(row.cells) > 1 or _PROSE.search(row.cells[0]) for row in sample):
+    # A few names, such as "U.S.", look like prose.
+    is_prose = 3 * sum(bool(_PROSE.search(row.cells[0])) for row in sample) > len(sample)
+    if has_levels or not (is_prose or any(len(row.cells) > 1 for row in sample)):
         if not has_levels and mostly(lambda row: re.search("[,;]", row.cells[0])):
             raise InputError(_NEEDS_HEADER)
         return bool, _path

@@ -11,6 +11,7 @@ from acird.knowledge.paths import format_path, parse_path
 from acird.urls import with_scheme
 
 _REFERENCE = re.compile(r"(?:\\.|[^|;\n])+")
+_ADDRESS = re.compile(r"[a-zA-Z][\w+.-]*:\S")
 _ARROW = re.compile(r"(?<!\\)[>›»]")
 _PIECES = re.compile(r"\\(.)|[/>›»]|[^\\/>›»]+|\\")
 _SPECIAL = re.compile(r"[\\/|;>›»]")
@@ -29,8 +30,13 @@ def _entry(columns: Columns, row: Row) -> Entry:
     cells = [
         cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in row.cells
     ]
+    # "Address" may be a street, beside a "Website".
+    addresses = [with_scheme(cell) for cell in columns.cells(cells, "url")]
+    url = next(filter(_ADDRESS.match, addresses), "")
+    if addresses and not url:
+        return Skip(row.line, f"{addresses[0][:80]} is not an address")
     fields: dict[str, object] = {
-        "url": with_scheme(columns.cell(cells, "url")),
+        "url": url,
         "title": columns.cell(cells, "title", "name"),
         "description": columns.cell(cells, "description"),
         "classes": format_path(filter(None, columns.tier_names(cells))),
@@ -42,9 +48,7 @@ def _entry(columns: Columns, row: Row) -> Entry:
     ]
     if "classes" not in columns.roles and not columns.tiers:
         references = class_references(columns.cell(cells, "tags").replace(",", ";"))
-    url = str(fields["url"])
-    if url and not re.match(r"[a-zA-Z][\w+.-]*:\S", url):
-        return Skip(row.line, f"{url[:80]} is not an address")
+
     return page_entry(row.line, fields, references)
 
 

@@ -21,21 +21,20 @@ _BY_BYTES = {
 }
 _BY_START = {
     r"\s*<(?s:.*?)doctype\s+netscape-bookmark": "bookmarks:read_bookmarks",
+    r"\s*(?=<)(?s:.*?)<dt>\s*<(?:a|h3)\s[^>]*add_date": "bookmarks:read_bookmarks",
+    r"\s*(?>(?s:<\?.*?>|<!--.*?-->)\s*)*<(?:!doctype\s+)?html[\s>]": "folders:read_file",
     r"\s*(?=<)(?s:.*?)<opml[\s>]": "opml:read_opml",
     r"\s*(?=<)(?s:.*?)<RDF\s[^>]*dmoz\.org": "dmoz:read_dmoz",
     r"\s*(?=<)(?s:.*?)<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|channel)[\s>]": "link_lists:read_link_list",
     r"\s*(?=<)(?s:.*?)<(?:\w+:)?RDF[\s>]": "skos:read_rdf_xml",
     r"(?:\s*#.*\n)*\s*(?:@prefix\s|@base\s|prefix\s+\w*:\s*<|<\S+>\s+(?:a\s|<\S+>\s+[<\"]))": "skos:read_turtle",
     r"\s*(?:\[\s*)?\{\s*\"(?!url)(?s:.*?)(?<![\\\w\"])\"?@(?:context|graph|id)\"\s*:": "skos:read_json_ld",
-    r"\s*(?=<)(?s:.*?)<dt>\s*<(?:a\s[^>]*add_date|h3)": "bookmarks:read_bookmarks",
+    r"\s*(?=<)(?s:.*?)<dt>\s*<h3": "bookmarks:read_bookmarks",
     r"\s*<(?:[!?]|[a-z]\w*[\s>])": "folders:read_file",
     r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])": "jsonl:read_json",
     r"(?:.*\n){0,20}?\s*\{\s*[\"']": _JSON_LINES,
 }
-_BY_SUFFIX = {
-    ".md": "folders:read_file",
-    ".markdown": "folders:read_file",
-}
+
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "this is an old Excel or Word file; save it as .xlsx or .csv",
     b"SQLite format": "this is a database; export your bookmarks from the browser as HTML",
@@ -90,8 +89,10 @@ def _reader_name(source: Source) -> str:
     if "\x00" in start[:1_000] and not start.lstrip().startswith("{"):
         raise InputError("the file is not in a format that ACIRD reads")
     start = "\n".join(filter(str.strip, start.splitlines(keepends=False))) + "\n"
+    if source.suffix in (".md", ".markdown"):
+        return "folders:read_file"
     # One bad first line must not make a file of JSON Lines look like something else.
     if source.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
         return _JSON_LINES
     found = (name for pattern, name in _BY_START.items() if re.match(pattern, start, re.IGNORECASE))
-    return next(found, _BY_SUFFIX.get(source.suffix, "tables:read_delimited"))
+    return next(found, "tables:read_delimited")

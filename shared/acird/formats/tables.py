@@ -14,6 +14,7 @@ from acird.formats.lists import read_list
 from acird.formats.page_tables import read_page_rows
 from acird.formats.scheme_tables import read_scheme_rows
 from acird.formats.source import Source, bounded_lines
+from acird.urls import is_web
 
 _SEPARATORS = "\t,;|"
 _HEADER_ROWS = 30
@@ -74,8 +75,9 @@ def _separator(lines: list[str]) -> str | None:
     """The one under which a header shows most columns. None if there is no header."""
     best, best_count = None, 0
     for separator in _SEPARATORS:
-        rows = (row for row in _delimited_rows(lines, separator) if isinstance(row, Row))
-        columns = next(filter(None, (read_header(row.cells) for row in rows)), None)
+        rows = (r for r in _delimited_rows(lines, separator) if isinstance(r, Row) and any(r.cells))
+        headers = (read_header(row.cells, is_first=not at) for at, row in enumerate(rows))
+        columns = next(filter(None, headers), None)
         count = columns and len(columns.roles) + len(columns.tiers) + len(columns.labels)
         if count and count > best_count:
             best, best_count = separator, count
@@ -83,21 +85,32 @@ def _separator(lines: list[str]) -> str | None:
 
 
 def _delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row | Skip]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=separator != "\t")
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         first = reader.line_num + 1
+        taken.clear()
         try:
             yield Row(first, [cell.strip() for cell in next(reader)])
         except StopIteration:
             return
         except csv.Error as error:
-            yield Skip(
-                first, f"a quotation mark is out of place, up to line {reader.line_num}: {error}"
-            )
+            if separator == "\t":
+                # Most programs write TSV with no quoting, so the mark is the cell's own.
+                yield from _list_rows(taken, first)
+            else:
+                reason = f"a quotation mark is out of place, up to line {reader.line_num}: {error}"
+                yield Skip(first, reason)
 
 
-def _list_rows(lines: Iterable[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
+def _list_rows(lines: Iterable[str], first: int = 1) -> Iterator[Row]:
+    for number, line in enumerate(lines, first):
         cells = [cell.strip() for cell in line.split("\t")]
         is_quoted = [
             len(c) > 1 and c[0] == c[-1] == '"' and '"' not in c[1:-1].replace('""', "")
@@ -113,8 +126,13 @@ def _read_rows(rows: Iterable[Row | Skip]) -> Iterator[Entry]:
     filled = (row for row in rows if isinstance(row, Skip) or any(row.cells))
     above: list[Row] = []
     for row in islice(filled, _HEADER_ROWS):
-        if isinstance(row, Row) and (columns := read_header(row.cells)):
-            body = _within_header(filled, columns, row)
+        if isinstance(row, Row) and (columns := read_header(row.cells, is_first=not above)):
+            strays = (
+                Skip(each.line, "the row stands above the header", is_error=False)
+                for each in above
+                if any(map(is_web, each.cells))
+            )
+            body = chain(strays, _within_header(filled, columns, row))
             return (read_page_rows if columns.lists_pages else read_scheme_rows)(columns, body)
         above += [row] if isinstance(row, Row) else []
     return read_list(chain(above, (row for row in filled if isinstance(row, Row))))

@@ -10,10 +10,12 @@ from acird.catalog.filings import Filing, Source, get_filings, replace_filings
 from acird.catalog.jobs import Kind, enqueue
 from acird.catalog.pages import LinkState, PageRow, restore_former_body, update_pages
 from acird.catalog.tables import filings, pages
+from acird.text.signature import decode_signature
 from acird.urls import loose_form
 
 # This many addresses that people chose do not show the same text by chance.
 _PLACEHOLDER_ADDRESSES = 5
+_SHARED_TERMS = 0.8
 _SAME_TEXT = "the address shows the same text as several unrelated ones"
 
 
@@ -30,7 +32,16 @@ class _Twin:
         """What people listed or filed apart stays apart, unless it is the same address."""
         if loose_form(self.row.url) == loose_form(other.row.url):
             return True
-        return not self.row.listed and (by_canonical or self.classes <= other.classes)
+        if self.row.listed:
+            return False
+        if not by_canonical:
+            return self.classes <= other.classes
+        return self._reads_like(other) and (self.classes <= other.classes or not other.classes)
+
+    def _reads_like(self, other: "_Twin") -> bool:
+        # A careless template gives unrelated pages one canonical link.
+        own, others = (decode_signature(twin.row.signature).keys() for twin in (self, other))
+        return len(own & others) >= _SHARED_TERMS * max(1, min(len(own), len(others)))
 
 
 def flag_placeholders(db: Connection, served_digests: Collection[str]) -> list[int]:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
+from acird.catalog.filings import Filing, Source, get_filings, replace_filings
 from acird.catalog.jobs import Kind, enqueue
 from acird.catalog.pages import PageRow, create_pages, find_pages, new_page
 from acird.catalog.submissions import (
@@ -25,14 +26,15 @@ from acird.text.links import resolve_all
 from acird.urls import authority, check_identifier, page_key
 
 _NOT_A_PAGE = re.compile(
-    r"\.(?:7z|avi|avif|bin|bmp|bz2|css|deb|dmg|docx?|eot|epub|exe|flac|gif|ico|iso|jar|jpe?g|js|"
+    r"\.(?:7z|avi|avif|bin|bmp|bz2|css|deb|dmg|docx?|eot|epub|exe|flac|gif|ico|iso|jar|jpe?g|"
     r"json|m4[av]|mkv|mov|mp[34g]|msi|od[pst]|ogg|png|pptx?|rar|rpm|svg|tar|tgz|tiff?|ttf|wav|"
     r"web[mp]|whl|woff2?|xlsx?|xz|zip|tar\.gz)$",
     re.IGNORECASE,
 )
 
 
-def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) -> None:
+def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) -> bool:
+    """Returns whether any page was filed."""
     mark_expanded(db, frontier)
     submission = get_submission(db, frontier.submission_id)
     scope = Scope.model_validate(submission.scope)
@@ -53,6 +55,25 @@ def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) 
     add_members(db, submission.id, [*ids.values(), *nearer], depth)
     enqueue(db, Kind.FETCH, (page_id for page_id in ids.values() if page_id not in supplied))
     enqueue(db, Kind.PARSE, [*nearer, *supplied.intersection(ids.values() if depth > 0 else ())])
+    shown = {row.id: row.duplicate_of or row.id for row in known.values()}
+    entries = [shown.get(each, each) for each in (*ids.values(), *depths) if each != page.id]
+    if reading.source and entries and _hand_down_filings(db, page.id, entries):
+        enqueue(db, Kind.PARSE, set(shown.values()) - {page.id})
+        return True
+    return False
+
+
+def _hand_down_filings(db: Connection, source_id: int, entries: list[int]) -> bool:
+    """To file a sitemap or a feed is to file what it lists."""
+    if not (given := get_filings(db, [source_id])[source_id]):
+        return False
+    new: dict[int, list[Filing]] = {source_id: []}
+    stored = get_filings(db, entries)
+    for page_id in entries:
+        by_people = [filing for filing in stored[page_id] if filing.source != Source.MODEL]
+        new[page_id] = list({each.class_id: each for each in (*given, *by_people)}.values())
+    replace_filings(db, new)
+    return True
 
 
 def _next_step(
@@ -71,6 +92,7 @@ def _next_step(
         urls, depth = resolve_all(final_url, source.entries or []), frontier.depth
     else:
         urls, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
+    urls = [url for url in urls if source or not _NOT_A_PAGE.search(urlsplit(url).path)]
     may_leave = source is not None and source.is_feed and is_start
     urls = [url for url in urls if (may_leave or _site(url) in sites) and _in_scope(url, scope)]
     return urls, depth if depth > 0 else NO_LINKS
@@ -88,7 +110,7 @@ def _in_scope(url: str, scope: Scope) -> bool:
         literal = (re.sub(r"[?\[]", r"[\g<0>]", pattern) for pattern in patterns)
         return any(fnmatchcase(url, f"*{pattern}*") for pattern in literal)
 
-    if _NOT_A_PAGE.search(urlsplit(url).path) or matches(scope.exclude):
+    if matches(scope.exclude):
         return False
     return not scope.include or matches(scope.include)
 

@@ -151,7 +151,7 @@ def _store(
     verdicts: dict[int, Verdict],
     followed: set[int],
 ) -> bool:
-    """Returns whether any page now reads differently."""
+    """Returns whether there is anything new to learn from."""
     before = get_pages(db, parsed)
     new_bodies = {each: p.body for each, p in parsed.items() if p.body}
     keep_former_bodies(db, new_bodies.keys())
@@ -169,9 +169,10 @@ def _store(
     jobs.enqueue(db, Kind.INDEX, twins)
     # A page that has yet to be fetched is followed after that.
     fetched = (followed & parsed.keys()) - jobs.open_subjects(db, Kind.FETCH, followed)
+    has_filed = False
     for frontier in get_frontiers(db, fetched):
-        follow(db, frontier, rows[frontier.page_id], parsed[frontier.page_id].reading)
-    return any(
+        has_filed |= follow(db, frontier, rows[frontier.page_id], parsed[frontier.page_id].reading)
+    return has_filed or any(
         (row.words_digest, row.visible) != (before[each].words_digest, before[each].visible)
         for each, row in rows.items()
     )

@@ -71,6 +71,8 @@ class PageReader:
             return self._suspect(stored, f"the address shows {placeholder}")
 
         directives = robot_directives(tree, download.headers.get("x-robots-tag", ""))
+        if not (text or document.text or "noindex" in directives) and self._has_text(stored):
+            return self._suspect(stored, "the address shows an empty page")
         if "noindex" in directives:
             reading = self._analyse(Markup(), Document()) if self._page.listed else Reading()
             reading.new_body = Document()
@@ -91,9 +93,14 @@ class PageReader:
             reading.links = followed_links(tree, self._url)
         return reading
 
+    def _markup(self, body: Document) -> Markup:
+        return read_html(parse_html(body.html), self._analyser.tags) if body.html else Markup()
+
+    def _has_text(self, body: Document) -> bool:
+        return bool(body.text) or any(span.text.strip() for span in self._markup(body).spans)
+
     def _suspect(self, stored: Document, cause: str) -> Reading:
-        tree = parse_html(stored.html) if stored.html else None
-        reading = self._analyse(read_html(tree, self._analyser.tags) if tree else Markup(), stored)
+        reading = self._analyse(self._markup(stored), stored)
         reading.changes |= {"link": LinkState.SUSPECT, "cause": cause}
         return reading
 

@@ -16,6 +16,7 @@ from acird.actions.submitting import Submission
 from acird.catalog.pages import LinkState
 from acird.catalog.reviews import Reason
 from acird.catalog.submissions import Scope
+from acird.catalog.tokens import Role
 from acird.records import Paths, Record
 from acird_services.gateway.access import Anyone, Directory, Editor, Reader
 from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
@@ -82,10 +83,10 @@ def import_file(
 @router.get("/export", response_class=StreamingResponse)
 def export_directory(
     system: Directory,
-    _: Reader,
+    caller: Reader,
     form: Annotated[ExportFormat, Query(alias="format")] = ExportFormat.JSONL,
 ) -> Response:
-    return download(system, form)
+    return download(system, form, with_passwords=caller.may(Role.ADMIN))
 
 
 @router.get("/submissions/{submission_id}")
