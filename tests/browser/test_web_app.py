@@ -145,7 +145,7 @@ def test_editing_with_a_preview_and_lighting_a_chain(served, open_page):
     chain = [promoted["term"], *(step["term"] for step in promoted["chain"])]
     expect(page.locator(".network a.lit")).to_have_text(chain[::-1])
     page.get_by_text("Edit this class").click()
-    page.get_by_label("Class to merge into").fill("Money/Banks")
+    page.get_by_role("combobox", name="Class to merge into").fill("Money/Banks")
     click(page, "Merge")
     expect(page.locator("main")).to_contain_text("It concerns 15 pages")
     click(page, "Apply")

@@ -127,7 +127,7 @@ def test_an_overgrown_class_can_be_split(directory):
     found = proposals.propose(directory.system, resolve_class(directory.system, "Hobbies"))
     for each in found:
         proposals.accept_proposal(directory.system, each.id)
-    name = next(each.name for each in found if set(each.keywords) <= set(COOKING.split()))
+    name = next(each.name for each in found if "recipe" in map(str.lower, each.keywords))
     assert where(directory.system, page_on(COOKING, 0)["url"]).classes == [
         f"Hobbies/{name}",
         "Starred",

@@ -123,15 +123,11 @@ def _candidates(
     """The pages to group, and samples of the classes that a group might turn out to be."""
     ids = page_ids(db, pages.c.visible)
     filings, by_class = get_filings(db, ids), defaultdict(list)
-    for page_id in ids:
-        for filing in filings[page_id]:
-            if (
-                filing.is_by_people
-                and filing.class_id != class_id
-                and taxonomy.is_learned(filing.class_id)
-            ):
-                by_class[filing.class_id].append(page_id)
     open_ids = [each for each in ids if _is_open(filings[each], class_id, taxonomy)]
+    for page_id in sorted({*ids} - {*open_ids}):
+        for filing in filings[page_id]:
+            if filing.is_by_people and taxonomy.is_learned(filing.class_id):
+                by_class[filing.class_id].append(page_id)
     per_class = min(_SAMPLE_PER_CLASS, max(5, _MOST_PAGES // max(1, len(by_class))))
     return _spread(open_ids, _MOST_PAGES), [_spread(own, per_class) for own in by_class.values()]
 

@@ -55,11 +55,14 @@ def _covered(vectors: Matrix, groups: Sequence[Array], classes: Sequence[Array])
     ]
     nearness = (unit_rows(sums[0]) @ unit_rows(sums[1]).T).toarray()
     nearest = (judged[place] for place in nearness.argmax(axis=1))
-    return [
-        likeness(vectors, group, own)
-        >= _SAME_SUBJECT * np.sqrt(likeness(vectors, own, own) * likeness(vectors, group, group))
-        for group, own in zip(groups, nearest, strict=True)
-    ]
+    return [_is_same_subject(vectors, *pair) for pair in zip(groups, nearest, strict=True)]
+
+
+def _is_same_subject(vectors: Matrix, group: Array, own: Array) -> bool:
+    cohesion = likeness(vectors, group, group)
+    # Without the floor, a mixed bag such as "Starred" would be near enough to any group.
+    own_cohesion = max(likeness(vectors, own, own), cohesion / 4)
+    return bool(likeness(vectors, group, own) >= _SAME_SUBJECT * np.sqrt(own_cohesion * cohesion))
 
 
 def _name(keywords: list[str]) -> str:
