@@ -83,7 +83,7 @@ def restore(
         db.execute(running.values(state=JobState.WAITING, worker=None, lease=None))
         set_state(db, directory_id=directory or new_stamp(), restored_stamp=new_stamp())
         _continue_numbering(db)
-    return rebuild_index(system)
+    return rebuild_index(system, is_restored=True)
 
 
 def _rows(db: Connection, table: Table) -> Iterator[dict[str, Any]]:

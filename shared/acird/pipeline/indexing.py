@@ -91,16 +91,21 @@ def restore_keywords(system: System, batch: Sequence[Job]) -> None:
         jobs.finish(db, batch)
 
 
-def rebuild_index(system: System, on_progress: Callable[[int], object] = int) -> int:
+def rebuild_index(
+    system: System, on_progress: Callable[[int], object] = int, *, is_restored: bool = False
+) -> int:
     """Returns the number of pages written."""
     written = 0
+    # Otherwise the keywords are written over in place, and searches never go without them.
+    if is_restored or system.index.owner() not in (None, directory_id(system)):
+        system.index.create(directory_id(system))
+        system.index.keep_keywords([])
     with system.index.rebuild(directory_id(system)) as write:
         with system.catalog.read() as db:
             ids, versions = page_ids(db, pages.c.visible), [m.id for m in published_models(db)]
         for documents in _stored_documents(system, ids):
             write(documents)
             on_progress(written := written + len(documents))
-    system.index.keep_keywords([])
     for version in versions:
         index_keywords(system, version)
     return written
