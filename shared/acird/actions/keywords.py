@@ -20,6 +20,7 @@ from acird.system import System
 
 _LONGEST_KEYWORD = 100
 _RELATED_CLASSES = 20
+_FRAGMENT_SHARE = 0.7
 
 
 class KeywordAction(StrEnum):
@@ -85,7 +86,21 @@ def class_keywords(
             get_keywords(db, current.state.model or 0, method, [current.taxonomy[class_id].id])
         )
         given = get_keyword_advice(db)[class_id] if method is Method.DEFAULT else []
-    return list(map(_shown, with_advice(list(map(read_keyword, found.get(class_id, []))), given)))
+    listed = with_advice(list(map(read_keyword, found.get(class_id, []))), given)
+    return list(map(_shown, _without_fragments(listed)))
+
+
+def _without_fragments(keywords: list[Keyword]) -> list[Keyword]:
+    """A word that is seldom used outside a listed phrase adds nothing to it."""
+    in_phrases: dict[str, float] = {}
+    for phrase in (each for each in keywords if " " in each.key):
+        for part in phrase.key.split():
+            in_phrases[part] = max(in_phrases.get(part, 0), phrase.support)
+    return [
+        each
+        for each in keywords
+        if each.pinned or in_phrases.get(each.key, 0) <= _FRAGMENT_SHARE * each.support
+    ]
 
 
 def banned_keywords(system: System, class_id: int) -> list[str]:

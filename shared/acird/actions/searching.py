@@ -56,6 +56,8 @@ def search(
         raise LimitError(f"a search goes no deeper than {limits.SEARCH_RESULTS:,} pages")
     with system.catalog.read() as db:
         current = system.current(db)
+        if mode is Mode.PAPER and not current.state.model:
+            mode = Mode.FLAT
         query = read_query(text, current.analyser, current.taxonomy)
         if within is not None:
             query.narrow(

@@ -7,24 +7,25 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from acird.filing.blend import Opinions, Panel
+from acird.filing.blend import Opinions, Panel, rank
 from acird.filing.classifier import Classifier
 from acird.filing.decision import Choice
 from acird.filing.diagnosis import Doubt, find_doubts, find_non_topics
 from acird.filing.examples import Examples, fileable_classes
 from acird.filing.features import count_features, word_counts
 from acird.filing.folds import assign_folds, kin_groups
-from acird.filing.judgement import HeldOut, fit_judgement
+from acird.filing.judgement import HeldOut, Judgement, fit_judgement
 from acird.filing.scorers import all_scorers
 from acird.filing.scoring import Training
 from acird.filing.views import FeatureSpace, View, Views
-from acird.knowledge.arrays import Array, indicator, keep_values, largest_per_row
+from acird.knowledge.arrays import Array, indicator, keep_values, largest_per_row, values_at
 from acird.knowledge.corpus import Corpus
 from acird.knowledge.taxonomy import Taxonomy
 
 # More folds train on more of a small directory; a large one can spare a third.
 _FOLDS_WHEN_SMALL, _FOLDS_WHEN_LARGE, _LARGE = 5, 3, 2_000
 _EXAMPLE_WORDS = 24
+_ENOUGH_TO_COMPARE = 1_000
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ class Trainer:
             fit_judgement(held_out, scorers, self._taxonomy, target)
             for held_out, scorers in zip(held_outs, (by_words, self.scorers), strict=False)
         ]
-        held_out, judgement = held_outs[-1], judgements[-1]
+        way = -1 if len(rows) < _ENOUGH_TO_COMPARE or _last_is_better(held_outs, judgements) else 0
+        held_out, judgement = held_outs[way], judgements[way]
         choices, familiar, _ = judgement.choices(held_out.opinions, held_out.classes)
         words, page_ids = sparse.csr_array(self._pages[View.WORDS]), self._examples.page_ids
         filed = np.flatnonzero(np.diff(self._labels.indptr))
@@ -108,7 +110,7 @@ class Trainer:
             panel=Panel.fit(self._training(self._pages, slice(None)), self.scorers),
             by_words=judgements[0],
             by_everything=judgement,
-            embedder=self._embedder,
+            embedder=self._embedder if way else "",
             examples=largest_per_row(words[filed], _EXAMPLE_WORDS).T.tocsr(),
             example_ids=page_ids[filed],
         )
@@ -146,3 +148,12 @@ class Trainer:
         if View.MEANING in self._pages:
             ways.append({**pages, View.MEANING: self._pages[View.MEANING][held]})
         return [panel.opinions(each, known_share) for each in ways]
+
+
+def _last_is_better(held_outs: Sequence[HeldOut], judgements: Sequence[Judgement]) -> bool:
+    """By more than a standard error, so that embeddings that only add noise are left out."""
+    right = [
+        values_at(held_out.chosen, rank(held_out.opinions, judgement.blend).classes[:, :1]) > 0
+        for held_out, judgement in zip(held_outs, judgements, strict=True)
+    ]
+    return bool(right[-1].sum() - right[0].sum() > np.sqrt((right[0] != right[-1]).sum()))
