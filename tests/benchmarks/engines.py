@@ -1,0 +1,57 @@
+"""The cluster beside embedded: nDCG@10 on cacm, and suggestions on awesome512."""
+
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+from statistics import fmean
+
+from deploy.servers import Servers
+from tests.benchmarks.common import acird, arguments, data_folder, print_heading, print_row
+from tests.benchmarks.search import ndcg, read_judgements, run_acird
+from tests.support.cluster import Backends
+from tests.support.commands import Commands
+
+
+@contextmanager
+def cluster(servers):
+    with (
+        data_folder() as folder,
+        closing(Backends(servers)) as backends,
+        closing(Commands(backends.settings, folder)) as commands,
+    ):
+        for name in ("parser", "miner"):
+            commands.start("worker", name)
+        yield folder, backends.settings
+
+
+def search_quality(collection, folder, env=None):
+    acird(folder, "import", collection / "docs.jsonl.gz", env=env)
+    run, judged = run_acird(collection, folder, "blended", env), read_judgements(collection)
+    return fmean(ndcg(run[query], judged[query]) for query in judged)
+
+
+def suggestions(corpus, folder, env=None):
+    acird(folder, "import", corpus / "train.jsonl.gz", env=env)
+    answers = acird(folder, "classify", corpus / "test.jsonl.gz", "--json", env=env).lines()
+    return [[each["class"] for each in answer["suggestions"]] for answer in answers]
+
+
+def on_both(measure, servers, options, name):
+    with data_folder(options.keep, name) as folder:
+        embedded = measure(options.data / name, folder)
+    with cluster(servers) as (folder, env):
+        return embedded, measure(options.data / name, folder, env)
+
+
+def main():
+    options = arguments(__doc__, [])
+    with tempfile.TemporaryDirectory(prefix="acird-") as folder, Servers(Path(folder)) as servers:
+        print_heading("nDCG@10, embedded", "nDCG@10, cluster")
+        print_row(*on_both(search_quality, servers, options, "cacm"))
+        embedded, clustered = on_both(suggestions, servers, options, "awesome512")
+    print_heading("Test pages", "With the same five suggestions")
+    print_row(len(embedded), sum(a == b for a, b in zip(embedded, clustered, strict=True)))
+
+
+if __name__ == "__main__":
+    main()
