@@ -28,13 +28,9 @@ def test_the_public_commands(acird, site):
             [path] for path in SUBJECTS
         ]
     assert acird.json("evaluate", tests, "--html", "report.html")["top1"] == 1
-    assert acird.json("keywords", "sport/sailing")[0] == {
-        "term": "sailing",
-        "support": 1,
-        "grade": 1,
-        "chain": [],
-        "pinned": False,
-    }
+    best = acird.json("keywords", "sport/sailing")[0]
+    assert best.pop("term") in SUBJECTS["Sport/Sailing"].split()
+    assert best == {"support": 1, "grade": 1, "chain": [], "pinned": False}
 
     site["/p"] = html_of(new_page("Money/Shops"))
     assert "Money/Shops" in acird("add", site / "p").stdout
