@@ -97,9 +97,11 @@ class Servers:
     def stop(self, name: str) -> None:
         process = self._running.pop(name)
         # For PostgreSQL, SIGTERM would wait until every client has left.
-        process.send_signal(signal.SIGINT if name == "postgresql" else signal.SIGTERM)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(30)
+        signals = [signal.SIGINT, signal.SIGQUIT] if name == "postgresql" else [signal.SIGTERM]
+        for each in signals:
+            process.send_signal(each)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(60)
         process.kill()
         process.wait()
 

@@ -3,6 +3,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -85,6 +86,10 @@ def servers():
     from deploy.servers import Servers
 
     with tempfile.TemporaryDirectory(prefix="acird-") as folder, Servers(Path(folder)) as started:
+        # Flushing every test's database makes a restart take minutes on a slow disk.
+        with psycopg.connect(started.settings["ACIRD_DATABASE_URL"], autocommit=True) as db:
+            db.execute("ALTER SYSTEM SET fsync = off")
+            db.execute("SELECT pg_reload_conf()")
         yield started
 
 
