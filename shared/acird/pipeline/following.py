@@ -55,9 +55,11 @@ def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) 
     add_members(db, submission.id, [*ids.values(), *nearer], depth)
     enqueue(db, Kind.FETCH, (page_id for page_id in ids.values() if page_id not in supplied))
     enqueue(db, Kind.PARSE, [*nearer, *supplied.intersection(ids.values() if depth > 0 else ())])
+    if not reading.source:
+        return False
     shown = {row.id: row.duplicate_of or row.id for row in known.values()}
     entries = [shown.get(each, each) for each in (*ids.values(), *depths) if each != page.id]
-    if reading.source and entries and _hand_down_filings(db, page.id, entries):
+    if entries and _hand_down_filings(db, page.id, entries):
         enqueue(db, Kind.PARSE, set(shown.values()) - {page.id})
         return True
     return False
@@ -91,8 +93,8 @@ def _next_step(
     if source:
         urls, depth = resolve_all(final_url, source.entries or []), frontier.depth
     else:
-        urls, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
-    urls = [url for url in urls if source or not _NOT_A_PAGE.search(urlsplit(url).path)]
+        links, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
+        urls = [url for url in links if not _NOT_A_PAGE.search(urlsplit(url).path)]
     may_leave = source is not None and source.is_feed and is_start
     urls = [url for url in urls if (may_leave or _site(url) in sites) and _in_scope(url, scope)]
     return urls, depth if depth > 0 else NO_LINKS
