@@ -40,6 +40,8 @@ def served(acird):
 
 def click(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).first.click()
+    # The click may lead to another page, whose script must be there for the next step.
+    page.wait_for_load_state()
 
 
 def search(page, words):
@@ -122,6 +124,15 @@ def test_a_newcomers_whole_path(acird, open_page, tmp_path):
     page.get_by_role("combobox").fill("teles")
     page.get_by_role("option", name="telescope", exact=True).click()
     expect(page).to_have_url("/search?q=telescope")
+
+
+def test_a_file_chosen_before_the_script_arrives_is_previewed(acird, open_page):
+    page, held = open_page(acird.serve()), []
+    page.route("**/live.js", lambda route: held.append(route))
+    page.goto("/add", wait_until="commit")
+    page.locator("[type=file]").set_input_files(acird.file("a.jsonl", [{"url": "urn:1"}]))
+    eventually(lambda: page.wait_for_timeout(10) or held)[0].continue_()
+    expect(page.locator("#preview")).to_contain_text("1 new")
 
 
 def test_search_works_without_javascript(served, open_page):

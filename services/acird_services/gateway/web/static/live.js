@@ -69,6 +69,8 @@ export function previewUploads(form) {
     shown.ariaBusy = false;
   };
   input.addEventListener("change", () => input.files.length && preview());
+  // On a slow connection, a file can be chosen before this script arrives.
+  if (input.files.length) preview();
   form.addEventListener("submit", (event) => {
     if (event.submitter !== button) return (form.ariaBusy = true);
     event.preventDefault();
