@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from urllib.parse import SplitResult, quote, unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from yarl import URL
 
@@ -13,6 +13,7 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)")
 _TRACKING = re.compile(r"(?:utm_[a-z]+|fbclid|gclid|msclkid|mc_[ce]id|igshid)=", re.IGNORECASE)
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"^(https?://)[^/?#]*@", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _BROWSER_SCHEMES = frozenset(
     "about blob chrome chrome-extension data edge javascript moz-extension place vbscript "
@@ -41,7 +42,7 @@ def check_identifier(url: str) -> str:
     if _CONTROLS.search(url):
         raise InputError("the address contains a control character")
     if is_web(url):
-        _split(url)
+        _check_host(url)
     return url
 
 
@@ -70,7 +71,7 @@ def normalise(url: str) -> str:
     query = "&".join(
         part for part in parsed.raw_query_string.split("&") if part and not _TRACKING.match(part)
     )
-    fragment = quote(unquote(parsed.raw_fragment))
+    fragment = parsed.raw_fragment and quote(unquote(parsed.raw_fragment))
     origin = f"{parsed.scheme}://{parsed.host_port_subcomponent}"
     return origin + parsed.raw_path + ("?" + query if query else "") + (fragment and "#" + fragment)
 
@@ -98,13 +99,13 @@ def site_of(url: str) -> str:
 
 def shown(url: str) -> str:
     """The address without any password in it."""
-    return re.sub(r"^(https?://)[^/?#]*@", r"\1", url, flags=re.IGNORECASE)
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
 
 
-def _split(url: str) -> SplitResult:
+def _check_host(url: str) -> None:
     try:
         if not URL(url).host:
             raise ValueError("it has no host")
-        return urlsplit(url)
+        urlsplit(url)
     except (ValueError, IndexError) as error:
         raise InputError(f"{url[:200]} is not a valid address: {error}") from None

@@ -82,7 +82,7 @@ def test_pts_equals_exhaustive_search(data, size, floor):
 
 @given(st.lists(st.sets(st.integers(0, 5)), min_size=1, max_size=40))
 def test_mining_equals_naive_counting(pages):
-    confidences = mine_confidences(indicator(pages, 6), pages_needed(len(pages), 0.1, 1))
+    confidences = mine_confidences(indicator(pages, 6).toarray(), pages_needed(len(pages), 0.1, 1))
     for u, v in permutations(range(6), 2):
         both = sum({u, v} <= page for page in pages)
         expected = both / sum(u in page for page in pages) if 10 * both >= len(pages) else 0

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 import psutil
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from acird.catalog import jobs, workers
 from acird.catalog.jobs import PAGE_KINDS, JobState, QueueName
@@ -18,7 +18,7 @@ from acird.errors import AcirdError, BackendDownError
 from acird.system import System
 from acird_services.cli.child import CANNOT_RUN
 
-_TICK_SECONDS = 0.05
+_TICK_SECONDS = 0.1
 _IDLE_SECONDS = 15
 _STOP_SECONDS = 10
 _PAGES_PER_WORKER = 100
@@ -64,36 +64,23 @@ class Supervisor:
             raise AcirdError(self._failure)
 
     def _watch(self) -> None:
-        while not self._ended.wait(
-            _TICK_SECONDS * (20 if self._failure else 4 if self._stay_ready else 1)
-        ):
+        while not self._ended.wait(_TICK_SECONDS * (10 if self._failure else 1)):
             with suppress(BackendDownError):
                 self._reap()
-                with self._system.catalog.read() as db:
-                    wanted = {queue: self._wanted(db, queue) for queue in self.queues.copy()}
-                for queue, count in wanted.items():
-                    for number in range(list(self._children.values()).count(queue), count):
-                        self._start(queue, is_first=not number)
+                for queue in self.queues.copy():
+                    running = list(self._children.values()).count(queue)
+                    if running < _most_workers(queue):
+                        for number in range(running, self._wanted(queue)):
+                            self._start(queue, is_first=not number)
 
-    def _wanted(self, db: Connection, queue: QueueName) -> int:
-        cores = (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
-        most = {
-            QueueName.FETCH: 1,
-            QueueName.PARSE: cores,
-            QueueName.LEARN: min(cores, _MOST_MINERS),
-        }[queue]
-        due = jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER)
-        running = (job_table.c.state == JobState.RUNNING) & (job_table.c.queue == queue)
-        kinds: Iterable[str] = (
-            db.scalars(select(job_table.c.kind).where(job_table.c.id.in_(due) | running))
-            if due
-            else []
-        )
-        load = sum(1 if kind in PAGE_KINDS else _PAGES_PER_WORKER for kind in kinds)
+    def _wanted(self, queue: QueueName) -> int:
+        most, load = _most_workers(queue), 0
+        with self._system.catalog.read() as db:
+            if due := jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER):
+                running = (job_table.c.state == JobState.RUNNING) & (job_table.c.queue == queue)
+                for which in (job_table.c.id.in_(due), running):
+                    kinds: Iterable[str] = db.scalars(select(job_table.c.kind).where(which))
+                    load += sum(1 if kind in PAGE_KINDS else _PAGES_PER_WORKER for kind in kinds)
         always = self._stay_ready and queue is not QueueName.LEARN
         return min(most, max(always, -(-load // _PAGES_PER_WORKER)))
 
@@ -145,6 +132,12 @@ class Supervisor:
             for worker, pid in workers.local_workers(db).items():
                 if pid in pids:
                     workers.sign_off(db, worker)
+
+
+def _most_workers(queue: QueueName) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    most = {QueueName.FETCH: 1, QueueName.LEARN: _MOST_MINERS}
+    return min(cores or 1, most.get(queue, sys.maxsize))
 
 
 def _is_alive(pid: int) -> bool:

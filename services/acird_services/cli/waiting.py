@@ -20,7 +20,7 @@ from acird.system import System
 from acird_services.cli.console import progress_bars, remark
 from acird_services.cli.supervisor import Supervisor
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 15
 _UPKEEP_SECONDS = 5
 _SERVICES = {QueueName.FETCH: "crawler", QueueName.PARSE: "parser", QueueName.LEARN: "miner"}
 _AFTERWORK = [Kind.REFILE, Kind.RESCAN, Kind.INDEX, Kind.KEYWORDS]
@@ -73,9 +73,10 @@ class Waiter:
         """`measure` gives what is left and the total, which is 0 if unknown."""
         task, upkeep_at = self.bars.add_task(description, total=None), time.monotonic() + 1
         while True:
-            started = time.monotonic()
+            started, counting = time.monotonic(), 0.0
             try:
                 left, total = measure()
+                counting = time.monotonic() - started
                 self.bars.update(task, completed=max(0, total - left), total=total or None)
                 if not left:
                     return self.bars.update(task, completed=total or 1, total=total or 1)
@@ -86,7 +87,7 @@ class Waiter:
                 self._tell(f"{error}. Waiting.")
             self._supervisor.check()
             # Counting a long queue takes time, which the workers need more.
-            time.sleep(_POLL_SECONDS + 10 * min(0.2, time.monotonic() - started))
+            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, 30 * counting))
 
     def _look_for_trouble(self, queues: Iterable[QueueName]) -> None:
         sweep(self._system)

@@ -143,6 +143,8 @@ class Importer:
 
     def _resolved(self, entries: list[tuple[str, PageEntry]]) -> list[Record]:
         """Records whose classes, however the file names them, are now paths."""
+        if not any(entry.references for _, entry in entries):
+            return [entry.record for _, entry in entries]
         with self._system.catalog.read() as db:
             current = self._system.current(db)
         stamp, records = current.state.classes_stamp, []

@@ -85,7 +85,7 @@ def store_records(system: System, records: Sequence[Record], intake: Intake) -> 
     with system.catalog.write() as db:
         known = find_pages(db, incoming)
         rows = [
-            new_page(p.url, **(_NOTHING | p.fields))
+            new_page(key, p.url, **(_NOTHING | p.fields))
             for key, p in incoming.items()
             if key not in known
         ]

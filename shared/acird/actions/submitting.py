@@ -79,7 +79,9 @@ def submit_urls(
     with system.catalog.write() as db:
         intake = Intake(create_submission(db, who, scope), who, priority=_priority(len(wanted)))
         known = find_pages(db, wanted)
-        ids = create_pages(db, [new_page(url) for key, url in wanted.items() if key not in known])
+        ids = create_pages(
+            db, [new_page(key, url) for key, url in wanted.items() if key not in known]
+        )
         ids |= {key: row.id for key, row in known.items()}
         originals = {row.duplicate_of for row in known.values() if row.duplicate_of}
         wishes = dict.fromkeys([*ids.values(), *originals], (paths, ()))

@@ -115,7 +115,7 @@ def roll_back(system: System, version: int | None = None) -> ModelVersion:
         if version is None and not earlier:
             raise ConflictError("there is no earlier model to go back to")
         row = models.get_model(db, earlier[0] if version is None else version)
-        activate_model(db, row.id)
+        activate_model(system, db, row.id)
     system.announce(QueueName.PARSE)
     return _version(row, row.id)
 

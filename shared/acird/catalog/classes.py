@@ -9,7 +9,9 @@ from sqlalchemy import Connection, delete, select, update
 from acird.catalog.state import new_stamp, set_state
 from acird.catalog.tables import class_parents, classes
 from acird.knowledge.paths import parse_path
-from acird.knowledge.taxonomy import Class, Taxonomy
+from acird.knowledge.taxonomy import Class, Taxonomy, check_depth
+
+_CREATE = classes.insert().returning(classes.c.id)
 
 
 def load_taxonomy(db: Connection) -> Taxonomy:
@@ -17,7 +19,7 @@ def load_taxonomy(db: Connection) -> Taxonomy:
     links = classes.outerjoin(class_parents, class_parents.c.class_id == classes.c.id)
     query = select(classes, class_parents.c.parent_id).select_from(links)
     parents, rows = defaultdict(list), {}
-    for *row, parent_id in db.execute(query.order_by(classes.c.id, class_parents.c.position)):
+    for *row, parent_id in db.execute(query.order_by(classes.c.id, class_parents.c.position)).all():
         rows[row[0]] = row
         if parent_id is not None:
             parents[row[0]].append(parent_id)
@@ -28,8 +30,7 @@ def load_taxonomy(db: Connection) -> Taxonomy:
 
 
 def create_class(db: Connection, name: str, parents: Sequence[int] = (), **fields: Any) -> int:
-    statement = classes.insert().returning(classes.c.id)
-    class_id: int = db.execute(statement, {"name": name, **fields}).scalar_one()
+    class_id: int = db.execute(_CREATE, {"name": name, **fields}).scalar_one()
     _link_parents(db, class_id, parents)
     return class_id
 
@@ -58,15 +59,17 @@ def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> di
     created: dict[tuple[int | None, str], int] = {}
     found = {}
     for path in dict.fromkeys(paths):
-        parent = None
+        parent, depth = None, 0
         for name in parse_path(path):
             place = (parent, name.casefold())
             child = taxonomy.child_named(parent, name) or created.get(place)
+            depth = taxonomy.depth(child) if child and child in taxonomy else depth + 1
+            check_depth(name, depth)
             if child is None:
                 child = created[place] = create_class(db, name, [parent] if parent else [])
             found[path] = parent = child
     if created:
-        commit_classes(db)
+        set_state(db, classes_stamp=new_stamp())
     return found
 
 

@@ -133,19 +133,21 @@ def about(subject: int | ColumnElement[int]) -> ColumnElement[bool]:
     return jobs.c.subject == subject
 
 
-def is_due(queue: QueueName) -> ColumnElement[bool]:
-    waiting = and_(jobs.c.state == JobState.WAITING, jobs.c.queue == queue)
-    return and_(waiting, jobs.c.not_before <= time.time())
+_DUE = (
+    select(jobs.c.id)
+    .where(jobs.c.state == JobState.WAITING, jobs.c.queue == bindparam("queue"))
+    .where(jobs.c.priority.in_(list(Priority)), jobs.c.not_before <= bindparam("now"))
+    .order_by(jobs.c.priority, jobs.c.not_before, jobs.c.id)
+    .limit(bindparam("limit"))
+)
 
 
 def due_jobs(db: Connection, queue: QueueName, limit: int, *only: ColumnElement[bool]) -> list[int]:
     """The ids of the jobs to do next, most urgent first."""
-    if queue in read_state(db).paused:
-        return []
-    query = select(jobs.c.id).where(is_due(queue), jobs.c.priority.in_(list(Priority)), *only)
-    return list(
-        db.scalars(query.order_by(jobs.c.priority, jobs.c.not_before, jobs.c.id).limit(limit))
-    )
+    # Idle workers ask this many times a second, and building a statement costs more than running it.
+    query = _DUE.where(*only) if only else _DUE
+    due = list(db.scalars(query, {"queue": queue, "now": time.time(), "limit": limit}))
+    return [] if due and queue in read_state(db).paused else due
 
 
 def claim(db: Connection, worker: str, queue: QueueName, job_ids: Collection[int]) -> list[Job]:

@@ -33,7 +33,7 @@ def digest(*parts: str | None) -> str:
 
 def get_pages(db: Connection, page_ids: Iterable[int]) -> dict[int, PageRow]:
     found = (db.execute(select(pages).where(pages.c.id.in_(ids))) for ids in batches(page_ids))
-    return {row.id: row for rows in found for row in rows}
+    return {row[0]: row for rows in found for row in rows.all()}
 
 
 def get_page(db: Connection, page_id: int) -> PageRow:
@@ -51,9 +51,9 @@ def find_page(db: Connection, url: str) -> PageRow | None:
     return next(iter(find_pages(db, [page_key(url)]).values()), None)
 
 
-def new_page(url: str, **fields: Any) -> dict[str, Any]:
+def new_page(key: str, url: str, **fields: Any) -> dict[str, Any]:
     return {
-        "key": page_key(url),
+        "key": key,
         "url": url,
         "site": site_of(url),
         "added_at": time.time(),

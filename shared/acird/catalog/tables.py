@@ -1,13 +1,14 @@
 """The catalog's tables. Times are seconds since 1970."""
 
-import zlib
 from typing import Any
 
+import zstandard
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Dialect,
     Double,
     ForeignKey,
@@ -19,6 +20,8 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    and_,
+    column,
 )
 
 metadata = MetaData()
@@ -35,11 +38,11 @@ class CompressedText(TypeDecorator[str]):
         return compress(value) if isinstance(value, str) else value
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else zlib.decompress(value).decode()
+        return None if value is None else zstandard.decompress(value).decode()
 
 
 def compress(text: str) -> bytes:
-    return zlib.compress(text.encode(errors="replace"), 1)
+    return zstandard.compress(text.encode(errors="replace"), 1)
 
 
 def _required(name: str, kind: Any, default: object = None) -> Column[Any]:
@@ -52,6 +55,11 @@ def _link(name: str, target: str, *, key: bool = True, index: bool = False) -> C
     return Column(
         name, kind, link, primary_key=key, nullable=False, index=index, autoincrement=False
     )
+
+
+def _partial_index(name: str, rows: ColumnElement[bool]) -> Index:
+    """SQLite would search by a leading flag before any better index, so flags go here."""
+    return Index(f"ix_pages_{name}", name, sqlite_where=and_(rows), postgresql_where=rows)
 
 
 def _numbered(name: str, *parts: Any) -> Table:
@@ -99,7 +107,7 @@ pages = _numbered(
     _required("words_digest", Text, ""),
     _required("analyser", Text, ""),
     _required("signature", Text, ""),
-    Column("duplicate_of", Id, ForeignKey("pages.id", ondelete="CASCADE"), index=True),
+    Column("duplicate_of", Id, ForeignKey("pages.id", ondelete="CASCADE")),
     _required("visible", Boolean, False),
     _required("revision", BigInteger, 0),
     _required("indexed", Boolean, False),
@@ -114,12 +122,14 @@ pages = _numbered(
     Column("final_url", Text),
     Column("etag", Text),
     Column("last_modified", Text),
-    Column("checked_at", Double, index=True),
+    Column("checked_at", Double),
     Index("ix_pages_content_digest", "content_digest"),
     Index("ix_pages_served_digest", "served_digest"),
     Index("ix_pages_canonical_key", "canonical_key"),
     Index("ix_pages_indexed", "indexed"),
-    Index("ix_pages_placement", "visible", "placement"),
+    _partial_index("placement", column("visible", Boolean)),
+    _partial_index("duplicate_of", column("duplicate_of").is_not(None)),
+    _partial_index("checked_at", column("checked_at").is_not(None)),
 )
 bodies = Table(
     "bodies",

@@ -14,8 +14,9 @@ from acird.knowledge.arrays import (
     Array,
     Matrix,
     best_columns,
-    indicator,
+    keep_values,
     largest_per_row,
+    matrix_of,
     unit_rows,
     with_values,
 )
@@ -23,6 +24,9 @@ from acird.knowledge.taxonomy import Taxonomy
 
 # Only the classes whose centroids are nearest to a page compete for it.
 CANDIDATES = 20
+
+# Features this faint in a page of length 1 cost time and change next to nothing.
+_FAINT = 0.012
 _SCORED_AT_ONCE = 4_000_000
 _WEIGHTS_PER_SCORER = 2_000_000
 _LEAST_WEIGHTS_PER_CLASS = 400
@@ -115,15 +119,16 @@ class Training:
             View.MEANING, sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
         )
 
+    def rivals(self, count: int) -> Matrix:
+        """Pages by classes: the `count` classes that each filed page is most easily taken for."""
+        filed = np.flatnonzero(np.diff(self.labels.indptr))
+        nearest = self._nearest[filed, :count]
+        ones, rows = np.ones(nearest.size, np.float32), filed.repeat(nearest.shape[1])
+        return matrix_of(ones, rows, nearest.ravel(), self.labels.shape)
+
     @cached_property
-    def rivals(self) -> Matrix:
-        """Pages by classes: the classes that each filed page could be mistaken for."""
-        candidates = self.shortlist.best(self.pages, CANDIDATES).tolist()
-        counts = np.diff(self.labels.indptr)
-        rows: list[list[int]] = [
-            row if count else [] for row, count in zip(candidates, counts, strict=True)
-        ]
-        return indicator(rows, len(self.classes))
+    def _nearest(self) -> Array:
+        return self.shortlist.best(self.pages, CANDIDATES)
 
 
 @dataclass(frozen=True)
@@ -137,7 +142,8 @@ class Scorer:
 
 
 def emphasise(vectors: Matrix, emphasis: Array) -> Matrix:
-    return unit_rows(with_values(vectors, vectors.data * emphasis[vectors.indices]))
+    weighted = unit_rows(with_values(vectors, vectors.data * emphasis[vectors.indices]))
+    return keep_values(weighted, weighted.data >= _FAINT)
 
 
 def weights_per_class(class_count: int) -> int:

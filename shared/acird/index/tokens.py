@@ -6,29 +6,32 @@ tokens that only add to the counts: weighted text again, and whole words and cha
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from operator import add
 
 from acird.text.analyser import Run
-from acird.text.words import BLOCK_BREAK, BREAKS, CLAUSE_BREAK, UNSPACED, term_of
+from acird.text.words import BLOCK_BREAK, CLAUSE_BREAK, UNSPACED, term_of
 
-_UNSPACED_WORD = re.compile(f"[{UNSPACED}]{{2,}}")
-_GAP_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
-_BREAK_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}])(?: {CLAUSE_BREAK})+(?= [{UNSPACED}])")
-_BLOCK_BREAKS = re.compile(f"{BLOCK_BREAK}(?: {BLOCK_BREAK})+")
-_DOT_JS = re.compile(r"\.js\b")
+_UNSPACED_WORD = re.compile(f"([{UNSPACED}][{UNSPACED}]+)")
+_UNSPACED_STRETCH = re.compile(f"[{UNSPACED}][{UNSPACED} ]*")
+_BREAK_IN_UNSPACED = re.compile(
+    f" {CLAUSE_BREAK}(?<=[{UNSPACED}]..)(?: {CLAUSE_BREAK})*(?= [{UNSPACED}])"
+)
+_BLOCK_BREAKS = re.compile(f"{BLOCK_BREAK} {BLOCK_BREAK}(?: {BLOCK_BREAK})*")
 
 
 def page_tokens(runs: Sequence[Run], address: Sequence[str]) -> tuple[str, str]:
     """The text field and the title field."""
-    folded = [(weight, " ".join(map(term_of, words))) for weight, words in runs]
-    folded.append((1, " ".join([BLOCK_BREAK, *map(term_of, address)])))
-    whole = " ".join(terms for _, terms in folded)
-    parts = [_in_order(whole), _extras(whole)]
-    for weight, terms in folded:
-        if weight >= 1.5:
-            parts += [_in_order(terms), _extras(terms)] * int(weight - 0.5)
-    title = folded[0][1]
-    return _joined(parts), _joined([_in_order(title), _extras(title)])
+    folded = [" ".join(map(term_of, words)) for _, words in runs]
+    by_repeats = defaultdict(list)
+    for (weight, _), terms in zip(runs, folded, strict=True):
+        by_repeats[int(weight - 0.5)].append(terms)
+    parts = _with_extras(" ".join([*folded, BLOCK_BREAK, *map(term_of, address)]))
+    for repeats, weighted in by_repeats.items():
+        if repeats:
+            parts += _with_extras(f" {BLOCK_BREAK} ".join(weighted)) * repeats
+    return _joined(parts), _joined(_with_extras(folded[0]))
 
 
 def phrase_tokens(words: Sequence[str]) -> tuple[str, ...]:
@@ -37,26 +40,33 @@ def phrase_tokens(words: Sequence[str]) -> tuple[str, ...]:
 
 
 def character_pairs(terms: str) -> list[str]:
-    runs = _UNSPACED_WORD.findall(_GAP_IN_UNSPACED.sub("", terms))
-    return [run[at : at + 2] for run in runs for at in range(len(run) - 1)]
+    runs = _UNSPACED_STRETCH.findall(terms)
+    solid = " ".join([run.replace(" ", "") for run in runs])
+    return [pair for pair in map(add, solid, solid[1:]) if " " not in pair]
 
 
 def _in_order(terms: str) -> str:
-    if not terms.replace(BLOCK_BREAK, "").isascii():
+    if _may_be_unspaced(terms):
         # With no spaces between words, punctuation is all that parts two of them.
         terms = _BREAK_IN_UNSPACED.sub(" " + BLOCK_BREAK, terms)
-        terms = _UNSPACED_WORD.sub(lambda word: " ".join(word[0]), terms)
+        parts = _UNSPACED_WORD.split(terms)
+        parts[1::2] = map(" ".join, parts[1::2])
+        terms = "".join(parts)
     return f" {terms}".replace(" " + CLAUSE_BREAK, "")[1:]
 
 
-def _extras(terms: str) -> str:
+def _with_extras(terms: str) -> list[str]:
     extras = []
-    if not terms.replace(BLOCK_BREAK, "").isascii():
+    if _may_be_unspaced(terms):
         extras = _UNSPACED_WORD.findall(terms) + character_pairs(terms)
-    if _DOT_JS.search(terms):
-        names = [term[:-3] for term in terms.split() if term.endswith(".js") and term not in BREAKS]
+    if ".js" in terms:
+        names = [term[:-3] for term in terms.split() if term.endswith(".js")]
         extras += [token for name in names for token in (BLOCK_BREAK, term_of(name), "js")]
-    return " ".join(extras)
+    return [_in_order(terms), " ".join(extras)]
+
+
+def _may_be_unspaced(terms: str) -> bool:
+    return not terms.replace(BLOCK_BREAK, "").isascii()
 
 
 def _joined(parts: list[str]) -> str:

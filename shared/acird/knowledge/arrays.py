@@ -37,13 +37,21 @@ def row_slice(matrix: Matrix, row: int) -> tuple[Array, Array]:
     return matrix.indices[span], matrix.data[span]
 
 
+def stored_places(matrix: Matrix, rows: Array) -> tuple[Array, Array]:
+    """Where these rows' values are stored, and how many each row has. Far quicker than slicing."""
+    starts = matrix.indptr[rows]
+    lengths = matrix.indptr[rows + 1] - starts
+    return concatenated_ranges(starts, lengths), lengths
+
+
 def with_values(matrix: Matrix, values: Array) -> Matrix:
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def keep_values(matrix: Matrix, kept: Array) -> Matrix:
-    ends = np.concatenate([[0], np.cumsum(kept, dtype=np.int32)]).astype(np.int32)
-    parts = (matrix.data[kept], matrix.indices[kept], ends[matrix.indptr])
+    places = np.flatnonzero(kept)
+    ends = places.searchsorted(matrix.indptr).astype(np.int32)
+    parts = (matrix.data[places], matrix.indices[places], ends)
     return sparse.csr_array(parts, shape=matrix.shape)
 
 
@@ -81,8 +89,8 @@ def best_columns(scores: Array, count: int) -> Array:
 
 
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
-    ends = np.cumsum(lengths)
-    numbers: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum())
+    numbers: Array = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    numbers += np.arange(len(numbers))
     return numbers
 
 

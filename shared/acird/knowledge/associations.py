@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from acird.knowledge.arrays import Array, Matrix, with_values
+from acird.knowledge.arrays import Array
 
 
 def pages_needed(page_count: int, share: float, at_least: int) -> int:
@@ -12,15 +12,15 @@ def pages_needed(page_count: int, share: float, at_least: int) -> int:
     return max(at_least, math.ceil(round(page_count * share, 9)))
 
 
-def mine_confidences(pages: Matrix, least_pages: int, shrinkage: float = 0.0) -> Array:
+def mine_confidences(present: Array, least_pages: int, shrinkage: float = 0.0) -> Array:
     """`result[u, v]` is the confidence of u → v, or 0 where too few pages have both terms.
 
-    `shrinkage` counts that many unseen pages against every rule, which matters in small classes.
+    `present` is pages by terms, with 1 where the page has the term. `shrinkage` counts that many
+    unseen pages against every rule, which matters in small classes.
     """
-    present = with_values(pages, np.ones(pages.nnz))
-    together = (present.T @ present).toarray()
-    alone = together.diagonal().copy()
-    together[together < least_pages] = 0
+    together = present.T @ present
+    alone = together.diagonal().astype(np.float64)
+    together *= together >= least_pages
     np.fill_diagonal(together, 0)
     confidences: Array = together / np.maximum(alone + shrinkage, 1)[:, None]
     return confidences

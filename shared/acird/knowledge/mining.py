@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 
-from acird.knowledge.arrays import Array, Matrix, keep_values
+from acird.knowledge.arrays import Array, stored_places
 from acird.knowledge.associations import mine_confidences, pages_needed
 from acird.knowledge.corpus import Corpus
 from acird.knowledge.keywords import KEYWORD_GRADE, Keyword, Link, Method
@@ -52,10 +52,19 @@ SETTINGS = {
 class Network:
     """A class's term semantic network: supports to the class, and confidences between terms."""
 
-    keys: list[str]
-    spellings: list[str]
+    table: TermTable
+    pages: Array
+    terms: Array
     supports: Array
     confidences: Array
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [self.table.keys[term] for term in self.terms.tolist()]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return self.table.spell(self.terms, self.pages)
 
     def keywords(self, floor: float = KEYWORD_GRADE, most: int | None = None) -> list[Keyword]:
         """The terms whose grade reaches `floor`, best first."""
@@ -90,23 +99,25 @@ class Miner:
     def network(self, pages: Array, banned: Iterable[str] = ()) -> Network:
         """The network of the class that holds `pages`, without the terms whose keys are banned."""
         settings = self._settings
-        terms, rows = _used_columns(self.supports[pages])
-        counts = np.bincount(rows.indices, minlength=len(terms))
+        stored, lengths = stored_places(self.supports, pages)
+        terms, sightings = np.unique(self.supports.indices[stored], return_inverse=True)
+        counts = np.bincount(sightings)
         least_pages = pages_needed(len(pages), settings.rule_share, settings.rule_pages)
         allowed = self._over_represented(terms, counts, len(pages))
         allowed &= counts >= min(settings.rule_pages, len(pages))
-        allowed &= ~np.isin(terms, [self._numbers.get(key, -1) for key in banned])
-        supports = class_supports(keep_values(rows, allowed[rows.indices]))
-
+        for key in banned:
+            allowed &= terms != self._numbers.get(key, -1)
+        supports = class_supports(sightings, self.supports.data[stored] * allowed[sightings])
         # A term too rare for any rule can be a keyword only by its own support.
-        chosen = np.flatnonzero(allowed & ((counts >= least_pages) | (supports >= KEYWORD_GRADE)))
-        chosen = chosen[np.argsort(-supports[chosen], kind="stable")[:NETWORK_TERMS]]
-        return Network(
-            keys=[self.table.keys[term] for term in terms[chosen]],
-            spellings=self.table.spell(terms[chosen], pages),
-            supports=supports[chosen],
-            confidences=mine_confidences(rows[:, chosen], least_pages, settings.shrinkage),
-        )
+        [chosen] = (allowed & ((counts >= least_pages) | (supports >= KEYWORD_GRADE))).nonzero()
+        chosen = chosen[(-supports[chosen]).argsort(kind="stable")[:NETWORK_TERMS]]
+        # The terms that were not chosen share one more column, which is then cut off.
+        columns = np.full(len(terms), len(chosen))
+        columns[chosen] = np.arange(len(chosen))
+        present = np.zeros((len(pages), len(chosen) + 1), np.float32)
+        present[np.arange(len(pages)).repeat(lengths), columns[sightings]] = 1
+        confidences = mine_confidences(present[:, :-1], least_pages, settings.shrinkage)
+        return Network(self.table, pages, terms[chosen], supports[chosen], confidences)
 
     def _over_represented(self, terms: Array, counts: Array, page_count: int) -> Array:
         other_pages = max(1, self.supports.shape[0] - page_count)
@@ -122,9 +133,3 @@ def pages_under_classes(labels: Sequence[Iterable[int]], taxonomy: Taxonomy) -> 
         for class_id in taxonomy.covering(classes):
             members[class_id].append(page)
     return {each: np.array(members[each]) for each in sorted(members) if taxonomy.is_learned(each)}
-
-
-def _used_columns(rows: Matrix) -> tuple[Array, Matrix]:
-    used, columns = np.unique(rows.indices, return_inverse=True)
-    shape = (rows.shape[0], len(used))
-    return used, sparse.csr_array((rows.data, columns, rows.indptr), shape=shape)

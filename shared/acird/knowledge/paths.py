@@ -23,8 +23,10 @@ def clean_name(name: str) -> str:
 
 
 def parse_path(path: str) -> tuple[str, ...]:
-    levels = (clean_name(_ESCAPED.sub(r"\1", level)) for level in _LEVEL.findall(path))
-    names = tuple(filter(None, levels))
+    levels = path.split("/")
+    if "\\" in path:
+        levels = [_ESCAPED.sub(r"\1", level) for level in _LEVEL.findall(path)]
+    names = tuple(filter(None, map(clean_name, filter(None, levels))))
     if not names:
         raise InputError("a class path needs a name, such as Arts/Photography")
     if len(names) > limits.CLASS_LEVELS:
@@ -33,4 +35,8 @@ def parse_path(path: str) -> tuple[str, ...]:
 
 
 def format_path(names: Iterable[str]) -> str:
-    return "/".join(_NEEDS_ESCAPE.sub(r"\\\g<0>", name) for name in names)
+    return "/".join([_NEEDS_ESCAPE.sub(_escaped, name) for name in names])
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return "\\" + found[0]

@@ -31,11 +31,14 @@ def promote(supports: Array, confidences: Array, floor: float = 0.0) -> Promotio
     antecedents = np.full(len(grades), NO_ANTECEDENT)
     waiting = grades.copy()
     settled: list[int] = []
-    while len(settled) < len(grades) and waiting[best := int(waiting.argmax())] >= floor:
-        settled.append(best)
+    while len(settled) < len(grades) and (grade := waiting[waiting.argmax()]) >= floor:
+        # Terms of one grade cannot raise each other, and small classes have many such.
+        [best] = (waiting == grade).nonzero()
+        settled += best.tolist()
         waiting[best] = -1
-        offers = confidences[:, best] * grades[best]
-        raised = (offers > grades).nonzero()[0]
-        grades[raised] = waiting[raised] = offers[raised]
-        antecedents[raised] = best
+        rules = confidences[:, best]
+        offers = rules.max(axis=1) * grade
+        if len(raised := (offers > grades).nonzero()[0]):
+            grades[raised] = waiting[raised] = offers[raised]
+            antecedents[raised] = best[rules[raised].argmax(axis=1)]
     return Promotion(grades, antecedents, settled)

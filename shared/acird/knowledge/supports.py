@@ -15,7 +15,7 @@ def page_supports(term_weights: Matrix, threshold: float, *, damped: bool = Fals
     return keep_values(supports, supports.data >= threshold)
 
 
-def class_supports(supports_of_pages: Matrix) -> Array:
+def class_supports(terms: Array, supports_of_pages: Array) -> Array:
     """Each term's page supports, summed over the class's pages, over the largest sum."""
-    sums: Array = supports_of_pages.sum(axis=0)
-    return sums / sums.max() if sums.any() else sums
+    sums: Array = np.bincount(terms, supports_of_pages)
+    return sums / largest if (largest := sums.max(initial=0)) else sums

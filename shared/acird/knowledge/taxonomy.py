@@ -118,8 +118,7 @@ class Taxonomy:
 
     def _link(self, new: Class) -> None:
         self._depths[new.id] = 1 + max((self._depths[each] for each in new.parents), default=0)
-        if self._depths[new.id] > limits.CLASS_LEVELS:
-            raise LimitError(f"{new.name} is past the limit of {limits.CLASS_LEVELS} levels")
+        check_depth(new.name, self._depths[new.id])
         self._lineage[new.id] = frozenset({new.id, *self.covering(new.parents)})
         above = self._paths[new.parents[0]] + "/" if new.parents else ""
         self._paths[new.id] = above + format_path([new.name])
@@ -129,6 +128,11 @@ class Taxonomy:
             if self._children[parent].setdefault(new.name.casefold(), new.id) != new.id:
                 place = "the top level" if parent is None else self._paths[parent]
                 raise ConflictError(f"{place} already has a class named {new.name}")
+
+
+def check_depth(name: str, depth: int) -> None:
+    if depth > limits.CLASS_LEVELS:
+        raise LimitError(f"{name} is past the limit of {limits.CLASS_LEVELS} levels")
 
 
 def taxonomy_of(paths: Iterable[str], base: Taxonomy | None = None) -> Taxonomy:

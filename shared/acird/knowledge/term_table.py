@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from acird.knowledge.arrays import Array, Matrix, indicator, matrix_of
+from acird.knowledge.arrays import Array, Matrix, matrix_of, stored_places
 from acird.knowledge.boilerplate import repeated_tokens
 from acird.knowledge.corpus import Corpus
 from acird.text.words import is_unspaced
@@ -50,14 +50,20 @@ class TermTable:
 
     def term_weights(self) -> Matrix:
         """Pages by terms."""
-        folding = indicator(self.term_of_spelling[:, None].tolist(), len(self.keys))
+        count = len(self.spellings)
+        folding = matrix_of(
+            np.ones(count, np.float32),
+            np.arange(count),
+            self.term_of_spelling,
+            (count, len(self.keys)),
+        )
         weights: Matrix = self.written @ folding
         weights.sort_indices()
         return weights
 
     def spell(self, terms: Sequence[int] | Array, pages: Array) -> list[str]:
         """Each term as most of these pages write it."""
-        used = self.written[pages].indices
+        used = self.written.indices[stored_places(self.written, pages)[0]]
         wanted = np.zeros(len(self.keys), bool)
         wanted[terms] = True
         found, counts = np.unique(used[wanted[self.term_of_spelling[used]]], return_counts=True)

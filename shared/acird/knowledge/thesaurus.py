@@ -21,10 +21,9 @@ def term_network(network: Network) -> dict[str, Any]:
     chosen = [numbers[term.key] for term in terms]
     confidences = network.confidences[np.ix_(chosen, chosen)]
     place = {term.term: number for number, term in enumerate(terms)}
+    strongest = np.argsort(-confidences, kind="stable")[:, :_RULES_PER_TERM].tolist()
     rules = []
-    for source, term in enumerate(terms):
-        targets = set(np.argsort(-confidences[source], kind="stable")[:_RULES_PER_TERM].tolist())
-        targets |= {place[link.term] for link in term.chain[:1]}
-        row = confidences[source]
-        rules += [(source, to, round(float(row[to]), 4)) for to in sorted(targets) if row[to]]
+    for source, row in enumerate(confidences.round(4).tolist()):
+        targets = {*strongest[source], *(place[link.term] for link in terms[source].chain[:1])}
+        rules += [(source, to, row[to]) for to in sorted(targets) if row[to]]
     return {"terms": terms, "rules": rules}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, exists, func, select
 
 from acird.catalog.filings import Filing, Source, get_filings, replace_filings
 from acird.catalog.jobs import Kind, enqueue
@@ -70,13 +70,14 @@ def flag_placeholders(db: Connection, served_digests: Collection[str]) -> list[i
 
 def merge_duplicates(db: Connection, parsed: Collection[PageRow]) -> set[int]:
     """Hide each duplicate behind one page, which takes its filings. Returns the pages changed."""
-    visible = select(pages).where(pages.c.visible)
     digests = {row.content_digest for row in parsed} - {""}
-    same_text = db.execute(visible.where(pages.c.content_digest.in_(digests)))
+    shared = select(pages.c.content_digest).where(pages.c.content_digest.in_(digests))
+    shared = shared.group_by(pages.c.content_digest).having(func.count() > 1)
+    same_text = db.execute(select(pages).where(pages.c.content_digest.in_(shared)))
     changed = _merge(db, ((row.content_digest, row) for row in same_text), by_canonical=False)
-
-    keys = {row.canonical_key or row.key for row in parsed if not row.supplied}
-    named = db.execute(visible.where(pages.c.canonical_key.in_(keys) | pages.c.key.in_(keys)))
+    if not (keys := {row.canonical_key or row.key for row in parsed if not row.supplied}):
+        return changed
+    named = db.execute(select(pages).where(pages.c.canonical_key.in_(keys) | pages.c.key.in_(keys)))
     same_name = ((row.canonical_key or row.key, row) for row in named if not row.supplied)
     return changed | _merge(db, same_name, by_canonical=True)
 
@@ -84,7 +85,8 @@ def merge_duplicates(db: Connection, parsed: Collection[PageRow]) -> set[int]:
 def _merge(db: Connection, keyed: Iterable[tuple[str, PageRow]], *, by_canonical: bool) -> set[int]:
     groups = defaultdict(list)
     for key, row in keyed:
-        groups[key].append(row)
+        if row.visible:
+            groups[key].append(row)
     changed = set()
     for key, rows in groups.items():
         if len(rows) == 1:

@@ -47,7 +47,9 @@ def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) 
     room = max(0, scope.max_pages - submission.page_count)
     if len(new_keys) > room:
         update_submission(db, submission.id, cut_short=True)
-    ids = create_pages(db, [new_page(wanted[key]) for key in new_keys[:room] if key not in known])
+    ids = create_pages(
+        db, [new_page(key, wanted[key]) for key in new_keys[:room] if key not in known]
+    )
     ids |= {key: known[key].id for key in new_keys[:room] if key in known}
     # A page met again by a shorter way may now be followed further, from its stored body.
     nearer = [page_id for page_id, old in depths.items() if old < depth]

@@ -31,7 +31,8 @@ from acird.system import Current, System
 from acird.text.chinese import simplify
 
 RUN_KINDS = (Kind.TRAIN, Kind.MINE, Kind.PUBLISH)
-_CLASSES_PER_GROUP = 400
+# Each group reads the whole snapshot, which costs as much as mining many hundred classes.
+_CLASSES_PER_GROUP = 1_000
 _MOST_GROUPS = 16
 _PATIENCE_SECONDS = 1_800
 

@@ -83,7 +83,10 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
             return
         held = [job for job in jobs.still_held(db, batch, unchanged=True) if job.subject in parsed]
         parsed = {job.subject: parsed[job.subject] for job in held}
-        changed = _store(db, latest, parsed, verdicts, followed)
+        has_merged_or_filed = _store(db, latest, parsed, verdicts, followed)
+        changed = has_merged_or_filed or any(
+            _reads_otherwise(rows[i], p.reading) for i, p in parsed.items()
+        )
         if latest.state.embedder not in ("", embedder_identity(system)):
             # The next process that has that model will look for the pages that lack it.
             set_state(db, embedder="")
@@ -151,8 +154,7 @@ def _store(
     verdicts: dict[int, Verdict],
     followed: set[int],
 ) -> bool:
-    """Returns whether there is anything new to learn from."""
-    before = get_pages(db, parsed)
+    """Returns whether pages were merged, or filed by a sitemap or a feed."""
     new_bodies = {each: p.body for each, p in parsed.items() if p.body}
     keep_former_bodies(db, new_bodies.keys())
     store_bodies(db, new_bodies)
@@ -163,7 +165,8 @@ def _store(
     served = {p.reading.changes.get("served_digest", "") for p in parsed.values()} - {""}
     flag_placeholders(db, served)
     rows = get_pages(db, parsed)
-    twins = merge_duplicates(db, rows.values()) - parsed.keys()
+    merged = merge_duplicates(db, rows.values())
+    twins = merged - parsed.keys()
     settle(db, current.taxonomy, [*parsed, *twins], verdicts)
     raise_revisions(db, [*parsed, *twins])
     jobs.enqueue(db, Kind.INDEX, twins)
@@ -172,7 +175,9 @@ def _store(
     has_filed = False
     for frontier in get_frontiers(db, fetched):
         has_filed |= follow(db, frontier, rows[frontier.page_id], parsed[frontier.page_id].reading)
-    return has_filed or any(
-        (row.words_digest, row.visible) != (before[each].words_digest, before[each].visible)
-        for each, row in rows.items()
-    )
+    return has_filed or bool(merged)
+
+
+def _reads_otherwise(before: PageRow, reading: Reading) -> bool:
+    words = reading.changes.get("words_digest", before.words_digest)
+    return (words, reading.changes["visible"]) != (before.words_digest, before.visible)

@@ -31,12 +31,12 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
             models.delete_part(db, version, Part.SNAPSHOT)
             models.update_model(db, version, published_at=time.time())
             set_state(db, learned_from=models.get_model(db, version).fingerprint)
-            activate_model(db, version)
+            activate_model(system, db, version)
             models.forget_old_models(db)
         jobs.finish(db, batch)
 
 
-def activate_model(db: Connection, version: int) -> None:
+def activate_model(system: System, db: Connection, version: int) -> None:
     set_state(db, model=version)
     doubts = {
         each["page_id"]: Review(
@@ -45,7 +45,7 @@ def activate_model(db: Connection, version: int) -> None:
         for each in json.loads(models.get_part(db, version, Part.DOUBTS))
     }
     replace_doubts(db, doubts)
-    request_refiling(db)
+    request_refiling(db, system.current(db).taxonomy)
 
 
 def _completions(db: Connection, version: int) -> dict[str, float]:

@@ -12,8 +12,8 @@ from acird.catalog.jobs import Job, Kind, Priority
 from acird.catalog.pages import get_pages, page_ids
 from acird.catalog.tables import analyses, pages
 from acird.pipeline.embedding import embedder_identity
-from acird.pipeline.scheduling import in_range
-from acird.pipeline.settling import is_filed_by_people, reindex_later, settle
+from acird.pipeline.scheduling import in_range, is_open_to_the_model
+from acird.pipeline.settling import reindex_later, settle
 from acird.pipeline.suggesting import stored_pages, suggest
 from acird.system import System
 from acird.text.chinese import simplify
@@ -23,9 +23,9 @@ def refile_pages(system: System, batch: Sequence[Job]) -> None:
     [job] = batch
     with system.catalog.read() as db:
         current = system.current(db)
-        ids = page_ids(db, in_range(job.subject), pages.c.visible)
+        is_open = is_open_to_the_model(current.taxonomy)
+        ids = page_ids(db, in_range(job.subject), pages.c.visible, is_open)
         filings = get_filings(db, ids)
-        ids = [each for each in ids if not is_filed_by_people(filings[each], current.taxonomy)]
         groups = list(sized_batches(db, ids))
     for some in groups:
         with system.catalog.read(snapshot=True) as db:

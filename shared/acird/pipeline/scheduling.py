@@ -3,12 +3,14 @@
 import time
 from collections.abc import Iterable
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from acird.catalog import jobs
+from acird.catalog.filings import Source
 from acird.catalog.jobs import Kind, Priority
+from acird.catalog.tables import filings, pages
 from acird.catalog.tables import jobs as job_table
-from acird.catalog.tables import pages
+from acird.knowledge.taxonomy import Taxonomy
 
 # Jobs that go through all pages take this many ids each.
 PAGE_RANGE = 1_000
@@ -30,8 +32,18 @@ def learn_now(db: Connection) -> None:
     jobs.enqueue(db, Kind.LEARN, [0], Priority.URGENT)
 
 
-def request_refiling(db: Connection) -> None:
-    jobs.enqueue(db, Kind.REFILE, _page_ranges(db), Priority.BACKGROUND)
+def request_refiling(db: Connection, taxonomy: Taxonomy) -> None:
+    ranges = select(pages.c.id // PAGE_RANGE).where(is_open_to_the_model(taxonomy)).distinct()
+    jobs.enqueue(db, Kind.REFILE, sorted(db.scalars(ranges)), Priority.BACKGROUND)
+
+
+def is_open_to_the_model(taxonomy: Taxonomy) -> ColumnElement[bool]:
+    """The pages that people have not filed, or only in manual-only classes."""
+    manual = [each.id for each in taxonomy if not taxonomy.is_learned(each.id)]
+    by_people = (filings.c.source != Source.MODEL, ~filings.c.rejected)
+    return ~exists().where(
+        filings.c.page_id == pages.c.id, *by_people, filings.c.class_id.not_in(manual)
+    )
 
 
 def request_rescan(db: Connection, terms: Iterable[str] = ()) -> None:

@@ -18,7 +18,7 @@ from acird.logs import log
 from acird.pipeline.upkeep import sweep
 from acird.system import System
 
-BATCH_JOBS = 250
+BATCH_JOBS = 500
 _LONGEST_PAUSE_SECONDS = 5.0
 # Named, not imported, so that a parser never loads the learning libraries.
 _HANDLERS = {

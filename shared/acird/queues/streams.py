@@ -18,7 +18,7 @@ from acird.queues.celery_app import learn_queue
 
 _GROUP = "workers"
 # Only the head of a long queue is in Redis; the rest waits in the catalog.
-_WINDOW = 1_000
+_WINDOW = 2_000
 OVERDUE_SECONDS = 10.0
 _ABANDONED_MILLISECONDS = 60_000
 _LANES = {"urgent": jobs.c.priority == Priority.URGENT, "bulk": jobs.c.priority > Priority.URGENT}

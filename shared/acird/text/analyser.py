@@ -11,7 +11,7 @@ from acird.text.chinese import Segmenter
 from acird.text.language import language_of
 from acird.text.spans import Markup, Span, parse_html, read_html, read_text
 from acird.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagTable
-from acird.text.words import BLOCK_BREAK, BREAKS, split_words
+from acird.text.words import BLOCK_BREAK, BREAKS, WordSplitter
 
 # Raise this when a change to `text` gives other terms: stored pages are then analysed again.
 _CODE_VERSION = 1
@@ -41,13 +41,10 @@ class Analysis:
 class Analyser:
     def __init__(self, tags: TagTable = DEFAULT_TAGS, term_base: Iterable[str] = ()) -> None:
         self.tags = tags
-        self._segmenter = Segmenter(term_base)
+        self.words = WordSplitter(Segmenter(term_base)).split
         # The term base is left out: a new term redoes only the pages that contain it.
         rules = sorted((tag, rule.kind.value, float(rule.weight)) for tag, rule in tags.items())
         self.version = f"{_CODE_VERSION}-{hashlib.sha256(repr(rules).encode()).hexdigest()[:8]}"
-
-    def words(self, text: str) -> list[str]:
-        return split_words(text, self._segmenter)
 
     def address_words(self, url: str) -> list[str]:
         """The words of a web address. Other identifiers are opaque and give none."""

@@ -15,7 +15,7 @@ from acird.text.tags import PLAIN_WEIGHT, SKIPPABLE, TagKind, TagTable
 _BLOCK_END = "\x00"
 # A link ends a word, but needs no space before punctuation.
 _WORD_END = "\x01"
-_NEEDLESS_SPACE = re.compile(r"\x01+(?=[,.;:!?)，。、；：！？）])")
+_NEEDLESS_SPACE = re.compile(r"\x01\x01*(?=[,.;:!?)，。、；：！？）])")
 _INSIDE_WORD = (
     "abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr rb ruby s samp small span "
     "strike strong sub sup tt u var wbr"
@@ -28,6 +28,7 @@ _EDGES["br"] = " "
 _BLOCK_ENDS = re.compile(r"\x00[\x00 ]*")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WORD_START = re.compile(r"[A-Za-zÀ-ɏ]+")
+_INNERMOST_SPAN = re.compile(r"<span[ >][^<]*+</span>")
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)")
 _SELF_ENDING = frozenset(
     "a area base br col dd dt embed hr img input li link meta option p param path source td th tr "
@@ -83,6 +84,9 @@ def _refuse_deep_nesting(html: str) -> None:
     """The parser's time grows with the square of the depth, so look before parsing."""
     if html.count("<") <= limits.HTML_LEVELS:
         return
+    # Highlighted code is most of the tags on the largest pages, and adds no depth.
+    if (html := _INNERMOST_SPAN.sub("", html)).count("<") <= limits.HTML_LEVELS:
+        return
     open_tags: Counter[str] = Counter()
     depth = 0
     for closing, name in _TAG.findall(html.lower()):
@@ -109,40 +113,56 @@ def _read_metadata(tree: LexborHTMLParser, tags: TagTable) -> list[Span]:
 
 def _walk(root: LexborNode, tags: TagTable, counts: Counter[str]) -> list[tuple[float, list[str]]]:
     """Collect text under the greatest enclosing weight, without recursion."""
-    weights = {tag: rule.weight if rule.is_read else 0.0 for tag, rule in tags.items()}
-    weights["title"] = 0.0
+    effects = _Effects(tags)
     pieces: list[str] = []
     runs = [(PLAIN_WEIGHT, pieces)]
     weight = run_weight = PLAIN_WEIGHT
     enclosing: list[tuple[LexborNode, float, str]] = []
     node = root.first_child
-    while node is not None or enclosing:
+    while True:
         if node is None:
+            if not enclosing:
+                return runs
             node, weight, edge = enclosing.pop()
-            pieces.append(edge)
-        elif (tag := node.tag or "-comment") == "-text":
+            if edge:
+                pieces.append(edge)
+        elif (text := node.text_content) is not None:
             if weight != run_weight:
                 pieces, run_weight = [], weight
                 runs.append((weight, pieces))
-            pieces.append(node.text_content or "")
-        elif not (own_weight := weights.get(tag, PLAIN_WEIGHT)):
-            pieces.append(_EDGES.get(tag, "" if tag in ("rt", "rp") else " "))
-            if tags.get(tag, SKIPPABLE).kind is TagKind.STATISTICAL:
-                counts[tag] += 1
-        elif tag == "img":
-            alt_weight = weights.get("alt", PLAIN_WEIGHT)
-            if alt_weight and (alt := node.attributes.get("alt")):
-                pieces, run_weight = [f" {alt} "], max(weight, alt_weight)
+            pieces.append(text)
+        else:
+            own_weight, edge = effects[tag := node.tag]
+            if edge:
+                pieces.append(edge)
+            if own_weight and tag != "img":
+                enclosing.append((node, weight, edge))
+                if own_weight > weight:
+                    weight = own_weight
+                node = node.first_child
+                continue
+            if own_weight and effects["alt"][0] and (alt := node.attributes.get("alt")):
+                pieces, run_weight = [f" {alt} "], max(weight, effects["alt"][0])
                 runs.append((run_weight, pieces))
-        elif tag != "-comment":
-            edge = _EDGES.get(tag, _BLOCK_END)
-            pieces.append(edge)
-            enclosing.append((node, weight, edge))
-            weight = max(weight, own_weight)
-            node = node.first_child
-            continue
+            elif tag and tags.get(tag, SKIPPABLE).kind is TagKind.STATISTICAL:
+                counts[tag] += 1
         node = node.next
-    return runs
+
+
+class _Effects(dict[str | None, tuple[float, str]]):
+    """Each tag's weight, which is 0 if its text is not read, and what it leaves at its edges."""
+
+    def __init__(self, tags: TagTable) -> None:
+        self._tags = tags
+
+    def __missing__(self, tag: str | None) -> tuple[float, str]:
+        if tag is None or tag == "-comment":
+            self[tag] = 0, ""
+        elif tag == "title" or not (rule := self._tags.get(tag, SKIPPABLE)).is_read:
+            self[tag] = 0, _EDGES.get(tag, "" if tag in ("rt", "rp") else " ")
+        else:
+            self[tag] = rule.weight, "" if tag == "img" else _EDGES.get(tag, _BLOCK_END)
+        return self[tag]
 
 
 def _tidy(runs: list[tuple[float, list[str]]]) -> list[Span]:
@@ -150,7 +170,7 @@ def _tidy(runs: list[tuple[float, list[str]]]) -> list[Span]:
     for weight, pieces in runs:
         text = _collapse("".join(pieces))
         # In `<b>W</b>ord` the word belongs to the span where it starts.
-        if spans and _WORD_START.match(spans[-1].text[-1]) and (rest := _WORD_START.match(text)):
+        if (rest := _WORD_START.match(text)) and spans and _WORD_START.match(spans[-1].text[-1]):
             spans[-1] = Span(spans[-1].weight, spans[-1].text + rest[0])
             text = text[rest.end() :]
         if text:
@@ -159,7 +179,8 @@ def _tidy(runs: list[tuple[float, list[str]]]) -> list[Span]:
 
 
 def _collapse(text: str) -> str:
-    text = _NEEDLESS_SPACE.sub("", text).replace(_WORD_END, " ")
+    if _WORD_END in text:
+        text = _NEEDLESS_SPACE.sub("", text).replace(_WORD_END, " ")
     # The dots keep a space at either end, which may part this span from the next.
     spaced = " ".join(f".{text}.".split())[1:-1]
     return _BLOCK_ENDS.sub("\n", spaced)

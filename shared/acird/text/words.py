@@ -3,6 +3,8 @@
 import re
 import threading
 import unicodedata
+from functools import reduce
+from operator import iadd
 
 import regex
 import Stemmer
@@ -22,11 +24,14 @@ _SOUTH_EAST_ASIAN = "\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3"
 UNSPACED = HAN + _HIRAGANA + _KATAKANA + _HANGUL + _SOUTH_EAST_ASIAN
 
 
+_LONGEST_WORD = 64
+
+
 def _token_pattern(letter: str) -> str:
     ending = rf"(?:[+＋]{{2}}(?![+＋])|[#＃](?!{letter})|(?:\.[jJ][sS]|['’][a-zA-Z]{{1,2}})(?!{letter}))?"
     dot_net = rf"(?:(?:(?<![\w.])|(?<=\b[aA][sS][pP])|(?<=\b[vV][bB]))\.[nN][eE][tT]|\.N[eE][tT])(?!{letter})"
-    clause_end = r"[.:](?![a-zA-Z0-9/])|[,;!?()\[\]|\"]| [-–—·»] "
-    return rf"{letter}{{1,64}}{ending}|{dot_net}|\n|{clause_end}"
+    clause_end = r"[.:](?![a-zA-Z0-9/])|[,;!?()\[\]|\"]"
+    return rf"{letter}{{1,{_LONGEST_WORD}}}{ending}|{dot_net}|\n|{clause_end}"
 
 
 _ASCII_TOKEN = re.compile(_token_pattern("[a-zA-Z0-9]"))
@@ -45,28 +50,51 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
 _CACHED_WORDS = 300_000
+_CACHED_CHUNKS, _LONGEST_CACHED_CHUNK = 100_000, 40
+_HAN_RUNS = re.compile(f"([{HAN}]+)")
+# These end a clause only when they stand between spaces.
+_DASHES = frozenset("-–—·»")
 
 
-def split_words(text: str, segmenter: Segmenter) -> list[str]:
-    """The words of `text` as written, in order, with the two break marks among them."""
-    if text.isascii():
-        return list(map(_WRITTEN.__getitem__, _ASCII_TOKEN.findall(text)))
-    words: list[str] = []
-    for token in TOKEN.findall(text):
-        if is_han(token):
-            words += segmenter.cut(token)
-        else:
-            words.append(_WRITTEN[token])
-    return words
+class WordSplitter(dict[str, list[str]]):
+    """Remembers the words of each chunk between spaces, since most chunks come again."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        self._segmenter = segmenter
+
+    def split(self, text: str) -> list[str]:
+        """The words of `text` as written, in order, with the two break marks among them."""
+        chunks = text.replace("\n", " \n ").split(" ")
+        return reduce(iadd, map(self.__getitem__, chunks), [])
+
+    def __missing__(self, chunk: str) -> list[str]:
+        words = [CLAUSE_BREAK] if chunk in _DASHES else self._read(chunk)
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if len(chunk) <= _LONGEST_CACHED_CHUNK:
+            self[chunk] = words
+        return words
+
+    def _read(self, chunk: str) -> list[str]:
+        if chunk.isascii():
+            return [chunk] if _is_one_word(chunk) else _written(_ASCII_TOKEN.findall(chunk))
+        pieces = _HAN_RUNS.split(chunk)
+        if len(pieces) == 1:
+            return _written(TOKEN.findall(chunk))
+        if pieces[1] == chunk:
+            return self._segmenter.cut(chunk)
+        return reduce(iadd, [self[each] for each in pieces if each not in _DASHES], [])
 
 
-class _Written(dict[str, str]):
-    def __missing__(self, token: str) -> str:
-        is_word = token[0].isalnum() or len(token.strip()) > 1
-        if is_word:
-            return token
-        self[token] = BLOCK_BREAK if token == "\n" else CLAUSE_BREAK
-        return self[token]
+def _is_one_word(chunk: str) -> bool:
+    return chunk.isalnum() and len(chunk) <= _LONGEST_WORD
+
+
+def _written(tokens: list[str]) -> list[str]:
+    return [
+        each if len(each) > 1 or each.isalnum() else BLOCK_BREAK if each == "\n" else CLAUSE_BREAK
+        for each in tokens
+    ]
 
 
 class _Terms(dict[str, str]):
@@ -97,5 +125,4 @@ def fold_spelling(text: str) -> str:
     return simplify(unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)))
 
 
-_WRITTEN = _Written()
 term_of = _Terms().__getitem__

@@ -14,6 +14,9 @@ from acird.filing.views import View
 from acird.knowledge.arrays import indicator
 from acird.knowledge.taxonomy import Taxonomy
 
+# An ancestor gathers the rivals of all its classes, so each can bring few.
+_RIVALS = 6
+
 
 def _parent(taxonomy: Taxonomy, class_id: int) -> int:
     return next(iter(taxonomy[class_id].parents), class_id)
@@ -34,7 +37,7 @@ def _fit_all(training: Training) -> tuple[dict[int, int], Linear]:
     weights, bias = fit_margins(
         training.shared(emphasised_pages),
         training.labels @ under,
-        training.rivals @ under,
+        training.rivals(_RIVALS) @ under,
         balance=0.25,
     )
     linear = Linear.of(View.EVERYTHING, weights, bias)

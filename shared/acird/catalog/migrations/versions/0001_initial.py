@@ -117,11 +117,18 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_pages_canonical_key", "pages", ["canonical_key"], unique=False)
-    op.create_index(op.f("ix_pages_checked_at"), "pages", ["checked_at"], unique=False)
+    for name, rows in (
+        ("placement", sa.and_(sa.column("visible", sa.Boolean))),
+        ("duplicate_of", sa.column("duplicate_of").is_not(None)),
+        ("checked_at", sa.column("checked_at").is_not(None)),
+    ):
+        op.create_index(
+            f"ix_pages_{name}", "pages", [name], sqlite_where=rows, postgresql_where=rows
+        )
     op.create_index("ix_pages_content_digest", "pages", ["content_digest"], unique=False)
-    op.create_index(op.f("ix_pages_duplicate_of"), "pages", ["duplicate_of"], unique=False)
+
     op.create_index("ix_pages_indexed", "pages", ["indexed"], unique=False)
-    op.create_index("ix_pages_placement", "pages", ["visible", "placement"], unique=False)
+
     op.create_index("ix_pages_served_digest", "pages", ["served_digest"], unique=False)
     op.create_table(
         "query_counts",
