@@ -50,7 +50,7 @@ class Servers:
     NAMES = ("opensearch", "postgresql", "redis")
 
     def __init__(self, folder: Path) -> None:
-        self.programs, self._folder = install(), folder
+        self.programs, self.folder = install(), folder
         self._ports = {name: free_port() for name in (*self.NAMES, "transport")}
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         if not (folder / "postgresql").exists():
@@ -78,12 +78,12 @@ class Servers:
         environment = {
             "PATH": f"{self.programs}/bin:{os.defpath}",
             "OPENSEARCH_JAVA_HOME": str(self.programs / "lib/jvm"),
-            "OPENSEARCH_PATH_CONF": str(self._folder / "opensearch/config"),
+            "OPENSEARCH_PATH_CONF": str(self.folder / "opensearch/config"),
         }
         for name in names:
-            with (self._folder / f"{name}.log").open("ab") as log:
+            with (self.folder / f"{name}.log").open("ab") as log:
                 options: dict[str, Any] = {
-                    "cwd": self._folder,
+                    "cwd": self.folder,
                     "env": environment,
                     "stdout": log,
                     "stderr": log,
@@ -106,7 +106,7 @@ class Servers:
         process.wait()
 
     def _prepare(self) -> None:
-        folder, config = self._folder, self._folder / "opensearch/config"
+        folder, config = self.folder, self.folder / "opensearch/config"
         shutil.copytree(self.programs / "libexec/opensearch/config", config, dirs_exist_ok=True)
         options = config / "jvm.options"
         options.write_text(options.read_text().replace("logs/", f"{folder}/opensearch/"))
@@ -128,7 +128,7 @@ class Servers:
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **_UNPRIVILEGED)
 
     def _command(self, name: str) -> list[str]:
-        port, programs, folder = self._ports[name], self.programs, self._folder
+        port, programs, folder = self._ports[name], self.programs, self.folder
         if name == "redis":
             options = (
                 f"--bind 127.0.0.1 --port {port} --appendonly yes --requirepass {self._password}"
@@ -176,5 +176,5 @@ class Servers:
                 return
             time.sleep(0.2)
         raise RuntimeError(
-            f"{name} did not start:\n{(self._folder / f'{name}.log').read_text()[-2000:]}"
+            f"{name} did not start:\n{(self.folder / f'{name}.log').read_text()[-2000:]}"
         )

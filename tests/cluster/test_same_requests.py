@@ -30,7 +30,10 @@ def use_every_call(index):
     index.put_keywords(1, "default", {"fox": {1: 0.5}})
     index.keep_keywords([1])
     narrow = AllOf((AnyOf(words), Not(InClasses(frozenset({2})))))
-    seen += [index.search(each, Ranking(words), 10) for each in (AnyOf(words), narrow)]
+    seen += [
+        index.search(AnyOf(words), Ranking(words), 10, narrow),
+        index.search(narrow, Ranking(words), 10),
+    ]
     return [*seen, index.match_keywords(1, "default", ["fox"]), index.owner()]
 
 

@@ -56,6 +56,20 @@ def test_ranks_by_bm25_then_hints_then_id_and_counts_past_the_depth(index):
     assert matches.placements == {(0,): 2, (1,): 2}
 
 
+def test_pages_beyond_the_condition_come_last_and_count_once(index):
+    pages = [("x", 1), ("fox", 1), ("fox", 2), ("x", 2), ("x", 1)]
+    index.put([Document(n, 1, text, classes=(own,)) for n, (text, own) in enumerate(pages, 1)])
+    index.put([Document(5, 2, "x", classes=(3,))])
+    words = (word("fox"),)
+    matches = index.search(AnyOf(words), Ranking(words), 10, InClasses(frozenset({1})))
+    assert [(page_id, score > 0) for page_id, score in matches.hits] == [
+        (2, True),
+        (3, True),
+        (1, False),
+    ]
+    assert matches.placements == {(1,): 2, (2,): 1}
+
+
 def test_tokens_are_taken_as_they_are(index):
     tokens = ["c", "c++", "c#", ".net", "node.js", "and", "near", "試算"]
     index.put([Document(n, 1, token) for n, token in enumerate(tokens, 1)])

@@ -66,12 +66,12 @@ def test_a_job_whose_message_was_lost_comes_again(system, queue, monkeypatch):
 
 
 def test_hosts_are_taken_in_turn(queue):
-    assert queue.take_turn("a.test", 600) == 0
-    assert 0 < queue.take_turn("a.test", 600) <= 600
-    assert queue.take_turn("b.test", 600) == 0
+    assert queue.take_turns([("a.test", 600)]) == [0]
+    waits = queue.take_turns([("a.test", 600), ("b.test", 600), ("b.test", 600), ("c.test", 0)])
+    assert [0 < wait <= 600.001 for wait in waits] == [True, False, True, False]
 
 
 def test_a_hold_only_lengthens_the_wait(queue):
-    queue.hold("a.test", 3_600)
-    queue.hold("a.test", 1)
-    assert queue.take_turn("a.test", 0) > 600
+    queue.hold([("a.test", 3_600), ("a.test", 2)])
+    queue.hold([("a.test", 1)])
+    assert queue.take_turns([("a.test", 0)])[0] > 600

@@ -1,6 +1,5 @@
 """One worker process of the embedded mode: `python -m acird_services.cli.child QUEUE IDLE_SECONDS`."""
 
-import gc
 import os
 import sys
 import threading
@@ -11,6 +10,7 @@ from acird.catalog.jobs import QueueName
 from acird.logs import configure_logging
 from acird.settings import load_settings
 from acird.wiring import open_system
+from acird_services.cli.start import settle_memory
 
 SERVICES = {
     QueueName.FETCH: "acird_services.crawler.service:run_crawler",
@@ -28,7 +28,7 @@ def _follow_parent(stop: threading.Event) -> None:
 
 
 def main(queue: str, idle_seconds: str) -> None:
-    gc.set_threshold(20_000)
+    settle_memory()
     stop = threading.Event()
     threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
     try:

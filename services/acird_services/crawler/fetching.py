@@ -28,7 +28,8 @@ NOT_MODIFIED = 304
 _KEPT_HEADERS = ("content-type", "etag", "last-modified", "x-robots-tag")
 # Pages that only point elsewhere are small, so larger ones are left to the parser.
 _POINTER_BYTES = 50_000
-_POINTS_ELSEWHERE = re.compile(rb"<frameset|http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+_FRAMESET = re.compile(b"<frameset")
+_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh")
 _MOST_FRAMES = 6
 _LONGEST_RETRY_AFTER = 24 * 3600
 _TOO_LARGE = f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB"
@@ -153,7 +154,7 @@ class Fetcher:
 
     async def _with_frames(self, response: Response, visit: _Visit, room: list[int]) -> str | None:
         """A frameset as one page, or None. `room` counts the frames that may still be fetched."""
-        if not _may_point_elsewhere(response):
+        if not _may_point_elsewhere(response, _FRAMESET):
             return None
         url, tree = str(response.url), parse_html(_html(response))
         frames = []
@@ -187,7 +188,7 @@ def _bytes_wanted(reply: aiohttp.ClientResponse) -> int:
 
 def _target(response: Response, visit: _Visit) -> URL | None:
     location = response.headers.get("location") if response.status in _REDIRECTS else None
-    if not (location or visit.is_robots) and _may_point_elsewhere(response):
+    if not (location or visit.is_robots) and _may_point_elsewhere(response, _REFRESH):
         location = refresh_address(parse_html(_html(response)), str(response.url))
     if not location:
         return None
@@ -206,12 +207,10 @@ def _target(response: Response, visit: _Visit) -> URL | None:
     return target
 
 
-def _may_point_elsewhere(response: Response) -> bool:
+def _may_point_elsewhere(response: Response, sign: re.Pattern[bytes]) -> bool:
     is_html = "html" in response.headers.get("content-type", "html").lower()
     return (
-        is_html
-        and len(response.body) < _POINTER_BYTES
-        and bool(_POINTS_ELSEWHERE.search(response.body))
+        is_html and len(response.body) < _POINTER_BYTES and bool(sign.search(response.body.lower()))
     )
 
 

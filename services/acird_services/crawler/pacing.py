@@ -11,6 +11,7 @@ from itertools import count
 
 from acird.catalog.jobs import POSTPONED_SECONDS, Priority
 from acird.queues.port import Queue
+from acird_services.crawler.batching import InBatches
 
 # With no delay asked for, a host still gets no more requests than this at once.
 _UNPACED_REQUESTS = 8
@@ -35,6 +36,7 @@ class _Host:
     active: int = 0
     booked_until: float = 0.0
     closed_until: float = 0.0
+    rests_until: float = 0.0
     line: list[tuple[int, int, asyncio.Future[None]]] = field(default_factory=list)
 
     @property
@@ -48,7 +50,9 @@ class _Host:
 
 class Pacer:
     def __init__(self, queue: Queue, delay: float) -> None:
-        self._queue, self._delay = queue, delay
+        self._delay = delay
+        self._take_turn = InBatches(queue.take_turns)
+        self._hold = InBatches(queue.hold)
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(delay))
         self._tickets = count()
 
@@ -84,7 +88,7 @@ class Pacer:
                 del self._hosts[host]
 
     async def hold(self, host: str, seconds: float) -> None:
-        await asyncio.to_thread(self._queue.hold, host, seconds)
+        await self._hold((host, seconds))
 
     @asynccontextmanager
     async def turn(self, host: str, priority: Priority, *, may_leave: bool) -> AsyncIterator[None]:
@@ -92,7 +96,9 @@ class Pacer:
         state = self._hosts[host]
         await self._stand_in_line(state, priority)
         try:
-            while wait := await asyncio.to_thread(self._queue.take_turn, host, state.gap):
+            if 0 < (rest := state.rests_until - time.monotonic()) <= _LONGEST_WAIT_SECONDS:
+                await asyncio.sleep(rest)
+            while wait := await self._take_turn((host, state.gap)):
                 if may_leave and wait > _LONGEST_WAIT_SECONDS:
                     state.closed_until = time.monotonic() + wait
                     raise BusyHostError(
@@ -107,6 +113,7 @@ class Pacer:
             if state.gap:
                 # Counted again from the answer, so that a slow connection cannot narrow the gap.
                 await self.hold(host, state.gap)
+                state.rests_until = time.monotonic() + state.gap
         finally:
             state.active -= 1
             _call_next(state)

@@ -11,7 +11,8 @@ from acird.evaluation.trials import Trial, paper_keywords, splits
 from acird.filing.examples import Examples
 from acird.knowledge.keywords import keyword_key
 from acird.knowledge.taxonomy import Taxonomy, taxonomy_of
-from acird.pipeline.snapshot import class_names, filed_pages, load_examples
+from acird.pipeline.sampling import pages_to_learn
+from acird.pipeline.snapshot import class_names, load_examples
 from acird.records import Record
 from acird.system import Current, System
 
@@ -72,7 +73,7 @@ def evaluate_keywords(
 def _filed_examples(system: System) -> tuple[Current, Examples]:
     with system.catalog.read(snapshot=True) as db:
         current = system.current(db)
-        if not (filed := filed_pages(db, current.taxonomy)):
+        if not (filed := pages_to_learn(db, current.taxonomy)):
             raise InputError("there are no filed pages to evaluate; import some first")
         return current, load_examples(system, db, current, filed)
 

@@ -3,12 +3,13 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Engine, Table, create_engine, event, exc, inspect, make_url, text
-from sqlalchemy.dialects import postgresql, sqlite
 
 from acird.errors import AcirdError, BackendDownError, InputError
 from acird.sqlite import WAIT_SECONDS, prepare_sqlite
@@ -75,17 +76,24 @@ class Catalog:
         self._is_current = True
 
 
-def insert(db: Connection, table: Table) -> Any:
+def insert(dialect: str, table: Table) -> Any:
     """An INSERT that can take ON CONFLICT, which both databases spell alike."""
-    return (sqlite if db.dialect.name == "sqlite" else postgresql).insert(table)
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
 
 
-def upsert(db: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
-    """Write rows, replacing the given columns of those that exist."""
+def upsert(db: Connection, table: Table, rows: list[dict[str, Any]], *, add: bool = False) -> None:
+    """Write rows. In those that exist, the given columns are replaced, or with `add` added to."""
     if rows:
-        statement, key = insert(db, table), table.primary_key.columns.keys()
-        changes = {name: statement.excluded[name] for name in rows[0] if name not in key}
-        db.execute(statement.on_conflict_do_update(index_elements=key, set_=changes), rows)
+        db.execute(_upserting(db.dialect.name, table, tuple(rows[0]), add), rows)
+
+
+@cache
+def _upserting(dialect: str, table: Table, names: tuple[str, ...], add: bool) -> Any:
+    statement, key = insert(dialect, table), table.primary_key.columns.keys()
+    changes = {name: statement.excluded[name] for name in names if name not in key}
+    if add:
+        changes = {name: table.c[name] + given for name, given in changes.items()}
+    return statement.on_conflict_do_update(index_elements=key, set_=changes)
 
 
 def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -76,6 +77,7 @@ def encode_leanings(weights: Iterable[tuple[int, float]]) -> str:
     return " ".join(f"{class_id}:{weight:.2g}" for class_id, weight in weights)
 
 
-def decode_leanings(encoded: str) -> dict[int, float]:
+@lru_cache(maxsize=10_000)
+def decode_leanings(encoded: str) -> Mapping[int, float]:
     pairs = (pair.split(":") for pair in encoded.split())
     return {int(class_id): float(weight) for class_id, weight in pairs}

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
-from acird.catalog.database import insert
+from acird.catalog.database import upsert
 from acird.catalog.tables import job_counts
 
 DONE = "done"
@@ -22,11 +22,7 @@ def count_outcomes(db: Connection, counts: Mapping[Any, int]) -> None:
         for (queue, outcome), count in counts.items()
         for period in (_ALL_TIME, _period())
     ]
-    if rows:
-        statement = insert(db, job_counts)
-        total = {"count": job_counts.c["count"] + statement.excluded["count"]}
-        key = ["period", "queue", "outcome"]
-        db.execute(statement.on_conflict_do_update(index_elements=key, set_=total), rows)
+    upsert(db, job_counts, rows, add=True)
 
 
 def totals(db: Connection) -> dict[tuple[str, str], int]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -99,14 +100,21 @@ def enqueue(
     now = time.time()
     shared = {"queue": kind.queue, "kind": kind, "priority": priority, "payload": payload or {}}
     shared |= {"created_at": now, "not_before": now + delay}
-    statement = insert(db, jobs)
+    for some in batches(dict.fromkeys(subjects)):
+        rows = [{**shared, "subject": each, "size": (sizes or {}).get(each, 0)} for each in some]
+        db.execute(_enqueuing(db.dialect.name), rows)
+
+
+@cache
+def _enqueuing(dialect: str) -> Any:
+    statement = insert(dialect, jobs)
     new, has_failed = statement.excluded, jobs.c.state == JobState.FAILED
     is_spent = has_failed | ((jobs.c.state == JobState.RUNNING) & ~jobs.c.again)
 
     def restart(column: str, value: object) -> ColumnElement[Any]:
         return case((has_failed, value), else_=jobs.c[column])
 
-    statement = statement.on_conflict_do_update(
+    return statement.on_conflict_do_update(
         index_elements=["subject", "kind"],
         set_={
             "again": jobs.c.state == JobState.RUNNING,
@@ -124,9 +132,6 @@ def enqueue(
             "published_at": 0,
         },
     )
-    for some in batches(dict.fromkeys(subjects)):
-        rows = [{**shared, "subject": each, "size": (sizes or {}).get(each, 0)} for each in some]
-        db.execute(statement, rows)
 
 
 def about(subject: int | ColumnElement[int]) -> ColumnElement[bool]:

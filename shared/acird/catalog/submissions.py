@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, delete, exists, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, select, update
 
 from acird.catalog.database import batches, upsert
 from acird.catalog.tables import submission_pages, submissions
@@ -75,12 +75,13 @@ def get_frontiers(db: Connection, page_ids: Collection[int]) -> list[Frontier]:
     return [Frontier(*row) for row in db.execute(query.where(*waiting, ~submissions.c.cancelled))]
 
 
-def mark_expanded(db: Connection, frontier: Frontier) -> None:
-    this = update(submission_pages).where(
-        submission_pages.c.submission_id == frontier.submission_id,
-        submission_pages.c.page_id == frontier.page_id,
+def mark_expanded(db: Connection, frontiers: Collection[Frontier]) -> None:
+    member = submission_pages.c
+    these = update(submission_pages).where(
+        member.submission_id == bindparam("submission"), member.page_id == bindparam("page")
     )
-    db.execute(this.values(expanded=True))
+    if rows := [{"submission": each.submission_id, "page": each.page_id} for each in frontiers]:
+        db.execute(these.values(expanded=True), rows)
 
 
 def forget_old_submissions(db: Connection) -> None:

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, delete, func, select
 
-from acird.catalog.database import insert, upsert
+from acird.catalog.database import upsert
 from acird.catalog.state import new_stamp, set_state
 from acird.catalog.tables import keyword_advice, query_counts, terms
 from acird.text.chinese import simplify
@@ -49,10 +49,7 @@ def store_terms(db: Connection, new: Iterable[Term]) -> None:
 
 
 def count_queries(db: Connection, counts: Mapping[str, int]) -> None:
-    statement = insert(db, query_counts)
-    total = {"count": query_counts.c["count"] + statement.excluded["count"]}
-    rows = [{"term": term, "count": count} for term, count in counts.items()]
-    db.execute(statement.on_conflict_do_update(index_elements=["term"], set_=total), rows)
+    upsert(db, query_counts, [{"term": t, "count": count} for t, count in counts.items()], add=True)
     if (db.scalar(select(func.count()).select_from(query_counts)) or 0) > 2 * _COUNTED_QUERIES:
         kept = select(query_counts.c.term).order_by(query_counts.c["count"].desc())
         db.execute(

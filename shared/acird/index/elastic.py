@@ -48,8 +48,10 @@ class ElasticIndex:
             self._bulk(self._next, _page_actions(documents), may_be_gone=True)
         self._bulk(self._pages, _page_actions(documents), refresh=True)
 
-    def search(self, condition: Condition, ranked_by: Ranking, depth: int) -> Matches:
-        body = search_body(condition, ranked_by, depth)
+    def search(
+        self, condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None = None
+    ) -> Matches:
+        body = search_body(condition, ranked_by, depth, beyond)
         reply = self._call(
             "search",
             index=self._pages,

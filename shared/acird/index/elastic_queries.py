@@ -73,7 +73,9 @@ def page_source(document: Document) -> Json:
     }
 
 
-def search_body(condition: Condition, ranked_by: Ranking, depth: int) -> Json:
+def search_body(
+    condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None
+) -> Json:
     weights = {**dict.fromkeys(ranked_by.hints, HINT_WEIGHT), **Counter(ranked_by.words)}
     scoring = [
         {"bool": {"must": _query(phrase, 0), "boost": weight}} for phrase, weight in weights.items()
@@ -82,6 +84,9 @@ def search_body(condition: Condition, ranked_by: Ranking, depth: int) -> Json:
         query: Json = {"should": scoring}
     else:
         query = {"filter": [_query(condition, _MOST_LEVELS)], "should": scoring}
+    if beyond:
+        unscored = {"constant_score": {"filter": _query(beyond, _MOST_LEVELS), "boost": 0}}
+        query = {"should": [{"bool": query}, unscored]}
     placements = {"field": "placement", "size": _MOST_PLACEMENTS, "shard_size": _MOST_PLACEMENTS}
     return {
         "query": {"bool": query},

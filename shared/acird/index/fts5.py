@@ -2,15 +2,15 @@
 
 import json
 import sqlite3
-import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue
 
 from acird.errors import AcirdError, BackendDownError
 from acird.index.fts5_queries import search_statements
+from acird.index.fts5_writes import write_documents
 from acird.index.port import (
     Condition,
     Document,
@@ -18,7 +18,6 @@ from acird.index.port import (
     Postings,
     Ranking,
     decode_placement,
-    encode_placement,
 )
 from acird.sqlite import WAIT_SECONDS, prepare_sqlite
 
@@ -27,6 +26,8 @@ _SCHEMA = (
        USING fts5(text, title, tokenize = "ascii tokenchars '+#.'")""",
     """CREATE TABLE IF NOT EXISTS pages
        (id INTEGER PRIMARY KEY, placement TEXT, site TEXT, language TEXT)""",
+    """CREATE TABLE IF NOT EXISTS members
+       (class INTEGER, id INTEGER, PRIMARY KEY (class, id)) WITHOUT ROWID""",
     # A removed page keeps its row here, so that a late write cannot bring it back.
     """CREATE TABLE IF NOT EXISTS revisions
        (id INTEGER PRIMARY KEY, revision INTEGER, checksum INTEGER, stale INTEGER)""",
@@ -34,6 +35,7 @@ _SCHEMA = (
        PRIMARY KEY (model, kind, term)) WITHOUT ROWID""",
     "CREATE TABLE IF NOT EXISTS owner (id INTEGER PRIMARY KEY, directory TEXT)",
 )
+_PAGE_TABLES = {"texts": "rowid", "pages": "id", "members": "id", "revisions": "id"}
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -42,7 +44,8 @@ class Fts5Index:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+        # The last connection used has the warmest cache.
+        self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
 
     def owner(self) -> str | None:
         if not self._path.exists():
@@ -61,22 +64,25 @@ class Fts5Index:
 
     def put(self, documents: Sequence[Document]) -> None:
         with self._transaction("IMMEDIATE") as db:
-            # FTS5 writes a new segment whenever the ids step back.
-            for document in sorted(documents, key=lambda each: each.id):
-                _put(db, document)
+            write_documents(db, documents)
 
-    def search(self, condition: Condition, ranked_by: Ranking, depth: int) -> Matches:
-        best, counts, parameters = search_statements(condition, ranked_by)
+    def search(
+        self, condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None = None
+    ) -> Matches:
+        statements = search_statements(condition, ranked_by, beyond)
+        parameters = {**statements.parameters, "depth": depth}
         with self._transaction() as db:
-            rows = db.execute(best, {**parameters, "depth": depth}).fetchall() if depth else []
-            if len(rows) < depth:
-                placements = list(Counter(placement for _, _, placement in rows).items())
-            else:
-                placements = db.execute(counts, parameters).fetchall()
-        return Matches(
-            hits=[(page_id, score) for page_id, score, _ in rows],
-            placements={decode_placement(placement): count for placement, count in placements},
-        )
+            hits = db.execute(statements.best, parameters).fetchall()
+            # SQLite joins strings much faster than it groups rows.
+            ids, placed = db.execute(statements.all_found, parameters).fetchone()
+            others = db.execute(statements.beyond, parameters).fetchall() if beyond else []
+        placements = Counter((placed or "").split(",") if ids else [])
+        if others:
+            found = set(json.loads(f"[{ids or ''}]"))
+            others = sorted(row for row in others if row[0] not in found)
+            hits += [(page_id, 0.0) for page_id, _ in others[: depth - len(hits)]]
+            placements.update(placement for _, placement in others)
+        return Matches(hits, {decode_placement(each): count for each, count in placements.items()})
 
     @contextmanager
     def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[Document]], None]]:
@@ -85,9 +91,9 @@ class Fts5Index:
             db.execute("UPDATE revisions SET stale = 1, checksum = NULL")
         yield self.put
         with self._transaction("IMMEDIATE") as db:
-            for table in ("texts", "pages", "revisions"):
+            for table, key in _PAGE_TABLES.items():
                 db.execute(
-                    f"DELETE FROM {table} WHERE rowid IN (SELECT id FROM revisions WHERE stale)"
+                    f"DELETE FROM {table} WHERE {key} IN (SELECT id FROM revisions WHERE stale)"
                 )
             db.execute("UPDATE owner SET directory = ?", [owner])
             db.execute("INSERT INTO texts(texts) VALUES ('optimize')")
@@ -144,31 +150,3 @@ class Fts5Index:
             )
             prepare_sqlite(db)
             return db
-
-
-def _put(db: sqlite3.Connection, document: Document) -> None:
-    query = "SELECT revision, checksum, stale FROM revisions WHERE id = ?"
-    stored = db.execute(query, [document.id]).fetchone()
-    revision, old_checksum, is_stale = stored or (0, None, False)
-    if document.revision < revision and not is_stale:
-        return
-    checksum = None if document.text is None else _checksum(f"{document.text}\n{document.title}")
-    # Refiling changes only the classes, and then the costly text can stay as it is.
-    if checksum is None or checksum != old_checksum:
-        if stored:
-            db.execute("DELETE FROM texts WHERE rowid = ?", [document.id])
-        if document.text is not None:
-            text = (document.id, document.text, document.title)
-            db.execute("INSERT INTO texts (rowid, text, title) VALUES (?, ?, ?)", text)
-    if document.text is None:
-        db.execute("DELETE FROM pages WHERE id = ?", [document.id])
-    else:
-        facts = (document.id, encode_placement(document.classes), document.site, document.language)
-        db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", facts)
-    row = (document.id, document.revision, checksum)
-    db.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, 0)", row)
-
-
-def _checksum(text: str) -> int:
-    encoded = text.encode()
-    return zlib.crc32(encoded) << 31 ^ zlib.adler32(encoded)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from acird.index.port import (
     BM25_K1,
@@ -23,14 +24,22 @@ _SCORED = (
     f"SELECT rowid AS id, -bm25(texts, {1.2 / BM25_K1}, 0) AS score FROM texts WHERE texts MATCH "
 )
 _BEST = "ORDER BY score DESC, id LIMIT :depth"
-_COUNTS = "SELECT placement, count(*) FROM {} CROSS JOIN pages USING (id) GROUP BY placement"
+_PLACED = "SELECT {} FROM {} CROSS JOIN pages USING (id)"
 _MOST_COMPOUND_PARTS = 100
 
 
-def search_statements(condition: Condition, ranked_by: Ranking) -> tuple[str, str, dict[str, str]]:
-    """SQL for the best pages, SQL for the counts, and the parameters of both."""
+class Statements(NamedTuple):
+    best: str
+    all_found: str
+    beyond: str
+    parameters: dict[str, str]
+
+
+def search_statements(
+    condition: Condition, ranked_by: Ranking, beyond: Condition | None
+) -> Statements:
     sets = _Sets()
-    found = sets.name(condition)
+    found, others = sets.name(condition), sets.name(beyond or AnyOf(()))
     prefix = "WITH " + ", ".join(sets.definitions)
     score, joined = "0.0", {"words": 1.0, "hints": HINT_WEIGHT}
     sets.parameters |= {name: " OR ".join(map(_match, getattr(ranked_by, name))) for name in joined}
@@ -43,9 +52,12 @@ def search_statements(condition: Condition, ranked_by: Ranking) -> tuple[str, st
             prefix += f", {name} AS MATERIALIZED ({_SCORED} :{name})"
             source += f" LEFT JOIN {name} USING (id)"
             score += f" + {weight} * coalesce({name}.score, 0)"
-    best = f"SELECT id, {score} AS score FROM {source}"
-    placed = f"SELECT id, score, placement FROM ({best} {_BEST}) CROSS JOIN pages USING (id)"
-    return f"{prefix} {placed} {_BEST}", f"{prefix} {_COUNTS.format(found)}", sets.parameters
+    return Statements(
+        best=f"{prefix} SELECT id, {score} AS score FROM {source} {_BEST}",
+        all_found=f"{prefix} {_PLACED.format('group_concat(id), group_concat(placement)', found)}",
+        beyond=f"{prefix} {_PLACED.format('id, placement', others)}",
+        parameters=sets.parameters,
+    )
 
 
 class _Sets:
@@ -82,12 +94,7 @@ class _Sets:
                 )
             case InClasses(class_ids):
                 wanted = f"SELECT value FROM json_each({self._bind(json.dumps(sorted(class_ids)))})"
-                own = "json_each('[' || replace(placement, ' ', ',') || ']')"
-                placements = (
-                    f"SELECT placement FROM (SELECT DISTINCT placement FROM pages), {own} "
-                    f"WHERE value IN ({wanted})"
-                )
-                return f"SELECT id FROM pages WHERE placement IN ({placements})"
+                return f"SELECT DISTINCT id FROM members WHERE class IN ({wanted})"
             case Not(part):
                 return f"SELECT id FROM pages EXCEPT SELECT id FROM {self.name(part)}"
             case AnyOf(parts):

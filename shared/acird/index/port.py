@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol, TypeAlias
 
 # Page ids are never used again, so nothing may follow a page's deletion.
@@ -107,8 +108,13 @@ class Index(Protocol):
     def put(self, documents: Sequence[Document]) -> None:
         """Write documents, except over a later revision. They are searchable on return."""
 
-    def search(self, condition: Condition, ranked_by: Ranking, depth: int) -> Matches:
-        """Pages that meet `condition`, by their BM25 score for `ranked_by` and then by id."""
+    def search(
+        self, condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None = None
+    ) -> Matches:
+        """Pages that meet `condition`, by their BM25 score for `ranked_by` and then by id.
+
+        After them come the other pages that meet `beyond`, with a score of 0.
+        """
 
     def rebuild(self, owner: str) -> AbstractContextManager[Callable[[Sequence[Document]], None]]:
         """Replace all pages with those written inside the block, while searches and puts go on."""
@@ -127,5 +133,6 @@ def encode_placement(classes: Collection[int]) -> str:
     return " ".join(map(str, sorted(classes)))
 
 
+@lru_cache(maxsize=100_000)
 def decode_placement(encoded: str) -> tuple[int, ...]:
     return tuple(map(int, encoded.split()))

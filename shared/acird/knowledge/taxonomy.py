@@ -85,7 +85,12 @@ class Taxonomy:
 
     def subtree(self, class_id: int) -> set[int]:
         """The class and all its descendants."""
-        return {each for each, lineage in self._lineage.items() if class_id in lineage}
+        found, waiting = set(), [class_id] * (class_id in self)
+        while waiting:
+            if (each := waiting.pop()) not in found:
+                found.add(each)
+                waiting += self._children.get(each, {}).values()
+        return found
 
     def is_learned(self, class_id: int) -> bool:
         """False for a manual-only class, and for one that is reached only through such."""

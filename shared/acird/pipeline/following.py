@@ -16,7 +16,6 @@ from acird.catalog.submissions import (
     Scope,
     add_members,
     get_submission,
-    mark_expanded,
     member_depths,
     update_submission,
 )
@@ -35,7 +34,8 @@ _NOT_A_PAGE = re.compile(
 
 def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) -> bool:
     """Returns whether any page was filed."""
-    mark_expanded(db, frontier)
+    if not (reading.source or (reading.links and frontier.depth > 0)):
+        return False
     submission = get_submission(db, frontier.submission_id)
     scope = Scope.model_validate(submission.scope)
     urls, depth = _next_step(frontier, scope, page, reading)

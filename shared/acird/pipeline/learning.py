@@ -19,10 +19,9 @@ from acird.filing.examples import Examples
 from acird.knowledge.compounds import discover_compounds
 from acird.knowledge.mining import pages_under_classes
 from acird.pipeline.lexicon import refresh_lexicon
+from acird.pipeline.sampling import FiledPage, pages_to_learn
 from acird.pipeline.scheduling import learn_now, request_rescan
 from acird.pipeline.snapshot import (
-    FiledPage,
-    filed_pages,
     fingerprint,
     load_examples,
     take_snapshot,
@@ -48,7 +47,7 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
 
     with system.catalog.read(snapshot=True) as db:
         current = system.current(db)
-        filed = filed_pages(db, current.taxonomy)
+        filed = pages_to_learn(db, current.taxonomy)
         learned_from = fingerprint(system, db, current, filed)
         is_empty = not (len(current.taxonomy) or current.state.model)
         snapshot = None

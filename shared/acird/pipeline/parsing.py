@@ -24,7 +24,7 @@ from acird.catalog.pages import (
     update_pages,
 )
 from acird.catalog.state import State, set_state
-from acird.catalog.submissions import get_frontiers
+from acird.catalog.submissions import Frontier, get_frontiers, mark_expanded
 from acird.catalog.tables import analyses
 from acird.filing.suggestions import Verdict
 from acird.formats.documents import Document
@@ -60,11 +60,12 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         current = system.current(db)
         rows, bodies, downloads = get_pages(db, ids), get_bodies(db, ids), get_downloads(db, ids)
         filings, embedded = get_filings(db, ids), stored_embeddings(system, db, ids)
-        followed = {frontier.page_id for frontier in get_frontiers(db, ids)}
+        frontiers = get_frontiers(db, ids)
+    linked = {frontier.page_id for frontier in frontiers if frontier.depth > 0}
 
     parsed = {}
     for page_id, row in rows.items():
-        reader = PageReader(current.analyser, row, wants_links=page_id in followed)
+        reader = PageReader(current.analyser, row, wants_links=page_id in linked)
         reading = reader.read(Document(*bodies.get(page_id, ())), downloads.get(page_id))
         parsed[page_id] = _prepare(current, row, reading)
     embeddings = _embed(system, rows, parsed, embedded)
@@ -83,7 +84,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
             return
         held = [job for job in jobs.still_held(db, batch, unchanged=True) if job.subject in parsed]
         parsed = {job.subject: parsed[job.subject] for job in held}
-        has_merged_or_filed = _store(db, latest, parsed, verdicts, followed)
+        has_merged_or_filed = _store(db, latest, parsed, verdicts, frontiers)
         changed = has_merged_or_filed or any(
             _reads_otherwise(rows[i], p.reading) for i, p in parsed.items()
         )
@@ -152,7 +153,7 @@ def _store(
     current: Current,
     parsed: dict[int, _Parsed],
     verdicts: dict[int, Verdict],
-    followed: set[int],
+    frontiers: Sequence[Frontier],
 ) -> bool:
     """Returns whether pages were merged, or filed by a sitemap or a feed."""
     new_bodies = {each: p.body for each, p in parsed.items() if p.body}
@@ -171,9 +172,12 @@ def _store(
     raise_revisions(db, [*parsed, *twins])
     jobs.enqueue(db, Kind.INDEX, twins)
     # A page that has yet to be fetched is followed after that.
-    fetched = (followed & parsed.keys()) - jobs.open_subjects(db, Kind.FETCH, followed)
+    unfetched = jobs.open_subjects(db, Kind.FETCH, {each.page_id for each in frontiers})
+    # One that has gained depth since its links were read has been queued again.
+    followed = set(frontiers).intersection(get_frontiers(db, parsed.keys() - unfetched))
+    mark_expanded(db, followed)
     has_filed = False
-    for frontier in get_frontiers(db, fetched):
+    for frontier in filter(followed.__contains__, frontiers):
         has_filed |= follow(db, frontier, rows[frontier.page_id], parsed[frontier.page_id].reading)
     return has_filed or bool(merged)
 

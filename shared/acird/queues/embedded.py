@@ -1,16 +1,17 @@
 """The embedded queue: workers read the catalog's job table."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from acird.catalog.database import Catalog, upsert
 from acird.catalog.jobs import QueueName, due_jobs
 from acird.catalog.tables import host_turns
 
 _POLL_SECONDS = 0.05
+_TURNS = select(host_turns).where(host_turns.c.host.in_(bindparam("hosts", expanding=True)))
 
 
 class EmbeddedQueue:
@@ -35,21 +36,25 @@ class EmbeddedQueue:
             time.sleep(_POLL_SECONDS)
         yield job_ids
 
-    def take_turn(self, host: str, gap: float) -> float:
-        with self._catalog.read() as db:
-            if wait := _wait(db, host):
-                return wait
-        if not gap:
-            return 0
-        with self._catalog.write() as db:
-            if not (wait := _wait(db, host)):
-                _reserve(db, host, gap)
-        return wait
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
+        is_paced = any(gap for _, gap in gaps)
+        with self._catalog.write() if is_paced else self._catalog.read() as db:
+            stored, now = _free_times(db, gaps), time.time()
+            waits, taken = [], dict[str, float]()
+            for host, gap in gaps:
+                waits.append(max(0.0, taken.get(host, stored.get(host, 0)) - now))
+                if gap and not waits[-1]:
+                    taken[host] = now + gap
+            _reserve(db, taken)
+        return waits
 
-    def hold(self, host: str, seconds: float) -> None:
+    def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
+        now = time.time()
         with self._catalog.write() as db:
-            if _wait(db, host) < seconds:
-                _reserve(db, host, seconds)
+            free_at = _free_times(db, pauses)
+            for host, seconds in pauses:
+                free_at[host] = max(free_at.get(host, 0), now + seconds)
+            _reserve(db, free_at)
 
     def ping(self) -> None:
         """It is up whenever the catalog is."""
@@ -58,10 +63,9 @@ class EmbeddedQueue:
         """It holds nothing of its own."""
 
 
-def _wait(db: Connection, host: str) -> float:
-    free_at = db.scalar(select(host_turns.c.free_at).filter_by(host=host)) or 0.0
-    return max(0.0, free_at - time.time())
+def _free_times(db: Connection, asked: Sequence[tuple[str, float]]) -> dict[str, float]:
+    return dict(db.execute(_TURNS, {"hosts": [host for host, _ in asked]}).all())
 
 
-def _reserve(db: Connection, host: str, seconds: float) -> None:
-    upsert(db, host_turns, [{"host": host, "free_at": time.time() + seconds}])
+def _reserve(db: Connection, free_at: dict[str, float]) -> None:
+    upsert(db, host_turns, [{"host": host, "free_at": at} for host, at in free_at.items()])

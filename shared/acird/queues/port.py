@@ -1,5 +1,6 @@
 """A queue carries only job ids. The catalog holds the jobs, so a message may be lost or doubled."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -19,11 +20,11 @@ class Queue(Protocol):
     ) -> AbstractContextManager[list[int]]:
         """Ids of jobs to claim, urgent ones first. Leaving the block acknowledges them."""
 
-    def take_turn(self, host: str, gap: float) -> float:
-        """Reserve `host` for `gap` seconds and return 0, or return how long it stays reserved."""
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
+        """Reserve each host for so many seconds and give 0, or give how long it stays reserved."""
 
-    def hold(self, host: str, seconds: float) -> None:
-        """Keep everyone away from `host` for at least this long."""
+    def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
+        """Keep everyone away from each host for at least so many seconds."""
 
     def ping(self) -> None: ...
 

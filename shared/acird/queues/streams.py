@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -57,21 +57,24 @@ class StreamQueue:
                 pipeline.xack(stream, _GROUP, *ids).xdel(stream, *ids)
             pipeline.execute()
 
-    def take_turn(self, host: str, gap: float) -> float:
-        key = f"{self._prefix}:host:{host}"
-        with self._errors():
-            if gap and self._redis.set(key, 1, nx=True, px=math.ceil(gap * 1000)):
-                return 0
-            left: float = self._redis.pttl(key) / 1000
-        # A reservation that ended just now was still someone else's turn.
-        return max(left, 0.001 if gap else 0)
-
-    def hold(self, host: str, seconds: float) -> None:
-        key, milliseconds = f"{self._prefix}:host:{host}", max(1, math.ceil(seconds * 1000))
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
         with self._errors(), self._redis.pipeline() as pipeline:
-            pipeline.set(key, 1, nx=True, px=milliseconds).pexpire(
-                key, milliseconds, gt=True
-            ).execute()
+            for host, gap in gaps:
+                pipeline.pttl(key := f"{self._prefix}:host:{host}")
+                pipeline.set(key, 1, nx=True, px=_milliseconds(gap)) if gap else pipeline.ping()
+            answers = pipeline.execute()
+        # A reservation that ends just now is still someone else's turn.
+        return [
+            0 if gap and is_ours else max(left / 1000, 0.001 if gap else 0)
+            for (_, gap), left, is_ours in zip(gaps, answers[::2], answers[1::2], strict=True)
+        ]
+
+    def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
+        with self._errors(), self._redis.pipeline() as pipeline:
+            for host, seconds in pauses:
+                key, length = f"{self._prefix}:host:{host}", _milliseconds(seconds)
+                pipeline.set(key, 1, nx=True, px=length).pexpire(key, length, gt=True)
+            pipeline.execute()
 
     def ping(self) -> None:
         with self._errors():
@@ -143,5 +146,9 @@ class StreamQueue:
         if not wait:
             return []
         both = dict.fromkeys(streams, ">")
-        block = math.ceil(wait * 1000)
+        block = _milliseconds(wait)
         return list(self._redis.xreadgroup(_GROUP, worker, both, count=limit, block=block) or [])
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, math.ceil(seconds * 1000))

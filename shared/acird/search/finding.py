@@ -10,10 +10,7 @@ from acird.index.port import (
     Condition,
     InClasses,
     Index,
-    Matches,
-    Not,
     Phrase,
-    Ranking,
 )
 from acird.index.tokens import phrase_tokens
 from acird.knowledge.taxonomy import Taxonomy
@@ -59,39 +56,33 @@ class Finder:
     def find(self, query: Query, classes: Sequence[ClassMatch], mode: Mode, depth: int) -> Found:
         depth = max(depth, POOL)
         condition = self._in_best_classes(query, classes) if mode is Mode.PAPER else query.condition
-        matches = self.index.search(condition, query.ranked_by, depth)
-        ranked, placements = self._candidates(matches), Counter(matches.placements)
-        pool = ranked[:POOL]
+        wider = self._by_class_alone(query, classes) if mode is Mode.BLENDED else None
+        matches = self.index.search(condition, query.ranked_by, depth, wider)
+        best = max((score for _, score in matches.hits), default=0) or 1
+        ranked = self.describe(
+            [
+                Candidate(page_id, score / best, found_by_class=bool(wider) and not score)
+                for page_id, score in matches.hits
+            ]
+        )
+        pool = [page for page in ranked[:POOL] if not page.found_by_class]
         if mode is not Mode.FLAT:
             raise_by_keywords(pool, classes, self.taxonomy)
         if mode is Mode.BLENDED and query.ranked_by.words:
             raise_by_votes(pool, self.taxonomy)
             raise_by_feedback(pool, self.lexicon)
             raise_by_meaning(pool, self.cosines([page.id for page in pool]))
-        ranked[:POOL] = sorted(pool, key=lambda page: -page.score)
+        ranked[: len(pool)] = sorted(pool, key=lambda page: -page.score)
+        return Found(ranked, Counter(matches.placements))
 
-        if mode is Mode.BLENDED and (wider := self._without_the_words(query, classes)):
-            more = self.index.search(wider, Ranking(), depth - len(matches.hits))
-            ranked += self.describe(
-                [Candidate(each, 0, found_by_class=True) for each, _ in more.hits]
-            )
-            placements.update(more.placements)
-        return Found(ranked, placements)
-
-    def _candidates(self, matches: Matches) -> list[Candidate]:
-        best = max((score for _, score in matches.hits), default=0) or 1
-        return self.describe([Candidate(page_id, score / best) for page_id, score in matches.hits])
-
-    def _without_the_words(self, query: Query, classes: Sequence[ClassMatch]) -> Condition | None:
-        """The other pages of the most specific classes that have every term as a keyword."""
+    def _by_class_alone(self, query: Query, classes: Sequence[ClassMatch]) -> Condition | None:
+        """The pages of the most specific classes that have every term as a keyword."""
         whole = [match.class_id for match in classes if len(match.terms) == len(query.terms)]
         above = {up for each in whole for up in self.taxonomy.lineage(each) - {each}}
         specific = [each for each in whole if each not in above][:_WIDENING_CLASSES]
         if query.is_strict or not specific:
             return None
-        return AllOf(
-            (self._under(specific), *query.filters, Not(AnyOf(tuple(query.ranked_by.words))))
-        )
+        return AllOf((self._under(specific), *query.filters))
 
     def _in_best_classes(self, query: Query, classes: Sequence[ClassMatch]) -> Condition:
         """As printed: in each matched class, pages are sought by the terms that it did not match."""

@@ -26,11 +26,13 @@ class Branch:
 
 def subtree_counts(placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy) -> Counter[int]:
     """A page counts once under a class, however many of its descendants hold it."""
-    counts: Counter[int] = Counter()
+    counts: dict[int, int] = defaultdict(int)
     for classes, count in placements.items():
-        for class_id in taxonomy.covering(classes):
+        for class_id in (
+            taxonomy.lineage(*classes) if len(classes) == 1 else taxonomy.covering(classes)
+        ):
             counts[class_id] += count
-    return counts
+    return Counter(counts)
 
 
 def build_tree(
@@ -39,7 +41,9 @@ def build_tree(
     """A class with several parents is drawn once, under its first."""
     counts = subtree_counts(placements, taxonomy)
     masses = _masses(ranked, taxonomy)
-    order = sorted(counts, key=lambda c: (-masses.get(c, 0), -counts[c], taxonomy.depth(c), c))
+    weighed = masses.keys() & counts.keys()
+    contenders = weighed if len(weighed) >= _MOST_BRANCHES else counts.keys()
+    order = sorted(contenders, key=lambda c: (-masses.get(c, 0), -counts[c], taxonomy.depth(c), c))
     shown = set(order[:_MOST_BRANCHES])
     best_pages: dict[int, list[int]] = defaultdict(list)
     for page in ranked:

@@ -1,0 +1,38 @@
+"""Let many coroutines share each call to a blocking back end."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from typing import Generic, TypeVar
+
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
+
+
+class InBatches(Generic[Question, Answer]):
+    """What is asked while one call is under way goes together in the next."""
+
+    def __init__(self, call: Callable[[list[Question]], Sequence[Answer] | None]) -> None:
+        self._call = call
+        self._waiting: list[tuple[Question, asyncio.Future[Answer | None]]] = []
+        self._calling: asyncio.Task[None] | None = None
+
+    async def __call__(self, question: Question) -> Answer | None:
+        self._waiting.append((question, answer := asyncio.get_running_loop().create_future()))
+        if self._calling is None or self._calling.done():
+            self._calling = asyncio.create_task(self._keep_calling())
+        return await answer
+
+    async def _keep_calling(self) -> None:
+        while batch := self._waiting:
+            self._waiting = []
+            try:
+                answers = await asyncio.to_thread(self._call, [question for question, _ in batch])
+            except Exception as error:
+                for _, waiter in batch:
+                    if not waiter.cancelled():
+                        waiter.set_exception(error)
+            else:
+                for (_, waiter), answer in zip(batch, answers or repeat(None), strict=False):
+                    if not waiter.cancelled():
+                        waiter.set_result(answer)
