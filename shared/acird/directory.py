@@ -9,7 +9,7 @@ from typing import Self
 from acird.actions import browsing, classifying, keywords, searching, versions
 from acird.actions.importing import Importer, ImportOptions, ImportReport
 from acird.catalog import jobs
-from acird.catalog.jobs import LEARNING_KINDS, Kind, QueueName
+from acird.catalog.job_kinds import LEARNING_KINDS, Kind, QueueName
 from acird.formats.entries import Entry, page_entry
 from acird.formats.recognition import read_entries
 from acird.formats.source import Source

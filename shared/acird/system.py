@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from acird.catalog.classes import load_taxonomy
 from acird.catalog.database import Catalog
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 from acird.catalog.state import State, read_state
 from acird.catalog.terms import get_terms
 from acird.errors import BackendDownError

@@ -86,7 +86,7 @@ def test_both_clients_send_the_same(servers, make_site, monkeypatch):
     expected = use_every_call(
         elastic.ElasticIndex(opensearch_client(recorder.url, None, None), "acird-same")
     )
-    assert [expected[1].total, expected[2].total, expected[-1]] == [2, 1, "two"]
+    assert [len(expected[1].hits), len(expected[2].hits), expected[-1]] == [2, 1, "two"]
     assert (
         use_every_call(
             elastic.ElasticIndex(elasticsearch_client(stand_in.url, None, None), "acird-same")

@@ -123,7 +123,9 @@ def test_conditions_equal_set_algebra(index):
             )
         expected = {n for n in pages if holds(condition, n)}
         assert found(index, condition) == expected
-        assert index.search(condition, Ranking([word("a")]), 1).total == len(expected)
+        assert sum(index.search(condition, Ranking([word("a")]), 1).placements.values()) == len(
+            expected
+        )
 
     check()
 

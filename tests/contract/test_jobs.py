@@ -1,8 +1,8 @@
 import pytest
 
-from acird.actions import monitoring
-from acird.catalog import jobs, workers
-from acird.catalog.jobs import Cause, Kind, QueueName
+from acird.actions import monitoring, operating
+from acird.catalog import jobs, leases, workers
+from acird.catalog.job_kinds import Cause, Kind, QueueName
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def db(system):
 
 def claim(db, worker="one"):
     workers.beat(db, worker, QueueName.PARSE)
-    return jobs.claim(db, worker, QueueName.PARSE, jobs.due_jobs(db, QueueName.PARSE, 100))
+    return leases.claim(db, worker, QueueName.PARSE, jobs.due_jobs(db, QueueName.PARSE, 100))
 
 
 def test_a_job_asked_for_while_it_runs_runs_once_more(db):
@@ -21,8 +21,8 @@ def test_a_job_asked_for_while_it_runs_runs_once_more(db):
     first = claim(db)
     jobs.enqueue(db, Kind.PARSE, [1])
     assert claim(db) == []
-    jobs.finish(db, first)
-    jobs.finish(db, second := claim(db))
+    leases.finish(db, first)
+    leases.finish(db, second := claim(db))
     assert (len(first), len(second), claim(db)) == (1, 1, [])
 
 
@@ -31,8 +31,8 @@ def test_a_worker_given_up_for_dead_cannot_finish_its_successors_job(db):
     stale = claim(db)
     workers.recover_jobs(db, ["one"])
     fresh = claim(db, "two")
-    jobs.finish(db, stale)
-    assert jobs.still_held(db, stale + fresh) == fresh != []
+    leases.finish(db, stale)
+    assert leases.still_held(db, stale + fresh) == fresh != []
 
 
 def test_only_the_job_that_keeps_killing_its_worker_fails(system):
@@ -44,8 +44,8 @@ def test_only_the_job_that_keeps_killing_its_worker_fails(system):
                 workers.recover_jobs(db, ["one"])
             else:
                 done += [job.subject for job in batch]
-                jobs.finish(db, batch)
-    [failed] = monitoring.failed_jobs(system)
+                leases.finish(db, batch)
+    [failed] = operating.failed_jobs(system)
     assert (done, failed.code, failed.attempts) == ([1, 3], "worker-died", 5)
 
 
@@ -53,8 +53,8 @@ def test_failed_jobs_are_counted_retried_and_discarded(system):
     with system.catalog.write() as db:
         jobs.enqueue(db, Kind.PARSE, [1, 2, 3])
         for job, code in zip(claim(db), "aab", strict=True):
-            jobs.fail(db, job, Cause(code, "it broke"))
+            leases.fail(db, job, Cause(code, "it broke"))
     assert [(f.cause, f.failed) for f in monitoring.queues(system).failures] == [("a", 2), ("b", 1)]
-    assert (monitoring.retry_jobs(system, cause="a"), monitoring.discard_jobs(system)) == (2, 1)
+    assert (operating.retry_jobs(system, cause="a"), operating.discard_jobs(system)) == (2, 1)
     parse = monitoring.queues(system).queues[QueueName.PARSE]
     assert (parse.waiting, parse.failed) == (2, 0)

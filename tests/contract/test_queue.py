@@ -1,8 +1,8 @@
 import fakeredis
 import pytest
 
-from acird.catalog import jobs
-from acird.catalog.jobs import Kind, Priority, QueueName
+from acird.catalog import jobs, leases
+from acird.catalog.job_kinds import Kind, Priority, QueueName
 from acird.catalog.state import set_state
 from acird.queues import streams
 from acird.queues.embedded import EmbeddedQueue
@@ -28,7 +28,7 @@ def take(system, queue, limit=10):
         queue.receive(QueueName.FETCH, "worker", limit, 0) as job_ids,
         system.catalog.write() as db,
     ):
-        return [job.subject for job in jobs.claim(db, "worker", QueueName.FETCH, job_ids)]
+        return [job.subject for job in leases.claim(db, "worker", QueueName.FETCH, job_ids)]
 
 
 def test_every_job_of_a_long_queue_is_taken_once(system, queue):

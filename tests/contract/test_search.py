@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acird.actions import searching
+from acird.actions import completing, similarity
 from acird.actions.pages import page_id_of, remove_pages
 from acird.errors import LimitError
 from tests.support.pages import filed_pages, page_on, texts
@@ -276,11 +276,11 @@ def test_a_page_with_only_a_title_a_description_and_a_menu(directory):
 
 def test_completion_correction_and_similar_pages(learned):
     system = learned.system
-    assert searching.complete(system, "cheap mortg") == ["cheap mortgage"]
+    assert completing.complete(system, "cheap mortg") == ["cheap mortgage"]
     assert learned.search("morgage rates").did_you_mean == "mortgage rates"
     assert learned.search("mortgage").did_you_mean is None
     pages = filed_pages()
-    similar = searching.similar_pages(system, page_id_of(system, pages[0]["url"]), 5)
+    similar = similarity.similar_pages(system, page_id_of(system, pages[0]["url"]), 5)
     assert len(similar) == 5
     assert {page.url for page in similar} < {page["url"] for page in pages[1:15]}
 

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from aiohttp.abc import AbstractResolver
 
 from acird.actions.pages import page_detail, page_id_of
-from acird.actions.submitting import follow_submission, submit_urls
-from acird.catalog.jobs import Kind, QueueName
+from acird.actions.submissions import follow_submission
+from acird.actions.submitting import submit_urls
+from acird.catalog.job_kinds import Kind, QueueName
 from acird.catalog.submissions import Scope
 from acird.pipeline.worker import work_here
 from acird_services.crawler.service import run_crawler

@@ -6,9 +6,10 @@ import time
 import pytest
 
 from acird import limits
+from acird.actions.link_rot import link_report
 from acird.actions.monitoring import status
-from acird.actions.pages import link_report
-from acird.actions.submitting import cancel_submission, submit_urls
+from acird.actions.submissions import cancel_submission
+from acird.actions.submitting import submit_urls
 from acird.pipeline.upkeep import schedule_recrawls
 from tests.support.contents import records
 from tests.support.crawling import change_settings, crawl, where

@@ -7,7 +7,7 @@ from acird import Directory
 from acird.actions import editing, evaluating, keywords, tuning, versions
 from acird.actions.browsing import resolve_class
 from acird.actions.keywords import GraphFormat, KeywordAction
-from acird.actions.searching import search_and_count
+from acird.actions.searching import counting, search
 from acird.evaluation.html_report import html_report
 from acird.filing.decision import NEVER, lowest_sure_confidence, pages_to_prove
 from acird.pipeline.upkeep import save_search_counts
@@ -262,7 +262,8 @@ def test_chinese_compounds_are_discovered_and_can_be_banned(directory):
 
 def test_frequent_queries_propose_terms(system):
     for query in ["區塊鏈"] * 5 + ["電腦", "private words"] * 5 + ["樹莓派"]:
-        search_and_count(system, query)
+        with counting(system, query, 0):
+            search(system, query)
     save_search_counts(system)
     assert [(each.term, each.proposed) for each in tuning.list_terms(system)] == [("區塊鏈", True)]
 

@@ -17,6 +17,7 @@ from acird.knowledge.mining import SETTINGS, Miner, pages_under_classes
 from acird.knowledge.promotion import promote
 from acird.knowledge.supports import page_supports
 from acird.knowledge.taxonomy import taxonomy_of
+from acird.knowledge.term_table import TermTable
 from acird.text.analyser import Analyser
 
 
@@ -91,7 +92,7 @@ def test_mining_equals_naive_counting(pages):
 
 def test_page_supports_are_relative_to_the_largest_and_cut_below_a_fifth():
     corpus = corpus_of("ant " * 10 + "bee " * 2 + "cow")
-    supports = page_supports(corpus.term_weights(), 0.2)
+    supports = page_supports(TermTable.of_words(corpus).term_weights(), 0.2)
     assert {corpus.terms[t]: s for t, s in zip(supports.indices, supports.data, strict=True)} == {
         "ant": 1,
         "bee": 0.2,

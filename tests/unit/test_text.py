@@ -75,10 +75,24 @@ def test_the_term_base_joins_words_but_splits_none():
     assert Segmenter(["区块链", "联网"]).cut("區塊鏈和互聯網") == ["區塊鏈", "和", "互聯網"]
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("rock - paper, e-mail\nC++ and .NET", "rock , paper , e mail ¶ C++ and .NET"),
+        ("台灣-日本 — café用node.js寫。", "台灣 日本 , café 用 node.js 寫 ,"),
+        ("x" * 70, f"{'x' * 64} {'x' * 6}"),
+    ],
+)
+def test_words_are_the_same_when_they_are_remembered(text, words):
+    analyser = Analyser()
+    analyser.words(text).clear()
+    assert analyser.words(text) == Analyser().words(text) == words.split()
+
+
 def test_deep_nesting_is_read_up_to_its_limit():
     assert words_of(Analyser().analyse(html="<div>" * 9_000 + "deep")) == ["deep"]
     with pytest.raises(LimitError, match="10,000 nested"):
-        Analyser().analyse(html="<div>" * 10_001)
+        Analyser().analyse(html="<div><span>a</span>" * 10_001)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from acird.actions.pages import page_detail, page_id_of
 from acird.catalog.reviews import Reason
 from acird_services.cli.console import AsJson, plain, show, show_json, show_result
 from acird_services.cli.context import directory, who
-from acird_services.cli.crawling import PageName
+from acird_services.cli.pages import PageName
 
 commands = typer.Typer(rich_help_panel="Advice")
 advise = typer.Typer(

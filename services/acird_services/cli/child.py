@@ -6,7 +6,7 @@ import threading
 from contextlib import closing
 from pkgutil import resolve_name
 
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 from acird.logs import configure_logging
 from acird.settings import load_settings
 from acird.wiring import open_system

@@ -1,22 +1,21 @@
-"""add, and the commands that follow pages and links."""
+"""add, and the commands that follow crawls and links."""
 
 from typing import Annotated
 
 import typer
 
-from acird.actions import pages, submitting
-from acird.actions.submitting import Submission
-from acird.catalog.jobs import PAGE_KINDS, QueueName
+from acird.actions import link_rot, pages, submissions, submitting
+from acird.actions.submissions import Submission
+from acird.catalog.job_kinds import PAGE_KINDS, QueueName
 from acird.catalog.pages import LinkState
 from acird.catalog.submissions import Scope
 from acird.catalog.workers import live_workers
 from acird.system import System
-from acird_services.cli.console import AsJson, counted, remark, show, show_json, show_result, table
+from acird_services.cli.console import AsJson, counted, remark, show, show_json, table
 from acird_services.cli.context import directory, who
 from acird_services.cli.waiting import working
 
 commands = typer.Typer()
-PageName = Annotated[str, typer.Argument(metavar="PAGE", help="The page's address, or its id.")]
 _DESCRIBED_PAGES = 10
 
 
@@ -46,7 +45,7 @@ def add(
     with directory() as system:
         submission_id = submitting.submit_urls(system, urls, classes or [], scope, who())
         submission = _finish(system, submission_id, learn=bool(classes)) if wait else None
-        submission = submission or submitting.follow_submission(system, submission_id)
+        submission = submission or submissions.follow_submission(system, submission_id)
         named = [
             pages.page_detail(system, pages.page_id_of(system, url))
             for url in urls[:_DESCRIBED_PAGES]
@@ -116,60 +115,11 @@ def follow_submission(
 ) -> None:
     """Show, follow or cancel a submission."""
     with directory() as system:
-        submission = (submitting.cancel_submission if cancel else submitting.follow_submission)(
+        submission = (submissions.cancel_submission if cancel else submissions.follow_submission)(
             system, submission_id
         )
         submission = _finish(system, submission_id) if wait else submission
     (show_json if as_json else show_submission)(submission)
-
-
-@commands.command(rich_help_panel="Pages")
-def where(page: PageName, as_json: AsJson = False) -> None:
-    """Say where a page is and why: its state, filings, history and terms."""
-    with directory() as system:
-        found = pages.page_detail(system, pages.page_id_of(system, page))
-    if as_json:
-        return show_json(found)
-    show(f"{found.title or found.url} (page {found.id})", found.url, f"{found.state}: {found.why}")
-    if found.checked_at:
-        show(
-            f"Link {found.link} on {found.checked_at:%Y-%m-%d}"
-            + f", to {found.final_url}" * (found.link is LinkState.MOVED)
-        )
-    if found.filings:
-        rows = [
-            (
-                f.path,
-                "rejected" if f.rejected else f"{f.confidence:.0%}",
-                f"{f.source} {f.who}",
-                f"{f.at:%Y-%m-%d %H:%M}",
-            )
-            for f in found.filings
-        ]
-        show("", table(["Class", ">Sure", "By", "When (UTC)"], rows))
-    if found.history:
-        history = [
-            (a.id, a.action, ", ".join(a.classes), a.who, "undone" * bool(a.undone_at))
-            for a in found.history
-        ]
-        show("", table([">Advice", "Action", "Classes", "By", ""], history))
-    if found.terms:
-        show(
-            "",
-            "Terms: " + ", ".join(f"{each.term} {each.support:.2f}" for each in found.terms[:15]),
-        )
-    return None
-
-
-@commands.command(rich_help_panel="Pages")
-def delete(
-    names: Annotated[list[str], typer.Argument(metavar="PAGE...")], as_json: AsJson = False
-) -> None:
-    """Remove pages from the catalog, the index and the next model."""
-    with directory() as system:
-        ids = list(dict.fromkeys(pages.page_id_of(system, name) for name in names))
-        pages.remove_pages(system, ids)
-    show_result({"deleted": ids}, f"Deleted {counted(len(ids), 'page')}.", as_json=as_json)
 
 
 @commands.command(rich_help_panel="Pages")
@@ -182,8 +132,8 @@ def links(
     """Report link rot: moved, unreachable, dead, blocked and suspect pages."""
     with directory() as system:
         if check:
-            _finish(system, pages.check_links(system, who()))
-        report = pages.link_report(system, state, limit)
+            _finish(system, link_rot.check_links(system, who()))
+        report = link_rot.link_report(system, state, limit)
     if as_json:
         return show_json(report)
     if report.links:

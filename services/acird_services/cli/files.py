@@ -1,4 +1,4 @@
-"""import, export, backup and restore."""
+"""import and export."""
 
 import sys
 from collections.abc import Iterator
@@ -10,9 +10,9 @@ from rich.progress import Progress
 
 from acird.actions.exporting import ExportFormat, export
 from acird.actions.importing import Importer, ImportOptions, ImportReport
-from acird.actions.submitting import Submission
+from acird.actions.submissions import Submission
 from acird.actions.versions import Learned
-from acird.catalog.jobs import Kind, QueueName
+from acird.catalog.job_kinds import Kind
 from acird.formats.entries import Entry
 from acird.formats.recognition import read_entries
 from acird.formats.source import Source
@@ -24,7 +24,6 @@ from acird_services.cli.console import (
     remark,
     show,
     show_json,
-    show_result,
     table,
 )
 from acird_services.cli.context import directory, require_files, source_of, who
@@ -143,34 +142,3 @@ def export_directory(
                 else piece
             )
             sys.stdout.buffer.write(shown.encode())
-
-
-@commands.command("backup", rich_help_panel="Operations")
-def back_up_directory(file: Path, as_json: AsJson = False) -> None:
-    """Save everything to one file, while work goes on."""
-    from acird.actions.backup import back_up
-
-    with directory() as system, progress_bars() as bars:
-        task = bars.add_task("Saving rows", total=None)
-        rows = back_up(system, file, lambda: bars.advance(task))
-    show_result(
-        {"file": file, "rows": rows}, f"Saved {counted(rows, 'row')} to {file}.", as_json=as_json
-    )
-
-
-@commands.command("restore", rich_help_panel="Operations")
-def restore_directory(
-    file: Path,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite a directory that is not empty.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Load a backup, embedded or into a cluster, and rebuild the index."""
-    from acird.actions.backup import restore
-
-    with directory() as system, progress_bars() as bars:
-        task = bars.add_task("Restoring rows", total=None)
-        pages = restore(system, file, replace=replace, on_row=lambda: bars.advance(task))
-        system.announce(*QueueName)
-    show_result({"pages": pages}, f"Restored {counted(pages, 'page')}.", as_json=as_json)

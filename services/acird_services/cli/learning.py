@@ -9,7 +9,7 @@ import typer
 from acird.actions import classifying, versions
 from acird.actions.classifying import Classification
 from acird.actions.versions import Learned, ModelVersion
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 from acird.errors import InputError
 from acird.formats.entries import Skip
 from acird.formats.recognition import read_pages

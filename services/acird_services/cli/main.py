@@ -14,11 +14,16 @@ from acird_services.cli import (
     crawling,
     evaluation,
     files,
+    keywords,
     learning,
     operations,
+    pages,
     proposals,
     searching,
     serving,
+    status,
+    storage,
+    tokens,
     tuning,
 )
 from acird_services.cli.console import complain
@@ -33,15 +38,20 @@ app = typer.Typer(
 for module in (
     files,
     crawling,
+    pages,
     searching,
     learning,
     evaluation,
     advice,
     proposals,
     classes,
+    keywords,
     tuning,
     serving,
+    status,
     operations,
+    storage,
+    tokens,
 ):
     app.add_typer(module.commands)
 

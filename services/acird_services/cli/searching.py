@@ -10,10 +10,10 @@ from rich.padding import Padding
 from rich.tree import Tree
 
 from acird import limits
-from acird.actions import searching
+from acird.actions import completing, searching, similarity
 from acird.actions.pages import page_id_of
 from acird.catalog import jobs
-from acird.catalog.jobs import Kind, QueueName
+from acird.catalog.job_kinds import Kind, QueueName
 from acird.errors import InputError
 from acird.pipeline.indexing import ensure_index
 from acird.pipeline.upkeep import save_search_counts
@@ -31,7 +31,7 @@ from acird_services.cli.console import (
     show_table,
 )
 from acird_services.cli.context import directory, source_of
-from acird_services.cli.crawling import PageName
+from acird_services.cli.pages import PageName
 
 commands = typer.Typer()
 Limit = Annotated[int, typer.Option(min=0, max=limits.SEARCH_RESULTS)]
@@ -65,9 +65,8 @@ def search(
         _bring_index_up_to_date(system)
         if queries:
             raise typer.Exit(_run_batch(system, queries, limit, mode, as_json=as_json))
-        result = searching.search_and_count(
-            system, " ".join(query or []), limit=limit, offset=offset, mode=mode
-        )
+        with searching.counting(system, text := " ".join(query or []), offset):
+            result = searching.search(system, text, limit=limit, offset=offset, mode=mode)
         show_json(result) if as_json else show_search(result, offset, explain=explain)
         # One search in a fresh process says nothing about the gateways' latency.
         system.unsaved_latencies.clear()
@@ -160,7 +159,7 @@ def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:
     """List the pages most like one page."""
     with directory() as system:
         _bring_index_up_to_date(system)
-        found = searching.similar_pages(system, page_id_of(system, page), limit)
+        found = similarity.similar_pages(system, page_id_of(system, page), limit)
     show_table(
         found,
         ["Title", "Address"],
@@ -174,5 +173,5 @@ def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:
 def complete(start: str, limit: Limit = 8, as_json: AsJson = False) -> None:
     """Complete a query from keywords and class names."""
     with directory() as system:
-        found = searching.complete(system, start, limit)
+        found = completing.complete(system, start, limit)
     show_result(found, ", ".join(found) or "None.", as_json=as_json)

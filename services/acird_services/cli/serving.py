@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 from acird.catalog.workers import live_workers
 from acird.pipeline.embedding import load_embedder
 from acird_services.cli.child import SERVICES

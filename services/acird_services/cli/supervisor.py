@@ -12,7 +12,7 @@ import psutil
 from sqlalchemy import select
 
 from acird.catalog import jobs, workers
-from acird.catalog.jobs import PAGE_KINDS, JobState, QueueName
+from acird.catalog.job_kinds import PAGE_KINDS, JobState, QueueName
 from acird.catalog.tables import jobs as job_table
 from acird.errors import AcirdError, BackendDownError
 from acird.system import System

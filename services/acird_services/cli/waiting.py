@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from rich.progress import Progress
 from sqlalchemy import func, or_, select
 
-from acird.actions.submitting import Submission, follow_submission
+from acird.actions.submissions import Submission, follow_submission
 from acird.actions.versions import Learned, ask_to_learn, learning_outcome
-from acird.catalog.jobs import JobState, Kind, Priority, QueueName
+from acird.catalog.job_kinds import JobState, Kind, Priority, QueueName
 from acird.catalog.state import read_state
 from acird.catalog.tables import jobs
 from acird.catalog.workers import live_workers

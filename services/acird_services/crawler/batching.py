@@ -18,7 +18,8 @@ class InBatches(Generic[Question, Answer]):
         self._calling: asyncio.Task[None] | None = None
 
     async def __call__(self, question: Question) -> Answer | None:
-        self._waiting.append((question, answer := asyncio.get_running_loop().create_future()))
+        answer: asyncio.Future[Answer | None] = asyncio.Future()
+        self._waiting.append((question, answer))
         if self._calling is None or self._calling.done():
             self._calling = asyncio.create_task(self._keep_calling())
         return await answer

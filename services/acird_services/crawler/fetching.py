@@ -11,7 +11,7 @@ from yarl import URL
 
 from acird import limits
 from acird.catalog.downloads import Download
-from acird.catalog.jobs import Priority
+from acird.catalog.job_kinds import Priority
 from acird.catalog.pages import LinkState
 from acird.formats.documents import decode, is_readable
 from acird.text.frames import join_frames

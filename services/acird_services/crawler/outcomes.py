@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from acird.catalog import jobs
+from acird.catalog import jobs, leases
 from acird.catalog.downloads import Download, store_downloads
-from acird.catalog.jobs import Cause, Job, Kind
+from acird.catalog.job_kinds import Cause, Job, Kind
 from acird.catalog.pages import LinkState, PageRow, update_pages
 from acird.catalog.submissions import get_frontiers
 from acird.urls import loose_form
@@ -44,7 +44,7 @@ def request_for(job: Job, page: PageRow) -> Request:
 
 
 def record_outcomes(db: Connection, outcomes: Sequence[Outcome]) -> None:
-    held = {job.id for job in jobs.still_held(db, [outcome.job for outcome in outcomes])}
+    held = {job.id for job in leases.still_held(db, [outcome.job for outcome in outcomes])}
     downloads: dict[int, Download] = {}
     changes, put_off, done = {}, {}, []
     for each in (outcome for outcome in outcomes if outcome.job.id in held):
@@ -53,7 +53,7 @@ def record_outcomes(db: Connection, outcomes: Sequence[Outcome]) -> None:
             done.append(job)
         elif isinstance(result, FetchError):
             retry_in = next(iter(result.retries[job.attempts :]), None)
-            jobs.fail(db, job, Cause(result.code, result.message), retry_in)
+            leases.fail(db, job, Cause(result.code, result.message), retry_in)
             changes[page.id] = {
                 "link": result.link,
                 "cause": result.message,
@@ -68,8 +68,8 @@ def record_outcomes(db: Connection, outcomes: Sequence[Outcome]) -> None:
     update_pages(db, changes)
     store_downloads(db, downloads)
     closed = {each.job.id for each in outcomes if each.host_is_closed}
-    jobs.put_off(db, put_off, dict.fromkeys(closed, "the site has asked for a pause"))
-    jobs.finish(db, done)
+    leases.put_off(db, put_off, dict.fromkeys(closed, "the site has asked for a pause"))
+    leases.finish(db, done)
 
     # An unchanged page is read from its stored body if a crawl still wants its links.
     crawled = {

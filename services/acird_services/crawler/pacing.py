@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
-from acird.catalog.jobs import POSTPONED_SECONDS, Priority
+from acird.catalog.job_kinds import POSTPONED_SECONDS, Priority
 from acird.queues.port import Queue
 from acird_services.crawler.batching import InBatches
 
@@ -52,7 +52,7 @@ class Pacer:
     def __init__(self, queue: Queue, delay: float) -> None:
         self._delay = delay
         self._take_turn = InBatches(queue.take_turns)
-        self._hold = InBatches(queue.hold)
+        self._hold: InBatches[tuple[str, float], None] = InBatches(queue.hold)
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(delay))
         self._tickets = count()
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from aiohttp.abc import AbstractResolver
 
-from acird.catalog.jobs import BATCH_BYTES, Job, QueueName
+from acird.catalog.job_kinds import BATCH_BYTES, Job, QueueName
 from acird.catalog.pages import PageRow, get_pages
 from acird.errors import BackendDownError, InputError
 from acird.logs import log

@@ -13,7 +13,15 @@ from acird.logs import log
 from acird.pipeline import upkeep
 from acird.system import System
 from acird_services.gateway import health
-from acird_services.gateway.api import classes, knowledge, operations, pages, proposals, search
+from acird_services.gateway.api import (
+    advice,
+    classes,
+    knowledge,
+    operations,
+    pages,
+    proposals,
+    search,
+)
 from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
 from acird_services.gateway.gate import Gate
 from acird_services.gateway.web.routes import mount
@@ -46,7 +54,7 @@ def create_app(system: System, *, is_open: bool) -> FastAPI:
     )
     app.state.system = system
     api = APIRouter(prefix="/api/v1", responses=ERROR_RESPONSES)
-    for module in (search, pages, classes, knowledge, proposals, operations):
+    for module in (search, pages, advice, classes, knowledge, proposals, operations):
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(health.router)

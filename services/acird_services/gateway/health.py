@@ -16,7 +16,7 @@ from prometheus_client.registry import Collector
 
 from acird.actions import monitoring
 from acird.catalog import job_counts
-from acird.catalog.jobs import JobState, QueueName
+from acird.catalog.job_kinds import JobState, QueueName
 from acird.catalog.latencies import BOUNDS, all_latencies
 from acird.errors import BackendDownError
 from acird.pipeline.upkeep import save_search_counts

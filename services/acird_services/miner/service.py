@@ -2,7 +2,7 @@
 
 import threading
 
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 from acird.errors import BackendDownError
 from acird.logs import log
 from acird.pipeline.worker import Worker

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 from acird.pipeline.worker import Worker
 from acird.system import System
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from acird.actions.following_up import follow_up
 from acird.catalog.filings import Filing, Source, get_filings, replace_filings
-from acird.catalog.jobs import Priority
+from acird.catalog.job_kinds import Priority
 from acird.catalog.pages import get_page
 from acird.catalog.reviews import Reason, get_reviews, skip_reviews, store_reviews
 from acird.catalog.tables import advice

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from acird.catalog.database import SCHEMA_REVISION
-from acird.catalog.jobs import JobState
+from acird.catalog.job_kinds import JobState
 from acird.catalog.pages import update_pages
 from acird.catalog.state import new_stamp, read_state, set_state
 from acird.catalog.tables import CompressedText, classes, jobs, metadata, pages

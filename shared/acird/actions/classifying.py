@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from acird.catalog.jobs import BATCH_BYTES
+from acird.catalog.job_kinds import BATCH_BYTES
 from acird.catalog.models import get_keywords
 from acird.catalog.pages import get_pages
 from acird.errors import ConflictError

@@ -10,7 +10,7 @@ from acird.actions.following_up import follow_up
 from acird.actions.merging import merge_classes
 from acird.catalog.classes import commit_classes, ensure_paths, set_parents, update_class
 from acird.catalog.filings import pages_in, placements
-from acird.catalog.jobs import Priority
+from acird.catalog.job_kinds import Priority
 from acird.errors import ConflictError, InputError
 from acird.knowledge.paths import clean_name
 from acird.knowledge.taxonomy import Taxonomy

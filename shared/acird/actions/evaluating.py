@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from acird.actions.classifying import corpus_of_pages, paper_keywords_of, require_classifier
-from acird.catalog.terms import get_keyword_advice
+from acird.catalog.keyword_advice import get_keyword_advice
 from acird.errors import InputError
 from acird.evaluation.keywords import PROXY, proxy_keywords, score_keywords
 from acird.evaluation.report import KeywordReport, Report

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from acird.catalog.jobs import Kind, Priority, QueueName
+from acird.catalog.job_kinds import Kind, Priority, QueueName
 from acird.errors import BackendDownError
 from acird.pipeline.worker import work_here
 from acird.system import System

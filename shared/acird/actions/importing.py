@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from acird.actions.schemes import apply_scheme
 from acird.actions.storing import Intake, store_records
-from acird.catalog.jobs import BATCH_BYTES, QueueName
+from acird.catalog.job_kinds import BATCH_BYTES, QueueName
 from acird.catalog.pages import find_pages
 from acird.catalog.submissions import Scope, create_submission
 from acird.errors import InputError

@@ -2,13 +2,13 @@
 
 from enum import StrEnum
 
-from acird.catalog.models import get_keywords
-from acird.catalog.terms import (
+from acird.catalog.keyword_advice import (
     KeywordAdvice,
     delete_keyword_advice,
     get_keyword_advice,
     store_keyword_advice,
 )
+from acird.catalog.models import get_keywords
 from acird.errors import InputError, NotFoundError
 from acird.formats.graphs import write_dot, write_graphml
 from acird.knowledge.keywords import Keyword, Link, Method, keyword_key, read_keyword

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from acird.catalog.classes import delete_class, load_taxonomy, set_parents
 from acird.catalog.filings import Filing, Source, get_filings, pages_in, replace_filings
-from acird.catalog.jobs import Priority
+from acird.catalog.job_kinds import Priority
 from acird.catalog.tables import keyword_advice
 from acird.knowledge.taxonomy import Taxonomy
 from acird.pipeline.settling import reindex_later, settle

@@ -1,25 +1,25 @@
-"""One page: where it is and why; deleting it; and the state of links."""
+"""One page: where it is and why, and deleting it."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from acird.actions.advising import Advice, read_advice
 from acird.actions.following_up import follow_up
+from acird.actions.link_rot import Link, link_of
 from acird.catalog import jobs
 from acird.catalog.analyses import decode_runs, get_runs, get_tag_counts, get_texts
 from acird.catalog.filings import Source, get_filings
-from acird.catalog.jobs import PAGE_KINDS, JobState, Kind, Priority, QueueName
-from acird.catalog.pages import LinkState, PageRow, delete_pages, find_page, get_page, page_ids
-from acird.catalog.submissions import Scope, add_members, create_submission
+from acird.catalog.job_kinds import PAGE_KINDS, JobState, Kind, Priority
+from acird.catalog.pages import PageRow, delete_pages, find_page, get_page, page_ids
 from acird.catalog.tables import advice, pages
 from acird.catalog.tables import jobs as job_table
 from acird.errors import NotFoundError
 from acird.pipeline.lexicon import outdate_lexicon
 from acird.pipeline.scheduling import request_learning
-from acird.results import ClassPath, PageLink, Result, moment
+from acird.results import ClassPath, Result, moment
 from acird.system import System
 from acird.text.signature import term_weights
 from acird.text.words import term_of
@@ -52,13 +52,6 @@ class WeightedTerm(Result):
     support: float
 
 
-class Link(PageLink):
-    link: LinkState
-    cause: str
-    final_url: str | None
-    checked_at: datetime | None
-
-
 class PageDetail(Link):
     state: Stage
     why: str
@@ -71,11 +64,6 @@ class PageDetail(Link):
     history: list[Advice]
     terms: list[WeightedTerm]
     tag_counts: dict[str, int]
-
-
-class LinkReport(Result):
-    counts: dict[LinkState, int]
-    links: list[Link]
 
 
 def page_id_of(system: System, url: str) -> int:
@@ -111,7 +99,7 @@ def _detail(system: System, page_id: int) -> PageDetail:
         ]
         state, why = _whereabouts(db, page)
         return PageDetail(
-            **dict(_link(page)),
+            **dict(link_of(page)),
             state=state,
             why=why,
             duplicate_of=page.duplicate_of,
@@ -137,47 +125,6 @@ def remove_pages(system: System, ids: Sequence[int]) -> None:
         outdate_lexicon(db)
         request_learning(db, system.settings.learn_delay)
     follow_up(system)
-
-
-def link_report(
-    system: System, state: LinkState | None = None, limit: int = 100, offset: int = 0
-) -> LinkReport:
-    """Without `state`, the links that are not simply live."""
-    crawled = (~pages.c.supplied, pages.c.site != "")
-    fine = (LinkState.LIVE, LinkState.UNCHECKED)
-    wanted = pages.c.link == state if state else pages.c.link.not_in(fine)
-    with system.catalog.read() as db:
-        counted = db.execute(
-            select(pages.c.link, func.count()).where(*crawled).group_by(pages.c.link)
-        )
-        counts = dict.fromkeys(LinkState, 0) | dict(counted.all())
-        query = select(pages).where(*crawled, wanted).order_by(pages.c.link, pages.c.id)
-        return LinkReport(
-            counts=counts, links=list(map(_link, db.execute(query.limit(limit).offset(offset))))
-        )
-
-
-def check_links(system: System, who: str = "") -> str:
-    """Fetch every crawlable page again, now. Returns a submission to follow."""
-    with system.catalog.write() as db:
-        ids = page_ids(db, ~pages.c.supplied, pages.c.site != "")
-        submission_id = create_submission(db, who, Scope())
-        add_members(db, submission_id, ids, -1)
-        jobs.enqueue(db, Kind.FETCH, ids)
-    system.announce(QueueName.FETCH)
-    return submission_id
-
-
-def _link(page: PageRow) -> Link:
-    return Link(
-        id=page.id,
-        url=shown(page.url),
-        title=page.title,
-        link=page.link,
-        cause=page.cause,
-        final_url=page.final_url and shown(page.final_url),
-        checked_at=page.checked_at and moment(page.checked_at),
-    )
 
 
 def _whereabouts(db: Connection, page: PageRow) -> tuple[Stage, str]:

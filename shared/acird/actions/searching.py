@@ -1,30 +1,24 @@
-"""Search, complete a query, and find similar pages."""
+"""Search: classes, then pages, with a tree and snippets."""
 
-import json
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
-from sqlalchemy import Connection, bindparam, select
-
 from acird import limits
+from acird.actions.page_facts import PageFacts
 from acird.catalog.analyses import get_texts
-from acird.catalog.filings import decode_leanings
-from acird.catalog.models import Part, get_part
-from acird.catalog.pages import PageRow, get_page
-from acird.catalog.tables import pages
+from acird.catalog.pages import PageRow
 from acird.errors import InputError, LimitError
-from acird.index.port import AnyOf, InClasses, Phrase, Ranking, decode_placement
+from acird.index.port import InClasses, Phrase, Ranking
 from acird.knowledge.keywords import Method
 from acird.pipeline.embedding import query_cosines
 from acird.pipeline.lexicon import load_lexicon
-from acird.results import PageLink
 from acird.search.class_phase import ClassMatch, keyword_keys, match_classes, name_postings
-from acird.search.completion import Completer
 from acird.search.finding import Finder
 from acird.search.lexicon import Lexicon
-from acird.search.page_phase import POOL, Candidate, page_vector
+from acird.search.page_phase import POOL, Candidate
 from acird.search.query import Query, read_query
 from acird.search.results import ClassBranch, Hit, Mode, ScoreParts, SearchResult
 from acird.search.snippets import Highlighter
@@ -33,11 +27,7 @@ from acird.system import Current, System
 from acird.text.words import is_unspaced, term_of
 from acird.urls import shown
 
-_FACTS = select(*pages.c["id", "url", "title", "placement", "leanings", "signature"]).where(
-    pages.c.id.in_(bindparam("ids", expanding=True)), pages.c.visible
-)
 _POSSIBLE_TERM = re.compile("[\u4e00-\u9fff]{2,6}")
-_SIMILAR_BY_TERMS = 12
 _MOST_CORRECTIONS = 3
 
 
@@ -63,7 +53,7 @@ def search(
             query.narrow(
                 InClasses(frozenset(current.taxonomy.subtree(current.taxonomy[within].id)))
             )
-        lexicon, rows = load_lexicon(system, db, current.state), _Rows(db)
+        lexicon, rows = load_lexicon(system, db, current.state), PageFacts(db)
         finder = Finder(
             system.index,
             current.taxonomy,
@@ -79,8 +69,8 @@ def search(
     highlighter = Highlighter([*query.words, *query.spellings])
     tree = build_tree(found.ranked[:POOL], found.placements, current.taxonomy)
     return SearchResult(
-        total=found.placements.total(),
-        unfiled=found.placements[()],
+        total=sum(found.placements.values()),
+        unfiled=found.placements.get((), 0),
         pages=[
             _hit(page, rows[page.id], texts.get(page.id, ""), highlighter, current)
             for page in window
@@ -90,81 +80,15 @@ def search(
     )
 
 
-def search_and_count(
-    system: System,
-    text: str,
-    *,
-    limit: int = 10,
-    offset: int = 0,
-    mode: Mode = Mode.BLENDED,
-    within: int | None = None,
-) -> SearchResult:
-    """A person's search. Its Chinese words are counted as possible terms; no more of it is kept."""
+@contextmanager
+def counting(system: System, text: str, offset: int) -> Iterator[None]:
+    """Around a person's search. Its Chinese words are counted as possible terms; no more is kept."""
     started = time.perf_counter()
-    result = search(system, text, limit=limit, offset=offset, mode=mode, within=within)
+    yield
     system.unsaved_latencies.append(time.perf_counter() - started)
     if not offset:
-        system.unsaved_queries.update(
-            filter(_POSSIBLE_TERM.fullmatch, text.replace('"', " ").split())
-        )
-    return result
-
-
-def complete(system: System, typed: str, limit: int = 8) -> list[str]:
-    with system.catalog.read() as db:
-        current = system.current(db)
-
-        def load() -> Completer:
-            stored = get_part(db, current.state.model or 0, Part.COMPLETIONS)
-            names = {name: 2.0 for each in current.taxonomy for name in each.names}
-            keywords = json.loads(stored or "{}")
-            return Completer(keywords | {name: 2 + keywords.get(name, 0) for name in names})
-
-        completer = system.cached(
-            "completer", (current.state.model, current.state.classes_stamp), load
-        )
-    return completer.complete(typed[-limits.QUERY_CHARACTERS :], limit)
-
-
-def similar_pages(system: System, page_id: int, limit: int = 10) -> list[PageLink]:
-    with system.catalog.read() as db:
-        lexicon, rows = load_lexicon(system, db, system.current(db).state), _Rows(db)
-        this = get_page(db, page_id)
-        own, own_classes = (
-            page_vector(this.signature, lexicon),
-            set(decode_placement(this.placement)),
-        )
-        telling = tuple(
-            Phrase((term,)) for term in sorted(own, key=own.__getitem__)[-_SIMILAR_BY_TERMS:]
-        )
-        hits = system.index.search(AnyOf(telling), Ranking(telling), POOL).hits
-        others = rows.describe([Candidate(each, score) for each, score in hits if each != page_id])
-
-    def likeness(page: Candidate) -> float:
-        cosine = sum(own.get(t, 0) * w for t, w in page_vector(page.signature, lexicon).items())
-        return cosine * (1 if own_classes.isdisjoint(page.classes) else 2)
-
-    return [rows.link(page.id) for page in sorted(others, key=likeness, reverse=True)[:limit]]
-
-
-class _Rows(dict[int, PageRow]):
-    """What the catalog knows of the pages that the index found."""
-
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
-    def describe(self, candidates: list[Candidate]) -> list[Candidate]:
-        if candidates:
-            found = self._db.execute(_FACTS, {"ids": [page.id for page in candidates]})
-            self.update((row[0], row) for row in found)
-        known = [page for page in candidates if page.id in self]
-        for page in known:
-            *_, placement, leanings, page.signature = self[page.id]
-            page.classes, page.leanings = decode_placement(placement), decode_leanings(leanings)
-        return known
-
-    def link(self, page_id: int) -> PageLink:
-        return PageLink(id=page_id, url=shown(self[page_id].url), title=self[page_id].title)
+        words = text.replace('"', " ").split()
+        system.unsaved_queries.update(filter(_POSSIBLE_TERM.fullmatch, words))
 
 
 def _match_classes(system: System, current: Current, query: Query, mode: Mode) -> list[ClassMatch]:
@@ -208,7 +132,7 @@ def _hit(
     )
 
 
-def _branches(tree: Sequence[Branch], rows: _Rows, current: Current) -> list[ClassBranch]:
+def _branches(tree: Sequence[Branch], rows: PageFacts, current: Current) -> list[ClassBranch]:
     return [
         ClassBranch(
             id=branch.class_id,

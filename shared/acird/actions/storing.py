@@ -11,7 +11,7 @@ from acird.catalog import jobs
 from acird.catalog.classes import ensure_paths
 from acird.catalog.downloads import delete_downloads
 from acird.catalog.filings import Filing, Source, get_filings, replace_filings
-from acird.catalog.jobs import Kind, Priority
+from acird.catalog.job_kinds import Kind, Priority
 from acird.catalog.pages import (
     PageRow,
     body_digest,

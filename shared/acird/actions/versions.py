@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from acird.actions.monitoring import failed_jobs
+from acird.actions.operating import failed_jobs
 from acird.catalog import models
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 from acird.catalog.models import ModelRow, Part
 from acird.catalog.state import read_state
 from acird.errors import AcirdError, ConflictError

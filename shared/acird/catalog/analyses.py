@@ -3,12 +3,16 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from acird.catalog.database import batches
-from acird.catalog.jobs import BATCH_BYTES
+from acird.catalog.job_kinds import BATCH_BYTES
 from acird.catalog.tables import analyses, compress
 from acird.text.analyser import Analysis, Run
+
+_TEXTS = select(*analyses.c["page_id", "text"]).where(
+    analyses.c.page_id.in_(bindparam("ids", expanding=True))
+)
 
 
 def encode_runs(runs: Sequence[Run]) -> str:
@@ -56,8 +60,7 @@ def get_runs(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
 
 
 def get_texts(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
-    query = select(analyses.c.page_id, analyses.c.text).where(analyses.c.page_id.in_(page_ids))
-    return dict(db.execute(query).all())
+    return dict(db.execute(_TEXTS, {"ids": list(page_ids)}).all())
 
 
 def get_embeddings(db: Connection, page_ids: Collection[int], embedder: str) -> dict[int, bytes]:

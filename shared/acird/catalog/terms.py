@@ -1,7 +1,5 @@
-"""The term base, and editors' pins and bans on keywords."""
+"""The Chinese term base, and the counts of queries that propose terms for it."""
 
-import time
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,7 +8,7 @@ from sqlalchemy import Connection, delete, func, select
 
 from acird.catalog.database import upsert
 from acird.catalog.state import new_stamp, set_state
-from acird.catalog.tables import keyword_advice, query_counts, terms
+from acird.catalog.tables import query_counts, terms
 from acird.text.chinese import simplify
 
 _COUNTED_QUERIES = 10_000
@@ -27,13 +25,6 @@ class Term:
     term: str
     source: TermSource
     banned: bool = False
-
-
-@dataclass(frozen=True)
-class KeywordAdvice:
-    key: str
-    term: str
-    pinned: bool
 
 
 def get_terms(db: Connection) -> dict[str, Term]:
@@ -60,20 +51,3 @@ def count_queries(db: Connection, counts: Mapping[str, int]) -> None:
 def frequent_queries(db: Connection, least: int) -> dict[str, int]:
     query = select(query_counts).where(query_counts.c["count"] >= least)
     return dict(db.execute(query.order_by(query_counts.c["count"].desc())).all())
-
-
-def get_keyword_advice(db: Connection) -> dict[int, list[KeywordAdvice]]:
-    found = defaultdict(list)
-    for row in sorted(db.execute(select(keyword_advice))):
-        found[row.class_id].append(KeywordAdvice(row.key, row.term, row.pinned))
-    return found
-
-
-def store_keyword_advice(db: Connection, class_id: int, given: KeywordAdvice, who: str) -> None:
-    upsert(
-        db, keyword_advice, [{"class_id": class_id, **vars(given), "who": who, "at": time.time()}]
-    )
-
-
-def delete_keyword_advice(db: Connection, class_id: int, key: str) -> bool:
-    return bool(db.execute(delete(keyword_advice).filter_by(class_id=class_id, key=key)).rowcount)

@@ -8,7 +8,8 @@ from collections.abc import Collection
 from sqlalchemy import Connection, delete, func, select
 
 from acird.catalog.database import upsert
-from acird.catalog.jobs import Cause, JobState, QueueName, record_crash, release_all
+from acird.catalog.job_kinds import Cause, JobState, QueueName
+from acird.catalog.leases import record_crash, release_all
 from acird.catalog.tables import jobs, workers
 
 HEARTBEAT_SECONDS = 4

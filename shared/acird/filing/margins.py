@@ -10,7 +10,7 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from acird.filing.scoring import Training, emphasise
+from acird.filing.scoring import Training, emphasise, weights_per_class
 from acird.filing.views import View
 from acird.knowledge.arrays import Array, Matrix, matrix_of, row_numbers, row_slice
 
@@ -56,10 +56,14 @@ def fit_margins(
     # The intercept is one more feature, so that each problem can have its own.
     constant = np.full((vectors.shape[0], 1), _INTERCEPT_SCALE, np.float32)
     extended = sparse.hstack([vectors, sparse.csr_array(constant)], format="csr")
+    most = weights_per_class(members.shape[1])
     for problems in _batches(_problems(extended, members, rivals)):
         for problem, weights in zip(problems, _solve(problems, balance), strict=True):
             biases[problem.group] = weights[-1] * _INTERCEPT_SCALE
-            kept = np.flatnonzero(np.abs(weights[:-1]) > _NEGLIGIBLE_WEIGHT)
+            sizes = np.abs(weights[:-1])
+            kept = np.flatnonzero(sizes > _NEGLIGIBLE_WEIGHT)
+            if len(kept) > most:
+                kept = np.sort(kept[np.argpartition(-sizes[kept], most)[:most]])
             rows = np.full(len(kept), problem.group, np.int32)
             cells.append((weights[kept].astype(np.float32), rows, problem.features[kept]))
     values, rows, columns = map(np.concatenate, zip(*cells, strict=True))

@@ -1,9 +1,11 @@
 """The embedded index: SQLite's FTS5, in a file of its own that can be deleted and rebuilt."""
 
 import json
+import os
 import sqlite3
+import threading
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, LifoQueue
@@ -36,6 +38,8 @@ _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS owner (id INTEGER PRIMARY KEY, directory TEXT)",
 )
 _PAGE_TABLES = {"texts": "rowid", "pages": "id", "members": "id", "revisions": "id"}
+# Enough for the length and the classes of every page, which each search reads.
+CACHE_KIB = 24_000
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -44,6 +48,8 @@ class Fts5Index:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        # More at once would be no quicker, and each would fill a cache of its own.
+        self._searches = threading.Semaphore(2 * (os.cpu_count() or 1))
         # The last connection used has the warmest cache.
         self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
 
@@ -71,18 +77,16 @@ class Fts5Index:
     ) -> Matches:
         statements = search_statements(condition, ranked_by, beyond)
         parameters = {**statements.parameters, "depth": depth}
-        with self._transaction() as db:
+        with self._searches, self._transaction() as db:
             hits = db.execute(statements.best, parameters).fetchall()
-            # SQLite joins strings much faster than it groups rows.
-            ids, placed = db.execute(statements.all_found, parameters).fetchone()
-            others = db.execute(statements.beyond, parameters).fetchall() if beyond else []
-        placements = Counter((placed or "").split(",") if ids else [])
-        if others:
-            found = set(json.loads(f"[{ids or ''}]"))
-            others = sorted(row for row in others if row[0] not in found)
-            hits += [(page_id, 0.0) for page_id, _ in others[: depth - len(hits)]]
-            placements.update(placement for _, placement in others)
-        return Matches(hits, {decode_placement(each): count for each, count in placements.items()})
+            placements = _counted(db, statements.placements, parameters)
+            if beyond:
+                placements |= _counted(db, statements.placements_beyond, parameters)
+            if beyond and len(hits) < depth:
+                found = dict(hits)
+                others = db.execute(statements.first_beyond, parameters)
+                hits += [(each, 0.0) for (each,) in others if each not in found]
+        return Matches(hits[:depth], placements)
 
     @contextmanager
     def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[Document]], None]]:
@@ -149,4 +153,13 @@ class Fts5Index:
                 self._path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             prepare_sqlite(db)
+            db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
             return db
+
+
+def _counted(
+    db: sqlite3.Connection, statement: str, parameters: Mapping[str, object]
+) -> dict[tuple[int, ...], int]:
+    [(count, joined)] = db.execute(statement, parameters)
+    counts = Counter((joined or "").split(",") if count else [])
+    return dict(zip(map(decode_placement, counts), counts.values(), strict=True))

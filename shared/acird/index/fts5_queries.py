@@ -24,14 +24,16 @@ _SCORED = (
     f"SELECT rowid AS id, -bm25(texts, {1.2 / BM25_K1}, 0) AS score FROM texts WHERE texts MATCH "
 )
 _BEST = "ORDER BY score DESC, id LIMIT :depth"
-_PLACED = "SELECT {} FROM {} CROSS JOIN pages USING (id)"
+# SQLite joins strings much faster than it groups rows.
+_PLACEMENTS = "SELECT count(*), group_concat(placement) FROM {} CROSS JOIN pages USING (id)"
 _MOST_COMPOUND_PARTS = 100
 
 
 class Statements(NamedTuple):
     best: str
-    all_found: str
-    beyond: str
+    placements: str
+    first_beyond: str
+    placements_beyond: str
     parameters: dict[str, str]
 
 
@@ -54,8 +56,9 @@ def search_statements(
             score += f" + {weight} * coalesce({name}.score, 0)"
     return Statements(
         best=f"{prefix} SELECT id, {score} AS score FROM {source} {_BEST}",
-        all_found=f"{prefix} {_PLACED.format('group_concat(id), group_concat(placement)', found)}",
-        beyond=f"{prefix} {_PLACED.format('id, placement', others)}",
+        placements=f"{prefix} {_PLACEMENTS.format(found)}",
+        first_beyond=f"{prefix} SELECT id FROM {others} ORDER BY id LIMIT :depth",
+        placements_beyond=f"{prefix} {_PLACEMENTS.format(others)}",
         parameters=sets.parameters,
     )
 

@@ -91,10 +91,6 @@ class Matches:
     hits: list[tuple[int, float]]
     placements: dict[tuple[int, ...], int]
 
-    @property
-    def total(self) -> int:
-        return sum(self.placements.values())
-
 
 class Index(Protocol):
     name: str
@@ -113,7 +109,8 @@ class Index(Protocol):
     ) -> Matches:
         """Pages that meet `condition`, by their BM25 score for `ranked_by` and then by id.
 
-        After them come the other pages that meet `beyond`, with a score of 0.
+        After them come the other pages that meet `beyond`, with a score of 0. It names classes,
+        and no filter that `condition` lacks.
         """
 
     def rebuild(self, owner: str) -> AbstractContextManager[Callable[[Sequence[Document]], None]]:

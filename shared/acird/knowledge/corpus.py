@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from acird.knowledge.arrays import Array, Matrix, concatenated_ranges, matrix_of
+from acird.knowledge.arrays import Array, concatenated_ranges
 from acird.text.analyser import Run
 from acird.text.stopwords import STOP_TERMS
 from acird.text.words import BLOCK_BREAK, BREAKS, term_of
@@ -100,14 +100,6 @@ class Corpus:
 
     def token_pages(self) -> Array:
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
-
-    def term_weights(self) -> Matrix:
-        """Pages by terms: the summed weights of each term's occurrences, stop words aside."""
-        terms = self.token_terms()
-        kept = (self.weights > 0) & ~self.is_stop_term[terms]
-        weights = self.weights[kept].astype(np.float32)
-        shape = (len(self), len(self.terms))
-        return matrix_of(weights, self.token_pages()[kept], terms[kept], shape)
 
     def take(self, pages: Array) -> Self:
         """These pages alone, with only the words that they use."""

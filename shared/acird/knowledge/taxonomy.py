@@ -10,6 +10,8 @@ from acird import limits
 from acird.errors import ConflictError, LimitError, NotFoundError
 from acird.knowledge.paths import format_path, parse_path
 
+_NO_CLASSES = frozenset[int]()
+
 
 @dataclass(frozen=True)
 class Class:
@@ -77,7 +79,7 @@ class Taxonomy:
 
     def lineage(self, class_id: int) -> frozenset[int]:
         """The class and all its ancestors."""
-        return self._lineage.get(class_id, frozenset())
+        return self._lineage.get(class_id, _NO_CLASSES)
 
     def covering(self, class_ids: Iterable[int]) -> set[int]:
         """Every class under which a page with these classes counts."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, exists, func, select
 
 from acird.catalog.filings import Filing, Source, get_filings, replace_filings
-from acird.catalog.jobs import Kind, enqueue
+from acird.catalog.job_kinds import Kind
+from acird.catalog.jobs import enqueue
 from acird.catalog.pages import LinkState, PageRow, restore_former_body, update_pages
 from acird.catalog.tables import filings, pages
 from acird.text.signature import decode_signature

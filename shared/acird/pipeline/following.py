@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection
 
 from acird.catalog.filings import Filing, Source, get_filings, replace_filings
-from acird.catalog.jobs import Kind, enqueue
+from acird.catalog.job_kinds import Kind
+from acird.catalog.jobs import enqueue
 from acird.catalog.pages import PageRow, create_pages, find_pages, new_page
 from acird.catalog.submissions import (
     NO_LINKS,

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from acird.catalog import jobs
+from acird.catalog import jobs, leases
 from acird.catalog.analyses import decode_runs, get_runs, sized_batches
-from acird.catalog.jobs import Job, Kind, Priority
+from acird.catalog.job_kinds import Job, Kind, Priority
 from acird.catalog.models import get_keywords, published_models
 from acird.catalog.pages import page_ids
 from acird.catalog.state import new_stamp, read_state, set_state
@@ -29,7 +29,7 @@ def index_pages(system: System, batch: Sequence[Job]) -> None:
         with system.catalog.write() as db:
             mark_indexed(db, documents)
     with system.catalog.write() as db:
-        jobs.finish(db, batch)
+        leases.finish(db, batch)
 
 
 def documents_of(db: Connection, ids: Collection[int], tokens: Tokens) -> list[Document]:
@@ -88,7 +88,7 @@ def restore_keywords(system: System, batch: Sequence[Job]) -> None:
     for job in batch:
         index_keywords(system, job.subject)
     with system.catalog.write() as db:
-        jobs.finish(db, batch)
+        leases.finish(db, batch)
 
 
 def rebuild_index(

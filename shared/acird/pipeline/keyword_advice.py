@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from acird.catalog.terms import KeywordAdvice
+from acird.catalog.keyword_advice import KeywordAdvice
 from acird.knowledge.keywords import Keyword
 
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, exists
 
-from acird.catalog import jobs
+from acird.catalog import jobs, leases
 from acird.catalog.filings import Source
-from acird.catalog.jobs import Job, Kind
+from acird.catalog.job_kinds import Job, Kind
 from acird.catalog.models import Part, start_model, store_part
 from acird.catalog.state import set_state
 from acird.catalog.tables import filings
@@ -41,7 +41,7 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
         must_wait = _must_wait(db, batch[0])
     if must_wait:
         with system.catalog.write() as db:
-            jobs.release(db, batch, delay=0.5)
+            leases.release(db, batch, delay=0.5)
         return
     refresh_lexicon(system)
 
@@ -58,12 +58,12 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
 
     packed = snapshot.pack() if snapshot else b""
     with system.catalog.write() as db:
-        if jobs.still_held(db, batch):
+        if leases.still_held(db, batch):
             # Whatever is left of an earlier run has failed.
             db.execute(delete(job_table).where(job_table.c.kind.in_(RUN_KINDS)))
             if packed:
                 _fan_out(db, start_model(db, learned_from), packed, len(current.taxonomy))
-        jobs.finish(db, batch)
+        leases.finish(db, batch)
 
 
 def _must_wait(db: Connection, job: Job) -> bool:
@@ -102,7 +102,7 @@ def _add_compounds(
             store_terms(db, new)
             request_rescan(db, (simplify(each.term) for each in new))
             learn_now(db)
-            jobs.finish(db, batch)
+            leases.finish(db, batch)
     return bool(new)
 
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection, func, select
 
-from acird.catalog import jobs
-from acird.catalog.jobs import Job, Kind
+from acird.catalog import jobs, leases
+from acird.catalog.job_kinds import Job, Kind
 from acird.catalog.models import (
     Part,
     get_part,
@@ -87,11 +87,11 @@ def _load(system: System, batch: Sequence[Job]) -> tuple[int, Snapshot]:
 def _finishing(system: System, batch: Sequence[Job]) -> Iterator[Connection | None]:
     """Yields None if the job was given to another worker. The last part asks for publication."""
     with system.catalog.write() as db:
-        if not jobs.still_held(db, batch):
+        if not leases.still_held(db, batch):
             yield None
             return
         yield db
-        jobs.finish(db, batch)
+        leases.finish(db, batch)
         is_part = job_table.c.kind.in_([Kind.TRAIN, Kind.MINE])
         if not db.scalar(select(func.count()).where(job_table.c.queue == "learn", is_part)):
             jobs.enqueue(db, Kind.PUBLISH, [0], payload={"model": batch[0].payload["model"]})

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
-from acird.catalog import jobs
+from acird.catalog import jobs, leases
 from acird.catalog.analyses import encode_runs, pack_analysis
 from acird.catalog.database import upsert
 from acird.catalog.downloads import delete_downloads, get_downloads
 from acird.catalog.filings import get_filings
-from acird.catalog.jobs import Job, Kind
+from acird.catalog.job_kinds import Job, Kind
 from acird.catalog.pages import (
     PageRow,
     digest,
@@ -80,9 +80,11 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
     with system.catalog.write() as db:
         latest = system.current(db)
         if _outdates(latest.state, current.state):
-            jobs.release(db, batch)
+            leases.release(db, batch)
             return
-        held = [job for job in jobs.still_held(db, batch, unchanged=True) if job.subject in parsed]
+        held = [
+            job for job in leases.still_held(db, batch, unchanged=True) if job.subject in parsed
+        ]
         parsed = {job.subject: parsed[job.subject] for job in held}
         has_merged_or_filed = _store(db, latest, parsed, verdicts, frontiers)
         changed = has_merged_or_filed or any(
@@ -100,8 +102,8 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         mark_indexed(db, documents)
         for job in held:
             if failure := parsed[job.subject].reading.failure:
-                jobs.fail(db, job, failure)
-        jobs.finish(db, batch)
+                leases.fail(db, job, failure)
+        leases.finish(db, batch)
 
 
 def _embed(

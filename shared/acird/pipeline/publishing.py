@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from acird.catalog import jobs, models
-from acird.catalog.jobs import Job
+from acird.catalog import leases, models
+from acird.catalog.job_kinds import Job
 from acird.catalog.models import Part
 from acird.catalog.reviews import Reason, Review, replace_doubts
 from acird.catalog.state import set_state
@@ -26,14 +26,14 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
     system.index.keep_keywords(kept)
     index_keywords(system, version)
     with system.catalog.write() as db:
-        if jobs.still_held(db, batch):
+        if leases.still_held(db, batch):
             models.store_part(db, version, Part.COMPLETIONS, json.dumps(completions).encode())
             models.delete_part(db, version, Part.SNAPSHOT)
             models.update_model(db, version, published_at=time.time())
             set_state(db, learned_from=models.get_model(db, version).fingerprint)
             activate_model(system, db, version)
             models.forget_old_models(db)
-        jobs.finish(db, batch)
+        leases.finish(db, batch)
 
 
 def activate_model(system: System, db: Connection, version: int) -> None:

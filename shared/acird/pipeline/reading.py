@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from selectolax.lexbor import LexborHTMLParser
+
 from acird.catalog.downloads import Download
-from acird.catalog.jobs import Cause
+from acird.catalog.job_kinds import Cause
 from acird.catalog.pages import LinkState, PageRow, body_digest, digest
 from acird.errors import InputError
 from acird.formats.documents import Document, first_line, read_document
@@ -51,8 +53,7 @@ class PageReader:
         page = self._page
         if not (page.listed or page.body_digest or page.link == LinkState.SUSPECT):
             return Reading()
-        tree = parse_html(body.html) if body.html else None
-        markup = read_html(tree, self._analyser.tags) if tree else Markup()
+        tree, markup = self._parse(body)
         reading = self._analyse(markup, body)
         if tree and self._wants_links and "nofollow" not in robot_directives(tree, ""):
             reading.links = followed_links(tree, self._url)
@@ -64,15 +65,16 @@ class PageReader:
             kind = "feed" if document.is_feed else "sitemap"
             cause = f"a {kind} of {len(document.entries):,} addresses, which is not a page itself"
             return Reading(source=document, changes={"cause": cause})
-        tree = parse_html(document.html) if document.html else None
-        markup = read_html(tree, self._analyser.tags) if tree else Markup()
-        text = "".join(span.text for span in markup.spans).strip()
+        tree, markup = self._parse(document)
+        text = markup.text
         if tree and (placeholder := placeholder_kind(tree, markup.title, text)):
-            return self._suspect(stored, f"the address shows {placeholder}")
+            return self._suspect(self._parse(stored)[1], stored, f"the address shows {placeholder}")
 
         directives = robot_directives(tree, download.headers.get("x-robots-tag", ""))
-        if not (text or document.text or "noindex" in directives) and self._has_text(stored):
-            return self._suspect(stored, "the address shows an empty page")
+        if not (text or document.text or "noindex" in directives):
+            _, former = self._parse(stored)
+            if stored.text or former.text:
+                return self._suspect(former, stored, "the address shows an empty page")
         if "noindex" in directives:
             reading = self._analyse(Markup(), Document()) if self._page.listed else Reading()
             reading.new_body = Document()
@@ -93,14 +95,12 @@ class PageReader:
             reading.links = followed_links(tree, self._url)
         return reading
 
-    def _markup(self, body: Document) -> Markup:
-        return read_html(parse_html(body.html), self._analyser.tags) if body.html else Markup()
+    def _parse(self, body: Document) -> tuple[LexborHTMLParser | None, Markup]:
+        tree = parse_html(body.html) if body.html else None
+        return tree, read_html(tree, self._analyser.tags) if tree else Markup()
 
-    def _has_text(self, body: Document) -> bool:
-        return bool(body.text) or any(span.text.strip() for span in self._markup(body).spans)
-
-    def _suspect(self, stored: Document, cause: str) -> Reading:
-        reading = self._analyse(self._markup(stored), stored)
+    def _suspect(self, markup: Markup, stored: Document, cause: str) -> Reading:
+        reading = self._analyse(markup, stored)
         reading.changes |= {"link": LinkState.SUSPECT, "cause": cause}
         return reading
 
@@ -130,8 +130,7 @@ class PageReader:
         analysis = analyse_page(
             self._analyser, markup, page.given_title, page.description, body.text
         )
-        own_text = "".join(span.text for span in markup.spans).strip() or body.text
-        if own_text and not page.supplied:
+        if not page.supplied and (own_text := markup.text or body.text):
             content = digest(markup.title, " ".join(own_text.split()))
         else:
             # What people gave, and pages without text, are merged only with the same address.

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ahocorasick_rs import AhoCorasick
 from sqlalchemy import exists
 
-from acird.catalog import jobs
+from acird.catalog import jobs, leases
 from acird.catalog.analyses import get_texts, sized_batches, stored_sizes
 from acird.catalog.filings import get_filings
-from acird.catalog.jobs import Job, Kind, Priority
+from acird.catalog.job_kinds import Job, Kind, Priority
 from acird.catalog.pages import get_pages, page_ids
 from acird.catalog.tables import analyses, pages
 from acird.pipeline.embedding import embedder_identity
@@ -32,7 +32,7 @@ def refile_pages(system: System, batch: Sequence[Job]) -> None:
             rows = get_pages(db, some)
             verdicts = suggest(system, current, stored_pages(system, db, some), filings)
         with system.catalog.write() as db:
-            if not jobs.still_held(db, batch, unchanged=True):
+            if not leases.still_held(db, batch, unchanged=True):
                 break
             latest = get_pages(db, verdicts)
             # A page parsed again meanwhile already has a verdict on its new text.
@@ -42,7 +42,7 @@ def refile_pages(system: System, batch: Sequence[Job]) -> None:
             moved = settle(db, system.current(db).taxonomy, same, verdicts)
             reindex_later(db, moved, Priority.BACKGROUND)
     with system.catalog.write() as db:
-        jobs.finish(db, batch)
+        leases.finish(db, batch)
 
 
 def rescan_pages(system: System, batch: Sequence[Job]) -> None:
@@ -66,4 +66,4 @@ def rescan_pages(system: System, batch: Sequence[Job]) -> None:
         sizes = stored_sizes(db, affected)
     with system.catalog.write() as db:
         jobs.enqueue(db, Kind.PARSE, affected, sizes=sizes)
-        jobs.finish(db, batch)
+        leases.finish(db, batch)

@@ -15,7 +15,7 @@ from acird.knowledge.taxonomy import Taxonomy
 # Training's memory follows the number of features, which is estimated from each page's size.
 FEATURE_BUDGET = 10_000_000
 _FEATURES_PER_PAGE, _MOST_FEATURES = 100, 4_000
-_ALWAYS_LEARNED = 20
+_FIRST_PAGES, _LATEST_ADVICE = 20, 1_000
 
 
 class FiledPage(NamedTuple):
@@ -27,13 +27,15 @@ class FiledPage(NamedTuple):
 
 
 def pages_to_learn(db: Connection, taxonomy: Taxonomy) -> list[FiledPage]:
-    """Past the budget: each class's first few pages, then those advised on, then a fair sample."""
-    advised, seen = set(db.scalars(select(advice.c.page_id))), Counter[tuple[int, ...]]()
-    ranked, room = [], FEATURE_BUDGET // _FEATURES_PER_PAGE
+    """Past the budget: the latest corrections, each class's first few pages, then a fair sample."""
+    standing = select(advice.c.page_id).where(advice.c.undone_at.is_(None))
+    corrected = set(db.scalars(standing.order_by(advice.c.id.desc()).limit(_LATEST_ADVICE)))
+    seen: Counter[tuple[int, ...]] = Counter()
+    ranked: list[tuple[int, int, FiledPage]] = []
     for place, page in enumerate(_filed_pages(db, taxonomy)):
-        rank = (min(seen[first := tuple(page.labels[:1])], _ALWAYS_LEARNED), page.id not in advised)
-        seen[first] += 1
-        if rank < (_ALWAYS_LEARNED, True) or len(ranked) < room:
+        seen[first := tuple(page.labels[:1])] += 1
+        rank = 0 if page.id in corrected else min(seen[first], _FIRST_PAGES + 1)
+        if rank <= _FIRST_PAGES or len(ranked) * _FEATURES_PER_PAGE < FEATURE_BUDGET:
             ranked.append((rank, place, page))
     ranked.sort()
     sizes = stored_sizes(db, [page.id for _, _, page in ranked])

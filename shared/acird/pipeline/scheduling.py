@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from acird.catalog import jobs
 from acird.catalog.filings import Source
-from acird.catalog.jobs import Kind, Priority
+from acird.catalog.job_kinds import Kind, Priority
 from acird.catalog.tables import filings, pages
 from acird.catalog.tables import jobs as job_table
 from acird.knowledge.taxonomy import Taxonomy

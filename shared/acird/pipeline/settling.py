@@ -17,7 +17,8 @@ from acird.catalog.filings import (
     rejected_in,
     replace_filings,
 )
-from acird.catalog.jobs import Kind, Priority, enqueue
+from acird.catalog.job_kinds import Kind, Priority
+from acird.catalog.jobs import enqueue
 from acird.catalog.pages import raise_revisions, update_pages
 from acird.catalog.reviews import Reason, Review, get_reviews, store_reviews
 from acird.catalog.tables import pages

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sqlalchemy import Connection
 
-from acird.catalog.terms import KeywordAdvice, get_keyword_advice
+from acird.catalog.keyword_advice import KeywordAdvice, get_keyword_advice
 from acird.filing.examples import Examples, fileable_classes, name_pages
 from acird.knowledge.corpus import Corpus
 from acird.knowledge.taxonomy import Class, Taxonomy

@@ -7,7 +7,7 @@ from sqlalchemy import delete, exists, select
 
 from acird.catalog import jobs
 from acird.catalog.job_counts import forget_old_counts
-from acird.catalog.jobs import Kind, Priority, QueueName
+from acird.catalog.job_kinds import Kind, Priority, QueueName
 from acird.catalog.latencies import count_latencies
 from acird.catalog.pages import page_ids
 from acird.catalog.state import set_state

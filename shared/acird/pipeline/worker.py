@@ -9,8 +9,8 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from acird.catalog import jobs
-from acird.catalog.jobs import Cause, Job, Kind, Priority, QueueName
+from acird.catalog import jobs, leases
+from acird.catalog.job_kinds import Cause, Job, Kind, Priority, QueueName
 from acird.catalog.tables import jobs as job_table
 from acird.catalog.workers import HEARTBEAT_SECONDS, beat, sign_off
 from acird.errors import AcirdError, BackendDownError
@@ -93,7 +93,7 @@ class Worker:
             with self.system.catalog.write() as db:
                 # No job may be held by a worker that the catalog does not know.
                 beat(db, self.id, self.queue)
-                batch = jobs.claim(db, self.id, self.queue, job_ids)
+                batch = leases.claim(db, self.id, self.queue, job_ids)
                 self._in_hand.update((job.id, job.lease) for job in batch)
                 yield db, batch
         except BackendDownError:
@@ -115,13 +115,13 @@ class Worker:
             yield
         except BackendDownError:
             with self.system.catalog.write() as db:
-                jobs.release(db, batch)
+                leases.release(db, batch)
             raise
         except Exception as error:
             log.exception("jobs crashed", extra=about)
             cause = Cause("internal-error", f"{type(error).__name__}: {error}"[:500])
             with self.system.catalog.write() as db:
-                jobs.record_crash(db, job_table.c.lease == batch[0].lease, cause)
+                leases.record_crash(db, job_table.c.lease == batch[0].lease, cause)
         else:
             log.info(
                 "jobs handled", extra={**about, "seconds": round(time.monotonic() - started, 3)}
@@ -138,7 +138,7 @@ class Worker:
                 if pause:
                     with self.system.catalog.write() as db:
                         held = [job_id for job_id, _ in self._in_hand.copy()]
-                        jobs.release_all(db, self.id, job_table.c.id.not_in(held))
+                        leases.release_all(db, self.id, job_table.c.id.not_in(held))
                     sweep(self.system)
             except AcirdError as error:
                 log.warning("upkeep failed", extra={"cause": str(error)})

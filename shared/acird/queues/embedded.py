@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from sqlalchemy import Connection, bindparam, select
 
 from acird.catalog.database import Catalog, upsert
-from acird.catalog.jobs import QueueName, due_jobs
+from acird.catalog.job_kinds import QueueName
+from acird.catalog.jobs import due_jobs
 from acird.catalog.tables import host_turns
 
 _POLL_SECONDS = 0.05

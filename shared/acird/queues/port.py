@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from acird.catalog.jobs import QueueName
+from acird.catalog.job_kinds import QueueName
 
 LEARN_TASK = "acird.learn"
 

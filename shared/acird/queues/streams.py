@@ -11,7 +11,8 @@ from kombu.exceptions import OperationalError
 from sqlalchemy import update
 
 from acird.catalog.database import Catalog
-from acird.catalog.jobs import Priority, QueueName, due_jobs
+from acird.catalog.job_kinds import Priority, QueueName
+from acird.catalog.jobs import due_jobs
 from acird.catalog.tables import jobs
 from acird.errors import BackendDownError
 from acird.queues.celery_app import learn_queue

@@ -3,8 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
+from typing import NamedTuple
 
 from acird.index.port import Postings
 from acird.knowledge.taxonomy import Taxonomy
@@ -13,13 +13,12 @@ from acird.text.stopwords import STOP_TERMS
 from acird.text.words import term_of
 
 
-@dataclass(frozen=True)
-class ClassMatch:
+class ClassMatch(NamedTuple):
     """`score` is 1 when every term of the query is a keyword of the class with grade 1."""
 
     class_id: int
     score: float
-    terms: frozenset[str]
+    terms: Sequence[str]
 
 
 def keyword_keys(terms: Sequence[str]) -> list[str]:
@@ -45,14 +44,18 @@ def match_classes(
     """Best first. A term that is a keyword of few classes counts for more."""
     grades: dict[str, dict[int, float]] = {term: {} for term in terms}
     for key in keyword_keys(terms):
-        for postings in sources:
+        for postings, term in product(sources, key.split(" ")):
+            best = grades[term]
             for class_id, grade in postings.get(key, {}).items():
-                for term in key.split(" ") if taxonomy.is_learned(class_id) else ():
-                    grades[term][class_id] = max(grade, grades[term].get(class_id, 0))
+                if grade > best.get(class_id, 0) and taxonomy.is_learned(class_id):
+                    best[class_id] = grade
     weights = {t: math.log(1 + len(taxonomy) / max(1, len(found))) for t, found in grades.items()}
-    scores: dict[int, dict[str, float]] = defaultdict(dict)
+    scores: dict[int, float] = defaultdict(float)
+    matched: dict[int, list[str]] = defaultdict(list)
     for term, found in grades.items():
+        share = weights[term] / sum(weights.values()) if found else 0
         for class_id, grade in found.items():
-            scores[class_id][term] = grade * weights[term] / sum(weights.values())
-    matches = (ClassMatch(each, sum(by.values()), frozenset(by)) for each, by in scores.items())
-    return sorted(matches, key=lambda match: (-match.score, match.class_id))
+            scores[class_id] += grade * share
+            matched[class_id].append(term)
+    best_first = sorted(sorted(scores), key=scores.__getitem__, reverse=True)
+    return [ClassMatch(each, scores[each], matched[each]) for each in best_first]

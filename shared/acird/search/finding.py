@@ -1,6 +1,5 @@
 """Find and rank pages for a query, in each of the three modes."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -37,7 +36,7 @@ class Found:
     """The first `POOL` of `ranked` are the same however deep the search went."""
 
     ranked: list[Candidate]
-    placements: Counter[tuple[int, ...]]
+    placements: Mapping[tuple[int, ...], int]
 
 
 @dataclass(frozen=True)
@@ -73,12 +72,13 @@ class Finder:
             raise_by_feedback(pool, self.lexicon)
             raise_by_meaning(pool, self.cosines([page.id for page in pool]))
         ranked[: len(pool)] = sorted(pool, key=lambda page: -page.score)
-        return Found(ranked, Counter(matches.placements))
+        return Found(ranked, matches.placements)
 
     def _by_class_alone(self, query: Query, classes: Sequence[ClassMatch]) -> Condition | None:
         """The pages of the most specific classes that have every term as a keyword."""
-        whole = [match.class_id for match in classes if len(match.terms) == len(query.terms)]
-        above = {up for each in whole for up in self.taxonomy.lineage(each) - {each}}
+        term_count = len(query.terms)
+        whole = [match.class_id for match in classes if len(match.terms) == term_count]
+        above = self.taxonomy.covering(up for each in whole for up in self.taxonomy[each].parents)
         specific = [each for each in whole if each not in above][:_WIDENING_CLASSES]
         if query.is_strict or not specific:
             return None

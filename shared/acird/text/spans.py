@@ -51,6 +51,10 @@ class Markup:
     spans: list[Span] = field(default_factory=list)
     tag_counts: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def text(self) -> str:
+        return "".join([span.text for span in self.spans]).strip()
+
 
 def parse_html(html: str) -> LexborHTMLParser:
     _refuse_deep_nesting(html)

@@ -3,9 +3,10 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from acird.actions import monitoring
-from acird.actions.monitoring import FailedJob, Queues, Status
-from acird.catalog.jobs import QueueName
+from acird.actions import monitoring, operating
+from acird.actions.monitoring import Queues, Status
+from acird.actions.operating import FailedJob
+from acird.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, Directory, Reader
 from acird_services.gateway.api.parameters import Limit, Offset
 
@@ -36,13 +37,13 @@ def get_queues(system: Directory, _: Reader) -> Queues:
 
 @router.post("/queues/{queue}/pause")
 def pause_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
-    monitoring.set_paused(system, queue, paused=True)
+    operating.set_paused(system, queue, paused=True)
     return monitoring.queues(system)
 
 
 @router.post("/queues/{queue}/resume")
 def resume_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
-    monitoring.set_paused(system, queue, paused=False)
+    operating.set_paused(system, queue, paused=False)
     return monitoring.queues(system)
 
 
@@ -55,14 +56,14 @@ def list_failed_jobs(
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> list[FailedJob]:
-    return monitoring.failed_jobs(system, queue, cause, limit, offset)
+    return operating.failed_jobs(system, queue, cause, limit, offset)
 
 
 @router.post("/jobs/retry")
 def retry_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
-    return JobCount(jobs=monitoring.retry_jobs(system, which.ids, which.queue, which.cause))
+    return JobCount(jobs=operating.retry_jobs(system, which.ids, which.queue, which.cause))
 
 
 @router.post("/jobs/discard")
 def discard_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
-    return JobCount(jobs=monitoring.discard_jobs(system, which.ids, which.queue, which.cause))
+    return JobCount(jobs=operating.discard_jobs(system, which.ids, which.queue, which.cause))

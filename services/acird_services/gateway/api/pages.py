@@ -1,20 +1,18 @@
-"""Submit, import, look up, advise on and delete pages."""
+"""Submit, import, export, look up and delete pages."""
 
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, model_validator
 
-from acird.actions import advising, pages, reviewing, submitting
-from acird.actions.advising import Action, Advice
+from acird.actions import link_rot, pages, submissions, submitting
 from acird.actions.exporting import ExportFormat
 from acird.actions.importing import ImportOptions, ImportReport
-from acird.actions.pages import LinkReport, PageDetail
-from acird.actions.reviewing import ReviewQueue
-from acird.actions.submitting import Submission
+from acird.actions.link_rot import LinkReport
+from acird.actions.pages import PageDetail
+from acird.actions.submissions import Submission
 from acird.catalog.pages import LinkState
-from acird.catalog.reviews import Reason
 from acird.catalog.submissions import Scope
 from acird.catalog.tokens import Role
 from acird.records import Paths, Record
@@ -41,17 +39,6 @@ class NewPages(Scope):
         return self
 
 
-class NewAdvice(BaseModel, extra="forbid"):
-    """Without `classes`, accept and reject mean the page's classes or its best suggestion."""
-
-    action: Action
-    classes: Paths = []
-
-
-class BulkAdvice(NewAdvice):
-    pages: list[Annotated[int, Field(ge=1, le=2**53)]] = Field(min_length=1, max_length=1_000)
-
-
 @router.post("/pages", status_code=202)
 def submit_pages(
     system: Directory, caller: Editor, new: NewPages, response: Response
@@ -65,7 +52,7 @@ def submit_pages(
         scope = Scope(**new.model_dump(include=set(Scope.model_fields)))
         submission_id = submitting.submit_urls(system, new.urls, new.classes, scope, caller.name)
     response.headers["Location"] = f"/api/v1/submissions/{submission_id}"
-    return submitting.follow_submission(system, submission_id)
+    return submissions.follow_submission(system, submission_id)
 
 
 @router.post("/imports")
@@ -91,12 +78,12 @@ def export_directory(
 
 @router.get("/submissions/{submission_id}")
 def follow_submission(system: Directory, _: Reader, submission_id: str) -> Submission:
-    return submitting.follow_submission(system, submission_id)
+    return submissions.follow_submission(system, submission_id)
 
 
 @router.delete("/submissions/{submission_id}")
 def cancel_submission(system: Directory, _: Editor, submission_id: str) -> Submission:
-    return submitting.cancel_submission(system, submission_id)
+    return submissions.cancel_submission(system, submission_id)
 
 
 @router.get("/pages")
@@ -123,30 +110,4 @@ def link_report(
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> LinkReport:
-    return pages.link_report(system, state, limit, offset)
-
-
-@router.get("/review", tags=["advice"])
-def review_queue(
-    system: Directory,
-    _: Editor,
-    reason: Reason = Reason.UNFILED,
-    limit: Limit = 20,
-    offset: Offset = 0,
-) -> ReviewQueue:
-    return reviewing.review_queue(system, reason, limit, offset)
-
-
-@router.post("/pages/{page_id}/advice", tags=["advice"])
-def advise_on_page(system: Directory, caller: Editor, page_id: Id, advice: NewAdvice) -> Advice:
-    return advising.advise(system, [page_id], advice.action, advice.classes, caller.name)[0]
-
-
-@router.post("/review", tags=["advice"])
-def advise_on_pages(system: Directory, caller: Editor, advice: BulkAdvice) -> list[Advice]:
-    return advising.advise(system, advice.pages, advice.action, advice.classes, caller.name)
-
-
-@router.delete("/advice/{advice_id}", tags=["advice"])
-def undo_advice(system: Directory, caller: Editor, advice_id: Id) -> Advice:
-    return advising.undo(system, advice_id, caller.name)
+    return link_rot.link_report(system, state, limit, offset)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from acird.actions import classifying, searching
+from acird.actions import classifying, completing, searching, similarity
 from acird.actions.classifying import Classification
 from acird.knowledge.keywords import Method
 from acird.records import Page
@@ -26,21 +26,20 @@ def search(
     mode: Mode = Mode.BLENDED,
     within: Annotated[int | None, Query(description="A class id")] = None,
 ) -> SearchResult:
-    return searching.search_and_count(
-        system, q, limit=limit, offset=offset, mode=mode, within=within
-    )
+    with searching.counting(system, q, offset):
+        return searching.search(system, q, limit=limit, offset=offset, mode=mode, within=within)
 
 
 @router.get("/complete")
 def complete(
     system: Directory, _: Anyone, q: str, limit: Annotated[int, Query(ge=0, le=100)] = 8
 ) -> list[str]:
-    return searching.complete(system, q, limit)
+    return completing.complete(system, q, limit)
 
 
 @router.get("/pages/{page_id}/similar")
 def similar_pages(system: Directory, _: Anyone, page_id: Id, limit: Limit = 10) -> list[PageLink]:
-    return searching.similar_pages(system, page_id, limit)
+    return similarity.similar_pages(system, page_id, limit)
 
 
 @router.post("/classify")

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
-from acird.actions import classifying, monitoring, submitting
+from acird.actions import classifying, monitoring, submissions, submitting
 from acird.actions.importing import ImportOptions
 from acird.catalog.submissions import Scope
 from acird.errors import ConflictError
@@ -64,7 +64,7 @@ def add_file(
     if preview:
         return _add_page(request, report=report)
     submission = (
-        submitting.follow_submission(system, report.submission) if report.submission else None
+        submissions.follow_submission(system, report.submission) if report.submission else None
     )
     return render(
         request, "submission", submission=submission, report=report, now=monitoring.status(system)
@@ -73,7 +73,7 @@ def add_file(
 
 @router.get("/submissions/{submission_id}")
 def submission_page(request: Request, system: Directory, _: Editor, submission_id: str) -> Response:
-    submission = submitting.follow_submission(system, submission_id)
+    submission = submissions.follow_submission(system, submission_id)
     return render(
         request, "submission", submission=submission, report=None, now=monitoring.status(system)
     )
@@ -81,7 +81,7 @@ def submission_page(request: Request, system: Directory, _: Editor, submission_i
 
 @router.post("/submissions/{submission_id}/cancel")
 def cancel(system: Directory, _: Editor, submission_id: str) -> Response:
-    return go_to(f"/submissions/{submitting.cancel_submission(system, submission_id).id}")
+    return go_to(f"/submissions/{submissions.cancel_submission(system, submission_id).id}")
 
 
 @router.get("/quick")

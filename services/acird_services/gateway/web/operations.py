@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
-from acird.actions import monitoring, tuning, versions
-from acird.catalog.jobs import QueueName
+from acird.actions import monitoring, operating, tuning, versions
+from acird.catalog.job_kinds import QueueName
 from acird.text.tags import TagKind
 from acird_services.gateway.access import Admin, Directory, Reader
 from acird_services.gateway.api.parameters import Id
@@ -45,7 +45,7 @@ def operations_page(request: Request, system: Directory, _: Admin) -> Response:
         request,
         "operations",
         200,
-        jobs=monitoring.failed_jobs(system, limit=20),
+        jobs=operating.failed_jobs(system, limit=20),
         kinds=list(TagKind),
         **shown,
     )
@@ -55,7 +55,7 @@ def operations_page(request: Request, system: Directory, _: Admin) -> Response:
 def pause_queue(
     system: Directory, _: Admin, queue: QueueName, paused: Annotated[bool, Form()]
 ) -> Response:
-    monitoring.set_paused(system, queue, paused=paused)
+    operating.set_paused(system, queue, paused=paused)
     return go_to("/operations")
 
 
@@ -67,7 +67,7 @@ def settle_failures(
     cause: Text,
     discard: Annotated[bool, Form()] = False,
 ) -> Response:
-    (monitoring.discard_jobs if discard else monitoring.retry_jobs)(system, None, queue, cause)
+    (operating.discard_jobs if discard else operating.retry_jobs)(system, None, queue, cause)
     return go_to("/operations")
 
 

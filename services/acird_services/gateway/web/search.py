@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 
-from acird.actions import browsing, monitoring, pages, searching
+from acird.actions import browsing, monitoring, pages, searching, similarity
 from acird.errors import BackendDownError
 from acird_services.gateway.access import Anyone, Directory, Editor
 from acird_services.gateway.api.parameters import Id, Offset
@@ -33,7 +33,8 @@ def search_page(
 ) -> Response:
     if not q.strip():
         return go_to("/")
-    result = searching.search_and_count(system, q, limit=_PER_PAGE, offset=offset, within=within)
+    with searching.counting(system, q, offset):
+        result = searching.search(system, q, limit=_PER_PAGE, offset=offset, within=within)
     narrowed = browsing.class_detail(system, within, 0) if within else None
     return render(
         request, "search", q=q, result=result, narrowed=narrowed, offset=offset, step=_PER_PAGE
@@ -44,7 +45,7 @@ def search_page(
 def page_page(request: Request, system: Directory, caller: Anyone, page_id: Id) -> Response:
     page, similar = pages.page_detail(system, page_id, for_public=caller.role is None), []
     with suppress(BackendDownError):
-        similar = searching.similar_pages(system, page_id, 6)
+        similar = similarity.similar_pages(system, page_id, 6)
     return render(request, "page", page=page, similar=similar)
 
 

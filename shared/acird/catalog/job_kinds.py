@@ -1,0 +1,74 @@
+"""What a job is: its kind, queue, priority and state."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Any
+
+# A worker takes at most this many bytes of pages at once.
+BATCH_BYTES = 2_000_000
+
+
+class QueueName(StrEnum):
+    FETCH = "fetch"
+    PARSE = "parse"
+    LEARN = "learn"
+
+
+# A job that has to wait longer than this does not keep its submission open.
+POSTPONED_SECONDS = 120
+
+
+class Kind(StrEnum):
+    FETCH = "fetch"
+    PARSE = "parse"
+    INDEX = "index"
+    KEYWORDS = "keywords"
+    REFILE = "refile"
+    RESCAN = "rescan"
+    LEARN = "learn"
+    TRAIN = "train"
+    MINE = "mine"
+    PUBLISH = "publish"
+
+    @property
+    def queue(self) -> QueueName:
+        if self is Kind.FETCH:
+            return QueueName.FETCH
+        return QueueName.LEARN if self in LEARNING_KINDS else QueueName.PARSE
+
+
+# The subject of these is a page id, and they are handled in batches. The others run alone.
+PAGE_KINDS = (Kind.FETCH, Kind.PARSE, Kind.INDEX)
+LEARNING_KINDS = (Kind.LEARN, Kind.TRAIN, Kind.MINE, Kind.PUBLISH)
+
+
+class Priority(IntEnum):
+    URGENT = 0
+    BULK = 1
+    BACKGROUND = 2
+
+
+class JobState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    kind: Kind
+    subject: int
+    payload: dict[str, Any]
+    priority: Priority
+    attempts: int
+    created_at: float
+    lease: str
+
+
+@dataclass(frozen=True)
+class Cause:
+    """`code` groups failures in reports; `message` is the sentence for this one."""
+
+    code: str
+    message: str
