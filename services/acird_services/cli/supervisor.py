@@ -12,6 +12,7 @@ import psutil
 from sqlalchemy import select
 
 from acird.catalog import jobs, workers
+from acird.catalog.bulk import among
 from acird.catalog.job_kinds import PAGE_KINDS, JobState, QueueName
 from acird.catalog.tables import jobs as job_table
 from acird.errors import AcirdError, BackendDownError
@@ -78,7 +79,7 @@ class Supervisor:
         with self._system.catalog.read() as db:
             if due := jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER):
                 running = (job_table.c.state == JobState.RUNNING) & (job_table.c.queue == queue)
-                for which in (job_table.c.id.in_(due), running):
+                for which in (among(job_table.c.id, due), running):
                     kinds: Iterable[str] = db.scalars(select(job_table.c.kind).where(which))
                     load += sum(1 if kind in PAGE_KINDS else _PAGES_PER_WORKER for kind in kinds)
         always = self._stay_ready and queue is not QueueName.LEARN

@@ -81,7 +81,10 @@ class Fetcher:
             for name in _KEPT_HEADERS
             if name in response.headers
         }
-        headers = {name: value.encode(errors="replace").decode() for name, value in headers.items()}
+        headers = {
+            name: value.replace("\x00", "").encode(errors="replace").decode()
+            for name, value in headers.items()
+        }
         if (joined := await self._with_frames(response, visit, [_MOST_FRAMES])) is not None:
             # The frames can change while the frameset does not, so it gets no validators.
             content = joined.encode()[: limits.PAGE_BYTES]

@@ -21,11 +21,12 @@ from sqlalchemy import (
     update,
 )
 
+from acird.catalog.compression import CompressedText
 from acird.catalog.database import SCHEMA_REVISION
 from acird.catalog.job_kinds import JobState
 from acird.catalog.pages import update_pages
 from acird.catalog.state import new_stamp, read_state, set_state
-from acird.catalog.tables import CompressedText, classes, jobs, metadata, pages
+from acird.catalog.tables import classes, jobs, metadata, pages
 from acird.errors import ConflictError, InputError
 from acird.pipeline.indexing import rebuild_index
 from acird.system import System

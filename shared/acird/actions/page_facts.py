@@ -1,7 +1,8 @@
 """What the catalog knows of the pages that the index found."""
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
+from acird.catalog.bulk import among
 from acird.catalog.filings import decode_leanings
 from acird.catalog.pages import PageRow
 from acird.catalog.tables import pages
@@ -11,7 +12,7 @@ from acird.search.page_phase import Candidate
 from acird.urls import shown
 
 _FACTS = select(*pages.c["id", "url", "title", "placement", "leanings", "signature"]).where(
-    pages.c.id.in_(bindparam("ids", expanding=True)), pages.c.visible
+    among(pages.c.id), pages.c.visible
 )
 
 
@@ -21,7 +22,7 @@ class PageFacts(dict[int, PageRow]):
 
     def describe(self, candidates: list[Candidate]) -> list[Candidate]:
         if candidates:
-            found = self._db.execute(_FACTS, {"ids": [page.id for page in candidates]})
+            found = self._db.execute(_FACTS, {"among": [page.id for page in candidates]})
             self.update((row[0], row) for row in found.all())
         known = [page for page in candidates if page.id in self]
         for page in known:

@@ -11,6 +11,7 @@ from acird.actions.following_up import follow_up
 from acird.actions.link_rot import Link, link_of
 from acird.catalog import jobs
 from acird.catalog.analyses import decode_runs, get_runs, get_tag_counts, get_texts
+from acird.catalog.bulk import among
 from acird.catalog.filings import Source, get_filings
 from acird.catalog.job_kinds import PAGE_KINDS, JobState, Kind, Priority
 from acird.catalog.pages import PageRow, delete_pages, find_page, get_page, page_ids
@@ -118,7 +119,7 @@ def remove_pages(system: System, ids: Sequence[int]) -> None:
     """From the catalog and the index now, and from the next model."""
     with system.catalog.write() as db:
         doomed = [get_page(db, each).id for each in ids]
-        doomed += page_ids(db, pages.c.duplicate_of.in_(doomed))
+        doomed += page_ids(db, among(pages.c.duplicate_of, doomed))
         jobs.remove_jobs(db, [Kind.FETCH, Kind.PARSE], doomed)
         delete_pages(db, doomed)
         jobs.enqueue(db, Kind.INDEX, doomed, Priority.URGENT)

@@ -3,16 +3,15 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
-from acird.catalog.database import batches
+from acird.catalog.bulk import among, batches
+from acird.catalog.compression import compress
 from acird.catalog.job_kinds import BATCH_BYTES
-from acird.catalog.tables import analyses, compress
+from acird.catalog.tables import analyses
 from acird.text.analyser import Analysis, Run
 
-_TEXTS = select(*analyses.c["page_id", "text"]).where(
-    analyses.c.page_id.in_(bindparam("ids", expanding=True))
-)
+_TEXTS = select(*analyses.c["page_id", "text"]).where(among(analyses.c.page_id))
 
 
 def encode_runs(runs: Sequence[Run]) -> str:
@@ -36,8 +35,7 @@ def pack_analysis(page_id: int, analysis: Analysis, encoded_runs: str) -> dict[s
 def stored_sizes(db: Connection, page_ids: Sequence[int]) -> dict[int, int]:
     """Roughly how many bytes each page's words take."""
     query = select(analyses.c.page_id, 3 * func.length(analyses.c.runs))
-    found = (db.execute(query.where(analyses.c.page_id.in_(ids))) for ids in batches(page_ids))
-    return {page_id: size for rows in found for page_id, size in rows}
+    return dict(db.execute(query.where(among(analyses.c.page_id, page_ids))).all())
 
 
 def sized_batches(db: Connection, page_ids: Sequence[int]) -> Iterator[list[int]]:
@@ -55,17 +53,17 @@ def sized_batches(db: Connection, page_ids: Sequence[int]) -> Iterator[list[int]
 
 def get_runs(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
     """Still encoded, which takes a tenth of the memory."""
-    query = select(analyses.c.page_id, analyses.c.runs).where(analyses.c.page_id.in_(page_ids))
+    query = select(analyses.c.page_id, analyses.c.runs).where(among(analyses.c.page_id, page_ids))
     return dict(db.execute(query).all())
 
 
 def get_texts(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
-    return dict(db.execute(_TEXTS, {"ids": list(page_ids)}).all())
+    return dict(db.execute(_TEXTS, {"among": list(page_ids)}).all())
 
 
 def get_embeddings(db: Connection, page_ids: Collection[int], embedder: str) -> dict[int, bytes]:
     query = select(analyses.c.page_id, analyses.c.embedding).where(
-        analyses.c.page_id.in_(page_ids), analyses.c.embedder == embedder
+        among(analyses.c.page_id, page_ids), analyses.c.embedder == embedder
     )
     return dict(db.execute(query).all())
 

@@ -1,22 +1,18 @@
 """Connections and transactions. Writers take turns, on PostgreSQL as on SQLite."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from importlib import import_module
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from sqlalchemy import Connection, Engine, Table, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import Connection, Engine, create_engine, event, exc, inspect, make_url, text
 
 from acird.errors import AcirdError, BackendDownError, InputError
 from acird.sqlite import WAIT_SECONDS, prepare_sqlite
 
 SCHEMA_REVISION = "0001"
 _WRITE_LOCK = 0xAC12D
-Item = TypeVar("Item")
 
 
 class Catalog:
@@ -76,32 +72,6 @@ class Catalog:
         self._is_current = True
 
 
-def insert(dialect: str, table: Table) -> Any:
-    """An INSERT that can take ON CONFLICT, which both databases spell alike."""
-    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
-
-
-def upsert(db: Connection, table: Table, rows: list[dict[str, Any]], *, add: bool = False) -> None:
-    """Write rows. In those that exist, the given columns are replaced, or with `add` added to."""
-    if rows:
-        db.execute(_upserting(db.dialect.name, table, tuple(rows[0]), add), rows)
-
-
-@cache
-def _upserting(dialect: str, table: Table, names: tuple[str, ...], add: bool) -> Any:
-    statement, key = insert(dialect, table), table.primary_key.columns.keys()
-    changes = {name: statement.excluded[name] for name in names if name not in key}
-    if add:
-        changes = {name: table.c[name] + given for name, given in changes.items()}
-    return statement.on_conflict_do_update(index_elements=key, set_=changes)
-
-
-def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
-
-
 def _revision(db: Connection) -> str | None:
     if not inspect(db).has_table("alembic_version"):
         return None
@@ -145,4 +115,7 @@ def _create_engine(address: str) -> Engine:
 def _prepare_postgresql(connection: Any, _: object) -> None:
     # A frozen process must not keep the write lock for ever.
     connection.execute("SET idle_in_transaction_session_timeout = '60s'")
+    # A plan kept from when a table was empty would read all of it for every batch.
+    connection.execute("SET plan_cache_mode = force_custom_plan")
+    connection.execute("SET jit = off")
     connection.commit()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, select
 
-from acird.catalog.database import upsert
+from acird.catalog.bulk import among, upsert
 from acird.catalog.tables import downloads
 
 
@@ -24,9 +24,9 @@ def store_downloads(db: Connection, by_page: Mapping[int, Download]) -> None:
 
 
 def get_downloads(db: Connection, page_ids: Collection[int]) -> dict[int, Download]:
-    rows = db.execute(select(downloads).where(downloads.c.page_id.in_(page_ids)))
+    rows = db.execute(select(downloads).where(among(downloads.c.page_id, page_ids)))
     return {page_id: Download(*download) for page_id, *download in rows}
 
 
 def delete_downloads(db: Connection, page_ids: Collection[int]) -> None:
-    db.execute(delete(downloads).where(downloads.c.page_id.in_(page_ids)))
+    db.execute(delete(downloads).where(among(downloads.c.page_id, page_ids)))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection, delete, func, select
 
-from acird.catalog.database import batches
+from acird.catalog.bulk import among, insert_rows
 from acird.catalog.tables import filings, pages
 from acird.index.port import decode_placement
 
@@ -36,19 +36,17 @@ class Filing:
 def get_filings(db: Connection, page_ids: Iterable[int]) -> dict[int, list[Filing]]:
     """Every page's filings and rejections; a page with none gives an empty list."""
     found = defaultdict(list)
-    for ids in batches(page_ids):
-        query = select(filings).where(filings.c.page_id.in_(ids)).order_by(filings.c.class_id)
-        for page_id, *filing in db.execute(query):
-            found[page_id].append(Filing(*filing))
+    query = select(filings).where(among(filings.c.page_id, page_ids))
+    for page_id, *filing in db.execute(query.order_by(*filings.primary_key)).all():
+        found[page_id].append(Filing(*filing))
     return found
 
 
 def replace_filings(db: Connection, new: Mapping[int, Iterable[Filing]]) -> None:
-    for ids in batches(new):
-        db.execute(delete(filings).where(filings.c.page_id.in_(ids)))
+    if new:
+        db.execute(delete(filings).where(among(filings.c.page_id, new)))
     rows = [{"page_id": page, **vars(filing)} for page, own in new.items() for filing in own]
-    if rows:
-        db.execute(filings.insert(), rows)
+    insert_rows(db, filings, rows)
 
 
 def filed_in(own: Iterable[Filing]) -> list[int]:

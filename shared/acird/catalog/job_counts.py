@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
-from acird.catalog.database import upsert
+from acird.catalog.bulk import upsert
 from acird.catalog.tables import job_counts
 
 DONE = "done"

@@ -2,12 +2,11 @@
 
 import time
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, select
 
-from acird.catalog.database import batches, insert
+from acird.catalog.bulk import among, batches, insert_rows
 from acird.catalog.job_kinds import JobState, Kind, Priority, QueueName
 from acird.catalog.state import read_state
 from acird.catalog.tables import jobs
@@ -29,12 +28,10 @@ def enqueue(
     shared |= {"created_at": now, "not_before": now + delay}
     for some in batches(dict.fromkeys(subjects)):
         rows = [{**shared, "subject": each, "size": (sizes or {}).get(each, 0)} for each in some]
-        db.execute(_enqueuing(db.dialect.name), rows)
+        insert_rows(db, jobs, rows, _asking_again)
 
 
-@cache
-def _enqueuing(dialect: str) -> Any:
-    statement = insert(dialect, jobs)
+def _asking_again(statement: Any, _: tuple[str, ...]) -> Any:
     new, has_failed = statement.excluded, jobs.c.state == JobState.FAILED
     is_spent = has_failed | ((jobs.c.state == JobState.RUNNING) & ~jobs.c.again)
 
@@ -92,11 +89,10 @@ def has_open_jobs(db: Connection, kinds: Collection[Kind], *only: ColumnElement[
 def open_subjects(db: Connection, kind: Kind, subjects: Collection[int]) -> set[int]:
     """Those of `subjects` with a waiting or running job of this kind."""
     query = select(jobs.c.subject, jobs.c.state).where(
-        jobs.c.subject.in_(subjects), jobs.c.kind == kind
+        among(jobs.c.subject, subjects), jobs.c.kind == kind
     )
     return {subject for subject, state in db.execute(query) if state != JobState.FAILED}
 
 
 def remove_jobs(db: Connection, kinds: Collection[Kind], subjects: Iterable[int]) -> None:
-    for some in batches(subjects):
-        db.execute(delete(jobs).where(jobs.c.subject.in_(some), jobs.c.kind.in_(kinds)))
+    db.execute(delete(jobs).where(among(jobs.c.subject, subjects), jobs.c.kind.in_(kinds)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, select
 
-from acird.catalog.database import upsert
+from acird.catalog.bulk import upsert
 from acird.catalog.tables import keyword_advice
 
 

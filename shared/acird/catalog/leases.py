@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, delete, select, update
 
+from acird.catalog.bulk import among
 from acird.catalog.job_counts import DONE, count_outcomes
 from acird.catalog.job_kinds import (
     BATCH_BYTES,
@@ -28,7 +29,7 @@ def claim(db: Connection, worker: str, queue: QueueName, job_ids: Collection[int
     if queue in read_state(db).paused:
         return []
     # Asked by id alone, or SQLite would walk all the waiting jobs to find them.
-    rows = db.execute(select(jobs).where(jobs.c.id.in_(job_ids))).all()
+    rows = db.execute(select(jobs).where(among(jobs.c.id, job_ids))).all()
     now = time.time()
     rows = [row for row in rows if row.state == JobState.WAITING and row.not_before <= now]
     batch, lease = _one_batch(sorted(rows, key=lambda row: (row.priority, row.id))), uuid4().hex
@@ -54,7 +55,7 @@ def still_held(db: Connection, batch: Sequence[Job], *, unchanged: bool = False)
 
     With `unchanged`, also drop those asked for again meanwhile: what they read is out of date.
     """
-    query = select(jobs.c.id, jobs.c.lease).where(jobs.c.id.in_([job.id for job in batch]))
+    query = select(jobs.c.id, jobs.c.lease).where(among(jobs.c.id, [job.id for job in batch]))
     if unchanged:
         query = query.where(~jobs.c.again)
     leases = dict(db.execute(query).all())
@@ -64,7 +65,7 @@ def still_held(db: Connection, batch: Sequence[Job], *, unchanged: bool = False)
 def finish(db: Connection, batch: Sequence[Job]) -> None:
     held = still_held(db, batch)
     ids = [job.id for job in held]
-    db.execute(delete(jobs).where(jobs.c.id.in_(ids), ~jobs.c.again))
+    db.execute(delete(jobs).where(among(jobs.c.id, ids), ~jobs.c.again))
     afresh = {"attempts": 0, "crashes": 0, "cause": "", "cause_code": "", "created_at": time.time()}
     _change(db, ids, **_RELEASED, **afresh)
     count_outcomes(db, Counter((job.kind.queue, DONE) for job in held))
@@ -127,7 +128,7 @@ _RELEASED: dict[str, Any] = {
 
 def _change(db: Connection, job_ids: list[int], **values: Any) -> None:
     if job_ids:
-        db.execute(update(jobs).where(jobs.c.id.in_(job_ids)).values(values))
+        db.execute(update(jobs).where(among(jobs.c.id, job_ids)).values(values))
 
 
 def _one_batch(rows: list[Any]) -> list[Any]:

@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Row, delete, select, update
 
-from acird.catalog.database import upsert
-from acird.catalog.tables import compress, keywords, model_parts, models
+from acird.catalog.bulk import upsert
+from acird.catalog.compression import compress
+from acird.catalog.tables import keywords, model_parts, models
 from acird.errors import NotFoundError
 
 KEPT_MODELS = 5

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
 
-from acird.catalog.database import batches, upsert
-from acird.catalog.tables import bodies, compress, pages
+from acird.catalog.bulk import among, insert_rows, update_rows, upsert
+from acird.catalog.compression import compress
+from acird.catalog.tables import bodies, pages
 from acird.errors import NotFoundError
 from acird.urls import page_key, site_of
 
@@ -32,8 +33,9 @@ def digest(*parts: str | None) -> str:
 
 
 def get_pages(db: Connection, page_ids: Iterable[int]) -> dict[int, PageRow]:
-    found = (db.execute(select(pages).where(pages.c.id.in_(ids))) for ids in batches(page_ids))
-    return {row[0]: row for rows in found for row in rows.all()}
+    return {
+        row[0]: row for row in db.execute(select(pages).where(among(pages.c.id, page_ids))).all()
+    }
 
 
 def get_page(db: Connection, page_id: int) -> PageRow:
@@ -43,8 +45,7 @@ def get_page(db: Connection, page_id: int) -> PageRow:
 
 
 def find_pages(db: Connection, keys: Iterable[str]) -> dict[str, PageRow]:
-    found = (db.execute(select(pages).where(pages.c.key.in_(some))) for some in batches(keys))
-    return {row.key: row for rows in found for row in rows}
+    return {row.key: row for row in db.execute(select(pages).where(among(pages.c.key, keys)))}
 
 
 def find_page(db: Connection, url: str) -> PageRow | None:
@@ -65,25 +66,28 @@ def create_pages(db: Connection, rows: list[dict[str, Any]]) -> dict[str, int]:
     """Insert rows from `new_page`, and return their ids by key."""
     if not rows:
         return {}
-    return dict(db.execute(pages.insert().returning(pages.c.key, pages.c.id), rows).all())
+    insert_rows(db, pages, rows)
+    created = among(pages.c.key, (row["key"] for row in rows))
+    return dict(db.execute(select(pages.c.key, pages.c.id).where(created)).all())
 
 
 def update_pages(db: Connection, changes: dict[int, dict[str, Any]]) -> None:
     by_columns: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for page_id, values in changes.items():
-        by_columns.setdefault(tuple(values), []).append({"page_id": page_id, **values})
+        by_columns.setdefault(tuple(values), []).append({"id": page_id, **values})
     for rows in by_columns.values():
-        db.execute(update(pages).where(pages.c.id == bindparam("page_id")), rows)
+        update_rows(db, pages, rows)
 
 
 def raise_revisions(db: Connection, page_ids: Iterable[int]) -> None:
     """Call this with every change that the index must follow: it keeps the highest revision."""
-    for ids in batches(page_ids):
-        db.execute(update(pages).where(pages.c.id.in_(ids)).values(revision=pages.c.revision + 1))
+    db.execute(
+        update(pages).where(among(pages.c.id, page_ids)).values(revision=pages.c.revision + 1)
+    )
 
 
 def delete_pages(db: Connection, page_ids: Collection[int]) -> None:
-    db.execute(delete(pages).where(pages.c.id.in_(page_ids)))
+    db.execute(delete(pages).where(among(pages.c.id, page_ids)))
 
 
 def count_searchable(db: Connection) -> int:
@@ -105,13 +109,13 @@ def get_bodies(
     db: Connection, page_ids: Collection[int]
 ) -> dict[int, tuple[str | None, str | None]]:
     """Each page's text and HTML."""
-    query = select(*bodies.c["page_id", "text", "html"]).where(bodies.c.page_id.in_(page_ids))
+    query = select(*bodies.c["page_id", "text", "html"]).where(among(bodies.c.page_id, page_ids))
     return {page_id: (text, html) for page_id, text, html in db.execute(query)}
 
 
 def keep_former_bodies(db: Connection, page_ids: Collection[int]) -> None:
     former = {"former_text": bodies.c.text, "former_html": bodies.c.html}
-    db.execute(update(bodies).where(bodies.c.page_id.in_(page_ids)).values(former))
+    db.execute(update(bodies).where(among(bodies.c.page_id, page_ids)).values(former))
 
 
 def restore_former_body(db: Connection, page_id: int) -> None:

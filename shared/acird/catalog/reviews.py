@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, delete, exists, func, select, update
 
-from acird.catalog.database import batches, upsert
+from acird.catalog.bulk import among, upsert
 from acird.catalog.tables import advice, pages, reviews
 
 
@@ -29,14 +29,14 @@ class Review:
 
 def get_reviews(db: Connection, page_ids: Iterable[int]) -> dict[int, Review]:
     query = select(*reviews.c["page_id", "reason", "class_id", "confidence", "usefulness"])
-    found = (db.execute(query.where(reviews.c.page_id.in_(ids))) for ids in batches(page_ids))
-    return {page_id: Review(*review) for rows in found for page_id, *review in rows}
+    rows = db.execute(query.where(among(reviews.c.page_id, page_ids)))
+    return {page_id: Review(*review) for page_id, *review in rows}
 
 
 def store_reviews(db: Connection, by_page: Mapping[int, Review | None]) -> None:
     """None takes the page out of the queue."""
-    for ids in batches(page_id for page_id, review in by_page.items() if review is None):
-        db.execute(delete(reviews).where(reviews.c.page_id.in_(ids)))
+    if ids := [page_id for page_id, review in by_page.items() if review is None]:
+        db.execute(delete(reviews).where(among(reviews.c.page_id, ids)))
     rows = [{"page_id": page_id, **vars(each)} for page_id, each in by_page.items() if each]
     upsert(db, reviews, rows)
 
@@ -46,14 +46,13 @@ def replace_doubts(db: Connection, doubts: Mapping[int, Review]) -> None:
     db.execute(delete(reviews).filter_by(reason=Reason.DOUBTED))
     advised = exists().where(advice.c.page_id == pages.c.id, advice.c.undone_at.is_(None))
     listed = exists().where(reviews.c.page_id == pages.c.id)
-    for ids in batches(doubts):
-        open_ids = db.scalars(select(pages.c.id).where(pages.c.id.in_(ids), ~advised, ~listed))
-        store_reviews(db, {page_id: doubts[page_id] for page_id in open_ids})
+    open_ids = db.scalars(select(pages.c.id).where(among(pages.c.id, doubts), ~advised, ~listed))
+    store_reviews(db, {page_id: doubts[page_id] for page_id in open_ids})
 
 
 def skip_reviews(db: Connection, page_ids: Collection[int]) -> None:
     db.execute(
-        update(reviews).where(reviews.c.page_id.in_(page_ids)).values(skipped_at=time.time())
+        update(reviews).where(among(reviews.c.page_id, page_ids)).values(skipped_at=time.time())
     )
 
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
-from acird.catalog.database import upsert
+from acird.catalog.bulk import upsert
 from acird.catalog.tables import state
 from acird.text.tags import DEFAULT_TAGS, TagKind, TagRule, TagTable
 

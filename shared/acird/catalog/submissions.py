@@ -7,9 +7,9 @@ from typing import Any
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, bindparam, delete, exists, select, update
+from sqlalchemy import Connection, Row, delete, exists, select, update
 
-from acird.catalog.database import batches, upsert
+from acird.catalog.bulk import among, update_rows, upsert
 from acird.catalog.tables import submission_pages, submissions
 from acird.errors import NotFoundError
 
@@ -56,10 +56,7 @@ def member_depths(db: Connection, submission_id: str, page_ids: Iterable[int]) -
     query = select(submission_pages.c.page_id, submission_pages.c.depth).where(
         submission_pages.c.submission_id == submission_id
     )
-    found = (
-        db.execute(query.where(submission_pages.c.page_id.in_(ids))) for ids in batches(page_ids)
-    )
-    return {page_id: depth for rows in found for page_id, depth in rows}
+    return dict(db.execute(query.where(among(submission_pages.c.page_id, page_ids))).all())
 
 
 def add_members(db: Connection, submission_id: str, page_ids: Collection[int], depth: int) -> None:
@@ -71,17 +68,13 @@ def add_members(db: Connection, submission_id: str, page_ids: Collection[int], d
 
 def get_frontiers(db: Connection, page_ids: Collection[int]) -> list[Frontier]:
     query = select(*submission_pages.c["submission_id", "page_id", "depth"]).join(submissions)
-    waiting = (submission_pages.c.page_id.in_(page_ids), ~submission_pages.c.expanded)
+    waiting = (among(submission_pages.c.page_id, page_ids), ~submission_pages.c.expanded)
     return [Frontier(*row) for row in db.execute(query.where(*waiting, ~submissions.c.cancelled))]
 
 
 def mark_expanded(db: Connection, frontiers: Collection[Frontier]) -> None:
-    member = submission_pages.c
-    these = update(submission_pages).where(
-        member.submission_id == bindparam("submission"), member.page_id == bindparam("page")
-    )
-    if rows := [{"submission": each.submission_id, "page": each.page_id} for each in frontiers]:
-        db.execute(these.values(expanded=True), rows)
+    done = ({"submission_id": each.submission_id, "page_id": each.page_id} for each in frontiers)
+    update_rows(db, submission_pages, [{**each, "expanded": True} for each in done])
 
 
 def forget_old_submissions(db: Connection) -> None:

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import zstandard
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
     ColumnElement,
-    Dialect,
     Double,
     ForeignKey,
     Index,
@@ -18,31 +16,16 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
-    TypeDecorator,
     UniqueConstraint,
     and_,
     column,
 )
 
+from acird.catalog.compression import CompressedText
+
 metadata = MetaData()
 # SQLite numbers rows only for a plain INTEGER key.
 Id = BigInteger().with_variant(Integer(), "sqlite")
-
-
-class CompressedText(TypeDecorator[str]):
-    impl = LargeBinary
-    cache_ok = True
-
-    def process_bind_param(self, value: str | bytes | None, dialect: Dialect) -> bytes | None:
-        # Writers of many rows compress first, so as not to do it under the write lock.
-        return compress(value) if isinstance(value, str) else value
-
-    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else zstandard.decompress(value).decode()
-
-
-def compress(text: str) -> bytes:
-    return zstandard.compress(text.encode(errors="replace"), 1)
 
 
 def _required(name: str, kind: Any, default: object = None) -> Column[Any]:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, delete, func, select
 
-from acird.catalog.database import upsert
+from acird.catalog.bulk import upsert
 from acird.catalog.state import new_stamp, set_state
 from acird.catalog.tables import query_counts, terms
 from acird.text.chinese import simplify

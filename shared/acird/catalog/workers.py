@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, func, select
 
-from acird.catalog.database import upsert
+from acird.catalog.bulk import upsert
 from acird.catalog.job_kinds import Cause, JobState, QueueName
 from acird.catalog.leases import record_crash, release_all
 from acird.catalog.tables import jobs, workers

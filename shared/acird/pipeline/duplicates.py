@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, exists, func, select
 
+from acird.catalog.bulk import among
 from acird.catalog.filings import Filing, Source, get_filings, replace_filings
 from acird.catalog.job_kinds import Kind
 from acird.catalog.jobs import enqueue
@@ -49,7 +50,7 @@ def flag_placeholders(db: Connection, served_digests: Collection[str]) -> list[i
     """Give such pages their earlier text back. Returns the pages that must be parsed again."""
     is_filed = exists().where(filings.c.page_id == pages.c.id, filings.c.source != Source.MODEL)
     query = select(*pages.c["id", "url", "served_digest", "content_digest"]).where(
-        pages.c.served_digest.in_(served_digests), pages.c.listed | is_filed, ~pages.c.supplied
+        among(pages.c.served_digest, served_digests), pages.c.listed | is_filed, ~pages.c.supplied
     )
     groups = defaultdict(list)
     for row in db.execute(query) if served_digests else []:
@@ -72,13 +73,15 @@ def flag_placeholders(db: Connection, served_digests: Collection[str]) -> list[i
 def merge_duplicates(db: Connection, parsed: Collection[PageRow]) -> set[int]:
     """Hide each duplicate behind one page, which takes its filings. Returns the pages changed."""
     digests = {row.content_digest for row in parsed} - {""}
-    shared = select(pages.c.content_digest).where(pages.c.content_digest.in_(digests))
+    shared = select(pages.c.content_digest).where(among(pages.c.content_digest, digests))
     shared = shared.group_by(pages.c.content_digest).having(func.count() > 1)
     same_text = db.execute(select(pages).where(pages.c.content_digest.in_(shared)))
     changed = _merge(db, ((row.content_digest, row) for row in same_text), by_canonical=False)
     if not (keys := {row.canonical_key or row.key for row in parsed if not row.supplied}):
         return changed
-    named = db.execute(select(pages).where(pages.c.canonical_key.in_(keys) | pages.c.key.in_(keys)))
+    named = db.execute(
+        select(pages).where(among(pages.c.canonical_key, keys) | among(pages.c.key, keys))
+    )
     same_name = ((row.canonical_key or row.key, row) for row in named if not row.supplied)
     return changed | _merge(db, same_name, by_canonical=True)
 

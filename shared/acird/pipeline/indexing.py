@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, select, update
 
 from acird.catalog import jobs, leases
 from acird.catalog.analyses import decode_runs, get_runs, sized_batches
+from acird.catalog.bulk import among
 from acird.catalog.job_kinds import Job, Kind, Priority
 from acird.catalog.models import get_keywords, published_models
 from acird.catalog.pages import page_ids
@@ -34,7 +35,7 @@ def index_pages(system: System, batch: Sequence[Job]) -> None:
 
 def documents_of(db: Connection, ids: Collection[int], tokens: Tokens) -> list[Document]:
     query = select(*pages.c["id", "revision", "visible", "site", "language", "placement"])
-    rows = {row.id: row for row in db.execute(query.where(pages.c.id.in_(list(ids))))}
+    rows = {row.id: row for row in db.execute(query.where(among(pages.c.id, ids)))}
     documents = []
     for page_id in ids:
         if (row := rows.get(page_id)) and row.visible and (fields := tokens.get(page_id)):
@@ -48,11 +49,12 @@ def documents_of(db: Connection, ids: Collection[int], tokens: Tokens) -> list[D
 
 
 def mark_indexed(db: Connection, documents: Sequence[Document]) -> None:
-    written = (pages.c.id == bindparam("page_id"), pages.c.revision == bindparam("written"))
-    rows = [{"page_id": document.id, "written": document.revision} for document in documents]
-    if rows:
-        stale = update(pages).where(*written, pages.c.indexed != pages.c.visible)
-        db.execute(stale.values(indexed=pages.c.visible), rows)
+    written = {document.id: document.revision for document in documents}
+    behind = select(pages.c.id, pages.c.revision).where(
+        among(pages.c.id, written), pages.c.indexed != pages.c.visible
+    )
+    ids = [each for each, revision in db.execute(behind).all() if revision == written[each]]
+    db.execute(update(pages).where(among(pages.c.id, ids)).values(indexed=pages.c.visible))
 
 
 def index_keywords(system: System, version: int) -> None:
@@ -131,7 +133,7 @@ def _stored_documents(system: System, ids: Sequence[int]) -> Iterator[list[Docum
 
 
 def _stored_tokens(db: Connection, analyser: Analyser, ids: list[int]) -> Tokens:
-    urls = dict(db.execute(select(pages.c.id, pages.c.url).where(pages.c.id.in_(ids))).all())
+    urls = dict(db.execute(select(pages.c.id, pages.c.url).where(among(pages.c.id, ids))).all())
     return {
         page_id: page_tokens(decode_runs(encoded), analyser.address_words(urls[page_id]))
         for page_id, encoded in get_runs(db, ids).items()

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from acird.catalog import jobs, leases
 from acird.catalog.analyses import encode_runs, pack_analysis
-from acird.catalog.database import upsert
+from acird.catalog.bulk import upsert
 from acird.catalog.downloads import delete_downloads, get_downloads
 from acird.catalog.filings import get_filings
 from acird.catalog.job_kinds import Job, Kind

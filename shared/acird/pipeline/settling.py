@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from acird.catalog.database import batches
+from acird.catalog.bulk import among, batches
 from acird.catalog.filings import (
     Filing,
     Source,
@@ -43,7 +43,7 @@ def settle(
     moved = []
     for ids in batches(page_ids):
         stored, reviews = get_filings(db, ids), get_reviews(db, ids)
-        query = select(*pages.c["id", "placement", "leanings"]).where(pages.c.id.in_(ids))
+        query = select(*pages.c["id", "placement", "leanings"]).where(among(pages.c.id, ids))
         new_filings, new_reviews, new_places = {}, {}, {}
         for page_id, old_placement, old_leanings in db.execute(query):
             old, verdict = stored[page_id], verdicts.get(page_id)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqlalchemy import Connection, select
 
 from acird.catalog.analyses import decode_runs, get_runs, sized_batches
+from acird.catalog.bulk import among
 from acird.catalog.filings import Filing, get_filings, rejected_in
 from acird.catalog.models import Part, get_part
 from acird.catalog.tables import pages as page_table
@@ -49,7 +50,7 @@ def load_classifier(system: System, version: int | None) -> "Classifier | None":
 def stored_pages(system: System, db: Connection, page_ids: Sequence[int]) -> Iterator[PageText]:
     """In order, a few at a time, leaving out any that were never analysed."""
     for ids in sized_batches(db, page_ids):
-        query = select(*page_table.c["id", "url", "site"]).where(page_table.c.id.in_(ids))
+        query = select(*page_table.c["id", "url", "site"]).where(among(page_table.c.id, ids))
         places = {page_id: place for page_id, *place in db.execute(query)}
         runs, embeddings = get_runs(db, ids), all_embeddings(system, db, ids)
         for each in filter(runs.__contains__, ids):

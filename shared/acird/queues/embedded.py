@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection, bindparam, select
 
-from acird.catalog.database import Catalog, upsert
+from acird.catalog.bulk import upsert
+from acird.catalog.database import Catalog
 from acird.catalog.job_kinds import QueueName
 from acird.catalog.jobs import due_jobs
 from acird.catalog.tables import host_turns

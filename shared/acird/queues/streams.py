@@ -10,6 +10,7 @@ import redis
 from kombu.exceptions import OperationalError
 from sqlalchemy import update
 
+from acird.catalog.bulk import among
 from acird.catalog.database import Catalog
 from acird.catalog.job_kinds import Priority, QueueName
 from acird.catalog.jobs import due_jobs
@@ -106,7 +107,9 @@ class StreamQueue:
                 return
         with self._catalog.write() as db:
             job_ids = due_jobs(db, queue, _WINDOW - unread, *unheard)
-            db.execute(update(jobs).where(jobs.c.id.in_(job_ids)).values(published_at=time.time()))
+            db.execute(
+                update(jobs).where(among(jobs.c.id, job_ids)).values(published_at=time.time())
+            )
         if queue is QueueName.LEARN:
             for job_id in job_ids:
                 self._send_to_miner(job_id)
