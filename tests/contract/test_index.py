@@ -43,6 +43,7 @@ def test_a_late_write_does_not_bring_a_removed_page_back(index):
 
 def test_a_change_of_classes_alone_is_seen(index):
     index.put([Document(1, 1, "same", classes=(1,))])
+    assert index.search(word("same"), Ranking(), 5).placements == {(1,): 1}
     index.put([Document(1, 2, "same", classes=(2, 3))])
     assert index.search(word("same"), Ranking(), 5).placements == {(2, 3): 1}
 

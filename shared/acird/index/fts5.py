@@ -4,13 +4,13 @@ import json
 import os
 import sqlite3
 import threading
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, LifoQueue
 
 from acird.errors import AcirdError, BackendDownError
+from acird.index.fts5_counts import CountingConnection
 from acird.index.fts5_queries import search_statements
 from acird.index.fts5_writes import write_documents
 from acird.index.port import (
@@ -19,7 +19,6 @@ from acird.index.port import (
     Matches,
     Postings,
     Ranking,
-    decode_placement,
 )
 from acird.sqlite import WAIT_SECONDS, prepare_sqlite
 
@@ -27,7 +26,8 @@ _SCHEMA = (
     """CREATE VIRTUAL TABLE IF NOT EXISTS texts
        USING fts5(text, title, tokenize = "ascii tokenchars '+#.'")""",
     """CREATE TABLE IF NOT EXISTS pages
-       (id INTEGER PRIMARY KEY, placement TEXT, site TEXT, language TEXT)""",
+       (id INTEGER PRIMARY KEY, placement TEXT, site TEXT, language TEXT, write INTEGER)""",
+    "CREATE INDEX IF NOT EXISTS pages_by_write ON pages (write)",
     """CREATE TABLE IF NOT EXISTS members
        (class INTEGER, id INTEGER, PRIMARY KEY (class, id)) WITHOUT ROWID""",
     # A removed page keeps its row here, so that a late write cannot bring it back.
@@ -35,11 +35,11 @@ _SCHEMA = (
        (id INTEGER PRIMARY KEY, revision INTEGER, checksum INTEGER, stale INTEGER)""",
     """CREATE TABLE IF NOT EXISTS keywords (model INTEGER, kind TEXT, term TEXT, grades TEXT,
        PRIMARY KEY (model, kind, term)) WITHOUT ROWID""",
-    "CREATE TABLE IF NOT EXISTS owner (id INTEGER PRIMARY KEY, directory TEXT)",
+    "CREATE TABLE IF NOT EXISTS owner (id INTEGER PRIMARY KEY, directory TEXT, last_write INTEGER)",
 )
 _PAGE_TABLES = {"texts": "rowid", "pages": "id", "members": "id", "revisions": "id"}
-# Enough for the length and the classes of every page, which each search reads.
-CACHE_KIB = 24_000
+# Enough for the length of every page, which BM25 reads for each match.
+CACHE_KIB = 16_000
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -51,7 +51,7 @@ class Fts5Index:
         # More at once would be no quicker, and each would fill a cache of its own.
         self._searches = threading.Semaphore(2 * (os.cpu_count() or 1))
         # The last connection used has the warmest cache.
-        self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
+        self._idle: LifoQueue[CountingConnection] = LifoQueue()
 
     def owner(self) -> str | None:
         if not self._path.exists():
@@ -66,7 +66,7 @@ class Fts5Index:
         with self._transaction("IMMEDIATE") as db:
             for statement in _SCHEMA:
                 db.execute(statement)
-            db.execute("INSERT OR IGNORE INTO owner VALUES (1, ?)", [owner])
+            db.execute("INSERT OR IGNORE INTO owner VALUES (1, ?, 0)", [owner])
 
     def put(self, documents: Sequence[Document]) -> None:
         with self._transaction("IMMEDIATE") as db:
@@ -79,9 +79,9 @@ class Fts5Index:
         parameters = {**statements.parameters, "depth": depth}
         with self._searches, self._transaction() as db:
             hits = db.execute(statements.best, parameters).fetchall()
-            placements = _counted(db, statements.placements, parameters)
+            placements = db.count(statements.ids, parameters)
             if beyond:
-                placements |= _counted(db, statements.placements_beyond, parameters)
+                placements |= db.count(statements.ids_beyond, parameters)
             if beyond and len(hits) < depth:
                 found = dict(hits)
                 others = db.execute(statements.first_beyond, parameters)
@@ -127,7 +127,7 @@ class Fts5Index:
             self._idle.get().close()
 
     @contextmanager
-    def _transaction(self, mode: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
+    def _transaction(self, mode: str = "DEFERRED") -> Iterator[CountingConnection]:
         db = None
         try:
             db = self._connection()
@@ -144,22 +144,18 @@ class Fts5Index:
             if db is not None:
                 self._idle.put(db)
 
-    def _connection(self) -> sqlite3.Connection:
+    def _connection(self) -> CountingConnection:
         try:
             return self._idle.get_nowait()
         except Empty:
             self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             db = sqlite3.connect(
-                self._path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                self._path,
+                timeout=WAIT_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=CountingConnection,
             )
             prepare_sqlite(db)
             db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
             return db
-
-
-def _counted(
-    db: sqlite3.Connection, statement: str, parameters: Mapping[str, object]
-) -> dict[tuple[int, ...], int]:
-    [(count, joined)] = db.execute(statement, parameters)
-    counts = Counter((joined or "").split(",") if count else [])
-    return dict(zip(map(decode_placement, counts), counts.values(), strict=True))

@@ -24,16 +24,14 @@ _SCORED = (
     f"SELECT rowid AS id, -bm25(texts, {1.2 / BM25_K1}, 0) AS score FROM texts WHERE texts MATCH "
 )
 _BEST = "ORDER BY score DESC, id LIMIT :depth"
-# SQLite joins strings much faster than it groups rows.
-_PLACEMENTS = "SELECT count(*), group_concat(placement) FROM {} CROSS JOIN pages USING (id)"
 _MOST_COMPOUND_PARTS = 100
 
 
 class Statements(NamedTuple):
     best: str
-    placements: str
+    ids: str
     first_beyond: str
-    placements_beyond: str
+    ids_beyond: str
     parameters: dict[str, str]
 
 
@@ -56,9 +54,9 @@ def search_statements(
             score += f" + {weight} * coalesce({name}.score, 0)"
     return Statements(
         best=f"{prefix} SELECT id, {score} AS score FROM {source} {_BEST}",
-        placements=f"{prefix} {_PLACEMENTS.format(found)}",
+        ids=f"{prefix} SELECT group_concat(id) FROM {found}",
         first_beyond=f"{prefix} SELECT id FROM {others} ORDER BY id LIMIT :depth",
-        placements_beyond=f"{prefix} {_PLACEMENTS.format(others)}",
+        ids_beyond=f"{prefix} SELECT group_concat(id) FROM {others}",
         parameters=sets.parameters,
     )
 

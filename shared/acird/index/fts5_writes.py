@@ -29,9 +29,10 @@ def write_documents(db: sqlite3.Connection, documents: Sequence[Document]) -> No
             left = [(class_id, each.id) for class_id in decode_placement(placement)]
             db.executemany("DELETE FROM members WHERE class = ? AND id = ?", left)
     shown = [each for each in written if each.text is not None]
-    facts = [(each.id, encode_placement(each.classes), each.site, each.language) for each in shown]
+    [(write,)] = db.execute("UPDATE owner SET last_write = last_write + 1 RETURNING last_write")
+    facts = [(d.id, encode_placement(d.classes), d.site, d.language, write) for d in shown]
     db.executemany("DELETE FROM pages WHERE id = ?", [[d.id] for d in written if d.text is None])
-    db.executemany("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", facts)
+    db.executemany("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", facts)
     db.executemany(
         "INSERT INTO members VALUES (?, ?)", [(c, d.id) for d in shown for c in d.classes]
     )
