@@ -13,17 +13,18 @@ from sqlalchemy import select
 
 from acird.catalog import jobs, workers
 from acird.catalog.bulk import among
-from acird.catalog.job_kinds import PAGE_KINDS, JobState, QueueName
+from acird.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
 from acird.catalog.tables import jobs as job_table
 from acird.errors import AcirdError, BackendDownError
 from acird.system import System
 from acird_services.cli.child import CANNOT_RUN
 
-_TICK_SECONDS = 0.1
+_TICK_SECONDS = 0.05
 _IDLE_SECONDS = 15
 _STOP_SECONDS = 10
 _PAGES_PER_WORKER = 100
 _MOST_MINERS = 4
+_SMALL_SNAPSHOT_BYTES, _SMALL_JOBS = 5_000_000, 10
 
 
 class Supervisor:
@@ -65,7 +66,9 @@ class Supervisor:
             raise AcirdError(self._failure)
 
     def _watch(self) -> None:
-        while not self._ended.wait(_TICK_SECONDS * (10 if self._failure else 1)):
+        while not self._ended.wait(
+            _TICK_SECONDS * (20 if self._failure else 4 if self._children else 1)
+        ):
             with suppress(BackendDownError):
                 self._reap()
                 for queue in self.queues.copy():
@@ -80,8 +83,8 @@ class Supervisor:
             if due := jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER):
                 running = (job_table.c.state == JobState.RUNNING) & (job_table.c.queue == queue)
                 for which in (among(job_table.c.id, due), running):
-                    kinds: Iterable[str] = db.scalars(select(job_table.c.kind).where(which))
-                    load += sum(1 if kind in PAGE_KINDS else _PAGES_PER_WORKER for kind in kinds)
+                    found = db.execute(select(job_table.c.kind, job_table.c.size).where(which))
+                    load += sum(_load(kind, size) for kind, size in found)
         always = self._stay_ready and queue is not QueueName.LEARN
         return min(most, max(always, -(-load // _PAGES_PER_WORKER)))
 
@@ -133,6 +136,12 @@ class Supervisor:
             for worker, pid in workers.local_workers(db).items():
                 if pid in pids:
                     workers.sign_off(db, worker)
+
+
+def _load(kind: str, size: int) -> int:
+    """In pages. A process takes a second to start, so a small job is left to one that runs."""
+    is_small = kind in PAGE_KINDS or (kind == Kind.MINE and size < _SMALL_SNAPSHOT_BYTES)
+    return 1 if is_small else _PAGES_PER_WORKER - _SMALL_JOBS
 
 
 def _most_workers(queue: QueueName) -> int:

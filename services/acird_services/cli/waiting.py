@@ -87,7 +87,7 @@ class Waiter:
                 self._tell(f"{error}. Waiting.")
             self._supervisor.check()
             # Counting a long queue takes time, which the workers need more.
-            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, 30 * counting))
+            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, 60 * counting))
 
     def _look_for_trouble(self, queues: Iterable[QueueName]) -> None:
         sweep(self._system)

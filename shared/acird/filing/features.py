@@ -1,5 +1,6 @@
 """What the scorers see of a page: hashed words, word pairs, address words and character n-grams."""
 
+import struct
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
@@ -111,5 +112,5 @@ def _gram_hashes(word: str) -> bytes:
     spelling, sizes = fold_spelling(word), (1, 2)
     if not is_unspaced(word):
         spelling, sizes = f" {spelling} ", (3, 5)
-    grams = (spelling[at : at + size] for size in sizes for at in range(len(spelling) - size + 1))
-    return b"".join(crc32(gram.encode()).to_bytes(4, "little") for gram in grams)
+    grams = [spelling[at : at + size] for size in sizes for at in range(len(spelling) - size + 1)]
+    return struct.pack(f"<{len(grams)}I", *map(crc32, map(str.encode, grams)))

@@ -16,6 +16,8 @@ from acird.knowledge.arrays import Array, Matrix, matrix_of, row_numbers, row_sl
 
 _INTERCEPT_SCALE = 0.3
 _NEGLIGIBLE_WEIGHT = 0.002
+# A tighter one takes more passes, and gains under a tenth of a point on held-out pages.
+_TOLERANCE = 0.5
 # Small problems are solved side by side as one, since each call has a fixed cost.
 _VALUES_AT_ONCE = 400_000
 
@@ -25,8 +27,11 @@ class _Problem(NamedTuple):
 
     group: int
     features: Array
-    vectors: Matrix
     inside: Array
+    # The rows of a sparse matrix, in parts: making thousands of matrices would cost more.
+    values: Array
+    columns: Array
+    lengths: Array
 
 
 def class_emphasis(training: Training) -> Array:
@@ -73,25 +78,26 @@ def fit_margins(
 def _problems(vectors: Matrix, members: Matrix, rivals: Matrix) -> Iterator[_Problem]:
     members, considered = members.T.tocsr(), (members + rivals).T.tocsr()
     column_of = np.zeros(vectors.shape[1], np.int32)
+    is_member = np.zeros(vectors.shape[0], bool)
     for group in range(members.shape[0]):
-        rows = row_slice(considered, group)[0]
-        inside = np.isin(rows, row_slice(members, group)[0])
-        if inside.any() and not inside.all():
-            own, is_used = vectors[rows], np.zeros(vectors.shape[1], bool)
-            is_used[places := own.indices.astype(np.intp)] = True
-            features = np.flatnonzero(is_used).astype(np.int32)
-            column_of[features] = np.arange(len(features))
-            parts = (own.data, column_of[places], own.indptr)
-            yield _Problem(
-                group, features, sparse.csr_array(parts, shape=(len(rows), len(features))), inside
-            )
+        own, rows = row_slice(members, group)[0], row_slice(considered, group)[0]
+        if not 0 < len(own) < len(rows):
+            continue
+        is_member[own] = True
+        inside, is_member[own] = is_member[rows], False
+        chosen, is_used = vectors[rows], np.zeros(vectors.shape[1], bool)
+        is_used[places := chosen.indices.astype(np.intp)] = True
+        [features] = is_used.nonzero()
+        column_of[features] = np.arange(len(features), dtype=np.int32)
+        parts = (chosen.data, column_of.take(places), np.diff(chosen.indptr))
+        yield _Problem(group, features.astype(np.int32), inside, *parts)
 
 
 def _batches(problems: Iterator[_Problem]) -> Iterator[list[_Problem]]:
     batch, size = [], 0
     for problem in problems:
         batch.append(problem)
-        if (size := size + problem.vectors.nnz) >= _VALUES_AT_ONCE:
+        if (size := size + len(problem.values)) >= _VALUES_AT_ONCE:
             yield batch
             batch, size = [], 0
     if batch:
@@ -100,20 +106,20 @@ def _batches(problems: Iterator[_Problem]) -> Iterator[list[_Problem]]:
 
 def _solve(problems: list[_Problem], balance: float) -> list[Array]:
     starts = np.cumsum([0, *(len(each.features) for each in problems)], dtype=np.int32)
-    blocks = [
-        sparse.csr_array(
-            (own.data, own.indices + start, own.indptr), shape=(own.shape[0], starts[-1])
-        )
-        for own, start in zip((each.vectors for each in problems), starts, strict=False)
-    ]
+    columns = [each.columns + start for each, start in zip(problems, starts, strict=False)]
+    ends = np.concatenate([[0], *(each.lengths for each in problems)]).cumsum(dtype=np.int32)
+    values = np.concatenate([each.values for each in problems], dtype=np.float64)
+    together = sparse.csr_array(
+        (values, np.concatenate(columns), ends), (len(ends) - 1, starts[-1])
+    )
     sides = [each.inside for each in problems]
     costs = [np.where(own, max(1, (~own).sum() / own.sum()) ** balance, 1) for own in sides]
-    machine = LinearSVC(dual=True, tol=0.1, fit_intercept=False, random_state=0, max_iter=100)
+    machine = LinearSVC(
+        dual=True, tol=_TOLERANCE, fit_intercept=False, random_state=0, max_iter=100
+    )
     with (
         config_context(assume_finite=True, skip_parameter_validation=True),
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
     ):
-        machine.fit(
-            sparse.vstack(blocks, format="csr"), np.concatenate(sides), np.concatenate(costs)
-        )
+        machine.fit(together, np.concatenate(sides), np.concatenate(costs))
     return np.split(machine.coef_[0], starts[1:-1])

@@ -21,6 +21,6 @@ def mine_confidences(present: Array, least_pages: int, shrinkage: float = 0.0) -
     together = present.T @ present
     alone = together.diagonal().astype(np.float64)
     together *= together >= least_pages
-    np.fill_diagonal(together, 0)
+    together.flat[:: len(together) + 1] = 0
     confidences: Array = together / np.maximum(alone + shrinkage, 1)[:, None]
     return confidences

@@ -29,16 +29,18 @@ def promote(supports: Array, confidences: Array, floor: float = 0.0) -> Promotio
     """
     grades = supports.astype(np.float64)
     antecedents = np.full(len(grades), NO_ANTECEDENT)
-    waiting = grades.copy()
+    waiting, leading_to = grades.copy(), confidences.T.copy()
     settled: list[int] = []
     while len(settled) < len(grades) and (grade := waiting[waiting.argmax()]) >= floor:
         # Terms of one grade cannot raise each other, and small classes have many such.
         [best] = (waiting == grade).nonzero()
         settled += best.tolist()
         waiting[best] = -1
-        rules = confidences[:, best]
-        offers = rules.max(axis=1) * grade
+        rules = leading_to.take(best, 0)
+        offers = (rules[0] if len(best) == 1 else rules.max(axis=0)) * grade
         if len(raised := (offers > grades).nonzero()[0]):
             grades[raised] = waiting[raised] = offers[raised]
-            antecedents[raised] = best[rules[raised].argmax(axis=1)]
+            antecedents[raised] = (
+                best[0] if len(best) == 1 else best[rules[:, raised].argmax(axis=0)]
+            )
     return Promotion(grades, antecedents, settled)

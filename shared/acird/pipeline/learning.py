@@ -110,4 +110,5 @@ def _fan_out(db: Connection, version: int, snapshot: bytes, class_count: int) ->
     store_part(db, version, Part.SNAPSHOT, snapshot)
     jobs.enqueue(db, Kind.TRAIN, [0], payload={"model": version})
     groups = min(_MOST_GROUPS, max(1, math.ceil(class_count / _CLASSES_PER_GROUP)))
-    jobs.enqueue(db, Kind.MINE, range(groups), payload={"model": version, "groups": groups})
+    sizes = dict.fromkeys(range(groups), len(snapshot))
+    jobs.enqueue(db, Kind.MINE, sizes, payload={"model": version, "groups": groups}, sizes=sizes)
