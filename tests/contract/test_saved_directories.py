@@ -1,0 +1,42 @@
+"""What each released version stored still opens, whole. The archives in `saved` never change."""
+
+import json
+import tarfile
+
+import pytest
+
+from acird import Directory
+from acird.actions.backup import restore
+from acird.catalog.database import SCHEMA_REVISION
+from tests.support.pages import texts
+from tests.support.saved_directory import SAVED, contents
+
+ARCHIVES = sorted(path.name for path in SAVED.glob("*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES)
+def saved(request, tmp_path):
+    with tarfile.open(SAVED / request.param) as archive:
+        archive.extractall(tmp_path / "saved", filter="data")
+    return tmp_path / "saved"
+
+
+def check_whole_and_working(directory, saved):
+    assert contents(directory) == json.loads((saved / "contents.json").read_text())
+    directory.add(texts("canoe paddle", "canoe river", classes=["Sport/Canoeing"]))
+    assert directory.learn().version == 2
+    assert directory.classify(text="canoe").suggestions[0].path == "Sport/Canoeing"
+
+
+def test_a_directory_of_the_present_format_is_kept():
+    assert f"{SCHEMA_REVISION}.tar.xz" in ARCHIVES
+
+
+def test_a_saved_data_folder_opens(saved):
+    with Directory(saved) as directory:
+        check_whole_and_working(directory, saved)
+
+
+def test_a_saved_backup_restores(directory, saved):
+    restore(directory.system, saved / "backup")
+    check_whole_and_working(directory, saved)

@@ -1,0 +1,93 @@
+"""Save a small directory for later versions to open. Run it once for each released stored format:
+
+python -m tests.support.saved_directory
+"""
+
+import json
+import sqlite3
+import tarfile
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from acird import Directory
+from acird.actions import advising, editing, keywords, pages, submitting, tuning, versions
+from acird.actions.backup import back_up
+from acird.actions.browsing import resolve_class
+from acird.catalog import tokens
+from acird.catalog.database import SCHEMA_REVISION
+from tests.support.contents import exported, records
+from tests.support.pages import filed_pages, html_of, new_page
+
+SAVED = Path(__file__).parents[1] / "contract/saved"
+
+
+def contents(directory):
+    """What a user would miss."""
+    system = directory.system
+    verdict = directory.classify(text=new_page("Sport/Sailing", 5)["text"])
+    first = pages.page_detail(system, 1)
+    with system.catalog.read() as db:
+        holders = [f"{each.name}: {each.role}" for each in tokens.list_tokens(db)]
+    return {
+        "pages": records(directory),
+        "scheme": sorted(exported(directory, "skos").splitlines()),
+        "history": [f"{each.who}: {each.action} {each.classes}" for each in first.history],
+        "waiting": pages.page_detail(system, pages.page_id_of(system, "http://later.test/")).state,
+        "models": [each.version for each in versions.list_models(system)],
+        "filed by the model": verdict.filed,
+        "keywords": [each.term for each in directory.keywords("Money/Banks")],
+        "found": [
+            sorted(p.url for p in directory.search(q, 99).pages) for q in ("yacht", "区块链")
+        ],
+        "terms": [each.term for each in tuning.list_terms(system)],
+        "tags": [
+            f"{each.tag} {each.weight}" for each in tuning.list_tags(system) if each.weight > 3
+        ],
+        "target": tuning.target_precision(system),
+        "tokens": holders,
+    }
+
+
+def fill(directory):
+    system, unfiled = directory.system, new_page("Sport/Football")
+    tuning.set_tag(system, "code", None, 4)
+    tuning.change_terms(system, add=["區塊鏈"])
+    tuning.set_target_precision(system, 0.85)
+    directory.add(filed_pages(8))
+    directory.add([{"url": unfiled["url"], "html": html_of(unfiled)}])
+    directory.add([{"url": "urn:test:chain", "title": "區塊鏈", "text": "銀行使用區塊鏈。"}])
+    editing.create_class(system, "To read", editing.ClassChanges(manual_only=True))
+    second_parent = editing.ClassChanges(add_parents=["Money"], labels={"zh": ["足球"]})
+    editing.change_class(system, resolve_class(system, "Sport/Football"), second_parent)
+    advising.advise(system, [1], advising.Action.ADD, ["To read"], "editor")
+    advising.advise(system, [1], advising.Action.REJECT, ["Money/Shops"], "editor")
+    banks = resolve_class(system, "Money/Banks")
+    keywords.advise_keyword(system, banks, "credit union", keywords.KeywordAction.PIN, "editor")
+    directory.learn()
+    submitting.submit_urls(system, ["http://later.test/"], who="editor")
+    with system.catalog.write() as db:
+        tokens.create_token(db, "desk", tokens.Role.EDITOR)
+
+
+def _anonymous(member):
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with Directory(folder) as directory:
+            fill(directory)
+            (folder / "contents.json").write_text(json.dumps(contents(directory)))
+            back_up(directory.system, folder / "backup")
+        # Deleted rows name the machine that the workers ran on.
+        with closing(sqlite3.connect(folder / "catalog.sqlite")) as db:
+            db.execute("VACUUM")
+        with tarfile.open(SAVED / f"{SCHEMA_REVISION}.tar.xz", "x:xz") as archive:
+            for each in ("catalog.sqlite", "index.sqlite", "backup", "contents.json"):
+                archive.add(folder / each, each, filter=_anonymous)
+
+
+if __name__ == "__main__":
+    main()
