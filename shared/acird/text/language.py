@@ -14,7 +14,7 @@ _SCRIPTS = {
     "zh": re.compile(f"[{HAN}]+"),
 }
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
-_NOT_ASCII = re.compile("[^\\x00-\\x7f]+")
+_ASCII = bytes(range(128))
 _LATIN = ascii_letters.encode()
 _PRIMARY_TAG = re.compile("[a-z]{2,3}(?![a-z])")
 
@@ -23,7 +23,7 @@ def language_of(text: str, declared: str = "") -> str:
     sample = text[:_SAMPLE_CHARACTERS]
     plain = sample.encode("ascii", "ignore")
     latin = len(plain) - len(plain.translate(None, _LATIN))
-    others = "" if sample.isascii() else "".join(_NOT_ASCII.findall(sample))
+    others = sample.encode(errors="replace").translate(None, _ASCII).decode()
     # Templates often declare English whatever they hold, so a telling script comes first.
     for language, script in _SCRIPTS.items():
         letters = "".join(script.findall(others))

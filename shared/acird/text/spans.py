@@ -1,7 +1,7 @@
 """Read HTML or plain text into spans: stretches of text that share one weight."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,8 +28,8 @@ _EDGES["br"] = " "
 _BLOCK_ENDS = re.compile(r"\x00[\x00 ]*")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WORD_START = re.compile(r"[A-Za-zÀ-ɏ]+")
-_INNERMOST_SPAN = re.compile(r"<span[ >][^<]*+</span>")
-_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)")
+_INNERMOST = re.compile(r"<(span|code|a)[ >][^<]*+</\1>")
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*+)")
 _SELF_ENDING = frozenset(
     "a area base br col dd dt embed hr img input li link meta option p param path source td th tr "
     "track wbr".split()
@@ -88,10 +88,10 @@ def _refuse_deep_nesting(html: str) -> None:
     """The parser's time grows with the square of the depth, so look before parsing."""
     if html.count("<") <= limits.HTML_LEVELS:
         return
-    # Highlighted code is most of the tags on the largest pages, and adds no depth.
-    if (html := _INNERMOST_SPAN.sub("", html)).count("<") <= limits.HTML_LEVELS:
+    # Links and highlighted code are most of the tags on the largest pages, and add no depth.
+    if (html := _INNERMOST.sub("", html)).count("<") <= limits.HTML_LEVELS:
         return
-    open_tags: Counter[str] = Counter()
+    open_tags: dict[str, int] = defaultdict(int)
     depth = 0
     for closing, name in _TAG.findall(html.lower()):
         if name in _SELF_ENDING or (closing and not open_tags[name]):
