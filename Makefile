@@ -1,5 +1,6 @@
 PYTHON ?= python3
 PORT ?= 8000
+NAME := speed
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PYTEST := $(BIN)/python -m pytest -q
@@ -32,8 +33,8 @@ test-install: .venv/installed-test ## Installs the wheel, and from git, outside 
 
 test-all: test test-browser test-cluster test-semantic test-install
 
-bench: .venv/installed-bench ## make bench NAME=filing DATA=folder-of-corpora
-	$(if $(and $(NAME),$(DATA)),,$(error give NAME and DATA, as in docs/benchmarks.md))
+bench: .venv/installed-bench ## ACIRD beside its baselines; docs/benchmarks.md lists other NAMEs
+	$(if $(DATA),,$(error give DATA, the folder of corpora that docs/benchmarks.md describes))
 	$(BIN)/python -m tests.benchmarks.$(NAME) $(DATA) $(OPTIONS)
 
 cluster: .venv/installed-opensearch ## The cluster on this machine, without Docker

@@ -4,6 +4,7 @@ import argparse
 import gzip
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -69,17 +71,22 @@ def acird(folder, *args, env=None):
     before, started, peak = child_cpu_seconds(), time.perf_counter(), 0
     with tempfile.TemporaryFile("w+", encoding="utf-8") as out:
         process = psutil.Popen([ACIRD, *map(str, args)], stdout=out, env=environment)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, *(each.memory_info().rss for each in family))
-            time.sleep(0.05)
+        for tick in count():
+            if process.poll() is not None:
+                break
+            with suppress(psutil.Error, OSError):
+                if tick % 25 == 0:
+                    peak = max(peak, *map(peak_mb, [process, *process.children(recursive=True)]))
+            time.sleep(0.02)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, args)
         out.seek(0)
-        return Run(
-            out.read(), time.perf_counter() - started, child_cpu_seconds() - before, peak / 1e6
-        )
+        return Run(out.read(), time.perf_counter() - started, child_cpu_seconds() - before, peak)
+
+
+def peak_mb(process):
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(found[1]) * 1024 / 1e6 if found else 0
 
 
 def child_cpu_seconds():

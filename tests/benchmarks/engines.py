@@ -1,27 +1,10 @@
 """The cluster beside embedded: nDCG@10 on cacm, and suggestions on awesome512."""
 
-import tempfile
-from contextlib import closing, contextmanager
-from pathlib import Path
 from statistics import fmean
 
-from deploy.servers import Servers
 from tests.benchmarks.common import acird, arguments, data_folder, print_heading, print_row
+from tests.benchmarks.deployments import cluster, started_servers
 from tests.benchmarks.search import ndcg, read_judgements, run_acird
-from tests.support.cluster import Backends
-from tests.support.commands import Commands
-
-
-@contextmanager
-def cluster(servers):
-    with (
-        data_folder() as folder,
-        closing(Backends(servers)) as backends,
-        closing(Commands(backends.settings, folder)) as commands,
-    ):
-        for name in ("parser", "miner"):
-            commands.start("worker", name)
-        yield folder, backends.settings
 
 
 def search_quality(collection, folder, env=None):
@@ -39,13 +22,13 @@ def suggestions(corpus, folder, env=None):
 def on_both(measure, servers, options, name):
     with data_folder(options.keep, name) as folder:
         embedded = measure(options.data / name, folder)
-    with cluster(servers) as (folder, env):
-        return embedded, measure(options.data / name, folder, env)
+    with cluster(servers, "parser", "miner") as commands:
+        return embedded, measure(options.data / name, commands.folder, commands.settings)
 
 
 def main():
     options = arguments(__doc__, [])
-    with tempfile.TemporaryDirectory(prefix="acird-") as folder, Servers(Path(folder)) as servers:
+    with started_servers() as servers:
         print_heading("nDCG@10, embedded", "nDCG@10, cluster")
         print_row(*on_both(search_quality, servers, options, "cacm"))
         embedded, clustered = on_both(suggestions, servers, options, "awesome512")

@@ -1,0 +1,108 @@
+"""Time, memory and disk as a directory grows tenfold, and what one correction then rewrites."""
+
+import psutil
+from sqlalchemy import create_engine, text
+
+from tests.benchmarks.common import acird, arguments, peak_mb, print_heading, print_row
+from tests.benchmarks.deployments import cluster, embedded, started_servers
+from tests.benchmarks.pages import ORDINARY, SHORT, write_made_up_pages
+
+COLUMNS = ["Directory", "Import, s", "Learn and refile, s", "Pages learned", "Peak MB", "Miner MB"]
+
+
+def megabytes_in(folder):
+    return round(sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6)
+
+
+def grow(name, commands, path):
+    """Returns the seconds of each step."""
+    runs = [
+        acird(commands.folder, *command, "--json", env=commands.settings)
+        for command in (["import", path, "--no-learn"], ["learn"])
+    ]
+    assert commands.json("status")["pages"] == runs[0].json()["imported"]
+    peaks = [*(run.peak_mb for run in runs), *map(peak_mb, commands.workers)]
+    miner = peaks[-1] if commands.workers else runs[1].peak_mb
+    learned = runs[1].json()["model"]["pages"]
+    print_row(name, *map(round, (*(run.seconds for run in runs), learned, max(peaks), miner)))
+    return [run.seconds for run in runs]
+
+
+def print_growth(small, large):
+    ratios = (f"{b / a:.1f}×" for a, b in zip(small, large, strict=True))
+    print_row(f"Ten times the pages: {sum(large) / sum(small):.1f}× the time", *ratios, "", "", "")
+
+
+def correction(commands):
+    """Move one page and learn. Returns how many pages had a row written, and were indexed again."""
+    engine = create_engine(f"sqlite:///{commands.folder}/catalog.sqlite")
+
+    def stored():
+        with engine.connect() as db:
+            queries = (
+                "id, revision FROM pages",
+                "id, * FROM pages",
+                "* FROM filings",
+                "* FROM reviews",
+            )
+            return [set(db.execute(text(f"SELECT {each}"))) for each in queries]
+
+    before = stored()
+    commands("advise", "move", 2, commands.json("where", 3)["classes"][0])
+    assert commands.json("learn")["changed"]
+    changed = [{row[0] for row in old ^ new} for old, new in zip(before, stored(), strict=True)]
+    return len(set().union(*changed)), len(changed[0])
+
+
+def on_one_machine(options):
+    seconds = []
+    for count in (10_000, 100_000):
+        with embedded(options.keep, f"made-up-{count}") as commands:
+            path = write_made_up_pages(options.data, count, ORDINARY, commands.folder)
+            seconds.append(grow(f"Embedded, {count:,} pages", commands, path))
+            path.unlink()
+            if count == 100_000:
+                disk, (written, indexed) = megabytes_in(commands.folder), correction(commands)
+    print_growth(*seconds)
+    return (
+        f"{disk:,} MB on disk. One correction wrote to {written:,} pages and indexed {indexed:,}."
+    )
+
+
+def on_awesome(options):
+    with embedded() as commands:
+        grow("Embedded, awesome", commands, options.data / "awesome/train.jsonl.gz")
+
+
+def on_the_cluster(options):
+    seconds = []
+    for count in (100_000, 1_000_000):
+        with (
+            started_servers() as servers,
+            cluster(servers, "parser", "parser", "miner") as commands,
+        ):
+            path = write_made_up_pages(options.data, count, SHORT, commands.folder)
+            seconds.append(grow(f"Cluster, {count:,} pages", commands, path))
+            parsers = sum(sum(psutil.Process(p.pid).cpu_times()[:2]) for p in commands.workers[:2])
+            catalog, index = (
+                megabytes_in(servers.folder / each)
+                for each in ("postgresql/base", "opensearch/data")
+            )
+    print_growth(*seconds)
+    return (
+        f"Catalog {catalog:,} MB, index {index:,} MB. The parsers used {parsers:,.0f} CPU seconds."
+    )
+
+
+PARTS = {"embedded": on_one_machine, "awesome": on_awesome, "cluster": on_the_cluster}
+
+
+def main():
+    options = arguments(__doc__, list(PARTS))
+    print_heading(*COLUMNS)
+    remarks = {name: PARTS[name](options) for name in options.names}
+    print(*(f"\nThe larger {name} directory: {each}" for name, each in remarks.items() if each))
+
+
+if __name__ == "__main__":
+    main()
