@@ -1,6 +1,7 @@
 """32 clients search 100,000 pages for five minutes, during a crawl and a learning run."""
 
 import asyncio
+import shutil
 import time
 from itertools import cycle
 
@@ -29,6 +30,7 @@ async def keep_searching(session, queries, answers):
 
 async def watch(client, queries):
     gateway, answers, errors = psutil.Process(client.process.pid), [], 0
+    models = {client.get("/api/v1/status").json()["model"]}
     timeout = aiohttp.ClientTimeout(30)
     async with aiohttp.ClientSession(str(client.base_url), timeout=timeout) as session:
         tasks = [
@@ -42,6 +44,7 @@ async def watch(client, queries):
                 now = await reply.json()
             errors += (failed := int((good == 0).sum()))
             learning = now["queues"]["learn"]["running"]
+            models.add(now["model"])
             figures = (*1000 * np.percentile(seconds, [50, 95]), gateway.memory_info().rss / 1e6)
             print_row(
                 minute,
@@ -54,14 +57,17 @@ async def watch(client, queries):
             )
         for task in tasks:
             task.cancel()
+    assert len(models) > 1 or learning, "no learning went on"
     return errors
 
 
 def main():
     options = arguments(__doc__, [])
     bodies = [each["html"] for each in made_up_pages(options.data, CRAWLED, ORDINARY + 1)]
-    with embedded(options.keep, f"made-up-{PAGES}") as commands, slow_hosts(bodies) as urls:
-        if not commands.json("status")["pages"]:
+    with embedded() as commands, slow_hosts(bodies) as urls:
+        if options.keep:
+            shutil.copytree(options.keep / f"made-up-{PAGES}", commands.folder, dirs_exist_ok=True)
+        else:
             path = write_made_up_pages(options.data, PAGES, ORDINARY, commands.folder)
             acird(commands.folder, "import", path)
         commands.settings |= SETTINGS
@@ -70,6 +76,7 @@ def main():
             client.post("/api/v1/pages", json={"urls": half}).raise_for_status()
         advice = {"action": "add", "classes": client.get("/api/v1/pages/5").json()["classes"]}
         client.post("/api/v1/pages/4/advice", json=advice).raise_for_status()
+        client.post("/api/v1/models").raise_for_status()
         columns = ["Searches", "Errors", "p50, ms", "p95, ms", "Gateway MB", "Pages"]
         print_heading("Minute", *columns, "Learning jobs", "Model")
         errors = asyncio.run(watch(client, cycle(made_up_queries(options.data, 5_000))))

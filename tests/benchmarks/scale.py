@@ -7,7 +7,14 @@ from tests.benchmarks.common import acird, arguments, peak_mb, print_heading, pr
 from tests.benchmarks.deployments import cluster, embedded, started_servers
 from tests.benchmarks.pages import ORDINARY, SHORT, write_made_up_pages
 
-COLUMNS = ["Directory", "Import, s", "Learn and refile, s", "Pages learned", "Peak MB", "Miner MB"]
+COLUMNS = [
+    "Directory",
+    "Import, s",
+    "Learn and refile, s",
+    "Pages learned",
+    "Largest process, MB",
+    "Miner, MB",
+]
 
 
 def megabytes_in(folder):

@@ -24,7 +24,7 @@ _IDLE_SECONDS = 15
 _STOP_SECONDS = 10
 _PAGES_PER_WORKER = 100
 _MOST_MINERS = 4
-_SMALL_SNAPSHOT_BYTES, _SMALL_JOBS = 5_000_000, 10
+_SMALL_SNAPSHOT_BYTES = 5_000_000
 
 
 class Supervisor:
@@ -86,7 +86,7 @@ class Supervisor:
                     found = db.execute(select(job_table.c.kind, job_table.c.size).where(which))
                     load += sum(_load(kind, size) for kind, size in found)
         always = self._stay_ready and queue is not QueueName.LEARN
-        return min(most, max(always, -(-load // _PAGES_PER_WORKER)))
+        return min(most, max(always or bool(due), -(-load // _PAGES_PER_WORKER)))
 
     def _start(self, queue: QueueName, *, is_first: bool) -> None:
         settings = self._system.settings
@@ -140,8 +140,9 @@ class Supervisor:
 
 def _load(kind: str, size: int) -> int:
     """In pages. A process takes a second to start, so a small job is left to one that runs."""
-    is_small = kind in PAGE_KINDS or (kind == Kind.MINE and size < _SMALL_SNAPSHOT_BYTES)
-    return 1 if is_small else _PAGES_PER_WORKER - _SMALL_JOBS
+    if kind == Kind.MINE and size < _SMALL_SNAPSHOT_BYTES:
+        return 0
+    return 1 if kind in PAGE_KINDS else _PAGES_PER_WORKER
 
 
 def _most_workers(queue: QueueName) -> int:

@@ -1,6 +1,7 @@
 """Wait for queued work, with a progress bar, whoever is doing it."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -72,11 +73,13 @@ class Waiter:
     ) -> None:
         """`measure` gives what is left and the total, which is 0 if unknown."""
         task, upkeep_at = self.bars.add_task(description, total=None), time.monotonic() + 1
+        # The quicker of two, so that one stall does not bring a long sleep.
+        counting = deque([0.0], 2)
         while True:
-            started, counting = time.monotonic(), 0.0
+            started = time.monotonic()
             try:
                 left, total = measure()
-                counting = time.monotonic() - started
+                counting.append(time.monotonic() - started)
                 self.bars.update(task, completed=max(0, total - left), total=total or None)
                 if not left:
                     return self.bars.update(task, completed=total or 1, total=total or 1)
@@ -87,7 +90,7 @@ class Waiter:
                 self._tell(f"{error}. Waiting.")
             self._supervisor.check()
             # Counting a long queue takes time, which the workers need more.
-            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, 60 * counting))
+            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, 60 * min(counting)))
 
     def _look_for_trouble(self, queues: Iterable[QueueName]) -> None:
         sweep(self._system)

@@ -115,7 +115,10 @@ def _create_engine(address: str) -> Engine:
 def _prepare_postgresql(connection: Any, _: object) -> None:
     # A frozen process must not keep the write lock for ever.
     connection.execute("SET idle_in_transaction_session_timeout = '60s'")
-    # A plan kept from when a table was empty would read all of it for every batch.
-    connection.execute("SET plan_cache_mode = force_custom_plan")
+    # Statements here look up a batch of ids, for which a scan or helper processes never pay.
+    connection.execute("SET random_page_cost = 1.1")
+    connection.execute("SET max_parallel_workers_per_gather = 0")
     connection.execute("SET jit = off")
+    # A plan kept from when a table was empty would read all of it for every batch.
+    connection.prepare_threshold = None
     connection.commit()

@@ -73,15 +73,14 @@ def flag_placeholders(db: Connection, served_digests: Collection[str]) -> list[i
 def merge_duplicates(db: Connection, parsed: Collection[PageRow]) -> set[int]:
     """Hide each duplicate behind one page, which takes its filings. Returns the pages changed."""
     digests = {row.content_digest for row in parsed} - {""}
-    shared = select(pages.c.content_digest).where(among(pages.c.content_digest, digests))
-    shared = shared.group_by(pages.c.content_digest).having(func.count() > 1)
-    same_text = db.execute(select(pages).where(pages.c.content_digest.in_(shared)))
+    visible = select(pages).where(pages.c.visible)
+    shared = visible.with_only_columns(pages.c.content_digest).group_by(pages.c.content_digest)
+    shared = shared.where(among(pages.c.content_digest, digests)).having(func.count() > 1)
+    same_text = db.execute(visible.where(among(pages.c.content_digest, db.scalars(shared))))
     changed = _merge(db, ((row.content_digest, row) for row in same_text), by_canonical=False)
     if not (keys := {row.canonical_key or row.key for row in parsed if not row.supplied}):
         return changed
-    named = db.execute(
-        select(pages).where(among(pages.c.canonical_key, keys) | among(pages.c.key, keys))
-    )
+    named = db.execute(visible.where(among(pages.c.canonical_key, keys) | among(pages.c.key, keys)))
     same_name = ((row.canonical_key or row.key, row) for row in named if not row.supplied)
     return changed | _merge(db, same_name, by_canonical=True)
 
@@ -89,8 +88,7 @@ def merge_duplicates(db: Connection, parsed: Collection[PageRow]) -> set[int]:
 def _merge(db: Connection, keyed: Iterable[tuple[str, PageRow]], *, by_canonical: bool) -> set[int]:
     groups = defaultdict(list)
     for key, row in keyed:
-        if row.visible:
-            groups[key].append(row)
+        groups[key].append(row)
     changed = set()
     for key, rows in groups.items():
         if len(rows) == 1:

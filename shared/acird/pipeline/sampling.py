@@ -16,6 +16,7 @@ from acird.knowledge.taxonomy import Taxonomy
 FEATURE_BUDGET = 10_000_000
 _FEATURES_PER_PAGE, _MOST_FEATURES = 100, 4_000
 _FIRST_PAGES, _LATEST_ADVICE = 20, 1_000
+_SAMPLED = _FIRST_PAGES + 2
 
 
 class FiledPage(NamedTuple):
@@ -27,15 +28,18 @@ class FiledPage(NamedTuple):
 
 
 def pages_to_learn(db: Connection, taxonomy: Taxonomy) -> list[FiledPage]:
-    """Past the budget: the latest corrections, each class's first few pages, then a fair sample."""
+    """Past the budget: the latest advice, each class's first pages, other advice, a fair sample."""
     standing = select(advice.c.page_id).where(advice.c.undone_at.is_(None))
-    corrected = set(db.scalars(standing.order_by(advice.c.id.desc()).limit(_LATEST_ADVICE)))
+    newest_first = db.scalars(standing.order_by(advice.c.id.desc())).all()
+    last_ranks = dict.fromkeys(newest_first, _FIRST_PAGES + 1)
+    last_ranks |= dict.fromkeys(newest_first[:_LATEST_ADVICE], 0)
     seen: Counter[tuple[int, ...]] = Counter()
     ranked: list[tuple[int, int, FiledPage]] = []
     for place, page in enumerate(_filed_pages(db, taxonomy)):
         seen[first := tuple(page.labels[:1])] += 1
-        rank = 0 if page.id in corrected else min(seen[first], _FIRST_PAGES + 1)
-        if rank <= _FIRST_PAGES or len(ranked) * _FEATURES_PER_PAGE < FEATURE_BUDGET:
+        rank = seen[first] if seen[first] <= _FIRST_PAGES else _SAMPLED
+        rank = min(rank, last_ranks.get(page.id, _SAMPLED))
+        if rank < _SAMPLED or len(ranked) * _FEATURES_PER_PAGE < FEATURE_BUDGET:
             ranked.append((rank, place, page))
     ranked.sort()
     sizes = stored_sizes(db, [page.id for _, _, page in ranked])

@@ -41,7 +41,11 @@ def measure(options):
             # Scrapy counts its delay from the request, and ACIRD from the answer.
             gap = delay and delay + LATENCY
             spider = [sys.executable, "-m", "tests.benchmarks.speed.spider", str(gap)]
-            baseline, _ = timed(subprocess.check_call, [*spider, commands.folder / "items", *urls])
+            started = time.time()
+            baseline = (
+                float(subprocess.check_output([*spider, commands.folder / "items", *urls]))
+                - started
+            )
             assert (commands.folder / "items").read_bytes().count(b"\n") == count
             commands("status")
             seconds, process = timed(crawl_with_acird, commands, urls)

@@ -46,7 +46,8 @@ def baseline_grades(pages):
 
 def our_grades(miner, pages):
     network = miner.network(pages)
-    return network, promote(network.supports, network.confidences, KEYWORD_GRADE)
+    promotion = promote(network.supports, network.confidences, KEYWORD_GRADE)
+    return {network.keys[term]: promotion.grades[term] for term in promotion.settled}
 
 
 def measure(options):
@@ -67,8 +68,7 @@ def measure(options):
         rounds = [[timed(list, map(side, members)) for side in sides] for _ in range(ROUNDS)]
     (_, ours), (_, theirs) = rounds[0]
     seconds, baseline = np.median([[each for each, _ in both] for both in rounds], axis=0)
-    for (network, promotion), expected in zip(ours, theirs, strict=True):
-        grades = {network.keys[term]: promotion.grades[term] for term in promotion.settled}
+    for grades, expected in zip(ours, theirs, strict=True):
         assert all(math.isclose(grade, expected[key]) for key, grade in grades.items())
         assert {key for key in expected if expected[key] > KEYWORD_GRADE + TOLERANCE} <= set(grades)
     rates = (len(members) / each for each in (seconds, baseline))

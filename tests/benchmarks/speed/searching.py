@@ -25,7 +25,7 @@ def bare_fts5(db, terms):
 
 
 def bare_opensearch(client, index, terms):
-    body = {"query": {"match": {"text": " ".join(terms)}}, "size": 10}
+    body = {"query": {"match": {"text": " ".join(terms)}}, "size": 10, "track_total_hits": False}
     return client.search(index=index, body=body)["hits"]["hits"]
 
 

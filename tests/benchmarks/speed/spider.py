@@ -1,6 +1,7 @@
-"""The baseline of crawling: `spider DELAY FILE URL...` stores each body as a line of JSON."""
+"""The baseline of crawling: `spider DELAY FILE URL...` stores bodies, and prints when it was done."""
 
 import sys
+import time
 
 import scrapy
 from scrapy.crawler import CrawlerProcess
@@ -11,6 +12,7 @@ class Bodies(scrapy.Spider):
 
     def parse(self, response):
         yield {"url": response.url, "html": response.text}
+        Bodies.last_stored_at = time.time()
 
 
 if __name__ == "__main__":
@@ -31,3 +33,4 @@ if __name__ == "__main__":
     process = CrawlerProcess(settings)
     process.crawl(Bodies, start_urls=urls)
     process.start()
+    print(Bodies.last_stored_at)
