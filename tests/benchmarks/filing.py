@@ -75,7 +75,6 @@ def measure(corpus, folder, with_peers):
         "Exactly right": report["automatic"]["share_exact"],
         "Calibration error": report["calibration_error"],
         "Explanations hold": explanations_hold(folder, tests),
-        "Import and learn, s": round(imported.seconds),
         "Peak MB": round(imported.peak_mb),
     }
     if with_peers:

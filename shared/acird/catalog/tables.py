@@ -41,7 +41,7 @@ def _link(name: str, target: str, *, key: bool = True, index: bool = False) -> C
 
 
 def _partial_index(name: str, rows: ColumnElement[bool]) -> Index:
-    """SQLite would search by a leading flag before any better index, so flags go here."""
+    """Given an index on a flag, either planner may read all of it. So flags go here instead."""
     return Index(f"ix_pages_{name}", name, sqlite_where=and_(rows), postgresql_where=rows)
 
 
@@ -106,11 +106,12 @@ pages = _numbered(
     Column("etag", Text),
     Column("last_modified", Text),
     Column("checked_at", Double),
-    Index("ix_pages_content_digest", "content_digest"),
     Index("ix_pages_served_digest", "served_digest"),
-    Index("ix_pages_canonical_key", "canonical_key"),
     Index("ix_pages_indexed", "indexed"),
-    _partial_index("placement", column("visible", Boolean)),
+    *(
+        _partial_index(name, column("visible", Boolean))
+        for name in ("placement", "content_digest", "canonical_key")
+    ),
     _partial_index("duplicate_of", column("duplicate_of").is_not(None)),
     _partial_index("checked_at", column("checked_at").is_not(None)),
 )

@@ -116,16 +116,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("key"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_pages_canonical_key", "pages", ["canonical_key"], unique=False)
+
+    is_visible = sa.and_(sa.column("visible", sa.Boolean))
     for name, rows in (
-        ("placement", sa.and_(sa.column("visible", sa.Boolean))),
+        ("placement", is_visible),
+        ("content_digest", is_visible),
+        ("canonical_key", is_visible),
         ("duplicate_of", sa.column("duplicate_of").is_not(None)),
         ("checked_at", sa.column("checked_at").is_not(None)),
     ):
         op.create_index(
             f"ix_pages_{name}", "pages", [name], sqlite_where=rows, postgresql_where=rows
         )
-    op.create_index("ix_pages_content_digest", "pages", ["content_digest"], unique=False)
 
     op.create_index("ix_pages_indexed", "pages", ["indexed"], unique=False)
 
