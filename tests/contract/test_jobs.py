@@ -2,7 +2,7 @@ import pytest
 
 from acird.actions import monitoring, operating
 from acird.catalog import jobs, leases, workers
-from acird.catalog.job_kinds import Cause, Kind, QueueName
+from acird.catalog.job_kinds import Cause, Kind, Priority, QueueName
 
 
 @pytest.fixture
@@ -24,6 +24,15 @@ def test_a_job_asked_for_while_it_runs_runs_once_more(db):
     leases.finish(db, first)
     leases.finish(db, second := claim(db))
     assert (len(first), len(second), claim(db)) == (1, 1, [])
+
+
+def test_an_urgent_job_that_is_put_back_stays_urgent(db):
+    """Otherwise `acird learn` would stop waiting for a run that had only stood aside."""
+    jobs.enqueue(db, Kind.PARSE, [1], Priority.URGENT)
+    first = claim(db)
+    jobs.enqueue(db, Kind.PARSE, [1], Priority.BULK)
+    leases.release(db, first)
+    assert [job.priority for job in claim(db)] == [Priority.URGENT]
 
 
 def test_a_worker_given_up_for_dead_cannot_finish_its_successors_job(db):

@@ -72,8 +72,11 @@ def finish(db: Connection, batch: Sequence[Job]) -> None:
 
 
 def release(db: Connection, batch: Sequence[Job], delay: float = 0) -> None:
-    """Put jobs back untried."""
-    put_off(db, {job.id: delay for job in still_held(db, batch)}, {})
+    """Put jobs back untried, and as urgent as they were, whatever was asked for meanwhile."""
+    held = still_held(db, batch)
+    put_off(db, {job.id: delay for job in held}, {})
+    urgent = [job.id for job in held if job.priority is Priority.URGENT]
+    _change(db, urgent, priority=Priority.URGENT)
 
 
 def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, str]) -> None:

@@ -12,12 +12,14 @@ from sklearn.svm import LinearSVC
 
 from acird.filing.scoring import Training, emphasise, weights_per_class
 from acird.filing.views import View
-from acird.knowledge.arrays import Array, Matrix, matrix_of, row_numbers, row_slice
+from acird.knowledge.arrays import Array, Matrix, keep_values, matrix_of, row_numbers, row_slice
 
 _INTERCEPT_SCALE = 0.3
 _NEGLIGIBLE_WEIGHT = 0.002
-# A tighter one takes more passes, and gains under a tenth of a point on held-out pages.
-_TOLERANCE = 0.5
+# Features this faint in a page of length 1 cost time and teach next to nothing.
+_FAINT = 0.012
+# The tighter one takes more passes, and gains under a tenth of a point on many pages.
+_TOLERANCE_WHEN_LARGE, _TOLERANCE = 0.5, 0.1
 # Small problems are solved side by side as one, since each call has a fixed cost.
 _VALUES_AT_ONCE = 400_000
 
@@ -48,13 +50,16 @@ def class_emphasis(training: Training) -> Array:
 
 
 def emphasised_pages(training: Training) -> Matrix:
-    return emphasise(training.sparse(View.EVERYTHING), training.shared(class_emphasis))
+    vectors = emphasise(training.sparse(View.EVERYTHING), training.shared(class_emphasis))
+    return keep_values(vectors, vectors.data >= _FAINT) if training.is_large else vectors
 
 
 def fit_margins(
-    vectors: Matrix, members: Matrix, rivals: Matrix, balance: float
+    training: Training, members: Matrix, rivals: Matrix, balance: float
 ) -> tuple[Matrix, Array]:
     """One SVM for each column of `members`. `balance` 1 weighs its two sides equally."""
+    vectors = training.shared(emphasised_pages)
+    tolerance = _TOLERANCE_WHEN_LARGE if training.is_large else _TOLERANCE
     # With one side missing there is nothing to learn: lean a little towards the side seen.
     biases = np.where(members.sum(axis=0) > 0, 0.5, -0.5)
     cells = [(np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(0, np.int32))]
@@ -63,7 +68,7 @@ def fit_margins(
     extended = sparse.hstack([vectors, sparse.csr_array(constant)], format="csr")
     most = weights_per_class(members.shape[1])
     for problems in _batches(_problems(extended, members, rivals)):
-        for problem, weights in zip(problems, _solve(problems, balance), strict=True):
+        for problem, weights in zip(problems, _solve(problems, balance, tolerance), strict=True):
             biases[problem.group] = weights[-1] * _INTERCEPT_SCALE
             sizes = np.abs(weights[:-1])
             kept = np.flatnonzero(sizes > _NEGLIGIBLE_WEIGHT)
@@ -104,7 +109,7 @@ def _batches(problems: Iterator[_Problem]) -> Iterator[list[_Problem]]:
         yield batch
 
 
-def _solve(problems: list[_Problem], balance: float) -> list[Array]:
+def _solve(problems: list[_Problem], balance: float, tolerance: float) -> list[Array]:
     starts = np.cumsum([0, *(len(each.features) for each in problems)], dtype=np.int32)
     columns = [each.columns + start for each, start in zip(problems, starts, strict=False)]
     ends = np.concatenate([[0], *(each.lengths for each in problems)]).cumsum(dtype=np.int32)
@@ -114,9 +119,7 @@ def _solve(problems: list[_Problem], balance: float) -> list[Array]:
     )
     sides = [each.inside for each in problems]
     costs = [np.where(own, max(1, (~own).sum() / own.sum()) ** balance, 1) for own in sides]
-    machine = LinearSVC(
-        dual=True, tol=_TOLERANCE, fit_intercept=False, random_state=0, max_iter=100
-    )
+    machine = LinearSVC(dual=True, tol=tolerance, fit_intercept=False, random_state=0, max_iter=100)
     with (
         config_context(assume_finite=True, skip_parameter_validation=True),
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),

@@ -14,7 +14,6 @@ from acird.knowledge.arrays import (
     Array,
     Matrix,
     best_columns,
-    keep_values,
     largest_per_row,
     matrix_of,
     unit_rows,
@@ -25,8 +24,8 @@ from acird.knowledge.taxonomy import Taxonomy
 # Only the classes whose centroids are nearest to a page compete for it.
 CANDIDATES = 20
 
-# Features this faint in a page of length 1 cost time and change next to nothing.
-_FAINT = 0.012
+
+_LARGE = 2_000
 _SCORED_AT_ONCE = 4_000_000
 _WEIGHTS_PER_SCORER = 2_000_000
 _LEAST_WEIGHTS_PER_CLASS = 400
@@ -97,6 +96,11 @@ class Training:
         result: Shared = self._shared[step]
         return result
 
+    @property
+    def is_large(self) -> bool:
+        """Whether there are enough pages for short cuts in training to be worth their small cost."""
+        return self.labels.shape[0] > _LARGE
+
     def sparse(self, view: View) -> Matrix:
         return sparse.csr_array(self.pages[view])
 
@@ -120,9 +124,9 @@ class Training:
         )
 
     def rivals(self, count: int) -> Matrix:
-        """Pages by classes: the `count` classes that each filed page is most easily taken for."""
+        """Pages by classes: those that each filed page could be taken for; if large, the first `count`."""
         filed = np.flatnonzero(np.diff(self.labels.indptr))
-        nearest = self._nearest[filed, :count]
+        nearest = self._nearest[filed, : count if self.is_large else None]
         ones, rows = np.ones(nearest.size, np.float32), filed.repeat(nearest.shape[1])
         return matrix_of(ones, rows, nearest.ravel(), self.labels.shape)
 
@@ -142,8 +146,7 @@ class Scorer:
 
 
 def emphasise(vectors: Matrix, emphasis: Array) -> Matrix:
-    weighted = unit_rows(with_values(vectors, vectors.data * emphasis[vectors.indices]))
-    return keep_values(weighted, weighted.data >= _FAINT)
+    return unit_rows(with_values(vectors, vectors.data * emphasis[vectors.indices]))
 
 
 def weights_per_class(class_count: int) -> int:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from acird.filing.margins import class_emphasis, emphasised_pages, fit_margins
+from acird.filing.margins import class_emphasis, fit_margins
 from acird.filing.scoring import Linear, Scorer, Training
 from acird.filing.views import View
 from acird.knowledge.arrays import indicator
@@ -35,7 +35,7 @@ def _fit_all(training: Training) -> tuple[dict[int, int], Linear]:
     lineages = [[column[up] for up in taxonomy.lineage(each) & wanted] for each in training.classes]
     under = indicator(lineages, len(column))
     weights, bias = fit_margins(
-        training.shared(emphasised_pages),
+        training,
         training.labels @ under,
         training.rivals(_RIVALS) @ under,
         balance=0.25,

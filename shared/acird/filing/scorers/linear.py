@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from acird.filing.margins import class_emphasis, emphasised_pages, fit_margins
+from acird.filing.margins import class_emphasis, fit_margins
 from acird.filing.scoring import Linear, Scorer, Training
 from acird.filing.views import View
 
@@ -10,9 +10,8 @@ _RIVALS = 16
 
 
 def fit(training: Training) -> Linear:
-    vectors = training.shared(emphasised_pages)
     rivals = training.rivals(_RIVALS) + training.rejections
-    weights, bias = fit_margins(vectors, training.labels, rivals, balance=0.5)
+    weights, bias = fit_margins(training, training.labels, rivals, balance=0.5)
     linear = Linear.of(View.EVERYTHING, weights, bias)
     return replace(linear, emphasis=training.shared(class_emphasis))
 
