@@ -80,7 +80,9 @@ def merge_duplicates(db: Connection, parsed: Collection[PageRow]) -> set[int]:
     changed = _merge(db, ((row.content_digest, row) for row in same_text), by_canonical=False)
     if not (keys := {row.canonical_key or row.key for row in parsed if not row.supplied}):
         return changed
-    named = db.execute(visible.where(among(pages.c.canonical_key, keys) | among(pages.c.key, keys)))
+    # Asked one by one, because SQLite cannot use a partial index under OR.
+    either = (visible.where(among(column, keys)) for column in pages.c["canonical_key", "key"])
+    named = {row.id: row for query in either for row in db.execute(query)}.values()
     same_name = ((row.canonical_key or row.key, row) for row in named if not row.supplied)
     return changed | _merge(db, same_name, by_canonical=True)
 
