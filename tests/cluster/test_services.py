@@ -24,7 +24,7 @@ def total(client, query):
 def test_a_run_fans_out_over_miners_and_learns_what_embedded_does(cluster, acird):
     many = [
         page_on(f"w{n}a w{n}b w{n}c w{n}d w{n}e w{n}f", k, [f"Many/{n}"])
-        for n in range(400)
+        for n in range(1_000)
         for k in range(2)
     ]
     filed, tests = (
