@@ -1,5 +1,6 @@
 """Supports, rules and PTS as printed, for every class, beside mlxtend's Apriori and networkx."""
 
+import gc
 import math
 from collections import Counter
 
@@ -64,6 +65,8 @@ def measure(options):
         lambda own: our_grades(miner, own),
         lambda own: baseline_grades([pages[p] for p in own]),
     )
+    # One full collection of what earlier parts left would outlast ACIRD's whole round.
+    gc.freeze()
     with threadpool_limits(1):
         rounds = [[timed(list, map(side, members)) for side in sides] for _ in range(ROUNDS)]
     (_, ours), (_, theirs) = rounds[0]
