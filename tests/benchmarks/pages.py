@@ -1,6 +1,5 @@
 """Pages for the speed and scale benchmarks: real documentation, and any number of made-up ones."""
 
-import json
 import random
 import subprocess
 from collections import defaultdict
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tests.benchmarks.common import records
+from tests.benchmarks.common import records, write_records
 
 SITES = ("python3.11-doc", "libreoffice-help-zh-tw")
 # Made-up pages have this many sentences: some 170 words, or some 35.
@@ -54,9 +53,9 @@ def made_up_pages(data, count, sentences):
 
 
 def write_made_up_pages(data, count, sentences, folder):
-    with (path := Path(folder, f"pages-{count}.jsonl")).open("w") as out:
-        out.writelines(json.dumps(each) + "\n" for each in made_up_pages(data, count, sentences))
-    return path
+    return write_records(
+        Path(folder, f"pages-{count}.jsonl"), made_up_pages(data, count, sentences)
+    )
 
 
 def made_up_queries(data, count):

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, delete, select, update
+from sqlalchemy import ColumnElement, Connection, and_, case, delete, select, update
 
-from acird.catalog.bulk import among
+from acird.catalog.bulk import among, update_rows
 from acird.catalog.job_counts import DONE, count_outcomes
 from acird.catalog.job_kinds import (
     BATCH_BYTES,
@@ -82,11 +82,15 @@ def release(db: Connection, batch: Sequence[Job], delay: float = 0) -> None:
 def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, str]) -> None:
     """Put held jobs back untried, each for its own number of seconds."""
     rows = [
-        {"job": job_id, "not_before": time.time() + delay, "cause": causes.get(job_id, "")}
+        {
+            "id": job_id,
+            **_RELEASED,
+            "not_before": time.time() + delay,
+            "cause": causes.get(job_id, ""),
+        }
         for job_id, delay in delays.items()
     ]
-    if rows:
-        db.execute(update(jobs).where(jobs.c.id == bindparam("job")).values(_RELEASED), rows)
+    update_rows(db, jobs, rows)
 
 
 def release_all(db: Connection, worker: str, *only: ColumnElement[bool]) -> None:

@@ -173,6 +173,17 @@ def _store(
     settle(db, current.taxonomy, [*parsed, *twins], verdicts)
     raise_revisions(db, [*parsed, *twins])
     jobs.enqueue(db, Kind.INDEX, twins)
+    has_filed = bool(frontiers) and _follow_all(db, frontiers, rows, parsed)
+    return has_filed or bool(merged)
+
+
+def _follow_all(
+    db: Connection,
+    frontiers: Sequence[Frontier],
+    rows: dict[int, PageRow],
+    parsed: dict[int, _Parsed],
+) -> bool:
+    """Returns whether any page was filed."""
     # A page that has yet to be fetched is followed after that.
     unfetched = jobs.open_subjects(db, Kind.FETCH, {each.page_id for each in frontiers})
     # One that has gained depth since its links were read has been queued again.
@@ -181,7 +192,7 @@ def _store(
     has_filed = False
     for frontier in filter(followed.__contains__, frontiers):
         has_filed |= follow(db, frontier, rows[frontier.page_id], parsed[frontier.page_id].reading)
-    return has_filed or bool(merged)
+    return has_filed
 
 
 def _reads_otherwise(before: PageRow, reading: Reading) -> bool:
