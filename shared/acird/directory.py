@@ -6,23 +6,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from acird.actions import browsing, classifying, keywords, searching, versions
-from acird.actions.importing import Importer, ImportOptions, ImportReport
-from acird.catalog import jobs
-from acird.catalog.job_kinds import LEARNING_KINDS, Kind, QueueName
-from acird.formats.entries import Entry, page_entry
-from acird.formats.recognition import read_entries
-from acird.formats.source import Source
-from acird.knowledge.keywords import Method
-from acird.pipeline.indexing import ensure_index
-from acird.pipeline.upkeep import catch_up, sweep
-from acird.pipeline.worker import work_here
-from acird.records import Page
-from acird.search.results import Mode, SearchResult
+from acird.formats.input_file import Source
+from acird.formats.items import Entry, page_entry
+from acird.formats.readers import read_entries
+from acird.formats.records import Page
+from acird.method.knowledge.keywords import Method
+from acird.method.search.results import Mode, SearchResult
+from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
+from acird.runtime.upkeep import catch_up, sweep
+from acird.runtime.wiring import open_system
+from acird.runtime.worker import Handlers, work_here
 from acird.settings import load_settings
-from acird.wiring import open_system
-
-_PARSE_KINDS = [kind for kind in Kind if kind.queue is QueueName.PARSE]
+from acird.stages.curate import keywords
+from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
+from acird.stages.learn import versions
+from acird.stages.parse.handlers import PARSE_HANDLERS
+from acird.stages.retrieve import classification, lattice
+from acird.stages.retrieve.search import search_pages
+from acird.storage.catalog import jobs
+from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.state import read_state
 
 
 class Directory:
@@ -57,40 +60,45 @@ class Directory:
 
     def learn(self) -> versions.ModelVersion | None:
         """Learn from people's filings, and file the other pages. Returns the serving model."""
+        # Loaded late, since the learning libraries take a second to import.
+        from acird.stages.learn.handlers import LEARN_HANDLERS
+
         before = versions.ask_to_learn(self.system)
-        self._work([*_PARSE_KINDS, *LEARNING_KINDS])
+        self._work({**PARSE_HANDLERS, **LEARN_HANDLERS})
         return versions.learning_outcome(self.system, before).model
 
-    def classify(self, method: str = "default", **page: str) -> classifying.Classification:
+    def classify(self, method: str = "default", **page: str) -> classification.Classification:
         """Suggest classes for a page, given as any of `url`, `title`, `text` and `html`."""
-        return next(classifying.classify(self.system, [Page.read(page)], Method(method)))
+        return next(classification.classify(self.system, [Page.read(page)], Method(method)))
 
     def search(
         self, query: str, limit: int = 10, offset: int = 0, mode: str = "blended"
     ) -> SearchResult:
-        self._work([Kind.INDEX, Kind.KEYWORDS])
-        return searching.search(self.system, query, limit=limit, offset=offset, mode=Mode(mode))
+        self._work(INDEX_HANDLERS)
+        return search_pages(self.system, query, limit=limit, offset=offset, mode=Mode(mode))
 
     def keywords(self, path: str, method: str = "default") -> list[keywords.ClassKeyword]:
         return keywords.class_keywords(
-            self.system, browsing.resolve_class(self.system, path), Method(method)
+            self.system, lattice.resolve_class(self.system, path), Method(method)
         )
 
     def _import(self, name: str, entries: Iterable[Entry]) -> ImportReport:
         importer = Importer(self.system, ImportOptions(learn=False))
         importer.read(name, entries)
-        self._work(_PARSE_KINDS)
+        self._work(PARSE_HANDLERS)
         return importer.report
 
-    def _work(self, kinds: list[Kind]) -> None:
+    def _work(self, handlers: Handlers) -> None:
+        """Do these kinds of job until none is left, except in paused queues."""
         while True:
             with self.system.catalog.read() as db:
-                paused = self.system.current(db).state.paused
-                if not jobs.has_open_jobs(db, [kind for kind in kinds if kind.queue not in paused]):
+                paused = read_state(db).paused
+                kinds = [kind for kind in handlers if kind.queue not in paused]
+                if not jobs.has_open_jobs(db, kinds):
                     return
-            if not sum(
-                work_here(self.system, queue, kinds) for queue in (QueueName.PARSE, QueueName.LEARN)
-            ):
+            parsed = work_here(self.system, QueueName.PARSE, handlers)
+            learned = work_here(self.system, QueueName.LEARN, handlers)
+            if not (parsed or learned):
                 # Another process holds what is left, or held it when it died.
                 sweep(self.system)
                 time.sleep(0.1)

@@ -4,8 +4,8 @@ from statistics import fmean
 
 import numpy as np
 
-from acird.filing.blend import fit_blend, rank
-from acird.knowledge.arrays import values_at
+from acird.method.arrays import values_at
+from acird.method.filing.blend import fit_blend, rank
 from tests.benchmarks.common import SEVEN, arguments, print_heading, print_row
 from tests.benchmarks.in_memory import Loaded
 

@@ -5,7 +5,7 @@ from collections import Counter
 import schemathesis
 from hypothesis import given
 
-from acird.catalog.tokens import Role, create_token
+from acird.storage.catalog.tokens import Role, create_token
 from acird_services.gateway.app import create_app
 from tests.support.pages import filed_pages
 

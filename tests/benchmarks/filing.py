@@ -3,7 +3,7 @@
 import re
 from statistics import fmean
 
-from acird.text.words import TOKEN, is_unspaced, term_of
+from acird.method.text.words import TOKEN, is_unspaced, term_of
 from tests.benchmarks.common import (
     SEVEN,
     acird,

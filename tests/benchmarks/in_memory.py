@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from acird.filing.examples import Examples, fileable_classes, name_pages
-from acird.filing.training import Trainer
-from acird.knowledge.corpus import Corpus, PageWords
-from acird.knowledge.taxonomy import taxonomy_of
-from acird.text.analyser import Analyser
+from acird.method.filing.examples import Examples, fileable_classes, name_pages
+from acird.method.filing.training import Trainer
+from acird.method.knowledge.corpus import Corpus, PageWords
+from acird.method.knowledge.taxonomy import taxonomy_of
+from acird.method.text.analyser import Analyser
 from acird.urls import site_of
 from tests.benchmarks.common import records
 

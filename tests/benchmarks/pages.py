@@ -60,8 +60,8 @@ def write_made_up_pages(data, count, sentences, folder):
 
 def made_up_queries(data, count):
     """One to four words in a row from the descriptions of `awesome`'s test pages."""
-    from acird.text.stopwords import STOP_TERMS
-    from acird.text.words import term_of
+    from acird.method.text.stopwords import STOP_TERMS
+    from acird.method.text.words import term_of
 
     draw, queries = random.Random(0), []
     listed = records(data / "awesome/test.jsonl.gz")

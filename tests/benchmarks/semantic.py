@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from acird.evaluation.measures import automatic_filing
-from acird.evaluation.trials import outcome_of
-from acird.semantic.embedder import Embedder
+from acird.method.evaluation.measures import automatic_filing
+from acird.method.evaluation.trials import outcome_of
+from acird.method.semantic.embedder import Embedder
 from tests.benchmarks.common import SEVEN, arguments, print_heading, print_row
 from tests.benchmarks.in_memory import MODEL, Loaded
 from tests.benchmarks.peers import Peers

@@ -3,18 +3,18 @@
 import os
 import signal
 
-from acird.pipeline import reading
+from acird.stages.parse import page_reader
 from acird_services.cli.main import main
 
 POISON = "poisonous"
 
 
-def parse_or_die(html, parse=reading.parse_html):
+def parse_or_die(html, parse=page_reader.parse_html):
     if POISON in html:
         os.kill(os.getpid(), signal.SIGKILL)
     return parse(html)
 
 
 if __name__ == "__main__":
-    reading.parse_html = parse_or_die
+    page_reader.parse_html = parse_or_die
     main()

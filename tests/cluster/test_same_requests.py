@@ -12,9 +12,9 @@ from uuid import UUID
 import httpx
 from elasticsearch import dsl
 
-from acird.index import elastic
-from acird.index.elastic_clients import elasticsearch_client, opensearch_client
-from acird.index.port import AllOf, AnyOf, Document, InClasses, Not, Phrase, Ranking
+from acird.method.search.engine import AllOf, AnyOf, Document, InClasses, Not, Phrase, Ranking
+from acird.storage.index import elastic
+from acird.storage.index.elastic_clients import elasticsearch_client, opensearch_client
 from tests.support.sites import Answer
 
 

@@ -1,11 +1,11 @@
 import pytest
 
-from acird.actions.advising import Action, advise
-from acird.actions.backup import back_up, restore
-from acird.actions.exporting import ExportFormat, export
-from acird.actions.pages import page_detail
-from acird.catalog import tokens
 from acird.errors import ConflictError, InputError
+from acird.stages.curate.advice import Action, advise
+from acird.stages.curate.pages import page_detail
+from acird.stages.operate.backup import back_up, restore
+from acird.stages.operate.exports import ExportFormat, export
+from acird.storage.catalog import tokens
 from tests.support.pages import new_page, texts
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acird.index.port import (
+from acird.method.search.engine import (
     AllOf,
     AnyOf,
     Document,

@@ -1,8 +1,8 @@
 import pytest
 
-from acird.actions import monitoring, operating
-from acird.catalog import jobs, leases, workers
-from acird.catalog.job_kinds import Cause, Kind, Priority, QueueName
+from acird.stages.operate import job_control, monitor
+from acird.storage.catalog import jobs, leases, workers
+from acird.storage.catalog.job_kinds import Cause, Kind, Priority, QueueName
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_only_the_job_that_keeps_killing_its_worker_fails(system):
             else:
                 done += [job.subject for job in batch]
                 leases.finish(db, batch)
-    [failed] = operating.failed_jobs(system)
+    [failed] = job_control.failed_jobs(system)
     assert (done, failed.code, failed.attempts) == ([1, 3], "worker-died", 5)
 
 
@@ -63,7 +63,7 @@ def test_failed_jobs_are_counted_retried_and_discarded(system):
         jobs.enqueue(db, Kind.PARSE, [1, 2, 3])
         for job, code in zip(claim(db), "aab", strict=True):
             leases.fail(db, job, Cause(code, "it broke"))
-    assert [(f.cause, f.failed) for f in monitoring.queues(system).failures] == [("a", 2), ("b", 1)]
-    assert (operating.retry_jobs(system, cause="a"), operating.discard_jobs(system)) == (2, 1)
-    parse = monitoring.queues(system).queues[QueueName.PARSE]
+    assert [(f.cause, f.failed) for f in monitor.queues(system).failures] == [("a", 2), ("b", 1)]
+    assert (job_control.retry_jobs(system, cause="a"), job_control.discard_jobs(system)) == (2, 1)
+    parse = monitor.queues(system).queues[QueueName.PARSE]
     assert (parse.waiting, parse.failed) == (2, 0)

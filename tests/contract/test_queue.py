@@ -1,12 +1,12 @@
 import fakeredis
 import pytest
 
-from acird.catalog import jobs, leases
-from acird.catalog.job_kinds import Kind, Priority, QueueName
-from acird.catalog.state import set_state
-from acird.queues import streams
-from acird.queues.embedded import EmbeddedQueue
-from acird.queues.streams import StreamQueue
+from acird.storage.catalog import jobs, leases
+from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
+from acird.storage.catalog.state import set_state
+from acird.storage.queues import streams
+from acird.storage.queues.embedded import EmbeddedQueue
+from acird.storage.queues.streams import StreamQueue
 
 
 @pytest.fixture(params=["embedded", "streams"])

@@ -6,8 +6,8 @@ import tarfile
 import pytest
 
 from acird import Directory
-from acird.actions.backup import restore
-from acird.catalog.database import SCHEMA_REVISION
+from acird.stages.operate.backup import restore
+from acird.storage.catalog.database import SCHEMA_REVISION
 from tests.support.pages import texts
 from tests.support.saved_directory import SAVED, contents
 

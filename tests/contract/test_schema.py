@@ -1,7 +1,7 @@
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from acird.catalog.tables import metadata
+from acird.storage.catalog.tables import metadata
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses(system):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acird.actions import completing, similarity
-from acird.actions.pages import page_id_of, remove_pages
 from acird.errors import LimitError
+from acird.stages.curate.pages import page_id_of, remove_pages
+from acird.stages.retrieve import completion, similarity
 from tests.support.pages import filed_pages, page_on, texts
 
 
@@ -276,7 +276,7 @@ def test_a_page_with_only_a_title_a_description_and_a_menu(directory):
 
 def test_completion_correction_and_similar_pages(learned):
     system = learned.system
-    assert completing.complete(system, "cheap mortg") == ["cheap mortgage"]
+    assert completion.complete(system, "cheap mortg") == ["cheap mortgage"]
     assert learned.search("morgage rates").did_you_mean == "mortgage rates"
     assert learned.search("mortgage").did_you_mean is None
     pages = filed_pages()

@@ -11,8 +11,8 @@ import pytest
 from sqlalchemy import select
 
 from acird import Directory
-from acird.actions.monitoring import status
-from acird.catalog.tables import jobs, workers
+from acird.stages.operate.monitor import status
+from acird.storage.catalog.tables import jobs, workers
 from tests.support.commands import Commands, eventually, finished
 from tests.support.pages import SUBJECTS, filed_pages, html_of, new_page, page_on
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from acird import Directory
-from acird.actions.editing import create_class
 from acird.errors import AcirdError
-from acird.semantic.embedder import Embedder
-from acird.semantic.model_files import find_model
+from acird.method.semantic.embedder import Embedder
+from acird.method.semantic.model_files import find_model
+from acird.stages.curate.class_edits import create_class
 from tests.support.pages import SUBJECTS, filed_pages, new_page, texts
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -30,7 +30,7 @@ class Backends:
 
 
 def drop_indexes(settings):
-    from acird.index.elastic_clients import elasticsearch_client, opensearch_client
+    from acird.storage.index.elastic_clients import elasticsearch_client, opensearch_client
 
     url = settings.get("ACIRD_ELASTICSEARCH_URL")
     connect = elasticsearch_client if url else opensearch_client

@@ -2,8 +2,8 @@
 
 import json
 
-from acird.actions.browsing import list_classes
-from acird.actions.exporting import ExportFormat, export
+from acird.stages.operate.exports import ExportFormat, export
+from acird.stages.retrieve.lattice import list_classes
 
 
 def exported(directory, form="jsonl"):

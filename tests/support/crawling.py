@@ -6,12 +6,13 @@ from contextlib import contextmanager
 
 from aiohttp.abc import AbstractResolver
 
-from acird.actions.pages import page_detail, page_id_of
-from acird.actions.submissions import follow_submission
-from acird.actions.submitting import submit_urls
-from acird.catalog.job_kinds import Kind, QueueName
-from acird.catalog.submissions import Scope
-from acird.pipeline.worker import work_here
+from acird.runtime.worker import work_here
+from acird.stages.curate.pages import page_detail, page_id_of
+from acird.stages.ingest.intake import submit_urls
+from acird.stages.ingest.submissions import follow_submission
+from acird.stages.parse.handlers import PARSE_HANDLERS
+from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.submissions import Scope
 from acird_services.crawler.service import run_crawler
 from tests.support.commands import eventually
 
@@ -62,7 +63,7 @@ def crawlers(system, count=1, names=None):
 
 def wait_for(system, submission_id):
     def ended():
-        work_here(system, QueueName.PARSE, [Kind.PARSE, Kind.INDEX])
+        work_here(system, QueueName.PARSE, PARSE_HANDLERS)
         submission = follow_submission(system, submission_id)
         return None if submission.pending else submission
 

@@ -11,11 +11,14 @@ from contextlib import closing
 from pathlib import Path
 
 from acird import Directory
-from acird.actions import advising, editing, keywords, pages, submitting, tuning, versions
-from acird.actions.backup import back_up
-from acird.actions.browsing import resolve_class
-from acird.catalog import tokens
-from acird.catalog.database import SCHEMA_REVISION
+from acird.stages.curate import advice, class_edits, keywords, pages
+from acird.stages.ingest import intake
+from acird.stages.learn import versions
+from acird.stages.operate import preferences
+from acird.stages.operate.backup import back_up
+from acird.stages.retrieve.lattice import resolve_class
+from acird.storage.catalog import tokens
+from acird.storage.catalog.database import SCHEMA_REVISION
 from tests.support.contents import exported, records
 from tests.support.pages import filed_pages, html_of, new_page
 
@@ -40,32 +43,32 @@ def contents(directory):
         "found": [
             sorted(p.url for p in directory.search(q, 99).pages) for q in ("yacht", "区块链")
         ],
-        "terms": [each.term for each in tuning.list_terms(system)],
+        "terms": [each.term for each in preferences.list_terms(system)],
         "tags": [
-            f"{each.tag} {each.weight}" for each in tuning.list_tags(system) if each.weight > 3
+            f"{each.tag} {each.weight}" for each in preferences.list_tags(system) if each.weight > 3
         ],
-        "target": tuning.target_precision(system),
+        "target": preferences.target_precision(system),
         "tokens": holders,
     }
 
 
 def fill(directory):
     system, unfiled = directory.system, new_page("Sport/Football")
-    tuning.set_tag(system, "code", None, 4)
-    tuning.change_terms(system, add=["區塊鏈"])
-    tuning.set_target_precision(system, 0.85)
+    preferences.set_tag(system, "code", None, 4)
+    preferences.change_terms(system, add=["區塊鏈"])
+    preferences.set_target_precision(system, 0.85)
     directory.add(filed_pages(8))
     directory.add([{"url": unfiled["url"], "html": html_of(unfiled)}])
     directory.add([{"url": "urn:test:chain", "title": "區塊鏈", "text": "銀行使用區塊鏈。"}])
-    editing.create_class(system, "To read", editing.ClassChanges(manual_only=True))
-    second_parent = editing.ClassChanges(add_parents=["Money"], labels={"zh": ["足球"]})
-    editing.change_class(system, resolve_class(system, "Sport/Football"), second_parent)
-    advising.advise(system, [1], advising.Action.ADD, ["To read"], "editor")
-    advising.advise(system, [1], advising.Action.REJECT, ["Money/Shops"], "editor")
+    class_edits.create_class(system, "To read", class_edits.ClassChanges(manual_only=True))
+    second_parent = class_edits.ClassChanges(add_parents=["Money"], labels={"zh": ["足球"]})
+    class_edits.change_class(system, resolve_class(system, "Sport/Football"), second_parent)
+    advice.advise(system, [1], advice.Action.ADD, ["To read"], "editor")
+    advice.advise(system, [1], advice.Action.REJECT, ["Money/Shops"], "editor")
     banks = resolve_class(system, "Money/Banks")
     keywords.advise_keyword(system, banks, "credit union", keywords.KeywordAction.PIN, "editor")
     directory.learn()
-    submitting.submit_urls(system, ["http://later.test/"], who="editor")
+    intake.submit_urls(system, ["http://later.test/"], who="editor")
     with system.catalog.write() as db:
         tokens.create_token(db, "desk", tokens.Role.EDITOR)
 

@@ -6,11 +6,11 @@ import threading
 from contextlib import closing
 from pkgutil import resolve_name
 
-from acird.catalog.job_kinds import QueueName
 from acird.logs import configure_logging
+from acird.runtime.wiring import open_system
 from acird.settings import load_settings
-from acird.wiring import open_system
-from acird_services.cli.start import settle_memory
+from acird.storage.catalog.job_kinds import QueueName
+from acird_services.cli.memory import settle_memory
 
 SERVICES = {
     QueueName.FETCH: "acird_services.crawler.service:run_crawler",

@@ -9,11 +9,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from acird.errors import InputError
-from acird.formats.source import Source
+from acird.formats.input_file import Source
 from acird.logs import configure_logging
+from acird.runtime.system import System
+from acird.runtime.wiring import open_system
 from acird.settings import load_settings
-from acird.system import System
-from acird.wiring import open_system
 
 
 @contextmanager

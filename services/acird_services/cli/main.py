@@ -8,23 +8,23 @@ from typing import Annotated
 import typer
 
 from acird.errors import AcirdError
-from acird_services.cli import (
+from acird_services.cli.commands import (
     advice,
+    backups,
     classes,
-    crawling,
+    crawls,
     evaluation,
     files,
+    jobs,
     keywords,
-    learning,
-    operations,
+    models,
     pages,
+    preferences,
     proposals,
-    searching,
-    serving,
+    search,
+    services,
     status,
-    storage,
     tokens,
-    tuning,
 )
 from acird_services.cli.console import complain
 
@@ -37,20 +37,20 @@ app = typer.Typer(
 )
 for module in (
     files,
-    crawling,
+    crawls,
     pages,
-    searching,
-    learning,
+    search,
+    models,
     evaluation,
     advice,
     proposals,
     classes,
     keywords,
-    tuning,
-    serving,
+    preferences,
+    services,
     status,
-    operations,
-    storage,
+    jobs,
+    backups,
     tokens,
 ):
     app.add_typer(module.commands)

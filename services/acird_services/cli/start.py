@@ -2,6 +2,8 @@
 
 import gc
 
+from acird_services.cli.memory import settle_memory
+
 
 def start() -> None:
     # Importing makes many objects and no garbage, so collecting meanwhile only costs time.
@@ -10,12 +12,3 @@ def start() -> None:
 
     settle_memory()
     main()
-
-
-def settle_memory() -> None:
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
-    # Once glibc has seen a block this large freed, it stops handing each page's memory back to
-    # the kernel, only to fault it in again for the next.
-    bytes(16_000_000)

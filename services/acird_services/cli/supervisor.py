@@ -11,12 +11,12 @@ from contextlib import suppress
 import psutil
 from sqlalchemy import select
 
-from acird.catalog import jobs, workers
-from acird.catalog.bulk import among
-from acird.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
-from acird.catalog.tables import jobs as job_table
 from acird.errors import AcirdError, BackendDownError
-from acird.system import System
+from acird.runtime.system import System
+from acird.storage.catalog import jobs, workers
+from acird.storage.catalog.bulk import among
+from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
+from acird.storage.catalog.tables import jobs as job_table
 from acird_services.cli.child import CANNOT_RUN
 
 _TICK_SECONDS = 0.05

@@ -14,8 +14,8 @@ from multidict import CIMultiDictProxy
 from yarl import URL
 
 from acird import limits
-from acird.catalog.pages import LinkState
 from acird.settings import Settings
+from acird.storage.catalog.pages import LinkState
 from acird_services.crawler.failures import SOON, FetchError
 from acird_services.crawler.guard import Guard, GuardedResolver
 

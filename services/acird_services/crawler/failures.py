@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from acird.catalog.pages import LinkState
+from acird.storage.catalog.pages import LinkState
 
 NEVER: tuple[float, ...] = ()
 SOON = (1.0, 4.0)

@@ -8,14 +8,14 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from acird.catalog import jobs, leases
-from acird.catalog.downloads import Download, store_downloads
-from acird.catalog.job_kinds import Cause, Job, Kind
-from acird.catalog.pages import LinkState, PageRow, update_pages
-from acird.catalog.submissions import get_frontiers
+from acird.storage.catalog import jobs, leases
+from acird.storage.catalog.downloads import Download, store_downloads
+from acird.storage.catalog.job_kinds import Cause, Job, Kind
+from acird.storage.catalog.pages import LinkState, PageRow, update_pages
+from acird.storage.catalog.submissions import get_frontiers
 from acird.urls import loose_form
 from acird_services.crawler.failures import FetchError
-from acird_services.crawler.fetching import Fetched, Request
+from acird_services.crawler.fetcher import Fetched, Request
 
 
 @dataclass(frozen=True)

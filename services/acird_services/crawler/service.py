@@ -9,18 +9,18 @@ from typing import TypeVar
 
 from aiohttp.abc import AbstractResolver
 
-from acird.catalog.job_kinds import BATCH_BYTES, Job, QueueName
-from acird.catalog.pages import PageRow, get_pages
 from acird.errors import BackendDownError, InputError
 from acird.logs import log
-from acird.pipeline.worker import Worker
-from acird.system import System
+from acird.runtime.system import System
+from acird.runtime.worker import Worker
+from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, QueueName
+from acird.storage.catalog.pages import PageRow, get_pages
 from acird.urls import authority, shown
 from acird_services.crawler.client import Client
 from acird_services.crawler.failures import FetchError
-from acird_services.crawler.fetching import Fetched, Fetcher
+from acird_services.crawler.fetcher import Fetched, Fetcher
 from acird_services.crawler.outcomes import Outcome, record_outcomes, request_for
-from acird_services.crawler.pacing import BusyHostError, Pacer
+from acird_services.crawler.pacer import BusyHostError, Pacer
 
 _MOST_JOBS = 400
 _RECEIVED_AT_ONCE = 200
@@ -44,7 +44,7 @@ def run_crawler(
         finally:
             await client.close()
 
-    with Worker(system, QueueName.FETCH) as worker:
+    with Worker(system, QueueName.FETCH, handlers={}) as worker:
         asyncio.run(run(worker))
 
 

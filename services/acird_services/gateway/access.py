@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPBearer
 
-from acird.catalog.tokens import Role
-from acird.system import System
+from acird.runtime.system import System
+from acird.storage.catalog.tokens import Role
 
 SESSION_COOKIE = "acird_session"
 _BEARER = HTTPBearer(

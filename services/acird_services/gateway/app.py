@@ -10,8 +10,8 @@ from fastapi import APIRouter, FastAPI
 
 from acird.errors import AcirdError
 from acird.logs import log
-from acird.pipeline import upkeep
-from acird.system import System
+from acird.runtime import upkeep
+from acird.runtime.system import System
 from acird_services.gateway import health
 from acird_services.gateway.api import (
     advice,

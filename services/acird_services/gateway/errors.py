@@ -15,7 +15,7 @@ from acird.errors import (
     LimitError,
     NotFoundError,
 )
-from acird_services.gateway.web.rendering import error_page
+from acird_services.gateway.web.responses import error_page
 
 
 class Failure(BaseModel):

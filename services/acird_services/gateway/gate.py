@@ -10,9 +10,9 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from acird import limits
-from acird.catalog.tokens import Holder, Role, session_holder, token_holder
 from acird.errors import AcirdError
-from acird.system import System
+from acird.runtime.system import System
+from acird.storage.catalog.tokens import Holder, Role, session_holder, token_holder
 from acird_services.gateway.access import SESSION_COOKIE, Caller
 from acird_services.gateway.errors import error_response
 

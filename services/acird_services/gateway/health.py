@@ -14,14 +14,14 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from acird.actions import monitoring
-from acird.catalog import job_counts
-from acird.catalog.job_kinds import JobState, QueueName
-from acird.catalog.latencies import BOUNDS, all_latencies
 from acird.errors import BackendDownError
-from acird.pipeline.upkeep import save_search_counts
 from acird.results import Result
-from acird.system import System
+from acird.runtime.system import System
+from acird.runtime.upkeep import save_search_counts
+from acird.stages.operate import monitor
+from acird.storage.catalog import job_counts
+from acird.storage.catalog.job_kinds import JobState, QueueName
+from acird.storage.catalog.latencies import BOUNDS, all_latencies
 from acird_services.gateway.access import Directory, Reader
 
 router = APIRouter(tags=["health"])
@@ -41,7 +41,7 @@ async def is_alive() -> dict[str, bool]:
 @router.get("/readyz", responses={503: {"model": Readiness}})
 def is_ready(system: Directory, response: Response) -> Readiness:
     """503 names the back ends that are down. Their addresses are left out, as anyone may ask."""
-    down = [name for name, problem in monitoring.readiness(system).items() if problem]
+    down = [name for name, problem in monitor.readiness(system).items() if problem]
     response.status_code = 503 if down else 200
     return Readiness(
         ready=not down, down=down, detail=f"not available: {', '.join(down)}" if down else "ready"
@@ -59,7 +59,7 @@ class _Metrics(Collector):
         self._system = system
 
     def collect(self) -> Iterator[Metric]:
-        problems = monitoring.readiness(self._system)
+        problems = monitor.readiness(self._system)
         yield _gauge(
             "backend_up",
             "Whether the back end answers",
@@ -68,7 +68,7 @@ class _Metrics(Collector):
         )
         with suppress(BackendDownError):
             save_search_counts(self._system)
-            yield from _status_metrics(monitoring.status(self._system))
+            yield from _status_metrics(monitor.status(self._system))
             yield from self._totals()
 
     def _totals(self) -> Iterator[Metric]:
@@ -87,7 +87,7 @@ class _Metrics(Collector):
         )
 
 
-def _status_metrics(status: monitoring.Status) -> Iterator[Metric]:
+def _status_metrics(status: monitor.Status) -> Iterator[Metric]:
     yield _gauge("pages", "Searchable pages", [], {(): status.pages})
     yield _gauge("classes", "Classes", [], {(): status.classes})
     yield _gauge(

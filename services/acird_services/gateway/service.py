@@ -7,7 +7,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from acird.errors import AcirdError
-from acird.system import System
+from acird.runtime.system import System
 from acird_services.gateway.app import create_app
 
 _DRAIN_SECONDS = 20

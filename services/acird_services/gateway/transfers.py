@@ -8,11 +8,11 @@ from fastapi import UploadFile
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
-from acird.actions.exporting import ExportFormat, export
-from acird.actions.importing import Importer, ImportOptions, ImportReport
-from acird.formats.recognition import read_entries
-from acird.formats.source import Source
-from acird.system import System
+from acird.formats.input_file import Source
+from acird.formats.readers import read_entries
+from acird.runtime.system import System
+from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
+from acird.stages.operate.exports import ExportFormat, export
 
 _DOWNLOADS = {
     ExportFormat.JSONL: ("acird.jsonl", "application/jsonl"),

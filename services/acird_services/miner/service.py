@@ -2,17 +2,18 @@
 
 import threading
 
-from acird.catalog.job_kinds import QueueName
 from acird.errors import BackendDownError
 from acird.logs import log
-from acird.pipeline.worker import Worker
-from acird.queues.port import LEARN_TASK
-from acird.system import System
-from acird.wiring import miner_app
+from acird.runtime.system import System
+from acird.runtime.wiring import miner_app
+from acird.runtime.worker import Worker
+from acird.stages.learn.handlers import LEARN_HANDLERS
+from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.queues.port import LEARN_TASK
 
 
 def run_miner(system: System, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
-    with Worker(system, QueueName.LEARN) as worker:
+    with Worker(system, QueueName.LEARN, LEARN_HANDLERS) as worker:
         if system.settings.is_cluster:
             _run_celery(worker)
         else:

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from acird.catalog.job_kinds import QueueName
-from acird.pipeline.worker import Worker
-from acird.system import System
+from acird.runtime.system import System
+from acird.runtime.worker import Worker
+from acird.stages.parse.handlers import PARSE_HANDLERS
+from acird.storage.catalog.job_kinds import QueueName
 
 _BATCH_SECONDS = 180
 
 
 def run_parser(system: System, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
-    with Worker(system, QueueName.PARSE, _deadline) as worker:
+    with Worker(system, QueueName.PARSE, PARSE_HANDLERS, _deadline) as worker:
         worker.run(stop, idle_seconds)
 
 

@@ -10,11 +10,11 @@ from selectolax.lexbor import LexborNode
 from acird import limits
 from acird.errors import LimitError
 from acird.formats.documents import decode
-from acird.formats.entries import Entry, Exported, folder_entries, page_entry
-from acird.formats.source import Source
-from acird.knowledge.paths import clean_name, format_path, parse_path
-from acird.knowledge.taxonomy import Taxonomy
-from acird.text.spans import parse_html
+from acird.formats.input_file import Source
+from acird.formats.items import Entry, Exported, folder_entries, page_entry
+from acird.method.knowledge.paths import clean_name, format_path, parse_path
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.text.spans import parse_html
 
 MODEL_FOLDER = "Filed by ACIRD"
 # The browser's own containers say where a link is shown, not what it is about.

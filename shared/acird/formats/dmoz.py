@@ -6,10 +6,10 @@ from typing import Any
 from lxml import etree
 
 from acird.errors import InputError
-from acird.formats.entries import ClassEntry, Entry, Note, Skip, page_entry, path_entries
-from acird.formats.source import Source
-from acird.knowledge.paths import format_path
-from acird.text.spans import plain_text
+from acird.formats.input_file import Source
+from acird.formats.items import ClassEntry, Entry, Note, Skip, page_entry, path_entries
+from acird.method.knowledge.paths import format_path
+from acird.method.text.spans import plain_text
 
 
 def read_dmoz(source: Source) -> Iterator[Entry]:

@@ -10,8 +10,8 @@ from w3lib.encoding import html_to_unicode
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.feeds import read_feed
+from acird.formats.input_file import GZIP_MAGIC
 from acird.formats.sitemaps import read_sitemap
-from acird.formats.source import GZIP_MAGIC
 
 _TITLE_CHARACTERS = 120
 _READABLE = re.compile(r"text/|.*(?:xml|pdf|gzip|octet-stream|rss|atom)|$")

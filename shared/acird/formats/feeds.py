@@ -4,7 +4,7 @@ import io
 from dataclasses import dataclass
 from html import escape
 
-from acird.text.spans import plain_text
+from acird.method.text.spans import plain_text
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 from acird import limits
 from acird.errors import InputError
 from acird.formats.documents import Document, decode, first_line, read_document
-from acird.formats.entries import Entry, Skip, page_entry
-from acird.formats.source import Source
-from acird.knowledge.paths import format_path
+from acird.formats.input_file import Source
+from acird.formats.items import Entry, Skip, page_entry
+from acird.method.knowledge.paths import format_path
 
 _HTML = (".html", ".htm", ".xhtml")
 _TEXT = (".txt", ".text", ".md", ".markdown", ".rst")

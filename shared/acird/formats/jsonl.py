@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.entries import Entry, Exported, Skip, page_entry
-from acird.formats.source import Source, bounded_lines
+from acird.formats.input_file import Source, bounded_lines
+from acird.formats.items import Entry, Exported, Skip, page_entry
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 

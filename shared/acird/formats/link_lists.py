@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from acird.errors import InputError
 from acird.formats.documents import read_document
-from acird.formats.entries import Entry, page_entry
 from acird.formats.feeds import read_feed
-from acird.formats.source import Source
+from acird.formats.input_file import Source
+from acird.formats.items import Entry, page_entry
 
 
 def read_link_list(source: Source) -> Iterator[Entry]:

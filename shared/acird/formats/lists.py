@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from acird.errors import InputError
-from acird.formats.entries import Entry, Row, Skip, page_entry, path_entries
+from acird.formats.items import Entry, Row, Skip, page_entry, path_entries
 from acird.formats.page_tables import level_names
 from acird.urls import is_browser_link, is_web, with_scheme
 

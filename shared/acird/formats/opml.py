@@ -7,10 +7,10 @@ from html import unescape
 from acird import limits
 from acird.errors import LimitError
 from acird.formats.documents import decode
-from acird.formats.entries import Entry, folder_entries, page_entry
-from acird.formats.source import Source
-from acird.knowledge.paths import clean_name, format_path
-from acird.text.spans import plain_text
+from acird.formats.input_file import Source
+from acird.formats.items import Entry, folder_entries, page_entry
+from acird.method.knowledge.paths import clean_name, format_path
+from acird.method.text.spans import plain_text
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BOUNDARY = re.compile(r"(<outline\b|</outline\s*>|</body\s*>)", re.IGNORECASE)

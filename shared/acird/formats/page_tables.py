@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from acird.formats.columns import Columns
-from acird.formats.entries import Entry, Exported, Row, Skip, page_entry
-from acird.knowledge.paths import format_path, parse_path
+from acird.formats.items import Entry, Exported, Row, Skip, page_entry
+from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import with_scheme
 
 _REFERENCE = re.compile(r"(?:\\.|[^|;\n])+")

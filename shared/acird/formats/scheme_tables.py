@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from acird.formats.columns import Columns
-from acird.formats.entries import ClassEntry, Entry, Row, Skip, path_entries
+from acird.formats.items import ClassEntry, Entry, Row, Skip, path_entries
 from acird.formats.page_tables import level_names
-from acird.records import ClassRecord
+from acird.formats.records import ClassRecord
 
 _NO_PARENT = {"0", "-1", "-", "null", "none", "n/a", "root"}
 

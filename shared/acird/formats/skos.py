@@ -14,11 +14,11 @@ from rdflib.term import Node
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.entries import ClassEntry, Entry, Skip
-from acird.formats.source import Source
-from acird.knowledge.paths import clean_name
-from acird.knowledge.taxonomy import Class, Taxonomy
-from acird.records import ClassRecord
+from acird.formats.input_file import Source
+from acird.formats.items import ClassEntry, Entry, Skip
+from acird.formats.records import ClassRecord
+from acird.method.knowledge.paths import clean_name
+from acird.method.knowledge.taxonomy import Class, Taxonomy
 
 ACIRD = Namespace("urn:acird:terms:")
 # Classes with no URI of their own are exported under this, and matched by path when read back.

@@ -9,11 +9,11 @@ from itertools import chain, islice
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.columns import Columns, read_header
-from acird.formats.entries import Entry, Note, Row, Skip
+from acird.formats.input_file import Source, bounded_lines
+from acird.formats.items import Entry, Note, Row, Skip
 from acird.formats.lists import read_list
 from acird.formats.page_tables import read_page_rows
 from acird.formats.scheme_tables import read_scheme_rows
-from acird.formats.source import Source, bounded_lines
 from acird.urls import is_web
 
 _SEPARATORS = "\t,;|"

@@ -9,8 +9,8 @@ from warcio.exceptions import ArchiveLoadFailed
 from acird import limits
 from acird.errors import InputError
 from acird.formats.documents import first_line, is_readable, read_document, refuse_oversized
-from acird.formats.entries import Entry, Skip, page_entry
-from acird.formats.source import Source
+from acird.formats.input_file import Source
+from acird.formats.items import Entry, Skip, page_entry
 
 
 def read_warc(source: Source) -> Iterator[Entry]:

@@ -11,10 +11,10 @@ from mlxtend.frequent_patterns import apriori, association_rules
 from mlxtend.preprocessing import TransactionEncoder
 from threadpoolctl import threadpool_limits
 
-from acird.knowledge.arrays import row_slice
-from acird.knowledge.keywords import KEYWORD_GRADE, Method
-from acird.knowledge.mining import SETTINGS, Miner, pages_under_classes
-from acird.knowledge.promotion import promote
+from acird.method.arrays import row_slice
+from acird.method.knowledge.keywords import KEYWORD_GRADE, Method
+from acird.method.knowledge.mining import SETTINGS, Miner, pages_under_classes
+from acird.method.knowledge.promotion import promote
 from tests.benchmarks.in_memory import Loaded
 from tests.benchmarks.speed.ratio import Ratio, timed
 

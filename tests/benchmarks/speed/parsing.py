@@ -10,10 +10,10 @@ import opencc
 import Stemmer
 from bs4 import BeautifulSoup, NavigableString, Tag
 
-from acird.text.analyser import Analyser
-from acird.text.signature import term_weights
-from acird.text.stopwords import STOP_TERMS
-from acird.text.tags import DEFAULT_TAGS, SKIPPABLE
+from acird.method.text.analyser import Analyser
+from acird.method.text.signature import term_weights
+from acird.method.text.stopwords import STOP_TERMS
+from acird.method.text.tags import DEFAULT_TAGS, SKIPPABLE
 from tests.benchmarks.pages import SITES, site_pages
 from tests.benchmarks.speed.ratio import Ratio, timed
 

@@ -8,9 +8,9 @@ from unittest.mock import patch
 import numpy as np
 
 from acird import Directory
-from acird.actions.searching import search
-from acird.index.fts5 import CACHE_KIB
-from acird.text.words import term_of
+from acird.method.text.words import term_of
+from acird.stages.retrieve.search import search_pages
+from acird.storage.index.fts5 import CACHE_KIB
 from tests.benchmarks.common import acird
 from tests.benchmarks.deployments import cluster, embedded, started_servers
 from tests.benchmarks.pages import ORDINARY, made_up_queries, write_made_up_pages
@@ -38,7 +38,10 @@ def compare(engine, commands, data, bare):
     with patch.dict(os.environ, commands.settings), Directory(commands.folder) as directory:
         for number, query in enumerate(dict.fromkeys(queries)):
             terms = list(map(term_of, query.split()))
-            sides = [lambda q=query: search(directory.system, q).pages, lambda t=terms: bare(t)]
+            sides = [
+                lambda q=query: search_pages(directory.system, q).pages,
+                lambda t=terms: bare(t),
+            ]
             # They take turns to go first, since the second finds the postings in memory.
             step = 1 if number % 2 else -1
             (ours, found), (theirs, expected) = [timed(side) for side in sides[::step]][::step]

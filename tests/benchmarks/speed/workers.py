@@ -3,13 +3,13 @@
 import time
 
 from acird import Directory
-from acird.actions.importing import Importer, ImportOptions
-from acird.actions.operating import set_paused
-from acird.catalog.job_kinds import Kind, QueueName
-from acird.catalog.jobs import has_open_jobs
-from acird.catalog.pages import count_searchable
-from acird.catalog.workers import live_workers
-from acird.formats.entries import page_entry
+from acird.formats.items import page_entry
+from acird.stages.ingest.imports import Importer, ImportOptions
+from acird.stages.operate.job_control import set_paused
+from acird.storage.catalog.job_kinds import Kind, QueueName
+from acird.storage.catalog.jobs import has_open_jobs
+from acird.storage.catalog.pages import count_searchable
+from acird.storage.catalog.workers import live_workers
 from tests.benchmarks.deployments import embedded
 from tests.benchmarks.pages import SITES, site_pages
 from tests.benchmarks.speed.ratio import Ratio

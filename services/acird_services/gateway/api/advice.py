@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from acird.actions import advising, reviewing
-from acird.actions.advising import Action, Advice
-from acird.actions.reviewing import ReviewQueue
-from acird.catalog.reviews import Reason
-from acird.records import Paths
+from acird.formats.records import Paths
+from acird.stages.curate import review
+from acird.stages.curate.advice import Action, Advice, advise, undo
+from acird.stages.curate.review import ReviewQueue
+from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Directory, Editor
 from acird_services.gateway.api.parameters import Id, Limit, Offset
 
@@ -35,19 +35,19 @@ def review_queue(
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> ReviewQueue:
-    return reviewing.review_queue(system, reason, limit, offset)
+    return review.review_queue(system, reason, limit, offset)
 
 
 @router.post("/pages/{page_id}/advice")
 def advise_on_page(system: Directory, caller: Editor, page_id: Id, advice: NewAdvice) -> Advice:
-    return advising.advise(system, [page_id], advice.action, advice.classes, caller.name)[0]
+    return advise(system, [page_id], advice.action, advice.classes, caller.name)[0]
 
 
 @router.post("/review")
 def advise_on_pages(system: Directory, caller: Editor, advice: BulkAdvice) -> list[Advice]:
-    return advising.advise(system, advice.pages, advice.action, advice.classes, caller.name)
+    return advise(system, advice.pages, advice.action, advice.classes, caller.name)
 
 
 @router.delete("/advice/{advice_id}")
 def undo_advice(system: Directory, caller: Editor, advice_id: Id) -> Advice:
-    return advising.undo(system, advice_id, caller.name)
+    return undo(system, advice_id, caller.name)

@@ -3,10 +3,11 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from acird.actions import browsing, editing
-from acird.actions.browsing import ClassDetail, ClassSummary
-from acird.actions.editing import ClassChanges, Edit
-from acird.records import Line
+from acird.formats.records import Line
+from acird.stages.curate import class_edits
+from acird.stages.curate.class_edits import ClassChanges, Edit
+from acird.stages.retrieve import lattice
+from acird.stages.retrieve.lattice import ClassDetail, ClassSummary
 from acird_services.gateway.access import Anyone, Directory, Editor
 from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
 
@@ -28,12 +29,12 @@ def list_classes(
     system: Directory, _: Anyone, q: str = "", limit: Limit | None = None
 ) -> list[ClassSummary]:
     """All classes; with `q`, those whose path or names contain its words."""
-    return browsing.list_classes(system, containing=q, limit=limit)
+    return lattice.list_classes(system, containing=q, limit=limit)
 
 
 @router.post("", status_code=201)
 def create_class(system: Directory, _: Editor, new: NewClass) -> Edit:
-    return editing.create_class(
+    return class_edits.create_class(
         system, new.path, ClassChanges(description=new.description, manual_only=new.manual_only)
     )
 
@@ -42,24 +43,24 @@ def create_class(system: Directory, _: Editor, new: NewClass) -> Edit:
 def get_class(
     system: Directory, _: Anyone, class_id: Id, limit: Limit = 50, offset: Offset = 0
 ) -> ClassDetail:
-    return browsing.class_detail(system, class_id, limit, offset)
+    return lattice.class_detail(system, class_id, limit, offset)
 
 
 @router.patch("/{class_id}")
 def change_class(
     system: Directory, _: Editor, class_id: Id, changes: ClassChanges, dry_run: DryRun = False
 ) -> Edit:
-    return editing.change_class(system, class_id, changes, dry_run=dry_run)
+    return class_edits.change_class(system, class_id, changes, dry_run=dry_run)
 
 
 @router.post("/{class_id}/merge")
 def merge_class(
     system: Directory, _: Editor, class_id: Id, merge: Merge, dry_run: DryRun = False
 ) -> Edit:
-    return editing.merge_class(system, class_id, merge.into, dry_run=dry_run)
+    return class_edits.merge_class(system, class_id, merge.into, dry_run=dry_run)
 
 
 @router.delete("/{class_id}")
 def delete_class(system: Directory, _: Editor, class_id: Id, dry_run: DryRun = False) -> Edit:
     """Its pages and children go to its parent."""
-    return editing.delete_class(system, class_id, dry_run=dry_run)
+    return class_edits.delete_class(system, class_id, dry_run=dry_run)

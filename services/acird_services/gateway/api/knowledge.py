@@ -3,14 +3,22 @@
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from acird.actions import keywords, tuning, versions
-from acird.actions.keywords import ClassKeyword, GraphFormat, KeywordAction, Sense, TermNetwork
-from acird.actions.tuning import Tag, TermEntry
-from acird.actions.versions import Comparison, ModelVersion
 from acird.errors import NotFoundError
-from acird.evaluation.report import Report
-from acird.knowledge.keywords import Method
-from acird.text.tags import TagKind
+from acird.method.evaluation.report import Report
+from acird.method.knowledge.keywords import Method
+from acird.method.text.tags import TagKind
+from acird.stages.curate import keywords
+from acird.stages.curate.keywords import (
+    ClassKeyword,
+    GraphFormat,
+    KeywordAction,
+    Sense,
+    TermNetwork,
+)
+from acird.stages.learn import versions
+from acird.stages.learn.versions import Comparison, ModelVersion
+from acird.stages.operate import preferences
+from acird.stages.operate.preferences import Tag, TermEntry
 from acird_services.gateway.access import Admin, Anyone, Directory, Editor, Reader
 from acird_services.gateway.api.parameters import Id
 
@@ -77,34 +85,34 @@ def related_terms(system: Directory, _: Anyone, word: str) -> list[Sense]:
 
 @router.get("/terms")
 def list_terms(system: Directory, _: Editor) -> list[TermEntry]:
-    return tuning.list_terms(system)
+    return preferences.list_terms(system)
 
 
 @router.post("/terms")
 def change_terms(system: Directory, _: Editor, changes: TermChanges) -> list[TermEntry]:
-    tuning.change_terms(system, changes.add, changes.ban)
-    return tuning.list_terms(system)
+    preferences.change_terms(system, changes.add, changes.ban)
+    return preferences.list_terms(system)
 
 
 @router.get("/tags")
 def list_tags(system: Directory, _: Reader) -> list[Tag]:
-    return tuning.list_tags(system)
+    return preferences.list_tags(system)
 
 
 @router.put("/tags/{tag}")
 def set_tag(system: Directory, _: Admin, tag: str, change: TagChange) -> list[Tag]:
-    tuning.set_tag(system, tag, change.kind, change.weight)
-    return tuning.list_tags(system)
+    preferences.set_tag(system, tag, change.kind, change.weight)
+    return preferences.list_tags(system)
 
 
 @router.get("/target")
 def get_target(system: Directory, _: Reader) -> Target:
-    return Target(target_precision=tuning.target_precision(system))
+    return Target(target_precision=preferences.target_precision(system))
 
 
 @router.put("/target")
 def set_target(system: Directory, _: Admin, target: Target) -> Target:
-    tuning.set_target_precision(system, target.target_precision)
+    preferences.set_target_precision(system, target.target_precision)
     return target
 
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from acird.actions import monitoring, operating
-from acird.actions.monitoring import Queues, Status
-from acird.actions.operating import FailedJob
-from acird.catalog.job_kinds import QueueName
+from acird.stages.operate import job_control, monitor
+from acird.stages.operate.job_control import FailedJob
+from acird.stages.operate.monitor import Queues, Status
+from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, Directory, Reader
 from acird_services.gateway.api.parameters import Limit, Offset
 
@@ -27,24 +27,24 @@ class JobCount(BaseModel):
 
 @router.get("/status")
 def get_status(system: Directory, _: Reader) -> Status:
-    return monitoring.status(system)
+    return monitor.status(system)
 
 
 @router.get("/queues")
 def get_queues(system: Directory, _: Reader) -> Queues:
-    return monitoring.queues(system)
+    return monitor.queues(system)
 
 
 @router.post("/queues/{queue}/pause")
 def pause_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
-    operating.set_paused(system, queue, paused=True)
-    return monitoring.queues(system)
+    job_control.set_paused(system, queue, paused=True)
+    return monitor.queues(system)
 
 
 @router.post("/queues/{queue}/resume")
 def resume_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
-    operating.set_paused(system, queue, paused=False)
-    return monitoring.queues(system)
+    job_control.set_paused(system, queue, paused=False)
+    return monitor.queues(system)
 
 
 @router.get("/jobs")
@@ -56,14 +56,14 @@ def list_failed_jobs(
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> list[FailedJob]:
-    return operating.failed_jobs(system, queue, cause, limit, offset)
+    return job_control.failed_jobs(system, queue, cause, limit, offset)
 
 
 @router.post("/jobs/retry")
 def retry_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
-    return JobCount(jobs=operating.retry_jobs(system, which.ids, which.queue, which.cause))
+    return JobCount(jobs=job_control.retry_jobs(system, which.ids, which.queue, which.cause))
 
 
 @router.post("/jobs/discard")
 def discard_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
-    return JobCount(jobs=operating.discard_jobs(system, which.ids, which.queue, which.cause))
+    return JobCount(jobs=job_control.discard_jobs(system, which.ids, which.queue, which.cause))

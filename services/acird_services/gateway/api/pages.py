@@ -6,16 +6,17 @@ from fastapi import APIRouter, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import ConfigDict, model_validator
 
-from acird.actions import link_rot, pages, submissions, submitting
-from acird.actions.exporting import ExportFormat
-from acird.actions.importing import ImportOptions, ImportReport
-from acird.actions.link_rot import LinkReport
-from acird.actions.pages import PageDetail
-from acird.actions.submissions import Submission
-from acird.catalog.pages import LinkState
-from acird.catalog.submissions import Scope
-from acird.catalog.tokens import Role
-from acird.records import Paths, Record
+from acird.formats.records import Paths, Record
+from acird.stages.curate import pages
+from acird.stages.curate.pages import PageDetail
+from acird.stages.ingest import intake, link_rot, submissions
+from acird.stages.ingest.imports import ImportOptions, ImportReport
+from acird.stages.ingest.link_rot import LinkReport
+from acird.stages.ingest.submissions import Submission
+from acird.stages.operate.exports import ExportFormat
+from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.submissions import Scope
+from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Directory, Editor, Reader
 from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
 from acird_services.gateway.transfers import download, import_upload
@@ -47,10 +48,10 @@ def submit_pages(
     if new.pages:
         for record in new.pages:
             record.classes += new.classes
-        submission_id = submitting.submit_records(system, new.pages, caller.name)
+        submission_id = intake.submit_records(system, new.pages, caller.name)
     else:
         scope = Scope(**new.model_dump(include=set(Scope.model_fields)))
-        submission_id = submitting.submit_urls(system, new.urls, new.classes, scope, caller.name)
+        submission_id = intake.submit_urls(system, new.urls, new.classes, scope, caller.name)
     response.headers["Location"] = f"/api/v1/submissions/{submission_id}"
     return submissions.follow_submission(system, submission_id)
 

@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from acird.actions import proposals
-from acird.actions.proposals import Accepted, Proposal
+from acird.stages.curate import proposals
+from acird.stages.curate.proposals import Accepted, Proposal
 from acird_services.gateway.access import Directory, Editor
 from acird_services.gateway.api.parameters import Id
 

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from acird.actions import classifying, completing, searching, similarity
-from acird.actions.classifying import Classification
-from acird.knowledge.keywords import Method
-from acird.records import Page
+from acird.formats.records import Page
+from acird.method.knowledge.keywords import Method
+from acird.method.search.results import Mode, SearchResult
 from acird.results import PageLink
-from acird.search.results import Mode, SearchResult
+from acird.stages.retrieve import classification, completion, similarity
+from acird.stages.retrieve.classification import Classification
+from acird.stages.retrieve.search import counting, search_pages
 from acird_services.gateway.access import Anyone, Directory, Reader
 from acird_services.gateway.api.parameters import Id, Limit, Offset
 
@@ -26,15 +27,15 @@ def search(
     mode: Mode = Mode.BLENDED,
     within: Annotated[int | None, Query(description="A class id")] = None,
 ) -> SearchResult:
-    with searching.counting(system, q, offset):
-        return searching.search(system, q, limit=limit, offset=offset, mode=mode, within=within)
+    with counting(system, q, offset):
+        return search_pages(system, q, limit=limit, offset=offset, mode=mode, within=within)
 
 
 @router.get("/complete")
 def complete(
     system: Directory, _: Anyone, q: str, limit: Annotated[int, Query(ge=0, le=100)] = 8
 ) -> list[str]:
-    return completing.complete(system, q, limit)
+    return completion.complete(system, q, limit)
 
 
 @router.get("/pages/{page_id}/similar")
@@ -47,4 +48,4 @@ def classify(
     system: Directory, _: Reader, page: Page, method: Method = Method.DEFAULT
 ) -> Classification:
     """Suggest classes for one page. Nothing is stored or fetched."""
-    return next(classifying.classify(system, [page], method))
+    return next(classification.classify(system, [page], method))

@@ -5,15 +5,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from acird.actions import browsing, editing, keywords
-from acird.actions.editing import ClassChanges, Edit
-from acird.actions.keywords import KeywordAction
-from acird.knowledge.paths import format_path
-from acird.system import System
+from acird.method.knowledge.paths import format_path
+from acird.runtime.system import System
+from acird.stages.curate import class_edits, keywords
+from acird.stages.curate.class_edits import ClassChanges, Edit
+from acird.stages.curate.keywords import KeywordAction
+from acird.stages.retrieve import lattice
 from acird_services.gateway.access import Anyone, Directory, Editor
 from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web.network import draw
-from acird_services.gateway.web.rendering import go_to, render
+from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter(prefix="/directory")
 Text = Annotated[str, Form()]
@@ -33,15 +34,15 @@ class Change(StrEnum):
 
 @router.get("")
 def directory_page(request: Request, system: Directory, _: Anyone, q: str = "") -> Response:
-    found = browsing.list_classes(system, containing=q, limit=100) if q.strip() else None
-    tops, children = browsing.outline(system)
+    found = lattice.list_classes(system, containing=q, limit=100) if q.strip() else None
+    tops, children = lattice.outline(system)
     return render(request, "directory", q=q, found=found, tops=tops, children=children)
 
 
 @router.post("")
 def create_class(system: Directory, _: Editor, name: Text = "", parent: Text = "") -> Response:
     path = "/".join(filter(None, (parent, format_path([name]) if name.strip() else "")))
-    return go_to(f"/directory/{editing.create_class(system, path).id}")
+    return go_to(f"/directory/{class_edits.create_class(system, path).id}")
 
 
 @router.get("/{class_id}")
@@ -58,7 +59,7 @@ def class_page(
     return render(
         request,
         "class",
-        this=browsing.class_detail(system, class_id, _PER_PAGE, offset),
+        this=lattice.class_detail(system, class_id, _PER_PAGE, offset),
         keywords=keywords.class_keywords(system, class_id)[:_SHOWN_KEYWORDS],
         banned=keywords.banned_keywords(system, class_id) if caller.may("editor") else [],
         drawing=draw(network, chosen),
@@ -81,7 +82,7 @@ def edit_class(
     edit = _edit(system, class_id, change, value, dry_run=not confirmed)
     if confirmed:
         return go_to(f"/directory/{edit.id}" if edit.id else "/directory")
-    this = browsing.class_detail(system, class_id, 0)
+    this = lattice.class_detail(system, class_id, 0)
     return render(request, "class_edit", this=this, edit=edit, change=change, value=value)
 
 
@@ -99,9 +100,9 @@ def advise_on_keyword(
 
 def _edit(system: System, class_id: int, change: Change, value: str, *, dry_run: bool) -> Edit:
     if change is Change.MERGE:
-        return editing.merge_class(system, class_id, value, dry_run=dry_run)
+        return class_edits.merge_class(system, class_id, value, dry_run=dry_run)
     if change is Change.DELETE:
-        return editing.delete_class(system, class_id, dry_run=dry_run)
+        return class_edits.delete_class(system, class_id, dry_run=dry_run)
     fields: dict[Change, dict[str, object]] = {
         Change.RENAME: {"name": value},
         Change.DESCRIBE: {"description": value},
@@ -109,6 +110,6 @@ def _edit(system: System, class_id: int, change: Change, value: str, *, dry_run:
         Change.ADD_PARENT: {"add_parents": [value]},
         Change.MANUAL: {"manual_only": value == "on"},
     }
-    return editing.change_class(
+    return class_edits.change_class(
         system, class_id, ClassChanges.model_validate(fields[change]), dry_run=dry_run
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from unicodedata import east_asian_width
 
-from acird.actions.keywords import ClassKeyword, TermNetwork
+from acird.stages.curate.keywords import ClassKeyword, TermNetwork
 
 _MOST_TERMS = 24
 _ROW, _GAP, _CLASS_WIDTH = 30, 64, 40

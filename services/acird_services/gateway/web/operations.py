@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
-from acird.actions import monitoring, operating, tuning, versions
-from acird.catalog.job_kinds import QueueName
-from acird.text.tags import TagKind
+from acird.method.text.tags import TagKind
+from acird.stages.learn import versions
+from acird.stages.operate import job_control, monitor, preferences
+from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, Directory, Reader
 from acird_services.gateway.api.parameters import Id
-from acird_services.gateway.web.rendering import go_to, render
+from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter()
 Text = Annotated[str, Form()]
@@ -22,7 +23,7 @@ def quality_page(
     _: Reader,
     target: Annotated[float | None, Query(ge=50, le=99.9)] = None,
 ) -> Response:
-    in_force = tuning.target_precision(system)
+    in_force = preferences.target_precision(system)
     model, report = versions.active_model(system), versions.held_out_report(system)
     tried = round(target / 100, 3) if target else in_force
     return render(request, "quality", model=model, report=report, in_force=in_force, target=tried)
@@ -30,22 +31,22 @@ def quality_page(
 
 @router.post("/quality")
 def set_target(system: Directory, _: Admin, target: Annotated[float, Form()]) -> Response:
-    tuning.set_target_precision(system, target)
+    preferences.set_target_precision(system, target)
     return go_to("/quality")
 
 
 @router.get("/operations")
 def operations_page(request: Request, system: Directory, _: Admin) -> Response:
     shown = {
-        "now": monitoring.queues(system),
+        "now": monitor.queues(system),
         "models": versions.list_models(system),
-        "tags": tuning.list_tags(system),
+        "tags": preferences.list_tags(system),
     }
     return render(
         request,
         "operations",
         200,
-        jobs=operating.failed_jobs(system, limit=20),
+        jobs=job_control.failed_jobs(system, limit=20),
         kinds=list(TagKind),
         **shown,
     )
@@ -55,7 +56,7 @@ def operations_page(request: Request, system: Directory, _: Admin) -> Response:
 def pause_queue(
     system: Directory, _: Admin, queue: QueueName, paused: Annotated[bool, Form()]
 ) -> Response:
-    operating.set_paused(system, queue, paused=paused)
+    job_control.set_paused(system, queue, paused=paused)
     return go_to("/operations")
 
 
@@ -67,7 +68,7 @@ def settle_failures(
     cause: Text,
     discard: Annotated[bool, Form()] = False,
 ) -> Response:
-    (operating.discard_jobs if discard else operating.retry_jobs)(system, None, queue, cause)
+    (job_control.discard_jobs if discard else job_control.retry_jobs)(system, None, queue, cause)
     return go_to("/operations")
 
 
@@ -91,5 +92,5 @@ def set_tag(
     kind: Annotated[TagKind, Form()],
     weight: Annotated[float, Form()] = 1,
 ) -> Response:
-    tuning.set_tag(system, tag, kind, weight)
+    preferences.set_tag(system, tag, kind, weight)
     return go_to("/operations#tags")

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from acird.actions import advising, proposals, reviewing
-from acird.actions.advising import Action
-from acird.catalog.reviews import Reason
+from acird.stages.curate import advice, proposals, review
+from acird.stages.curate.advice import Action
+from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Directory, Editor
 from acird_services.gateway.api.parameters import Id
-from acird_services.gateway.web.rendering import go_to, render
+from acird_services.gateway.web.responses import go_to, render
 from acird_services.gateway.web.sessions import local_path
 
 router = APIRouter()
@@ -25,8 +25,8 @@ def review_page(
     reason: Reason = Reason.UNFILED,
     many: bool = False,
 ) -> Response:
-    queue = reviewing.review_queue(system, reason, _LISTED if many else 1)
-    latest = advising.latest_advice(system, caller.name)
+    queue = review.review_queue(system, reason, _LISTED if many else 1)
+    latest = advice.latest_advice(system, caller.name)
     return render(request, "review", queue=queue, reason=reason, many=many, latest=latest)
 
 
@@ -39,19 +39,19 @@ def advise(
     path: Text = "",
     back: Text = "/",
 ) -> Response:
-    advising.advise(system, [page_id], action, [path] if path.strip() else [], caller.name)
+    advice.advise(system, [page_id], action, [path] if path.strip() else [], caller.name)
     return go_to(local_path(back))
 
 
 @router.post("/pages/{page_id}/skip")
 def skip(system: Directory, _: Editor, page_id: Id, back: Text = "/") -> Response:
-    advising.skip(system, page_id)
+    advice.skip(system, page_id)
     return go_to(local_path(back))
 
 
 @router.post("/advice/{advice_id}/undo")
 def undo(system: Directory, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
-    advising.undo(system, advice_id, caller.name)
+    advice.undo(system, advice_id, caller.name)
     return go_to(local_path(back))
 
 
@@ -67,7 +67,7 @@ def accept_many(
     for page_id, _, path in (each.partition(" ") for each in chosen or []):
         by_class.setdefault(path, []).extend([int(page_id)] if page_id.isdecimal() else [])
     for path, page_ids in by_class.items():
-        advising.advise(system, page_ids, Action.MOVE, [path], caller.name)
+        advice.advise(system, page_ids, Action.MOVE, [path], caller.name)
     return go_to(local_path(back))
 
 
@@ -75,7 +75,7 @@ def accept_many(
 def proposals_page(
     request: Request, system: Directory, _: Editor, searched: bool = False
 ) -> Response:
-    counts = reviewing.review_queue(system, limit=0).counts
+    counts = review.review_queue(system, limit=0).counts
     return render(
         request,
         "proposals",

@@ -4,11 +4,13 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 
-from acird.actions import browsing, monitoring, pages, searching, similarity
 from acird.errors import BackendDownError
+from acird.stages.curate import pages
+from acird.stages.operate import monitor
+from acird.stages.retrieve import lattice, search, similarity
 from acird_services.gateway.access import Anyone, Directory, Editor
 from acird_services.gateway.api.parameters import Id, Offset
-from acird_services.gateway.web.rendering import go_to, render
+from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter()
 _PER_PAGE = 10
@@ -16,10 +18,8 @@ _PER_PAGE = 10
 
 @router.get("/")
 def front_page(request: Request, system: Directory, _: Anyone) -> Response:
-    tops, children = browsing.outline(system)
-    return render(
-        request, "home", status_now=monitoring.status(system), tops=tops, children=children
-    )
+    tops, children = lattice.outline(system)
+    return render(request, "home", status_now=monitor.status(system), tops=tops, children=children)
 
 
 @router.get("/search")
@@ -33,9 +33,9 @@ def search_page(
 ) -> Response:
     if not q.strip():
         return go_to("/")
-    with searching.counting(system, q, offset):
-        result = searching.search(system, q, limit=_PER_PAGE, offset=offset, within=within)
-    narrowed = browsing.class_detail(system, within, 0) if within else None
+    with search.counting(system, q, offset):
+        result = search.search_pages(system, q, limit=_PER_PAGE, offset=offset, within=within)
+    narrowed = lattice.class_detail(system, within, 0) if within else None
     return render(
         request, "search", q=q, result=result, narrowed=narrowed, offset=offset, step=_PER_PAGE
     )

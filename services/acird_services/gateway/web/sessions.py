@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from acird.catalog.tokens import SESSION_SECONDS, close_session, open_session
+from acird.storage.catalog.tokens import SESSION_SECONDS, close_session, open_session
 from acird_services.gateway.access import SESSION_COOKIE, Anyone, Directory, Reader
-from acird_services.gateway.web.rendering import go_to, render
+from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter()
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")

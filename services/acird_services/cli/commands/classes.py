@@ -1,0 +1,167 @@
+"""classes: show and edit the lattice."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+from rich.tree import Tree
+
+from acird.runtime.system import System
+from acird.stages.curate import class_edits
+from acird.stages.curate.class_edits import ClassChanges, Edit
+from acird.stages.retrieve import lattice
+from acird.stages.retrieve.lattice import resolve_class
+from acird_services.cli.console import AsJson, counted, plain, show, show_json, table
+from acird_services.cli.context import directory
+
+commands = typer.Typer()
+classes = typer.Typer(help="Show and edit the classes. Filings follow every edit.")
+commands.add_typer(classes, name="classes", rich_help_panel="Knowledge")
+ClassName = Annotated[
+    str, typer.Argument(metavar="CLASS", help="A path, such as Arts/Photography.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change; change nothing.")]
+
+
+@classes.callback(invoke_without_command=True)
+def show_tree(
+    context: typer.Context,
+    depth: Annotated[int, typer.Option(min=1, help="Levels to draw.")] = 64,
+    as_json: AsJson = False,
+) -> None:
+    if context.invoked_subcommand:
+        return None
+    with directory() as system:
+        found = lattice.list_classes(system)
+    if as_json:
+        return show_json(found)
+    root = Tree(counted(len(found), "class"))
+    nodes: dict[int | None, tuple[Tree, int]] = {None: (root, 0)}
+    for each in found:
+        if (above := nodes.get(next(iter(each.parents), None))) and above[1] < depth:
+            facts = (
+                f"  {each.count:,}"
+                + " · manual only" * each.manual_only
+                + " · more parents" * (len(each.parents) > 1)
+            )
+            nodes[each.id] = (above[0].add(plain(each.name) + plain(facts, "dim")), above[1] + 1)
+    return show(root)
+
+
+@classes.command("show")
+def show_class(
+    path: ClassName,
+    limit: Annotated[int, typer.Option(min=0, max=10**6)] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """A class, with its parents, children and pages."""
+    with directory() as system:
+        found = lattice.class_detail(system, resolve_class(system, path), limit)
+    if as_json:
+        return show_json(found)
+    show(
+        plain(f"{found.path}: {counted(found.count, 'page')}", "bold"),
+        *filter(None, [found.description, found.uri]),
+    )
+    show(*(f"Also under {each.path}" for each in found.other_parents))
+    show(*(f"  {each.name} ({each.count:,})" for each in found.children))
+    rows = [
+        (each.title, each.url, f"model, {each.confidence:.0%}" if each.by_model else "people")
+        for each in found.pages
+    ]
+    return show(*[table(["Title", "Address", "Filed by"], rows)] * bool(rows))
+
+
+def _edit(change: Callable[[System], Edit], *, as_json: bool) -> None:
+    with directory() as system:
+        edit = change(system)
+    if as_json:
+        return show_json(edit)
+    show(*(f"{each.before or '(new)'} → {each.after or '(gone)'}" for each in edit.changes))
+    return show(
+        f"{'Done' if edit.applied else 'Dry run; nothing changed'}. It concerns {counted(edit.pages, 'page')}."
+    )
+
+
+def _change(path: str, changes: ClassChanges, *, dry_run: bool = False, as_json: bool) -> None:
+    _edit(
+        lambda system: class_edits.change_class(
+            system, resolve_class(system, path), changes, dry_run=dry_run
+        ),
+        as_json=as_json,
+    )
+
+
+@classes.command()
+def create(path: ClassName, description: str = "", as_json: AsJson = False) -> None:
+    """Create a class, and any missing ancestors."""
+    _edit(
+        lambda system: class_edits.create_class(
+            system, path, ClassChanges(description=description)
+        ),
+        as_json=as_json,
+    )
+
+
+@classes.command()
+def rename(path: ClassName, name: str, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Give a class another name, in the same place."""
+    _change(path, ClassChanges(name=name), dry_run=dry_run, as_json=as_json)
+
+
+@classes.command()
+def describe(path: ClassName, description: str, as_json: AsJson = False) -> None:
+    """Say what belongs in a class. It helps most while the class has few pages."""
+    _change(path, ClassChanges(description=description), as_json=as_json)
+
+
+@classes.command()
+def move(
+    path: ClassName,
+    parents: Annotated[list[str], typer.Argument(metavar="PARENT...", help="/ for the top level.")],
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put a class under other parents."""
+    _change(
+        path,
+        ClassChanges(parents=[each for each in parents if each.strip("/")]),
+        dry_run=dry_run,
+        as_json=as_json,
+    )
+
+
+@classes.command()
+def add_parent(path: ClassName, parent: str, as_json: AsJson = False) -> None:
+    """Put a class under one more parent."""
+    _change(path, ClassChanges(add_parents=[parent]), as_json=as_json)
+
+
+@classes.command()
+def merge(path: ClassName, into: str, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Give a class's pages and children to another, and remove it."""
+    _edit(
+        lambda system: class_edits.merge_class(
+            system, resolve_class(system, path), into, dry_run=dry_run
+        ),
+        as_json=as_json,
+    )
+
+
+@classes.command()
+def delete(path: ClassName, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Remove a class. Its pages and children go to its parent; no page is deleted."""
+    _edit(
+        lambda system: class_edits.delete_class(
+            system, resolve_class(system, path), dry_run=dry_run
+        ),
+        as_json=as_json,
+    )
+
+
+@classes.command()
+def manual(
+    path: ClassName, on: Annotated[bool, typer.Option("--on/--off")] = True, as_json: AsJson = False
+) -> None:
+    """Make a class manual only, like "To read": never learned or suggested."""
+    _change(path, ClassChanges(manual_only=on), as_json=as_json)

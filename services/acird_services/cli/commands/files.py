@@ -1,0 +1,144 @@
+"""import and export."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import Progress
+
+from acird.formats.input_file import Source
+from acird.formats.items import Entry
+from acird.formats.readers import read_entries
+from acird.runtime.system import System
+from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
+from acird.stages.ingest.submissions import Submission
+from acird.stages.learn.versions import Learned
+from acird.stages.operate.exports import ExportFormat, export
+from acird.storage.catalog.job_kinds import Kind
+from acird_services.cli.commands.crawls import show_submission
+from acird_services.cli.commands.models import show_learned
+from acird_services.cli.console import (
+    AsJson,
+    counted,
+    progress_bars,
+    remark,
+    show,
+    show_json,
+    table,
+)
+from acird_services.cli.context import directory, require_files, source_of, who
+from acird_services.cli.waiter import working
+
+commands = typer.Typer()
+
+
+@commands.command("import")
+def import_files(
+    files: Annotated[
+        list[Path], typer.Argument(help="Files or folders in any known format; - for stdin.")
+    ],
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Also crawl the links that came without content.")
+    ] = False,
+    learn: Annotated[bool, typer.Option(help="Learn afterwards.")] = True,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be imported; change nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Load classes, pages and filings, and learn from them."""
+    require_files(files)
+    options = ImportOptions(who(), fetch, learn, dry_run)
+    with directory() as system:
+        report, pages, learned = _import(system, files, options)
+    if as_json:
+        show_json({**dict(report), "pages": pages, "learned": learned})
+    else:
+        _show_report(report, dry_run=dry_run)
+        if pages and (fetch or pages.failures):
+            show_submission(pages)
+        if learned:
+            show_learned(learned)
+    # Dead links are to be expected among bookmarks, and the links themselves are imported.
+    raise typer.Exit(1 if report.errors or (pages and pages.failed and not fetch) else 0)
+
+
+def _import(
+    system: System, files: list[Path], options: ImportOptions
+) -> tuple[ImportReport, Submission | None, Learned | None]:
+    importer = Importer(system, options, on_skip=lambda skip: remark(str(skip)))
+    if options.dry_run:
+        with progress_bars() as bars:
+            _read_files(importer, files, bars)
+        return importer.report, None, None
+    kinds = [Kind.PARSE, Kind.INDEX, *[Kind.FETCH] * options.fetch]
+    with working(system, *(kind.queue for kind in kinds)) as wait:
+        _read_files(importer, files, wait.bars)
+        report = importer.report
+        pages = (
+            wait.for_submission(report.submission, "Indexing", kinds) if report.submission else None
+        )
+        if not report.submission:
+            wait.for_stored_pages("Indexing")
+        return (
+            report,
+            pages,
+            wait.learn() if options.learn and report.rows > report.skipped else None,
+        )
+
+
+def _read_files(importer: Importer, files: list[Path], bars: Progress) -> None:
+    for path in files:
+        with source_of(path) as source:
+            importer.read(source.name, _with_progress(source, bars))
+    for note in importer.report.notes:
+        remark(note)
+
+
+def _with_progress(source: Source, bars: Progress) -> Iterator[Entry]:
+    size = source.path.stat().st_size // 1000 + 1 if source.path.is_file() else None
+    task = bars.add_task(f"Reading {Path(source.name).name!a:.40} (kB)", total=size)
+    for number, entry in enumerate(read_entries(source)):
+        if number % 100 == 0:
+            bars.update(task, completed=source.position // 1000)
+        yield entry
+    bars.update(task, completed=size or 1, total=size or 1)
+
+
+def _show_report(report: ImportReport, *, dry_run: bool) -> None:
+    if report.preview:
+        show(
+            table(
+                ["Address", "Title", "Classes"],
+                ((p.url, p.title, ", ".join(p.classes)) for p in report.preview),
+            )
+        )
+    outcome = (
+        f"{report.imported:,} imported + {report.merged:,} merged + {report.skipped:,} skipped"
+    )
+    show(
+        f"{counted(report.rows, 'row')} in = {outcome}."
+        + " This was a dry run; nothing changed." * dry_run
+    )
+
+
+@commands.command("export")
+def export_directory(
+    form: Annotated[
+        ExportFormat, typer.Option("--format", case_sensitive=False)
+    ] = ExportFormat.JSONL,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+) -> None:
+    """Write the directory to stdout."""
+    if as_json and form is not ExportFormat.JSONL:
+        raise typer.BadParameter("--json means --format jsonl")
+    with directory() as system:
+        for piece in export(system, form):
+            shown = (
+                "".join(c if c.isprintable() or c == "\n" else " " for c in piece)
+                if sys.stdout.isatty()
+                else piece
+            )
+            sys.stdout.buffer.write(shown.encode())

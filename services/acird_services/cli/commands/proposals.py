@@ -1,0 +1,75 @@
+"""proposals: classes that ACIRD suggests creating."""
+
+from typing import Annotated
+
+import typer
+
+from acird.stages.curate import proposals
+from acird.stages.curate.proposals import Proposal
+from acird.stages.retrieve.lattice import resolve_class
+from acird_services.cli.console import AsJson, counted, plain, show, show_json, show_result
+from acird_services.cli.context import directory, who
+
+commands = typer.Typer()
+group = typer.Typer(help="Classes proposed from the pages themselves.", no_args_is_help=True)
+commands.add_typer(group, name="proposals", rich_help_panel="Advice")
+
+
+@group.command()
+def find(
+    path: Annotated[
+        str | None, typer.Argument(metavar="[CLASS]", help="An overgrown class to split.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Group the pages that people have not filed, or those of one class."""
+    with directory() as system:
+        found = proposals.propose(system, resolve_class(system, path) if path else None)
+    (show_json if as_json else _show)(found)
+
+
+@group.command("list")
+def list_proposals(as_json: AsJson = False) -> None:
+    """The open proposals."""
+    with directory() as system:
+        (show_json if as_json else _show)(proposals.list_proposals(system))
+
+
+@group.command()
+def accept(
+    proposal: int,
+    path: Annotated[
+        str | None, typer.Option("--as", metavar="CLASS", help="Use this path instead of its name.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Create the class, and file the pages in it."""
+    with directory() as system:
+        accepted = proposals.accept_proposal(system, proposal, path, who())
+    show_result(
+        accepted, f"Filed {counted(accepted.pages, 'page')} in {accepted.path}.", as_json=as_json
+    )
+
+
+@group.command()
+def dismiss(proposal: int, as_json: AsJson = False) -> None:
+    """Drop a proposal, for good."""
+    with directory() as system:
+        proposals.dismiss_proposal(system, proposal)
+    show_result({"dismissed": proposal}, "Dismissed.", as_json=as_json)
+
+
+def _show(found: list[Proposal]) -> None:
+    for each in found:
+        place = f" under {each.parent}" if each.parent else ""
+        show(
+            plain(f"{each.id}  ", "dim")
+            + plain(each.name, "bold")
+            + plain(f"  {counted(each.count, 'page')}{place}")
+        )
+        show(
+            plain("    " + ", ".join(each.keywords), "cyan"),
+            *(f"    · {p.title or p.url}" for p in each.examples[:3]),
+            "",
+        )
+    show("Answer with `acird proposals accept|dismiss ID`." if found else "There are no proposals.")

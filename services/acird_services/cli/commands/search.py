@@ -1,0 +1,178 @@
+"""search, similar and complete."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.padding import Padding
+from rich.tree import Tree
+
+from acird import limits
+from acird.errors import InputError
+from acird.method.search.results import ClassBranch, Hit, Mode, SearchResult
+from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
+from acird.runtime.system import System
+from acird.runtime.upkeep import save_search_counts
+from acird.runtime.worker import work_here
+from acird.stages.curate.pages import page_id_of
+from acird.stages.retrieve import completion, similarity
+from acird.stages.retrieve.search import counting, search_pages
+from acird.storage.catalog import jobs
+from acird.storage.catalog.job_kinds import QueueName
+from acird_services.cli.commands.pages import PageName
+from acird_services.cli.console import (
+    AsJson,
+    counted,
+    plain,
+    remark,
+    show,
+    show_json,
+    show_result,
+    show_table,
+)
+from acird_services.cli.context import directory, source_of
+
+commands = typer.Typer()
+Limit = Annotated[int, typer.Option(min=0, max=limits.SEARCH_RESULTS)]
+_SHOWN_PROBABILITY = 0.03
+
+
+@commands.command(
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
+def search(
+    query: Annotated[
+        list[str] | None, typer.Argument(help='Words, "phrases", AND, OR, -word, site: …')
+    ] = None,
+    limit: Limit = 10,
+    offset: Limit = 0,
+    mode: Annotated[Mode, typer.Option(case_sensitive=False)] = Mode.BLENDED,
+    queries: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Run a batch: id, tab, query.")
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the parts of each score.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Search, first for classes and then for pages."""
+    if (query is None) == (queries is None):
+        raise typer.BadParameter("give a query, or --queries FILE")
+    if unknown := [word for word in query or [] if word.startswith("--") and word[2:3].isalpha()]:
+        raise typer.BadParameter(f"no such option: {unknown[0]}")
+    with directory() as system:
+        _bring_index_up_to_date(system)
+        if queries:
+            raise typer.Exit(_run_batch(system, queries, limit, mode, as_json=as_json))
+        with counting(system, text := " ".join(query or []), offset):
+            result = search_pages(system, text, limit=limit, offset=offset, mode=mode)
+        show_json(result) if as_json else show_search(result, offset, explain=explain)
+        # One search in a fresh process says nothing about the gateways' latency.
+        system.unsaved_latencies.clear()
+        save_search_counts(system)
+
+
+def _bring_index_up_to_date(system: System) -> None:
+    ensure_index(system)
+    with system.catalog.read() as db:
+        is_behind = jobs.has_open_jobs(db, INDEX_HANDLERS.keys())
+    if is_behind and not system.settings.is_cluster:
+        work_here(system, QueueName.PARSE, INDEX_HANDLERS)
+
+
+def _run_batch(system: System, path: Path, limit: int, mode: Mode, *, as_json: bool) -> int:
+    failures = 0
+    for place, name, text in _batch_lines(path):
+        try:
+            if text is None:
+                raise InputError("a line is an id, a tab, and the query")
+            result = search_pages(system, text, limit=limit, mode=mode)
+        except InputError as error:
+            remark(f"{place}: {error}")
+            failures += 1
+            continue
+        if as_json:
+            show_json({"id": name, **dict(result)})
+        else:
+            show(plain(f"{name}: {text}", "bold"))
+            show_search(result, 0, explain=False)
+    return min(failures, 1)
+
+
+def _batch_lines(path: Path) -> Iterator[tuple[str, str, str | None]]:
+    with source_of(path) as source, source.open_text() as lines:
+        for number, line in enumerate(lines, 1):
+            name, tab, text = line.lstrip("\ufeff").strip("\r\n").partition("\t")
+            is_header = name.strip().lower() in ("id", "qid") and text.strip().lower() in (
+                "query",
+                "text",
+            )
+            if line.strip() and not is_header and not (line.startswith("#") and not tab):
+                yield f"{source.name}:{number}", name.strip(), text.strip() if tab else None
+
+
+def show_search(result: SearchResult, offset: int, *, explain: bool) -> None:
+    if result.did_you_mean:
+        show(plain(f"Did you mean: {result.did_you_mean}", "italic"))
+    tree = Tree(
+        plain(
+            counted(result.total, "page") + f", {result.unfiled:,} unfiled" * bool(result.unfiled),
+            "bold",
+        )
+    )
+    _grow(tree, result.classes)
+    show(tree)
+    for number, hit in enumerate(result.pages, offset + 1):
+        _show_hit(number, hit, explain=explain)
+    sys.stdout.flush()
+
+
+def _grow(tree: Tree, branches: Sequence[ClassBranch]) -> None:
+    for number, branch in enumerate(branches):
+        if branch.probability >= _SHOWN_PROBABILITY or not number:
+            figures = plain(f"  {branch.probability:.0%} · {counted(branch.count, 'page')}", "dim")
+            _grow(tree.add(plain(branch.name, "cyan") + figures), branch.children)
+
+
+def _show_hit(number: int, hit: Hit, *, explain: bool) -> None:
+    lines = [
+        plain(hit.url, "green"),
+        *([plain(hit.snippet, marked=hit.highlights)] if hit.snippet else []),
+    ]
+    if hit.classes:
+        lines.append(
+            plain(", ".join(hit.classes) + " (found by its class)" * hit.found_by_class, "cyan")
+        )
+    if explain:
+        lines.append(
+            plain(
+                f"{hit.score:.3f} = " + " + ".join(f"{v:.3f} {name}" for name, v in hit.why), "dim"
+            )
+        )
+    show("", plain(f"{number:>2}. ") + plain(hit.title or hit.url, "bold", hit.title_highlights))
+    show(*(Padding(line, (0, 0, 0, 4), expand=False) for line in lines))
+
+
+@commands.command(rich_help_panel="Pages")
+def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:
+    """List the pages most like one page."""
+    with directory() as system:
+        _bring_index_up_to_date(system)
+        found = similarity.similar_pages(system, page_id_of(system, page), limit)
+    show_table(
+        found,
+        ["Title", "Address"],
+        [(each.title, each.url) for each in found],
+        "None.",
+        as_json=as_json,
+    )
+
+
+@commands.command(rich_help_panel="Knowledge")
+def complete(start: str, limit: Limit = 8, as_json: AsJson = False) -> None:
+    """Complete a query from keywords and class names."""
+    with directory() as system:
+        found = completion.complete(system, start, limit)
+    show_result(found, ", ".join(found) or "None.", as_json=as_json)

@@ -1,0 +1,104 @@
+"""status."""
+
+import time
+from typing import Annotated
+
+import typer
+from rich.console import Group, RenderableType
+from rich.live import Live
+
+from acird.errors import BackendDownError
+from acird.runtime.system import System
+from acird.stages.operate import monitor
+from acird.stages.operate.monitor import Status
+from acird_services.cli.console import (
+    AsJson,
+    console,
+    counted,
+    plain,
+    remark,
+    show,
+    show_json,
+    table,
+)
+from acird_services.cli.context import directory
+
+commands = typer.Typer()
+
+
+@commands.command()
+def status(
+    watch: Annotated[bool, typer.Option("--watch", help="Refresh every second.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Counts, queues and failures."""
+    with directory() as system:
+        if watch:
+            _watch(system, as_json=as_json)
+        found = monitor.status(system)
+    show_json(found) if as_json else show(_drawn(found))
+
+
+def _watch(system: System, *, as_json: bool) -> None:
+    screen = console()
+    with Live(console=screen, auto_refresh=False, redirect_stdout=False) as live:
+        while True:
+            try:
+                found = monitor.status(system)
+                if as_json:
+                    show_json(found)
+                elif screen.is_terminal:
+                    live.update(_drawn(found), refresh=True)
+                else:
+                    show(_drawn(found), "")
+                screen.file.flush()
+            except BackendDownError as error:
+                remark(str(error))
+            time.sleep(1)
+
+
+def _drawn(found: Status) -> Group:
+    model = f"model {found.model}, {_age(found.model_age or 0)} old" if found.model else "no model"
+    review = ", ".join(f"{count:,} {reason}" for reason, count in found.review.items())
+    rows = [
+        (
+            f"{name}{' (paused)' * q.paused}",
+            f"{q.waiting:,}",
+            q.running,
+            f"{q.failed:,}",
+            _age(q.oldest_age),
+            f"{q.rate:.1f}/s",
+            q.workers,
+        )
+        for name, q in found.queues.items()
+    ]
+    parts: list[RenderableType] = [
+        plain(
+            f"{counted(found.pages, 'page')}, {counted(found.classes, 'class')}, {model}", "bold"
+        ),
+        plain(f"For review: {review}\n"),
+        table(["Queue", ">Waiting", ">Running", ">Failed", ">Oldest", ">Rate", ">Workers"], rows),
+    ]
+    if (latency := found.search_latency).p50 and latency.p95:
+        parts.append(
+            plain(
+                f"{counted(latency.searches, 'search')} in the last minute: "
+                f"half within {latency.p50:g} s, 95% within {latency.p95:g} s"
+            )
+        )
+    if found.failures:
+        failures = [(f.queue, f.cause, f.failed, f.retrying, f.example) for f in found.failures]
+        parts += [
+            plain(""),
+            table(["Queue", "Cause", ">Failed", ">Retrying", "For example"], failures),
+        ]
+    return Group(*parts)
+
+
+def _age(seconds: float) -> str:
+    unit, size = next(
+        (u, s)
+        for u, s in (("d", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
+        if seconds >= 2 * s or s == 1
+    )
+    return f"{seconds / size:.0f} {unit}"

@@ -1,0 +1,46 @@
+"""token: create, list and revoke access tokens."""
+
+from typing import Annotated
+
+import typer
+
+from acird.results import moment
+from acird.storage.catalog import tokens
+from acird.storage.catalog.tokens import Role
+from acird_services.cli.console import AsJson, show_result, show_table
+from acird_services.cli.context import directory
+
+commands = typer.Typer()
+token = typer.Typer(help="Create, list and revoke access tokens.", no_args_is_help=True)
+commands.add_typer(token, name="token", rich_help_panel="Operations")
+
+
+@token.command()
+def create(
+    name: str,
+    role: Annotated[Role, typer.Option(case_sensitive=False)] = Role.READER,
+    as_json: AsJson = False,
+) -> None:
+    """Print a new token. It is stored hashed, so this is the only time that it is shown."""
+    with directory() as system, system.catalog.write() as db:
+        secret = tokens.create_token(db, name, role)
+    show_result({"name": name, "role": role, "token": secret}, secret, as_json=as_json)
+
+
+@token.command("list")
+def list_tokens(as_json: AsJson = False) -> None:
+    """Names and roles."""
+    with directory() as system, system.catalog.read() as db:
+        found = [
+            {**vars(each), "created_at": moment(each.created_at)} for each in tokens.list_tokens(db)
+        ]
+    rows = [(each["name"], each["role"], f"{each['created_at']:%Y-%m-%d}") for each in found]
+    show_table(found, ["Name", "Role", "Created"], rows, "There are no tokens.", as_json=as_json)
+
+
+@token.command()
+def revoke(name: str, as_json: AsJson = False) -> None:
+    """End a token, and the browser sessions opened with it."""
+    with directory() as system, system.catalog.write() as db:
+        tokens.revoke_token(db, name)
+    show_result({"revoked": name}, f"Revoked {name}.", as_json=as_json)

@@ -1,0 +1,119 @@
+"""Wait for queued work, with a progress bar, whoever is doing it."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.progress import Progress
+from sqlalchemy import func, or_, select
+
+from acird.errors import BackendDownError, ConflictError
+from acird.runtime.index_sync import ensure_index
+from acird.runtime.system import System
+from acird.runtime.upkeep import catch_up, sweep
+from acird.stages.ingest.submissions import Submission, follow_submission
+from acird.stages.learn.versions import Learned, ask_to_learn, learning_outcome
+from acird.storage.catalog.job_kinds import JobState, Kind, Priority, QueueName
+from acird.storage.catalog.state import read_state
+from acird.storage.catalog.tables import jobs
+from acird.storage.catalog.workers import live_workers
+from acird_services.cli.console import progress_bars, remark
+from acird_services.cli.supervisor import Supervisor
+
+_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 15
+_UPKEEP_SECONDS = 5
+_SERVICES = {QueueName.FETCH: "crawler", QueueName.PARSE: "parser", QueueName.LEARN: "miner"}
+_AFTERWORK = [Kind.REFILE, Kind.RESCAN, Kind.INDEX, Kind.KEYWORDS]
+
+
+class Waiter:
+    def __init__(self, system: System, supervisor: Supervisor, bars: Progress) -> None:
+        self._system, self._supervisor, self.bars = system, supervisor, bars
+        self._told: set[str] = set()
+
+    def for_submission(
+        self, submission_id: str, description: str, kinds: Sequence[Kind]
+    ) -> Submission:
+        def measure() -> tuple[int, int]:
+            found = follow_submission(self._system, submission_id, kinds)
+            return found.pending, found.total
+
+        self._wait(description, measure, {kind.queue for kind in kinds})
+        return follow_submission(self._system, submission_id, kinds)
+
+    def for_stored_pages(self, description: str) -> None:
+        """Until the work on pages already in the catalog is done."""
+        self._wait(
+            description, lambda: (self._open([*_AFTERWORK, Kind.PARSE]), 0), [QueueName.PARSE]
+        )
+
+    def learn(self) -> Learned:
+        served_before = ask_to_learn(self._system)
+        self._supervisor.queues |= {QueueName.PARSE, QueueName.LEARN}
+        kinds = [Kind.TRAIN, Kind.MINE, Kind.PUBLISH, *_AFTERWORK]
+        self._wait(
+            "Learning",
+            lambda: (self._open(kinds, or_learning=True), 0),
+            [QueueName.LEARN, QueueName.PARSE],
+        )
+        return learning_outcome(self._system, served_before)
+
+    def _open(self, kinds: list[Kind], *, or_learning: bool = False) -> int:
+        # A run that later changes have merely scheduled is not waited for.
+        is_asked = or_(jobs.c.priority == Priority.URGENT, jobs.c.state == JobState.RUNNING)
+        wanted = jobs.c.kind.in_(kinds) | ((jobs.c.kind == Kind.LEARN) & is_asked & or_learning)
+        with self._system.catalog.read() as db:
+            return (
+                db.scalar(select(func.count()).where(jobs.c.state != JobState.FAILED, wanted)) or 0
+            )
+
+    def _wait(
+        self, description: str, measure: Callable[[], tuple[int, int]], queues: Iterable[QueueName]
+    ) -> None:
+        """`measure` gives what is left and the total, which is 0 if unknown."""
+        task, upkeep_at = self.bars.add_task(description, total=None), time.monotonic() + 1
+        # The quicker of two, so that one stall does not bring a long sleep.
+        counting = deque([0.0], 2)
+        while True:
+            started = time.monotonic()
+            try:
+                left, total = measure()
+                counting.append(time.monotonic() - started)
+                self.bars.update(task, completed=max(0, total - left), total=total or None)
+                if not left:
+                    return self.bars.update(task, completed=total or 1, total=total or 1)
+                if started > upkeep_at:
+                    upkeep_at = started + _UPKEEP_SECONDS
+                    self._look_for_trouble(queues)
+            except BackendDownError as error:
+                self._tell(f"{error}. Waiting.")
+            self._supervisor.check()
+            # Counting a long queue takes time, which the workers need more.
+            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, 60 * min(counting)))
+
+    def _look_for_trouble(self, queues: Iterable[QueueName]) -> None:
+        sweep(self._system)
+        with self._system.catalog.read() as db:
+            paused, live = read_state(db).paused, live_workers(db)
+        for queue in queues:
+            if queue in paused:
+                raise ConflictError(
+                    f"the work is queued, but {queue} is paused; run `acird queue resume {queue}`"
+                )
+            if self._system.settings.is_cluster and not live.get(queue):
+                self._tell(f"Waiting for a worker: start `acird worker {_SERVICES[queue]}`.")
+
+    def _tell(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            remark(message)
+
+
+@contextmanager
+def working(system: System, *queues: QueueName) -> Iterator[Waiter]:
+    """Inside the block, these queues are worked on: by own processes, or by the cluster."""
+    ensure_index(system)
+    catch_up(system)
+    with Supervisor(system, queues) as supervisor, progress_bars() as bars:
+        yield Waiter(system, supervisor, bars)

@@ -1,0 +1,231 @@
+"""Fetch one page: through redirects, refreshes and frames, to its content."""
+
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+
+import aiohttp
+from yarl import URL
+
+from acird import limits
+from acird.formats.documents import decode, is_readable
+from acird.method.text.frames import join_frames
+from acird.method.text.links import frame_addresses, refresh_address
+from acird.method.text.spans import parse_html
+from acird.storage.catalog.downloads import Download
+from acird.storage.catalog.job_kinds import Priority
+from acird.storage.catalog.pages import LinkState
+from acird_services.crawler.client import Client, Response
+from acird_services.crawler.failures import PATIENTLY, SOON, FetchError
+from acird_services.crawler.pacer import Pacer
+from acird_services.crawler.robots import ROBOTS_BYTES, Robots
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_PERMANENT = (301, 308)
+NOT_MODIFIED = 304
+_KEPT_HEADERS = ("content-type", "etag", "last-modified", "x-robots-tag")
+# Pages that only point elsewhere are small, so larger ones are left to the parser.
+_POINTER_BYTES = 50_000
+_FRAMESET = re.compile(b"<frameset")
+_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh")
+_MOST_FRAMES = 6
+_LONGEST_RETRY_AFTER = 24 * 3600
+_TOO_LARGE = f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB"
+
+
+@dataclass(frozen=True)
+class Request:
+    """`conditions` ask `final_url` whether it has changed since it was stored."""
+
+    url: str
+    priority: Priority = Priority.BULK
+    final_url: str | None = None
+    conditions: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """No `download` means that the page has not changed."""
+
+    url: str
+    has_moved: bool
+    download: Download | None
+
+
+@dataclass
+class _Visit:
+    request: Request
+    is_robots: bool = False
+    seconds_used: float = 0
+    has_moved: bool = False
+    has_started: bool = False
+    cookies: dict[str | None, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+
+
+class Fetcher:
+    def __init__(self, client: Client, pacer: Pacer, user_agent: str) -> None:
+        self._client, self._pacer = client, pacer
+        self._robots = Robots(user_agent, self._fetch_robots)
+
+    async def fetch(self, request: Request) -> Fetched:
+        visit = _Visit(request)
+        response = await self._follow(URL(request.url), visit)
+        if response.status == NOT_MODIFIED and request.conditions:
+            return Fetched(str(response.url), visit.has_moved, None)
+        await self._refuse_failure(response)
+        has_moved, content = visit.has_moved, response.body
+        headers = {
+            name: "\n".join(response.headers.getall(name))
+            for name in _KEPT_HEADERS
+            if name in response.headers
+        }
+        headers = {
+            name: value.replace("\x00", "").encode(errors="replace").decode()
+            for name, value in headers.items()
+        }
+        if (joined := await self._with_frames(response, visit, [_MOST_FRAMES])) is not None:
+            # The frames can change while the frameset does not, so it gets no validators.
+            content = joined.encode()[: limits.PAGE_BYTES]
+            headers = {
+                "content-type": "text/html; charset=utf-8",
+                "x-robots-tag": headers.get("x-robots-tag", ""),
+            }
+        return Fetched(
+            str(response.url), has_moved, Download(str(response.url), headers, content, time.time())
+        )
+
+    async def _fetch_robots(self, url: URL) -> Response:
+        return await self._follow(url, _Visit(Request(str(url), Priority.URGENT), is_robots=True))
+
+    async def _follow(self, url: URL, visit: _Visit) -> Response:
+        """Cookies last for one visit, which is enough for sites that set one and redirect."""
+        path: list[tuple[URL, str]] = []
+        for _ in range(limits.REDIRECTS + 1):
+            url = url.with_fragment(None)
+            cookie = "; ".join(f"{name}={value}" for name, value in visit.cookies[url.host].items())
+            if (url, cookie) in path:
+                loop = " → ".join(str(each.with_user(None)) for each, _ in [*path, (url, "")])
+                raise FetchError("redirects", f"redirect loop: {loop}"[:1_000], LinkState.DEAD)
+            path.append((url, cookie))
+            response = await self._request(url, {"Cookie": cookie} if cookie else {}, visit)
+            visit.cookies[url.host] |= response.cookies
+            if (target := _target(response, visit)) is None:
+                return response
+            url = target
+        raise FetchError(
+            "redirects", f"past the limit of {limits.REDIRECTS} redirects", LinkState.DEAD
+        )
+
+    async def _request(self, url: URL, headers: dict[str, str], visit: _Visit) -> Response:
+        host, request = url.host_port_subcomponent or "", visit.request
+        if not visit.is_robots:
+            self._pacer.set_crawl_delay(host, await self._robots.check(url))
+        if str(url) == request.final_url:
+            headers |= request.conditions
+
+        async with self._pacer.turn(host, request.priority, may_leave=not visit.has_started):
+            visit.has_started, started = True, time.monotonic()
+            most_bytes = (lambda _: ROBOTS_BYTES) if visit.is_robots else _bytes_wanted
+            response = await self._client.get(
+                url, headers, limits.FETCH_SECONDS - visit.seconds_used, most_bytes
+            )
+        visit.seconds_used += time.monotonic() - started
+        return response
+
+    async def _refuse_failure(self, response: Response) -> None:
+        status, content_type = response.status, response.headers.get("content-type", "")
+        message = f"HTTP {status} {response.reason[:80]}".strip().encode(errors="replace").decode()
+        if status in (429, 503) and (wait := _retry_after(response.headers.get("retry-after", ""))):
+            await self._pacer.hold(response.url.host_port_subcomponent or "", wait)
+            raise FetchError(
+                f"http-{status}", f"{message}; asked to wait {wait:.0f} s", retries=(wait,) * 5
+            )
+        if status >= 500 or status in (408, 429):
+            raise FetchError(
+                f"http-{status}", message, retries=PATIENTLY if status == 429 else SOON
+            )
+        if status >= 300:
+            link = LinkState.BLOCKED if status in (401, 402, 403, 407, 451) else LinkState.DEAD
+            raise FetchError(f"http-{status}", message, link)
+        if not is_readable(content_type):
+            kind = content_type.partition(";")[0][:80].encode(errors="replace").decode()
+            raise FetchError("unsupported-type", f"{kind} is not HTML, text or PDF", LinkState.LIVE)
+        if response.is_cut:
+            raise FetchError("too-large", _TOO_LARGE, LinkState.LIVE)
+
+    async def _with_frames(self, response: Response, visit: _Visit, room: list[int]) -> str | None:
+        """A frameset as one page, or None. `room` counts the frames that may still be fetched."""
+        if not _may_point_elsewhere(response, _FRAMESET):
+            return None
+        url, tree = str(response.url), parse_html(_html(response))
+        frames = []
+        for address in frame_addresses(tree, url):
+            if room[0] > 0 and address != url:
+                room[0] -= 1
+                frames += await self._frame(address, visit, room)
+        return join_frames(tree, frames) if frames else None
+
+    async def _frame(self, address: str, visit: _Visit, room: list[int]) -> list[tuple[str, str]]:
+        try:
+            response = await self._follow(URL(address), visit)
+            await self._refuse_failure(response)
+        except FetchError as error:
+            # A frame that is down for now must not replace the page's text with less.
+            if error.retries:
+                raise
+            return []
+        return [
+            (str(response.url), await self._with_frames(response, visit, room) or _html(response))
+        ]
+
+
+def _bytes_wanted(reply: aiohttp.ClientResponse) -> int:
+    if reply.status >= 300 or not is_readable(reply.headers.get("content-type", "")):
+        return 0
+    if (reply.content_length or 0) > limits.PAGE_BYTES:
+        raise FetchError("too-large", _TOO_LARGE, LinkState.LIVE)
+    return limits.PAGE_BYTES
+
+
+def _target(response: Response, visit: _Visit) -> URL | None:
+    location = response.headers.get("location") if response.status in _REDIRECTS else None
+    if not (location or visit.is_robots) and _may_point_elsewhere(response, _REFRESH):
+        location = refresh_address(parse_html(_html(response)), str(response.url))
+    if not location:
+        return None
+    visit.has_moved |= response.status in (*_PERMANENT, 200)
+    try:
+        target = response.url.join(
+            URL(location.encode(errors="surrogateescape").decode(errors="replace"))
+        )
+    except ValueError:
+        raise FetchError(
+            "bad-address", "it redirects to an invalid address", LinkState.DEAD
+        ) from None
+    if target.scheme not in ("http", "https") or not target.host:
+        message = f"it redirects to a {target.scheme}: address; only http and https are crawled"
+        raise FetchError("scheme", message, LinkState.BLOCKED)
+    return target
+
+
+def _may_point_elsewhere(response: Response, sign: re.Pattern[bytes]) -> bool:
+    is_html = "html" in response.headers.get("content-type", "html").lower()
+    return (
+        is_html and len(response.body) < _POINTER_BYTES and bool(sign.search(response.body.lower()))
+    )
+
+
+def _html(response: Response) -> str:
+    return decode(response.body, response.headers.get("content-type", ""))
+
+
+def _retry_after(header: str) -> float:
+    if header.strip().isdecimal():
+        return min(float(header), _LONGEST_RETRY_AFTER)
+    date = parsedate_tz(header)
+    is_near = date and abs(date[0] - time.gmtime().tm_year) <= 1
+    return (
+        min(max(0, mktime_tz(date) - time.time()), _LONGEST_RETRY_AFTER) if date and is_near else 0
+    )

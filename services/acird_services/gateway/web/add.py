@@ -1,0 +1,119 @@
+"""Add addresses and files, follow their progress, and file from a bookmarklet."""
+
+import json
+from contextlib import suppress
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Form, Request, Response, UploadFile
+
+from acird.errors import ConflictError
+from acird.formats.records import Page, Record
+from acird.stages.ingest import intake, submissions
+from acird.stages.ingest.imports import ImportOptions
+from acird.stages.operate import monitor
+from acird.stages.retrieve import classification
+from acird.storage.catalog.submissions import Scope
+from acird_services.gateway.access import Directory, Editor
+from acird_services.gateway.transfers import import_upload
+from acird_services.gateway.web.responses import go_to, render
+
+router = APIRouter()
+Text = Annotated[str, Form()]
+Flag = Annotated[bool, Form()]
+_BOOKMARKLET = (
+    "void open(%s+'/quick?'+new URLSearchParams({url:location.href,title:document.title,"
+    "text:(getSelection()+''||(document.querySelector('main,article')||document.body).innerText).slice(0,800)}),"
+    "'acird','width=520,height=620')"
+)
+
+
+@router.get("/add")
+def add_page(request: Request, _: Editor) -> Response:
+    return _add_page(request)
+
+
+@router.post("/add/urls")
+def add_urls(
+    request: Request,
+    system: Directory,
+    caller: Editor,
+    urls: Text = "",
+    path: Text = "",
+    depth: Annotated[int, Form(ge=0, le=1_000)] = 0,
+    preview: Flag = False,
+) -> Response:
+    previews = intake.preview_urls(system, urls.split())
+    if preview or any(each.problem for each in previews):
+        return _add_page(request, previews=previews, urls=urls, path=path, depth=depth)
+    classes = [path] if path.strip() else []
+    submission_id = intake.submit_urls(
+        system, urls.split(), classes, Scope(depth=depth), caller.name
+    )
+    return go_to(f"/submissions/{submission_id}")
+
+
+@router.post("/add/file")
+def add_file(
+    request: Request,
+    system: Directory,
+    caller: Editor,
+    file: UploadFile,
+    fetch: Flag = False,
+    preview: Flag = False,
+) -> Response:
+    report = import_upload(system, file, ImportOptions(caller.name, fetch=fetch, dry_run=preview))
+    if preview:
+        return _add_page(request, report=report)
+    submission = (
+        submissions.follow_submission(system, report.submission) if report.submission else None
+    )
+    return render(
+        request, "submission", submission=submission, report=report, now=monitor.status(system)
+    )
+
+
+@router.get("/submissions/{submission_id}")
+def submission_page(request: Request, system: Directory, _: Editor, submission_id: str) -> Response:
+    submission = submissions.follow_submission(system, submission_id)
+    return render(
+        request, "submission", submission=submission, report=None, now=monitor.status(system)
+    )
+
+
+@router.post("/submissions/{submission_id}/cancel")
+def cancel(system: Directory, _: Editor, submission_id: str) -> Response:
+    return go_to(f"/submissions/{submissions.cancel_submission(system, submission_id).id}")
+
+
+@router.get("/quick")
+def quick_page(
+    request: Request, system: Directory, _: Editor, url: str, title: str = "", text: str = ""
+) -> Response:
+    page, suggestions = Page.read({"url": url, "title": title, "description": text}), []
+    with suppress(ConflictError):
+        suggestions = next(classification.classify(system, [page])).suggestions[:3]
+    return render(request, "quick", page=page, suggestions=suggestions, filed=None)
+
+
+@router.post("/quick")
+def quick_file(
+    request: Request,
+    system: Directory,
+    caller: Editor,
+    url: Text,
+    title: Text = "",
+    text: Text = "",
+    path: Text = "",
+) -> Response:
+    record = Record.read({"url": url, "title": title, "description": text, "classes": path})
+    intake.submit_records(system, [record], caller.name)
+    return render(request, "quick", page=record, suggestions=[], filed=record.classes)
+
+
+def _add_page(request: Request, **shown: object) -> Response:
+    bookmarklet = "javascript:" + quote(
+        _BOOKMARKLET % json.dumps(str(request.base_url).rstrip("/")), "(){}:,+'|="
+    )
+    blank = {"previews": None, "report": None, "urls": "", "path": "", "depth": 0}
+    return render(request, "add", 200, bookmarklet=bookmarklet, **(blank | shown))

@@ -1,1 +1,0 @@
-"""What people can do. The commands, the API and the web pages all call these."""

@@ -1,0 +1,98 @@
+"""Tell a file's format from its content, and read it."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pkgutil import resolve_name
+
+from acird.errors import InputError
+from acird.formats.input_file import Source
+from acird.formats.items import Entry, PageEntry, Skip
+from acird.formats.jsonl import json_lines
+from acird.formats.records import Page
+
+_JSON_LINES = "jsonl:read_json_lines"
+# In order: what the first bytes or the start of the text look like, and the reader for it.
+_BY_BYTES = {
+    b"PK\x03\x04": "tables:read_workbook",
+    b"WARC/": "warc:read_warc",
+    b"%PDF-": "folders:read_file",
+}
+_BY_START = {
+    r"\s*<(?s:.*?)doctype\s+netscape-bookmark": "bookmarks:read_bookmarks",
+    r"\s*(?=<)(?s:.*?)<dt>\s*<(?:a|h3)\s[^>]*add_date": "bookmarks:read_bookmarks",
+    r"\s*(?>(?s:<\?.*?>|<!--.*?-->)\s*)*<(?:!doctype\s+)?html[\s>]": "folders:read_file",
+    r"\s*(?=<)(?s:.*?)<opml[\s>]": "opml:read_opml",
+    r"\s*(?=<)(?s:.*?)<RDF\s[^>]*dmoz\.org": "dmoz:read_dmoz",
+    r"\s*(?=<)(?s:.*?)<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|channel)[\s>]": "link_lists:read_link_list",
+    r"\s*(?=<)(?s:.*?)<(?:\w+:)?RDF[\s>]": "skos:read_rdf_xml",
+    r"(?:\s*#.*\n)*\s*(?:@prefix\s|@base\s|prefix\s+\w*:\s*<|<\S+>\s+(?:a\s|<\S+>\s+[<\"]))": "skos:read_turtle",
+    r"\s*(?:\[\s*)?\{\s*\"(?!url)(?s:.*?)(?<![\\\w\"])\"?@(?:context|graph|id)\"\s*:": "skos:read_json_ld",
+    r"\s*(?=<)(?s:.*?)<dt>\s*<h3": "bookmarks:read_bookmarks",
+    r"\s*<(?:[!?]|[a-z]\w*[\s>])": "folders:read_file",
+    r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])": "jsonl:read_json",
+    r"(?:.*\n){0,20}?\s*\{\s*[\"']": _JSON_LINES,
+}
+
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "this is an old Excel or Word file; save it as .xlsx or .csv",
+    b"SQLite format": "this is a database; export your bookmarks from the browser as HTML",
+    b"bplist": "this is a property list; export your bookmarks from Safari as HTML",
+}
+
+
+def read_entries(source: Source) -> Iterator[Entry]:
+    reader = "folders:read_folder" if source.path.is_dir() else _reader_name(source)
+    yield from resolve_name(f"acird.formats.{reader}")(source)
+
+
+def read_pages(source: Source) -> Iterator[Page | Skip]:
+    """Pages to classify. They need no address, and a text file that lists none is itself the page."""
+    if not source.path.is_dir() and _reader_name(source) == _JSON_LINES:
+        for number, value in json_lines(source):
+            try:
+                yield value if isinstance(value, Skip) else Page.read(value)
+            except InputError as error:
+                yield Skip(number, str(error))
+        return
+    entries = read_entries(source)
+    if source.suffix == ".txt" and not _lists_pages(source):
+        entries = resolve_name("acird.formats.folders:read_file")(source)
+    yield from (
+        e.record if isinstance(e, PageEntry) else e
+        for e in entries
+        if isinstance(e, PageEntry | Skip)
+    )
+
+
+def _lists_pages(source: Source) -> bool:
+    try:
+        first = [
+            entry
+            for entry in islice(read_entries(source), 20)
+            if isinstance(entry, PageEntry | Skip)
+        ]
+    except InputError:
+        return False
+    return 2 * sum(isinstance(entry, PageEntry) for entry in first) > len(first)
+
+
+def _reader_name(source: Source) -> str:
+    head = source.head
+    for magic, advice in _UNREADABLE.items():
+        if head.startswith(magic):
+            raise InputError(advice)
+    if reader := next((name for magic, name in _BY_BYTES.items() if head.startswith(magic)), None):
+        return reader
+    start = head.decode(json.detect_encoding(head), "replace").lstrip("\ufeff")
+    if "\x00" in start[:1_000] and not start.lstrip().startswith("{"):
+        raise InputError("the file is not in a format that ACIRD reads")
+    start = "\n".join(filter(str.strip, start.splitlines(keepends=False))) + "\n"
+    if source.suffix in (".md", ".markdown"):
+        return "folders:read_file"
+    # One bad first line must not make a file of JSON Lines look like something else.
+    if source.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
+        return _JSON_LINES
+    found = (name for pattern, name in _BY_START.items() if re.match(pattern, start, re.IGNORECASE))
+    return next(found, "tables:read_delimited")

@@ -1,0 +1,1 @@
+"""The papers' method and its extensions. Nothing here knows a database, a queue or a setting."""

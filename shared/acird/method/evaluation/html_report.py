@@ -1,0 +1,15 @@
+"""An evaluation as one HTML file that needs nothing else."""
+
+from jinja2 import Environment, PackageLoader
+
+from acird.method.evaluation import plots
+from acird.method.evaluation.report import Report
+
+
+def html_report(report: Report) -> str:
+    environment = Environment(loader=PackageLoader("acird.method.evaluation"), autoescape=True)
+    environment.filters["percent"] = "{:.0%}".format
+    environment.globals |= {"plots": plots, "_": str.format}
+    return environment.get_template("report.html").render(
+        report=report, target=report.target_precision
+    )

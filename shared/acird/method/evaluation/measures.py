@@ -1,0 +1,160 @@
+"""Measures over judged pages."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from acird.method.arrays import Array
+from acird.method.evaluation.report import (
+    Accuracy,
+    AutomaticFiling,
+    CalibrationBin,
+    Confusion,
+    CurvePoint,
+    KeywordBand,
+    Report,
+)
+from acird.method.filing.decision import precision_bound
+from acird.method.filing.suggestions import SUGGESTIONS
+from acird.method.knowledge.keywords import Method
+from acird.method.knowledge.taxonomy import Taxonomy
+
+_BINS = 10
+_CURVE_POINTS = 200
+_CONFUSIONS = 15
+_KEYWORD_BANDS = (0, 10, 20, 30, 40, 50)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What people chose for a page, and what a classifier did. `confidence` is the first choice's."""
+
+    truth: Collection[int]
+    ranked: Sequence[int]
+    confidence: float
+    filed: Sequence[int]
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.ranked) and self.ranked[0] in self.truth
+
+
+def build_report(
+    source: str, outcomes: Mapping[str, Sequence[Outcome]], taxonomy: Taxonomy, target: float
+) -> Report:
+    default = outcomes[Method.DEFAULT]
+    methods = {str(name): accuracy(judged, taxonomy) for name, judged in outcomes.items()}
+    bins = calibration_bins(default)
+    return Report(
+        source=source,
+        pages=len(default),
+        top1=methods[Method.DEFAULT].top[0],
+        target_precision=target,
+        automatic=automatic_filing(default, taxonomy),
+        methods=methods,
+        curve=precision_curve(default),
+        calibration_error=sum(abs(b.confidence - b.accuracy) * b.pages for b in bins)
+        / len(default),
+        calibration=bins,
+        confusions=confusions(default, taxonomy),
+    )
+
+
+def accuracy(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> Accuracy:
+    def tops(classes: Collection[int]) -> set[int]:
+        return {each for each in taxonomy.covering(classes) if not taxonomy[each].parents}
+
+    def answer(outcome: Outcome) -> set[int]:
+        return {
+            *outcome.ranked[:1],
+            *(each for each in outcome.filed if each in outcome.ranked[:3]),
+        }
+
+    return Accuracy(
+        top=[
+            fmean(not set(each.ranked[:count]).isdisjoint(each.truth) for each in outcomes)
+            for count in range(1, SUGGESTIONS + 1)
+        ],
+        level1=fmean(bool(tops(each.ranked[:1]) & tops(each.truth)) for each in outcomes),
+        macro_f1=_macro_f1([(set(each.truth), answer(each)) for each in outcomes]),
+        hierarchical_f1=_micro_f1(
+            [(taxonomy.covering(each.truth), taxonomy.covering(answer(each))) for each in outcomes]
+        ),
+        multilabel_f1=_micro_f1([(set(each.truth), answer(each)) for each in outcomes]),
+    )
+
+
+def automatic_filing(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> AutomaticFiling:
+    right = [filed in taxonomy.covering(each.truth) for each in outcomes for filed in each.filed]
+    return AutomaticFiling(
+        share_filed=fmean(bool(each.filed) for each in outcomes),
+        share_exact=fmean(not set(each.filed).isdisjoint(each.truth) for each in outcomes),
+        precision=fmean(right) if right else None,
+    )
+
+
+def precision_curve(outcomes: Sequence[Outcome]) -> list[CurvePoint]:
+    confidences, right = _first_choices(outcomes)
+    order = np.argsort(-confidences, kind="stable")
+    totals = np.unique(np.linspace(1, len(order), _CURVE_POINTS).round().astype(int))
+    hits = np.cumsum(right[order])[totals - 1]
+    columns = (
+        confidences[order][totals - 1],
+        totals / len(order),
+        hits / totals,
+        precision_bound(hits, totals),
+    )
+    return [
+        CurvePoint(confidence=confidence, share=share, precision=precision, precision_bound=bound)
+        for confidence, share, precision, bound in np.round(columns, 4).T.tolist()
+    ]
+
+
+def calibration_bins(outcomes: Sequence[Outcome]) -> list[CalibrationBin]:
+    confidences, right = _first_choices(outcomes)
+    numbers = np.minimum((confidences * _BINS).astype(int), _BINS - 1)
+    members = (numbers == number for number in np.unique(numbers))
+    return [
+        CalibrationBin(
+            confidence=confidences[m].mean(), accuracy=right[m].mean(), pages=int(m.sum())
+        )
+        for m in members
+    ]
+
+
+def confusions(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> list[Confusion]:
+    wrong = (each for each in outcomes if each.ranked and not each.is_right)
+    pairs = Counter((true, each.ranked[0]) for each in wrong for true in each.truth)
+    return [
+        Confusion(path=taxonomy.path(true), taken_for=taxonomy.path(chosen), pages=count)
+        for (true, chosen), count in pairs.most_common(_CONFUSIONS)
+    ]
+
+
+def keyword_bands(outcomes: Sequence[Outcome], keyword_counts: Sequence[int]) -> list[KeywordBand]:
+    """`keyword_counts` has, for each page, the most keywords that one of its classes has."""
+    pages = list(zip(outcomes, keyword_counts, strict=True))
+    return [
+        KeywordBand(least_keywords=least, pages=len(right), top1=fmean(right))
+        for least in _KEYWORD_BANDS
+        if (right := [outcome.is_right for outcome, count in pages if count >= least])
+    ]
+
+
+def _first_choices(outcomes: Sequence[Outcome]) -> tuple[Array, Array]:
+    return np.array([o.confidence for o in outcomes]), np.array([o.is_right for o in outcomes])
+
+
+def _micro_f1(pairs: Sequence[tuple[set[int], set[int]]]) -> float:
+    shared = sum(len(truth & answer) for truth, answer in pairs)
+    return 2 * shared / sum(len(truth) + len(answer) for truth, answer in pairs)
+
+
+def _macro_f1(pairs: Sequence[tuple[set[int], set[int]]]) -> float:
+    true = Counter(each for truth, _ in pairs for each in truth)
+    given = Counter(each for _, answer in pairs for each in answer)
+    shared = Counter(each for truth, answer in pairs for each in truth & answer)
+    return fmean(2 * shared[each] / (true[each] + given[each]) for each in true)

@@ -1,0 +1,84 @@
+"""Try the default classifier and the papers' on pages that they have not seen."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from acird.errors import InputError
+from acird.method.evaluation.measures import Outcome, build_report, keyword_bands
+from acird.method.evaluation.report import Report
+from acird.method.filing.classifier import Classifier
+from acird.method.filing.examples import Examples
+from acird.method.filing.folds import assign_folds, kin_groups
+from acird.method.filing.paper import CosineClassifier
+from acird.method.filing.suggestions import Verdict
+from acird.method.knowledge.keywords import Keyword, Method
+from acird.method.knowledge.mining import SETTINGS, Miner, pages_under_classes
+from acird.method.knowledge.taxonomy import Taxonomy
+
+PAPER_WITHOUT_PTS = "paper without PTS"
+
+
+@dataclass
+class Trial:
+    taxonomy: Taxonomy
+    outcomes: dict[str, list[Outcome]] = field(default_factory=lambda: defaultdict(list))
+    keyword_counts: list[int] = field(default_factory=list)
+
+    def judge(
+        self, tests: Examples, classifier: Classifier, keywords: Mapping[int, Sequence[Keyword]]
+    ) -> None:
+        """`keywords` are the papers' keywords of the classes that pages can be filed in."""
+        verdicts = {
+            Method.DEFAULT: classifier.classify(tests.corpus, self.taxonomy),
+            Method.PAPER: CosineClassifier(keywords).classify(tests.corpus),
+            PAPER_WITHOUT_PTS: CosineClassifier(keywords, promoted=False).classify(tests.corpus),
+        }
+        for name, given in verdicts.items():
+            self.outcomes[name] += map(outcome_of, tests.labels, given)
+        self.keyword_counts += [max(len(keywords.get(c, ())) for c in own) for own in tests.labels]
+
+    def report(self, source: str, target: float) -> Report:
+        report = build_report(source, self.outcomes, self.taxonomy, target)
+        report.by_keywords = {
+            str(name): keyword_bands(judged, self.keyword_counts)
+            for name, judged in self.outcomes.items()
+        }
+        return report
+
+
+def splits(examples: Examples, folds: int, *, by_site: bool) -> Iterator[tuple[Examples, Examples]]:
+    """Training and test pages. With `by_site`, a site is never on both sides."""
+    strata = [own[0] if own else 0 for own in examples.labels]
+    groups = kin_groups(examples.corpus, strata)
+    if by_site:
+        groups = [
+            (site,) if site else kin
+            for site, kin in zip(examples.corpus.sites, groups, strict=True)
+        ]
+        strata = [0] * len(strata)
+    assigned = assign_folds(groups, strata, folds)
+    is_filed = np.array([bool(own) for own in examples.labels], bool)
+    used = np.unique(assigned[is_filed])
+    if len(used) < 2:
+        needed = "filed pages from two sites" if by_site else "a class with two filed pages"
+        raise InputError(f"cross-validation needs {needed}")
+    for fold in used:
+        held = assigned == fold
+        yield examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held & is_filed))
+
+
+def paper_keywords(
+    examples: Examples, classes: Iterable[int], taxonomy: Taxonomy
+) -> dict[int, list[Keyword]]:
+    miner = Miner(examples.corpus, SETTINGS[Method.PAPER])
+    members = pages_under_classes(examples.labels, taxonomy)
+    return {each: miner.network(members[each]).keywords() for each in classes if each in members}
+
+
+def outcome_of(truth: Sequence[int], verdict: Verdict) -> Outcome:
+    confidence = verdict.suggestions[0].confidence if verdict.suggestions else 0.0
+    ranked = [each.class_id for each in verdict.suggestions]
+    return Outcome(truth, ranked, confidence, [each.class_id for each in verdict.filed])

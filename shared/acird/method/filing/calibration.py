@@ -1,0 +1,68 @@
+"""Turn blended scores into the chance that a class is one that people would choose."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from acird.method.arrays import Array
+from acird.method.filing.blend import Ranking
+from acird.method.filing.logit import fit_yes_no
+
+# Until held-out pages say otherwise, trust the blend's own odds, a little discounted.
+_PRIOR = np.array([-0.5, 1.0, 0.0, 0.0])
+_FIRMNESS = 0.5
+_RUNNERS_UP = 4
+_UNFAMILIAR_QUANTILE = 0.05
+_UNFAMILIAR_MARGIN = 0.5
+
+
+@dataclass(frozen=True)
+class Calibration:
+    first: Array
+    others: Array
+    typical_score: float
+    least_familiarity: float
+
+    @classmethod
+    def fit(cls, held_out: Ranking, truth: Array) -> Self:
+        if not truth.any():
+            return cls(_PRIOR, _PRIOR, 0.0, 0.0)
+        typical_score = float(held_out.scores[:, 0].mean())
+        signals = _signals(held_out, typical_score)
+        others = slice(1, 1 + _RUNNERS_UP)
+        familiar = np.quantile(held_out.familiarity[truth], _UNFAMILIAR_QUANTILE)
+        return cls(
+            first=fit_yes_no(signals[:, 0], truth[:, 0], _PRIOR, _FIRMNESS),
+            others=fit_yes_no(
+                signals[:, others].reshape(-1, len(_PRIOR)),
+                truth[:, others].ravel(),
+                _PRIOR,
+                _FIRMNESS,
+            ),
+            typical_score=typical_score,
+            least_familiarity=float(familiar) * _UNFAMILIAR_MARGIN,
+        )
+
+    def confidences(self, ranking: Ranking) -> Array:
+        signals = _signals(ranking, self.typical_score)
+        chances = expit(signals @ self.others)
+        chances[:, 0] = expit(signals[:, 0] @ self.first)
+        # Held-out pages say nothing about a page unlike them all, so its odds shrink to a guess.
+        strange = ~self.is_familiar(ranking)
+        guess = 1 / (1 + chances.shape[1])
+        trust = ranking.familiarity[strange, :1] / max(self.least_familiarity, 1e-9) / 2
+        chances[strange] = np.minimum(chances[strange], trust * chances[strange] + guess / 2)
+        return np.minimum.accumulate(chances, axis=1)
+
+    def is_familiar(self, ranking: Ranking) -> Array:
+        """False for a page that shares next to no words with its best class."""
+        familiar: Array = ranking.familiarity[:, 0] > self.least_familiarity
+        return familiar
+
+
+def _signals(ranking: Ranking, typical_score: float) -> Array:
+    odds = logit(softmax(ranking.scores, axis=1).clip(1e-6, 1 - 1e-6))
+    score = ranking.scores - typical_score
+    return np.stack([np.ones_like(odds), odds, score, np.sqrt(ranking.familiarity)], axis=2)

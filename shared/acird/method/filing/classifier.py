@@ -1,0 +1,116 @@
+"""The default classifier, as an immutable value. `training` makes one."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acird.method.arrays import Array, Matrix, largest_per_row, row_slice
+from acird.method.filing.blend import Panel
+from acird.method.filing.calibration import Calibration
+from acird.method.filing.decision import Choice, Thresholds
+from acird.method.filing.explanation import explaining_words
+from acird.method.filing.features import chunks, count_features, word_counts
+from acird.method.filing.judgement import Judgement
+from acird.method.filing.scoring import Linear
+from acird.method.filing.suggestions import SUGGESTIONS, Suggestion, Verdict
+from acird.method.filing.views import FeatureSpace, View, Views
+from acird.method.knowledge.corpus import Corpus
+from acird.method.knowledge.taxonomy import Taxonomy
+
+_SIMILAR_PAGES = 3
+_PAGES_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """`by_words` serves pages that lack this `embedder`'s embeddings, so the promise still holds.
+
+    `examples` is features by filed pages, whose ids are `example_ids`.
+    """
+
+    classes: Array
+    space: FeatureSpace
+    panel: Panel
+    by_words: Judgement
+    by_everything: Judgement
+    embedder: str
+    examples: Matrix
+    example_ids: Array
+
+    def classify(
+        self,
+        corpus: Corpus,
+        taxonomy: Taxonomy,
+        rejected: Sequence[Collection[int]] = (),
+        *,
+        explain: bool = False,
+    ) -> Iterator[Verdict]:
+        """One verdict a page, leaving out classes gone from `taxonomy` or rejected for the page."""
+        for pages in chunks(corpus, _PAGES_AT_ONCE):
+            excluded = [rejected[page] if rejected else () for page in pages.tolist()]
+            yield from self._classify(corpus.take(pages), taxonomy, excluded, explain)
+
+    def _classify(
+        self, corpus: Corpus, taxonomy: Taxonomy, excluded: list[Collection[int]], explain: bool
+    ) -> list[Verdict]:
+        hashed = count_features(corpus)
+        counts = self.space.project(hashed)
+        pages = self.space.views(
+            counts, corpus.embeddings if corpus.embedder == self.embedder else None
+        )
+        judgement = self.by_everything if View.MEANING in pages else self.by_words
+        opinions = self.panel.opinions(
+            pages, self.space.word_counts(counts) / word_counts(hashed).clip(1)
+        )
+        choices, familiar, places = judgement.choices(opinions, self.classes)
+        verdicts = [
+            _verdict(
+                _allowed(ranked, taxonomy, banned),
+                judgement.thresholds if known else Thresholds(),
+                taxonomy,
+            )
+            for ranked, banned, known in zip(choices, excluded, familiar, strict=True)
+        ]
+        if not explain:
+            return verdicts
+        shown = places[:, : SUGGESTIONS + max(map(len, excluded))]
+        scorers = zip(self.panel.reading(pages).values(), judgement.blend.tolist(), strict=True)
+        words = explaining_words(corpus, self.space, pages, counts, scorers, shown)
+        return [
+            _explained(verdict, dict(zip(self.classes[row].tolist(), listed, strict=True)), like)
+            for verdict, row, listed, like in zip(
+                verdicts, shown, words, self._similar_pages(pages), strict=True
+            )
+        ]
+
+    def _similar_pages(self, pages: Views) -> Iterator[list[int]]:
+        nearest = largest_per_row(pages[View.WORDS] @ self.examples, _SIMILAR_PAGES)
+        for page in range(nearest.shape[0]):
+            found, nearness = row_slice(nearest, page)
+            yield self.example_ids[found[np.lexsort((found, -nearness))]].tolist()
+
+
+PACKED_TYPES = (Classifier, FeatureSpace, Panel, Linear, Judgement, Calibration, Thresholds)
+
+
+def _allowed(ranked: list[Choice], taxonomy: Taxonomy, banned: Collection[int]) -> list[Choice]:
+    known = (choice for choice in ranked if taxonomy.is_learned(choice.class_id))
+    return [choice for choice in known if taxonomy.lineage(choice.class_id).isdisjoint(banned)]
+
+
+def _verdict(ranked: list[Choice], thresholds: Thresholds, taxonomy: Taxonomy) -> Verdict:
+    first, second, *_ = [*(choice.confidence for choice in ranked[:2]), 0.0, 0.0]
+    return Verdict(
+        suggestions=[Suggestion(*choice) for choice in ranked[:SUGGESTIONS]],
+        filed=[Suggestion(*choice) for choice in thresholds.decide(ranked, taxonomy)],
+        # An answer teaches most where two classes are hard to tell apart.
+        usefulness=1 - (first - second),
+    )
+
+
+def _explained(verdict: Verdict, words: dict[int, list[str]], similar: list[int]) -> Verdict:
+    suggestions = [
+        replace(each, terms=words.get(each.class_id, [])) for each in verdict.suggestions
+    ]
+    return replace(verdict, suggestions=suggestions, similar_pages=similar)

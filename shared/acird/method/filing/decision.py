@@ -1,0 +1,128 @@
+"""File a page at the deepest class that meets the target precision, or leave it to people."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from acird.method.arrays import Array
+from acird.method.knowledge.taxonomy import Taxonomy
+
+# The margin: a one-sided 90% Wilson bound on held-out precision must reach the target.
+_Z = 1.2816
+# However well the rest do, a filing more likely wrong than right is not made.
+_LEAST_CONFIDENCE = 0.5
+_MOST_CLASSES = 3
+_SURE_ENOUGH = 0.99
+NEVER = 2.0
+
+
+class Choice(NamedTuple):
+    class_id: int
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Each kind of filing meets the target by itself, so easy ones cannot cover for others."""
+
+    first: float = NEVER
+    further: float = NEVER
+    ancestor: float = NEVER
+
+    @classmethod
+    def fit(
+        cls,
+        held_out: Sequence[Sequence[Choice]],
+        truth: Sequence[Collection[int]],
+        taxonomy: Taxonomy,
+        target: float,
+    ) -> Self:
+        """`held_out` has the ranked choices for pages that the scorers had not seen."""
+        pages = list(zip(held_out, truth, strict=True))
+        first = _threshold([(ranked[0], own) for ranked, own in pages], target)
+        sure = [page for page in pages if page[0][0].confidence >= first]
+        unsure = [page for page in pages if page[0][0].confidence < first]
+        further = [(choice, own) for ranked, own in sure for choice in ranked[1:_MOST_CLASSES]]
+        return cls(
+            first, _threshold(further, target), _ancestor_threshold(unsure, taxonomy, target)
+        )
+
+    def decide(self, ranked: Sequence[Choice], taxonomy: Taxonomy) -> list[Choice]:
+        if not ranked:
+            return []
+        if ranked[0].confidence < self.first:
+            sure = (up for up in _ancestors(ranked, taxonomy) if up.confidence >= self.ancestor)
+            return list(sure)[:1]
+        filed = [ranked[0]]
+        for choice in ranked[1:_MOST_CLASSES]:
+            related = choice.class_id in taxonomy.covering(each.class_id for each in filed) or any(
+                each.class_id in taxonomy.lineage(choice.class_id) for each in filed
+            )
+            if choice.confidence >= self.further and not related:
+                filed.append(choice)
+        return filed
+
+
+def precision_bound(right: Array, total: Array) -> Array:
+    """The lower Wilson bound on `right / total`."""
+    share, spread = right / total, _Z**2 / total
+    margin = np.sqrt(share * (1 - share) * spread + spread**2 / 4)
+    bound: Array = (share + spread / 2 - margin) / (1 + spread)
+    return bound
+
+
+def pages_to_prove(target: float) -> int:
+    """How many held-out filings, all of them right, it takes to show the target precision."""
+    return math.ceil(_Z**2 * target / (1 - target))
+
+
+def lowest_sure_confidence(confidences: Array, right: Array, target: float) -> float:
+    order = np.argsort(-confidences, kind="stable")
+    confidences = confidences[order]
+    bounds = precision_bound(np.cumsum(right[order]), np.arange(1, len(order) + 1))
+    # A threshold cannot part pages of equal confidence.
+    last_of_equals = np.diff(confidences, append=-1) < 0
+    sure = confidences[(bounds >= target) & last_of_equals & (confidences >= _LEAST_CONFIDENCE)]
+    if not len(sure):
+        return NEVER
+    # A new page may be less sure than every held-out one, and still sure enough by itself.
+    return min(float(sure[-1]), target) if sure[-1] == confidences[-1] else float(sure[-1])
+
+
+def _threshold(choices: list[tuple[Choice, Collection[int]]], target: float) -> float:
+    confidences = np.array([choice.confidence for choice, _ in choices])
+    right = np.array([choice.class_id in own for choice, own in choices], bool)
+    return lowest_sure_confidence(confidences, right, target)
+
+
+def _ancestors(ranked: Sequence[Choice], taxonomy: Taxonomy) -> list[Choice]:
+    """The best class's lineage, deepest first, each with the confidence of all that is under it."""
+    totals = dict.fromkeys(taxonomy.lineage(ranked[0].class_id), 0.0)
+    for class_id, confidence in ranked:
+        for ancestor in totals.keys() & taxonomy.lineage(class_id):
+            totals[ancestor] += confidence
+    wider = [
+        Choice(each, min(total, _SURE_ENOUGH))
+        for each, total in totals.items()
+        if total > ranked[0].confidence and taxonomy.is_learned(each)
+    ]
+    return sorted(wider, key=lambda up: (-taxonomy.depth(up.class_id), -up.confidence, up.class_id))
+
+
+def _ancestor_threshold(
+    pages: list[tuple[Sequence[Choice], Collection[int]]], taxonomy: Taxonomy, target: float
+) -> float:
+    thresholds = np.arange(_LEAST_CONFIDENCE, _SURE_ENOUGH, 0.01)
+    right, total = np.zeros((2, len(thresholds)))
+    for ranked, own in pages:
+        correct, taken = taxonomy.covering(own), 0
+        for ancestor, confidence in _ancestors(ranked, taxonomy):
+            reach = max(taken, int(thresholds.searchsorted(confidence, side="right")))
+            total[taken:reach] += 1
+            right[taken:reach] += ancestor in correct
+            taken = reach
+    sure = thresholds[precision_bound(right, total.clip(1)) >= target]
+    return float(sure[0]) if len(sure) else NEVER

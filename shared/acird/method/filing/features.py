@@ -1,0 +1,116 @@
+"""What the scorers see of a page: hashed words, word pairs, address words and character n-grams."""
+
+import struct
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from scipy import sparse
+
+from acird.method.arrays import Array, Matrix, concatenated_ranges, matrix_of, row_numbers
+from acird.method.knowledge.corpus import Corpus
+from acird.method.text.words import fold_spelling, is_unspaced
+
+HASH_BITS = 24
+# Character n-grams rescue short pages; on long ones they would cost much and add little.
+_LEAD_WORDS = 60
+_CHUNK_WORDS = 300_000
+_PAIR_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Family(IntEnum):
+    WORD = 0
+    STOP_WORD = 1
+    PAIR = 2
+    TITLE = 3
+    ADDRESS = 4
+    GRAM = 5
+
+
+WIDTH = len(Family) << HASH_BITS
+
+
+class Occurrences(NamedTuple):
+    """Each sighting of a feature: the token it starts at, its column, and its tag weight."""
+
+    places: Array
+    columns: Array
+    weights: Array
+
+
+def count_features(corpus: Corpus) -> Matrix:
+    """Pages by hashed features, holding summed tag weights."""
+    counts: list[Matrix] = [sparse.csr_array(np.zeros((0, WIDTH), np.float32))]
+    for pages in chunks(corpus):
+        chunk = corpus.take(pages)
+        found = occurrences(chunk)
+        rows = chunk.token_pages()[found.places]
+        counts.append(matrix_of(found.weights, rows, found.columns, (len(chunk), WIDTH)))
+    return sparse.vstack(counts, format="csr")
+
+
+def word_counts(hashed: Matrix) -> Array:
+    """How many different content words each page has."""
+    is_word = hashed.indices >> HASH_BITS == Family.WORD
+    return np.bincount(row_numbers(hashed)[is_word], minlength=hashed.shape[0])
+
+
+def chunks(corpus: Corpus, most_pages: int = 2_000) -> Iterator[Array]:
+    """Page numbers, in groups small enough to expand in memory."""
+    pages = np.arange(len(corpus))
+    group = corpus.starts[:-1] // _CHUNK_WORDS + pages // most_pages
+    if len(corpus):
+        yield from np.split(pages, np.flatnonzero(np.diff(group)) + 1)
+
+
+def occurrences(corpus: Corpus) -> Occurrences:
+    terms, pages = corpus.token_terms(), corpus.token_pages()
+    hashes = np.array([crc32(term.encode()) for term in corpus.terms], np.uint64)[terms]
+    offsets = np.arange(len(terms)) - corpus.starts[pages]
+    is_word, is_stop = ~corpus.is_break_term[terms], corpus.is_stop_term[terms]
+    is_address = corpus.weights == 0
+    weights = np.where(is_address, 1, corpus.weights).astype(np.float32)
+
+    def family(kind: Family, chosen: Array, values: Array = hashes) -> Occurrences:
+        places = np.flatnonzero(chosen)
+        return Occurrences(places, _columns(kind, values[places]), weights[places])
+
+    pair_hashes = ((hashes * _PAIR_MULTIPLIER + np.roll(hashes, -1)) * _PAIR_MULTIPLIER) >> 40
+    unspaced = np.array([bool(is_unspaced(term)) for term in corpus.terms], bool)[terms]
+    spelled = ~is_stop & (unspaced | is_address | (offsets < _LEAD_WORDS))
+    families = [
+        family(Family.WORD, ~is_stop & ~is_address),
+        family(Family.STOP_WORD, is_stop & is_word),
+        family(Family.PAIR, is_word & np.roll(is_word, -1), pair_hashes),
+        family(Family.TITLE, is_word & (offsets < corpus.title_lengths[pages])),
+        family(Family.ADDRESS, is_word & is_address),
+        _gram_occurrences(corpus, np.flatnonzero(spelled), weights),
+    ]
+    return Occurrences(*map(np.concatenate, zip(*families, strict=True)))
+
+
+def _columns(family: Family, hashes: Array) -> Array:
+    return (hashes & ((1 << HASH_BITS) - 1)).astype(np.int32) + (family.value << HASH_BITS)
+
+
+def _gram_occurrences(corpus: Corpus, places: Array, weights: Array) -> Occurrences:
+    words, word_of_place = np.unique(corpus.tokens[places], return_inverse=True)
+    grams = [_gram_hashes(corpus.words[word]) for word in words.tolist()]
+    lengths = np.array([len(each) // 4 for each in grams], np.int64)
+    hashes = np.frombuffer(b"".join(grams), "<u4")
+    counts = lengths[word_of_place]
+    chosen = concatenated_ranges((np.cumsum(lengths) - lengths)[word_of_place], counts)
+    places = np.repeat(places, counts)
+    return Occurrences(places, _columns(Family.GRAM, hashes[chosen]), weights[places])
+
+
+@lru_cache(maxsize=100_000)
+def _gram_hashes(word: str) -> bytes:
+    spelling, sizes = fold_spelling(word), (1, 2)
+    if not is_unspaced(word):
+        spelling, sizes = f" {spelling} ", (3, 5)
+    grams = [spelling[at : at + size] for size in sizes for at in range(len(spelling) - size + 1)]
+    return struct.pack(f"<{len(grams)}I", *map(crc32, map(str.encode, grams)))

@@ -1,0 +1,44 @@
+"""Logistic models that start from a prior, so that they behave on a handful of pages."""
+
+import numpy as np
+from scipy.special import log_softmax
+
+from acird.method.arrays import Array
+
+
+def fit_choice(signals: Array, targets: Array, prior: Array, firmness: float) -> Array:
+    """Weights for a softmax over each row's options. `signals` is rows by options by signals.
+
+    `firmness` is how hard each weight is held to `prior`, in units of its signal's spread.
+    """
+    from scipy.optimize import minimize
+
+    if not len(signals):
+        return prior
+    centred = (signals - signals.mean(axis=1, keepdims=True)).astype(np.float64)
+    spread = np.sqrt((centred**2).mean(axis=(0, 1))).clip(1e-3)
+    flat = (centred / spread).reshape(-1, len(prior))
+    start = prior * spread
+
+    def evaluate(weights: Array) -> tuple[float, Array]:
+        log_chances = log_softmax((flat @ weights).reshape(targets.shape), axis=1)
+        drift = weights - start
+        loss = -(targets * log_chances).sum() + firmness / 2 * drift @ drift
+        return loss, (np.exp(log_chances) - targets).ravel() @ flat + firmness * drift
+
+    def curvature(weights: Array) -> Array:
+        chances = np.exp(log_softmax((flat @ weights).reshape(targets.shape), axis=1))
+        weighted = flat * chances.reshape(-1, 1)
+        means = weighted.reshape(*targets.shape, -1).sum(axis=1)
+        hessian: Array = weighted.T @ flat - means.T @ means + firmness * np.eye(len(prior))
+        return hessian
+
+    found = minimize(evaluate, start, jac=True, hess=curvature, method="trust-exact", tol=1e-2)
+    weights: Array = found.x / spread
+    return weights
+
+
+def fit_yes_no(signals: Array, outcomes: Array, prior: Array, firmness: float) -> Array:
+    """Logistic regression, as a choice between the signals and nothing."""
+    options = np.stack([signals, np.zeros_like(signals)], axis=1)
+    return fit_choice(options, np.stack([outcomes, ~outcomes], axis=1) * 1.0, prior, firmness)

@@ -1,0 +1,11 @@
+"""Every file here adds its `SCORERS` to the blend."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from acird.method.filing.scoring import Scorer
+
+
+def all_scorers() -> list[Scorer]:
+    modules = (import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__))
+    return [scorer for module in modules for scorer in module.SCORERS]

@@ -1,0 +1,63 @@
+"""Whether the page belongs under a class's parent, and under its top class.
+
+These have far more pages to learn from than the class itself.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from acird.method.arrays import indicator
+from acird.method.filing.margins import class_emphasis, fit_margins
+from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.views import View
+from acird.method.knowledge.taxonomy import Taxonomy
+
+# An ancestor gathers the rivals of all its classes, so each can bring few.
+_RIVALS = 6
+
+
+def _parent(taxonomy: Taxonomy, class_id: int) -> int:
+    return next(iter(taxonomy[class_id].parents), class_id)
+
+
+def _top(taxonomy: Taxonomy, class_id: int) -> int:
+    while taxonomy[class_id].parents:
+        class_id = _parent(taxonomy, class_id)
+    return class_id
+
+
+def _fit_all(training: Training) -> tuple[dict[int, int], Linear]:
+    taxonomy = training.taxonomy
+    wanted = {find(taxonomy, each) for each in training.classes for find in (_parent, _top)}
+    column = {ancestor: number for number, ancestor in enumerate(sorted(wanted))}
+    lineages = [[column[up] for up in taxonomy.lineage(each) & wanted] for each in training.classes]
+    under = indicator(lineages, len(column))
+    weights, bias = fit_margins(
+        training,
+        training.labels @ under,
+        training.rivals(_RIVALS) @ under,
+        balance=0.25,
+    )
+    linear = Linear.of(View.EVERYTHING, weights, bias)
+    return column, replace(linear, emphasis=training.shared(class_emphasis))
+
+
+def fit(training: Training, *, top: bool) -> Linear:
+    column, linear = training.shared(_fit_all)
+    find = _top if top else _parent
+    columns = np.array([column[find(training.taxonomy, each)] for each in training.classes])
+    used, column_of_class = np.unique(columns, return_inverse=True)
+    return replace(
+        linear,
+        weights=linear.weights[:, used],
+        bias=linear.bias[columns],
+        column_of_class=column_of_class,
+    )
+
+
+SCORERS = [
+    Scorer("parent", 1.0, partial(fit, top=False)),
+    Scorer("top class", 0.5, partial(fit, top=True)),
+]

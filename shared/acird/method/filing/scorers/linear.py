@@ -1,0 +1,19 @@
+"""What sets a class apart from the classes it is confused with."""
+
+from dataclasses import replace
+
+from acird.method.filing.margins import class_emphasis, fit_margins
+from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.views import View
+
+_RIVALS = 16
+
+
+def fit(training: Training) -> Linear:
+    rivals = training.rivals(_RIVALS) + training.rejections
+    weights, bias = fit_margins(training, training.labels, rivals, balance=0.5)
+    linear = Linear.of(View.EVERYTHING, weights, bias)
+    return replace(linear, emphasis=training.shared(class_emphasis))
+
+
+SCORERS = [Scorer("linear", 2.0, fit)]

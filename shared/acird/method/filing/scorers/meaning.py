@@ -1,0 +1,35 @@
+"""Scorers on sentence embeddings. They take part only when pages have embeddings."""
+
+import numpy as np
+
+from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.views import View
+
+# How far the covariance is drawn towards a sphere.
+_SHRINKAGE = 0.5
+
+
+def fit_names(training: Training) -> Linear:
+    return Linear.of(View.MEANING, training.names[View.MEANING])
+
+
+def fit_discriminant(training: Training) -> Linear:
+    """Directions in which pages vary within their classes count for less."""
+    pages, names = (np.asarray(each[View.MEANING]) for each in (training.pages, training.names))
+    means = (training.labels.T @ pages + names) / (training.labels.sum(axis=0) + 1)[:, None]
+    rows, columns = training.labels.nonzero()
+    residuals = pages[rows] - means[columns]
+    width = names.shape[1]
+    scatter = residuals.T @ residuals + np.eye(width)
+    covariance = (1 - _SHRINKAGE) * scatter * width / scatter.trace() + _SHRINKAGE * np.eye(width)
+    centre = means.mean(axis=0)
+    directions = np.linalg.solve(covariance, (means - centre).T).T
+    directions /= np.sqrt((directions * (means - centre)).sum(axis=1, keepdims=True)).clip(1e-6)
+    return Linear.of(View.MEANING, directions, -directions @ centre)
+
+
+SCORERS = [
+    Scorer("meaning", 12.0, lambda training: training.meaning_shortlist, View.MEANING),
+    Scorer("meaning of names", 8.0, fit_names, View.MEANING),
+    Scorer("meaning, discriminant", 0.0, fit_discriminant, View.MEANING),
+]

@@ -1,0 +1,112 @@
+"""Turn feature counts into the vectors that scorers read."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from acird.method.arrays import (
+    Array,
+    Matrix,
+    keep_values,
+    largest_per_row,
+    row_numbers,
+    unit_rows,
+    with_values,
+)
+from acird.method.filing.features import HASH_BITS, Family
+
+# With few pages, a feature seen once is much of what is known about its class.
+_FEW_PAGES = 2_000
+
+
+class View(StrEnum):
+    WORDS = "words"
+    TOPIC = "topic"
+    EVERYTHING = "everything"
+    MEANING = "meaning"
+
+
+Views = dict[View, Matrix | Array]
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    family_weights: dict[Family, float]
+    idf_power: float
+    most_features: int
+
+
+_RECIPES = {
+    View.WORDS: _Recipe({Family.WORD: 1}, 1, 100),
+    View.TOPIC: _Recipe({Family.WORD: 1, Family.ADDRESS: 0.3, Family.GRAM: 0.7}, 1, 200),
+    View.EVERYTHING: _Recipe(
+        {
+            Family.WORD: 1,
+            Family.STOP_WORD: 0.25,
+            Family.PAIR: 0.7,
+            Family.TITLE: 0.4,
+            Family.ADDRESS: 0.4,
+            Family.GRAM: 0.7,
+        },
+        0.5,
+        600,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """The hashed features that training saw, in order, with their inverse page frequencies."""
+
+    hashes: Array
+    idf: Array
+
+    @classmethod
+    def fit(cls, pages: Matrix, names: Matrix) -> Self:
+        seen = np.concatenate([pages.indices, names.indices])
+        hashes, counts = np.unique(seen, return_counts=True)
+        if pages.shape[0] > _FEW_PAGES:
+            kept = (counts > 1) | (hashes >> HASH_BITS == Family.WORD)
+            kept[np.searchsorted(hashes, names.indices)] = True
+            hashes, counts = hashes[kept], counts[kept]
+        idf = 1 + np.log((1 + pages.shape[0] + names.shape[0]) / (1 + counts))
+        return cls(hashes, idf.astype(np.float32))
+
+    def columns_of(self, hashes: Array) -> Array:
+        """Each hash's column, or -1 where training never saw it."""
+        if not len(self.hashes):
+            return np.full(len(hashes), -1, np.int32)
+        columns = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
+        return np.where(self.hashes[columns] == hashes, columns, -1).astype(np.int32)
+
+    def project(self, hashed: Matrix) -> Matrix:
+        columns = self.columns_of(hashed.indices)
+        known = keep_values(hashed, columns >= 0)
+        parts = (known.data, columns[columns >= 0], known.indptr)
+        return sparse.csr_array(parts, shape=(hashed.shape[0], len(self.hashes)))
+
+    def views(self, counts: Matrix, embeddings: Array | None = None) -> Views:
+        views: Views = {view: self._weigh(counts, recipe) for view, recipe in _RECIPES.items()}
+        return (
+            views if embeddings is None else {**views, View.MEANING: embeddings.astype(np.float32)}
+        )
+
+    def word_counts(self, counts: Matrix) -> Array:
+        """How many different content words of each page this space knows."""
+        is_word = self.hashes[counts.indices] >> HASH_BITS == Family.WORD
+        return np.bincount(row_numbers(counts)[is_word], minlength=counts.shape[0])
+
+    def _weigh(self, counts: Matrix, recipe: _Recipe) -> Matrix:
+        weights = np.array([recipe.family_weights.get(each, 0) for each in Family], np.float32)
+        family_of_column = (self.hashes >> HASH_BITS).astype(np.int8)
+        counts = keep_values(counts, (weights > 0)[family_of_column][counts.indices])
+        values = (1 + np.log(counts.data)) * (self.idf**recipe.idf_power)[counts.indices]
+        # Each family is scaled to its own length, so that the many n-grams cannot drown the words.
+        groups = row_numbers(counts) * len(Family) + family_of_column[counts.indices]
+        lengths = np.sqrt(np.bincount(groups, values**2, counts.shape[0] * len(Family)))
+        scales = np.tile(weights, counts.shape[0]) / np.maximum(lengths, 1e-9)
+        values *= scales.astype(np.float32)[groups]
+        return unit_rows(largest_per_row(with_values(counts, values), recipe.most_features))

@@ -1,0 +1,128 @@
+"""Many analysed pages as flat arrays, which is how every learning step reads them."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from acird.method.arrays import Array, concatenated_ranges
+from acird.method.text.analyser import Run
+from acird.method.text.stopwords import STOP_TERMS
+from acird.method.text.words import BLOCK_BREAK, BREAKS, term_of
+
+# A page's subject shows long before this, and the bound keeps learning's memory in check.
+LEARNED_WORDS = 5_000
+
+
+class PageWords(NamedTuple):
+    runs: Sequence[Run]
+    address: Sequence[str] = ()
+    site: str = ""
+    embedding: Array | None = None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Page `p` is `tokens[starts[p]:starts[p + 1]]`, each token a place in `words`.
+
+    A page is its title, its body and then the words of its address, which have weight 0.
+    """
+
+    words: list[str]
+    tokens: Array
+    weights: Array
+    starts: Array
+    title_lengths: Array
+    sites: list[str]
+    embeddings: Array | None = None
+    embedder: str = ""
+
+    @classmethod
+    def of(cls, pages: Iterable[PageWords], embedder: str = "") -> Self:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        tokens, starts = array("i"), [0]
+        run_weights, run_lengths = array("f"), array("i")
+        title_lengths, sites, embedded = [], [], []
+        for page in pages:
+            for weight, words in _learned_runs(page):
+                tokens.extend(map(numbers.__getitem__, words))
+                run_weights.append(weight)
+                run_lengths.append(len(words))
+            starts.append(len(tokens))
+            title_lengths.append(len(page.runs[0].words))
+            sites.append(page.site)
+            if page.embedding is not None:
+                embedded.append(page.embedding)
+        return cls(
+            words=list(numbers),
+            tokens=np.asarray(tokens),
+            weights=np.repeat(np.asarray(run_weights, np.float16), run_lengths),
+            starts=np.array(starts),
+            title_lengths=np.array(title_lengths, np.int32),
+            sites=sites,
+            embedder=embedder,
+            embeddings=np.array(embedded) if embedded and len(embedded) == len(sites) else None,
+        )
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    @cached_property
+    def _folded(self) -> tuple[list[str], Array]:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        term_of_word = np.array([numbers[term_of(word)] for word in self.words], np.int32)
+        return list(numbers), term_of_word
+
+    @property
+    def terms(self) -> list[str]:
+        return self._folded[0]
+
+    @property
+    def term_of_word(self) -> Array:
+        return self._folded[1]
+
+    @cached_property
+    def is_stop_term(self) -> Array:
+        return np.array([term in STOP_TERMS for term in self.terms], bool)
+
+    @cached_property
+    def is_break_term(self) -> Array:
+        return np.array([term in BREAKS for term in self.terms], bool)
+
+    def token_terms(self) -> Array:
+        terms: Array = self.term_of_word[self.tokens]
+        return terms
+
+    def token_pages(self) -> Array:
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
+
+    def take(self, pages: Array) -> Self:
+        """These pages alone, with only the words that they use."""
+        lengths = np.diff(self.starts)[pages]
+        places = concatenated_ranges(self.starts[pages], lengths)
+        used = np.zeros(len(self.words), bool)
+        used[self.tokens[places]] = True
+        return replace(
+            self,
+            words=[self.words[word] for word in np.flatnonzero(used).tolist()],
+            tokens=(np.cumsum(used, dtype=np.int32) - 1)[self.tokens[places]],
+            weights=self.weights[places],
+            starts=np.concatenate([[0], np.cumsum(lengths)]),
+            title_lengths=self.title_lengths[pages],
+            sites=[self.sites[page] for page in pages.tolist()],
+            embeddings=None if self.embeddings is None else self.embeddings[pages],
+        )
+
+
+def _learned_runs(page: PageWords) -> Iterable[tuple[float, Sequence[str]]]:
+    room = LEARNED_WORDS
+    for weight, words in page.runs:
+        yield weight, words[:room]
+        if (room := room - len(words)) <= 0:
+            break
+    yield 0.0, [BLOCK_BREAK, *page.address, BLOCK_BREAK]

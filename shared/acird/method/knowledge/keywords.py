@@ -1,0 +1,45 @@
+"""A keyword of a class, with the chain of rules that earned it its grade."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from acird.method.text.words import BREAKS, is_unspaced, term_of
+
+KEYWORD_GRADE = 0.5
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class Link:
+    """A term in a chain, with the confidence of the rule that leads to it."""
+
+    term: str
+    confidence: float
+    support: float
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """`term` is spelled as people wrote it; `key` is the folded form that queries match."""
+
+    term: str
+    key: str
+    support: float
+    grade: float
+    chain: list[Link] = field(default_factory=list)
+    pinned: bool = False
+
+
+def read_keyword(stored: dict[str, Any]) -> Keyword:
+    return Keyword(**{**stored, "chain": [Link(**link) for link in stored["chain"]]})
+
+
+def keyword_key(words: Sequence[str]) -> str:
+    terms = [term for term in map(term_of, words) if term not in BREAKS]
+    return ("" if all(map(is_unspaced, terms)) else " ").join(terms).replace(" .", ".")

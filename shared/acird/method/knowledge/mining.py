@@ -1,0 +1,135 @@
+"""Mine a class's keywords: supports, then associations, then promotion."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from acird.method.arrays import Array, stored_places
+from acird.method.knowledge.associations import mine_confidences, pages_needed
+from acird.method.knowledge.corpus import Corpus
+from acird.method.knowledge.keywords import KEYWORD_GRADE, Keyword, Link, Method
+from acird.method.knowledge.promotion import promote
+from acird.method.knowledge.supports import class_supports, page_supports
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.knowledge.term_table import TermTable
+
+# The rules of a class form a square table, so only its best-supported terms enter.
+NETWORK_TERMS = 2_000
+
+
+@dataclass(frozen=True)
+class MiningSettings:
+    """The defaults here are the method as printed."""
+
+    page_threshold: float = 0.2
+    rule_share: float = 0.1
+    rule_pages: int = 1
+    shrinkage: float = 0.0
+    over_representation: float = 0.0
+    damped: bool = False
+    subjects_only: bool = False
+
+
+SETTINGS = {
+    Method.PAPER: MiningSettings(),
+    Method.DEFAULT: MiningSettings(
+        page_threshold=0.0,
+        rule_share=0.09,
+        rule_pages=2,
+        shrinkage=1.0,
+        over_representation=3.0,
+        damped=True,
+        subjects_only=True,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    """A class's term semantic network: supports to the class, and confidences between terms."""
+
+    table: TermTable
+    pages: Array
+    terms: Array
+    supports: Array
+    confidences: Array
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [self.table.keys[term] for term in self.terms.tolist()]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return self.table.spell(self.terms, self.pages)
+
+    def keywords(self, floor: float = KEYWORD_GRADE, most: int | None = None) -> list[Keyword]:
+        """The terms whose grade reaches `floor`, best first."""
+        promotion = promote(self.supports, self.confidences, floor)
+        return [
+            Keyword(
+                term=self.spellings[term],
+                key=self.keys[term],
+                support=float(self.supports[term]),
+                grade=float(promotion.grades[term]),
+                chain=[self._link(*rule) for rule in pairwise([term, *promotion.chain(term)])],
+            )
+            for term in promotion.settled[:most]
+        ]
+
+    def _link(self, source: int, target: int) -> Link:
+        confidence = float(self.confidences[source, target])
+        return Link(self.spellings[target], confidence, float(self.supports[target]))
+
+
+class Miner:
+    def __init__(self, corpus: Corpus, settings: MiningSettings) -> None:
+        self._settings = settings
+        read_terms = TermTable.of_subjects if settings.subjects_only else TermTable.of_words
+        self.table = read_terms(corpus)
+        self.supports = page_supports(
+            self.table.term_weights(), settings.page_threshold, damped=settings.damped
+        )
+        self._page_counts = np.bincount(self.supports.indices, minlength=len(self.table.keys))
+        self._numbers = {key: number for number, key in enumerate(self.table.keys)}
+
+    def network(self, pages: Array, banned: Iterable[str] = ()) -> Network:
+        """The network of the class that holds `pages`, without the terms whose keys are banned."""
+        settings = self._settings
+        stored, lengths = stored_places(self.supports, pages)
+        terms, sightings = np.unique(self.supports.indices[stored], return_inverse=True)
+        counts = np.bincount(sightings)
+        least_pages = pages_needed(len(pages), settings.rule_share, settings.rule_pages)
+        allowed = self._over_represented(terms, counts, len(pages))
+        allowed &= counts >= min(settings.rule_pages, len(pages))
+        for key in banned:
+            allowed &= terms != self._numbers.get(key, -1)
+        supports = class_supports(sightings, self.supports.data[stored] * allowed[sightings])
+        # A term too rare for any rule can be a keyword only by its own support.
+        [chosen] = (allowed & ((counts >= least_pages) | (supports >= KEYWORD_GRADE))).nonzero()
+        chosen = chosen[(-supports[chosen]).argsort(kind="stable")[:NETWORK_TERMS]]
+        # The terms that were not chosen share one more column, which is then cut off.
+        columns = np.full(len(terms), len(chosen))
+        columns[chosen] = np.arange(len(chosen))
+        present = np.zeros((len(pages), len(chosen) + 1), np.float32)
+        present[np.arange(len(pages)).repeat(lengths), columns[sightings]] = 1
+        confidences = mine_confidences(present[:, :-1], least_pages, settings.shrinkage)
+        return Network(self.table, pages, terms[chosen], supports[chosen], confidences)
+
+    def _over_represented(self, terms: Array, counts: Array, page_count: int) -> Array:
+        other_pages = max(1, self.supports.shape[0] - page_count)
+        share_elsewhere = (self._page_counts[terms] - counts) / other_pages
+        needed: Array = self._settings.over_representation * share_elsewhere * page_count
+        return counts >= needed
+
+
+def pages_under_classes(labels: Sequence[Iterable[int]], taxonomy: Taxonomy) -> dict[int, Array]:
+    """For each class, the pages filed in it or below it, each once."""
+    members = defaultdict(list)
+    for page, classes in enumerate(labels):
+        for class_id in taxonomy.covering(classes):
+            members[class_id].append(page)
+    return {each: np.array(members[each]) for each in sorted(members) if taxonomy.is_learned(each)}

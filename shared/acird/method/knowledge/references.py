@@ -1,0 +1,39 @@
+"""Find the class that a table cell means: by URI, id, path or name."""
+
+from collections import defaultdict
+
+from acird.errors import InputError
+from acird.method.knowledge.paths import format_path, parse_path
+from acird.method.knowledge.taxonomy import Taxonomy
+
+
+class ClassFinder:
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
+        self._by_uri = {each.uri: each.id for each in taxonomy if each.uri}
+        self._by_code: dict[str, set[int]] = defaultdict(set)
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        for each in taxonomy:
+            if each.code:
+                self._by_code[each.code.casefold()].add(each.id)
+            for name in each.names:
+                self._by_name[name.casefold()].add(each.id)
+
+    def path_of(self, reference: str) -> str:
+        """A path or name that matches nothing stands for a new class."""
+        taxonomy = self._taxonomy
+        if (uri := reference.strip("<>")) in self._by_uri:
+            return taxonomy.path(self._by_uri[uri])
+        if uri.startswith(("http://", "https://", "urn:")):
+            raise InputError(f"no class has the URI {uri}; import its vocabulary first")
+        found = self._by_code.get(reference.casefold())
+        if not found and (exact := taxonomy.find(reference)):
+            return taxonomy.path(exact)
+        found = found or self._by_name.get(reference.replace("\\/", "/").casefold(), set())
+        if len(found) > 1:
+            raise InputError(
+                f"{reference} could be {' or '.join(taxonomy.paths(found)[:3])}; give its path"
+            )
+        if not found and reference.isdecimal() and self._by_code:
+            raise InputError(f"no class has the id {reference}")
+        return taxonomy.path(*found) if found else format_path(parse_path(reference))

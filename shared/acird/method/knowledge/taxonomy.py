@@ -1,0 +1,156 @@
+"""The class lattice: any number of parents, and no cycles."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
+
+from acird import limits
+from acird.errors import ConflictError, LimitError, NotFoundError
+from acird.method.knowledge.paths import format_path, parse_path
+
+_NO_CLASSES = frozenset[int]()
+
+
+@dataclass(frozen=True)
+class Class:
+    """The first of `parents` gives the class its path. `labels` holds its names by language."""
+
+    id: int
+    name: str
+    parents: tuple[int, ...] = ()
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    description: str = ""
+    uri: str | None = None
+    code: str | None = None
+    manual_only: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        others = (label for labels in self.labels.values() for label in labels)
+        return list(dict.fromkeys([self.name, *others]))
+
+
+class Taxonomy:
+    """An immutable view of all classes. Names of siblings differ by more than letter case."""
+
+    def __init__(self, classes: Iterable[Class] = ()) -> None:
+        self._classes = {each.id: each for each in classes}
+        self._children: dict[int | None, dict[str, int]] = defaultdict(dict)
+        self._lineage: dict[int, frozenset[int]] = {}
+        self._paths: dict[int, str] = {}
+        self._depths: dict[int, int] = {}
+        self._manual: set[int] = set()
+        for class_id in self._parents_first():
+            self._link(self._classes[class_id])
+
+    def __iter__(self) -> Iterator[Class]:
+        """Classes, each after all of its parents."""
+        return (self._classes[class_id] for class_id in self._paths)
+
+    def __len__(self) -> int:
+        return len(self._classes)
+
+    def __contains__(self, class_id: int) -> bool:
+        return class_id in self._classes
+
+    def __getitem__(self, class_id: int) -> Class:
+        if class_id not in self._classes:
+            raise NotFoundError(f"there is no class with id {class_id}")
+        return self._classes[class_id]
+
+    def path(self, class_id: int) -> str:
+        return self._paths[class_id]
+
+    def paths(self, class_ids: Iterable[int]) -> list[str]:
+        return sorted(self._paths[each] for each in class_ids if each in self._paths)
+
+    def depth(self, class_id: int) -> int:
+        """Levels down to the class by its longest path; a top class has depth 1."""
+        return self._depths[class_id]
+
+    def children(self, class_id: int | None) -> list[int]:
+        """The classes directly under one, by name; under None, the top classes."""
+        return [child for _, child in sorted(self._children.get(class_id, {}).items())]
+
+    def child_named(self, parent: int | None, name: str) -> int | None:
+        return self._children.get(parent, {}).get(name.casefold())
+
+    def lineage(self, class_id: int) -> frozenset[int]:
+        """The class and all its ancestors."""
+        return self._lineage.get(class_id, _NO_CLASSES)
+
+    def covering(self, class_ids: Iterable[int]) -> set[int]:
+        """Every class under which a page with these classes counts."""
+        return set().union(*map(self.lineage, class_ids))
+
+    def subtree(self, class_id: int) -> set[int]:
+        """The class and all its descendants."""
+        found, waiting = set(), [class_id] * (class_id in self)
+        while waiting:
+            if (each := waiting.pop()) not in found:
+                found.add(each)
+                waiting += self._children.get(each, {}).values()
+        return found
+
+    def is_learned(self, class_id: int) -> bool:
+        """False for a manual-only class, and for one that is reached only through such."""
+        return class_id in self._classes and class_id not in self._manual
+
+    def find(self, path: str) -> int | None:
+        """The class at `path`, which may lead through any parent."""
+        found = None
+        for name in parse_path(path):
+            if (found := self.child_named(found, name)) is None:
+                return None
+        return found
+
+    def resolve(self, path: str) -> int:
+        if (found := self.find(path)) is not None:
+            return found
+        name = parse_path(path)[-1].casefold()
+        similar = self.paths(each.id for each in self if each.name.casefold() == name)
+        similar = similar[:3] or get_close_matches(path, self._paths.values(), n=1, cutoff=0.75)
+        hint = f"; did you mean {' or '.join(similar)}?" if similar else ""
+        raise NotFoundError(f"there is no class {path}{hint}")
+
+    def _parents_first(self) -> list[int]:
+        graph = {each.id: each.parents for each in self._classes.values()}
+        try:
+            return list(TopologicalSorter(graph).static_order())
+        except CycleError as error:
+            names = " > ".join(self._classes[each].name for each in error.args[1])
+            raise ConflictError(f"classes would form a cycle: {names}") from None
+
+    def _link(self, new: Class) -> None:
+        self._depths[new.id] = 1 + max((self._depths[each] for each in new.parents), default=0)
+        check_depth(new.name, self._depths[new.id])
+        self._lineage[new.id] = frozenset({new.id, *self.covering(new.parents)})
+        above = self._paths[new.parents[0]] + "/" if new.parents else ""
+        self._paths[new.id] = above + format_path([new.name])
+        if new.manual_only or (new.parents and self._manual.issuperset(new.parents)):
+            self._manual.add(new.id)
+        for parent in new.parents or (None,):
+            if self._children[parent].setdefault(new.name.casefold(), new.id) != new.id:
+                place = "the top level" if parent is None else self._paths[parent]
+                raise ConflictError(f"{place} already has a class named {new.name}")
+
+
+def check_depth(name: str, depth: int) -> None:
+    if depth > limits.CLASS_LEVELS:
+        raise LimitError(f"{name} is past the limit of {limits.CLASS_LEVELS} levels")
+
+
+def taxonomy_of(paths: Iterable[str], base: Taxonomy | None = None) -> Taxonomy:
+    """The tree that a list of paths spells out, added to `base`."""
+    base = base or Taxonomy()
+    first_id = 1 + max((each.id for each in base), default=0)
+    added: dict[tuple[int | None, str], Class] = {}
+    for path in dict.fromkeys(paths):
+        parent = None
+        for name in parse_path(path):
+            new = Class(first_id + len(added), name, () if parent is None else (parent,))
+            known = base.child_named(parent, name)
+            parent = known or added.setdefault((parent, name.casefold()), new).id
+    return Taxonomy([*base, *added.values()])

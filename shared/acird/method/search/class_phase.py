@@ -1,0 +1,61 @@
+"""The first phase: which classes does the query ask for?"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.search.engine import Postings
+from acird.method.text.analyser import Analyser
+from acird.method.text.stopwords import STOP_TERMS
+from acird.method.text.words import term_of
+
+
+class ClassMatch(NamedTuple):
+    """`score` is 1 when every term of the query is a keyword of the class with grade 1."""
+
+    class_id: int
+    score: float
+    terms: Sequence[str]
+
+
+def keyword_keys(terms: Sequence[str]) -> list[str]:
+    """The terms, and the two-word phrases that they may form."""
+    return [*terms, *map(" ".join, pairwise(terms))]
+
+
+def name_postings(taxonomy: Taxonomy, analyser: Analyser) -> Postings:
+    """A class's names are keywords of it, with or without a model."""
+    postings: dict[str, dict[int, float]] = defaultdict(dict)
+    for each in taxonomy:
+        for name in each.names if taxonomy.is_learned(each.id) else ():
+            terms = set(map(term_of, analyser.words(name))) - STOP_TERMS
+            for term in terms:
+                grade = 0.5 + 0.5 / len(terms)
+                postings[term][each.id] = max(grade, postings[term].get(each.id, 0))
+    return postings
+
+
+def match_classes(
+    terms: Sequence[str], sources: Sequence[Postings], taxonomy: Taxonomy
+) -> list[ClassMatch]:
+    """Best first. A term that is a keyword of few classes counts for more."""
+    grades: dict[str, dict[int, float]] = {term: {} for term in terms}
+    for key in keyword_keys(terms):
+        for postings, term in product(sources, key.split(" ")):
+            best = grades[term]
+            for class_id, grade in postings.get(key, {}).items():
+                if grade > best.get(class_id, 0) and taxonomy.is_learned(class_id):
+                    best[class_id] = grade
+    weights = {t: math.log(1 + len(taxonomy) / max(1, len(found))) for t, found in grades.items()}
+    scores: dict[int, float] = defaultdict(float)
+    matched: dict[int, list[str]] = defaultdict(list)
+    for term, found in grades.items():
+        share = weights[term] / sum(weights.values()) if found else 0
+        for class_id, grade in found.items():
+            scores[class_id] += grade * share
+            matched[class_id].append(term)
+    best_first = sorted(sorted(scores), key=scores.__getitem__, reverse=True)
+    return [ClassMatch(each, scores[each], matched[each]) for each in best_first]

@@ -1,0 +1,99 @@
+"""Find and rank pages for a query, in each of the three modes."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.search.class_phase import ClassMatch
+from acird.method.search.engine import AllOf, AnyOf, Condition, InClasses, Index, Phrase
+from acird.method.search.lexicon import Lexicon
+from acird.method.search.page_phase import (
+    POOL,
+    Candidate,
+    raise_by_feedback,
+    raise_by_keywords,
+    raise_by_meaning,
+    raise_by_votes,
+)
+from acird.method.search.query import Query
+from acird.method.search.results import Mode
+from acird.method.search.tokens import phrase_tokens
+from acird.method.text.words import term_of
+
+_PAPER_CLASSES = 10
+_WIDENING_CLASSES = 3
+
+
+@dataclass(frozen=True)
+class Found:
+    """The first `POOL` of `ranked` are the same however deep the search went."""
+
+    ranked: list[Candidate]
+    placements: Mapping[tuple[int, ...], int]
+
+
+@dataclass(frozen=True)
+class Finder:
+    """`describe` fills in candidates from the catalog, and drops those deleted since.
+
+    `cosines` compares pages' embeddings with the query's, where there are any.
+    """
+
+    index: Index
+    taxonomy: Taxonomy
+    lexicon: Lexicon
+    describe: Callable[[list[Candidate]], list[Candidate]]
+    cosines: Callable[[list[int]], Mapping[int, float]]
+
+    def find(self, query: Query, classes: Sequence[ClassMatch], mode: Mode, depth: int) -> Found:
+        depth = max(depth, POOL)
+        condition = self._in_best_classes(query, classes) if mode is Mode.PAPER else query.condition
+        wider = self._by_class_alone(query, classes) if mode is Mode.BLENDED else None
+        matches = self.index.search(condition, query.ranked_by, depth, wider)
+        best = max((score for _, score in matches.hits), default=0) or 1
+        ranked = self.describe(
+            [
+                Candidate(page_id, score / best, found_by_class=bool(wider) and not score)
+                for page_id, score in matches.hits
+            ]
+        )
+        pool = [page for page in ranked[:POOL] if not page.found_by_class]
+        if mode is not Mode.FLAT:
+            raise_by_keywords(pool, classes, self.taxonomy)
+        if mode is Mode.BLENDED and query.ranked_by.words:
+            raise_by_votes(pool, self.taxonomy)
+            raise_by_feedback(pool, self.lexicon)
+            raise_by_meaning(pool, self.cosines([page.id for page in pool]))
+        ranked[: len(pool)] = sorted(pool, key=lambda page: -page.score)
+        return Found(ranked, matches.placements)
+
+    def _by_class_alone(self, query: Query, classes: Sequence[ClassMatch]) -> Condition | None:
+        """The pages of the most specific classes that have every term as a keyword."""
+        term_count = len(query.terms)
+        whole = [match.class_id for match in classes if len(match.terms) == term_count]
+        above = self.taxonomy.covering(up for each in whole for up in self.taxonomy[each].parents)
+        specific = [each for each in whole if each not in above][:_WIDENING_CLASSES]
+        if query.is_strict or not specific:
+            return None
+        return AllOf((self._under(specific), *query.filters))
+
+    def _in_best_classes(self, query: Query, classes: Sequence[ClassMatch]) -> Condition:
+        """As printed: in each matched class, pages are sought by the terms that it did not match."""
+        best = classes[:_PAPER_CLASSES]
+        if query.is_strict or not query.terms:
+            within = [self._under([match.class_id for match in best])] if query.terms else []
+            return AllOf((query.condition, *within))
+        each_class: list[Condition] = []
+        for match in best:
+            rest = tuple(Phrase(phrase_tokens([w])) for w in _unmatched(query, match.terms))
+            under = self._under([match.class_id])
+            each_class.append(AllOf((under, AnyOf(rest))) if rest else under)
+        return AllOf((AnyOf(tuple(each_class)), *query.filters))
+
+    def _under(self, class_ids: Sequence[int]) -> InClasses:
+        return InClasses(frozenset().union(*map(self.taxonomy.subtree, class_ids)))
+
+
+def _unmatched(query: Query, matched: Collection[str]) -> list[str]:
+    by_term = dict(zip(map(term_of, query.words), query.words, strict=True))
+    return [word for term, word in by_term.items() if term not in matched]

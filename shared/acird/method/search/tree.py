@@ -1,0 +1,81 @@
+"""The classes of a result, as a tree with probabilities and true counts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.search.page_phase import Candidate
+
+_MOST_BRANCHES = 40
+_PAGES_PER_BRANCH = 3
+# Pages found with no score, by a filter or by their class, still weigh a little.
+_LEAST_WEIGHT = 1e-3
+
+
+@dataclass(frozen=True)
+class Branch:
+    """`probability` is the chance that what is sought lies under the class."""
+
+    class_id: int
+    probability: float
+    count: int
+    page_ids: list[int]
+    children: list["Branch"]
+
+
+def subtree_counts(placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy) -> Counter[int]:
+    """A page counts once under a class, however many of its descendants hold it."""
+    counts: dict[int, int] = defaultdict(int)
+    for classes, count in placements.items():
+        for class_id in (
+            taxonomy.lineage(*classes) if len(classes) == 1 else taxonomy.covering(classes)
+        ):
+            counts[class_id] += count
+    return Counter(counts)
+
+
+def build_tree(
+    ranked: Sequence[Candidate], placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy
+) -> list[Branch]:
+    """A class with several parents is drawn once, under its first."""
+    counts = subtree_counts(placements, taxonomy)
+    masses = _masses(ranked, taxonomy)
+    weighed = masses.keys() & counts.keys()
+    contenders = weighed if len(weighed) >= _MOST_BRANCHES else counts.keys()
+    order = sorted(contenders, key=lambda c: (-masses.get(c, 0), -counts[c], taxonomy.depth(c), c))
+    shown = set(order[:_MOST_BRANCHES])
+    best_pages: dict[int, list[int]] = defaultdict(list)
+    for page in ranked:
+        for class_id in shown & taxonomy.covering(page.classes):
+            if len(best_pages[class_id]) < _PAGES_PER_BRANCH:
+                best_pages[class_id].append(page.id)
+    children: dict[int | None, list[int]] = defaultdict(list)
+    for class_id in order[:_MOST_BRANCHES]:
+        children[next(iter(taxonomy[class_id].parents), None)].append(class_id)
+
+    def grow(parent: int | None) -> list[Branch]:
+        return [
+            Branch(each, masses.get(each, 0), counts[each], best_pages[each], grow(each))
+            for each in children[parent]
+        ]
+
+    return grow(None)
+
+
+def _masses(ranked: Sequence[Candidate], taxonomy: Taxonomy) -> dict[int, float]:
+    """Each page's weight is shared among its classes, and flows up to their first parents."""
+    own: dict[int, float] = defaultdict(float)
+    total = 0.0
+    for page in ranked:
+        total += (weight := max(page.score**2, _LEAST_WEIGHT))
+        spread = max(1.0, sum(page.leanings.values()))
+        for class_id, leaning in page.leanings.items():
+            own[class_id] += weight * leaning / spread
+    masses: dict[int, float] = defaultdict(float)
+    for class_id, mass in own.items():
+        up = class_id if class_id in taxonomy else None
+        while up is not None:
+            masses[up] += mass / total
+            up = next(iter(taxonomy[up].parents), None)
+    return masses

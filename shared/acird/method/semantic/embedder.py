@@ -1,0 +1,84 @@
+"""Turn text into a vector, on the CPU."""
+
+from importlib.util import find_spec
+
+import numpy as np
+
+from acird.errors import AcirdError
+from acird.method.arrays import Array
+from acird.method.semantic.model_files import find_model
+
+_LEAD_CHARACTERS = 1_000
+_MOST_UNKNOWN_SHARE = 0.25
+
+
+class Embedder:
+    """Text that the model cannot read, such as Chinese to an English model, gives zeros."""
+
+    def __init__(self, name: str) -> None:
+        if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+            raise AcirdError(
+                'ACIRD_EMBEDDING_MODEL needs the `semantic` extra: run pip install ".[semantic]" '
+                "in ACIRD's folder, or unset it"
+            )
+        import onnxruntime
+        import tokenizers
+
+        self._files = find_model(name)
+        self.identity = self._files.identity
+        options = onnxruntime.SessionOptions()
+        # Each worker has a core of its own.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        try:
+            self._session = onnxruntime.InferenceSession(
+                self._files.weights, options, ["CPUExecutionProvider"]
+            )
+            tokenizer = tokenizers.Tokenizer.from_file(self._files.tokenizer)
+        except Exception as error:  # neither library has a base class for its errors
+            raise AcirdError(f"ACIRD_EMBEDDING_MODEL: {name} cannot be loaded: {error}") from None
+        self._inputs = {each.name for each in self._session.get_inputs()}
+        tokenizer.padding, tokenizer.truncation = (
+            None,
+            tokenizers.Truncation(self._files.most_tokens),
+        )
+        self._tokenizer = tokenizer.compile()
+        self._nothing = np.zeros_like(self._embed("a"))
+
+    def embed_page(self, title: str, text: str) -> Array:
+        lead = ". ".join(filter(None, (title, text[:_LEAD_CHARACTERS])))
+        return (
+            self._embed(self._files.page_prefix + lead) if self._can_read(lead) else self._nothing
+        )
+
+    def embed_query(self, text: str) -> Array:
+        return (
+            self._embed(self._files.query_prefix + text) if self._can_read(text) else self._nothing
+        )
+
+    def _can_read(self, text: str) -> bool:
+        """False when much of the text is outside the model's vocabulary."""
+        tokens = self._tokenizer.decode_tokens(
+            self._tokenizer.encode(text, add_special_tokens=False)
+        )
+        return sum(token in ("[UNK]", "<unk>") for token in tokens) < _MOST_UNKNOWN_SHARE * len(
+            tokens
+        )
+
+    def _embed(self, text: str) -> Array:
+        # One text at a time: in a batch, a quantised model's answer depends on the other texts.
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        given = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        states = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        vector = states if states.ndim == 1 else _pooled(states, self._files.pooling)
+        unit: Array = (vector / max(float(np.linalg.norm(vector)), 1e-9)).astype(np.float16)
+        return unit
+
+
+def _pooled(states: Array, pooling: str) -> Array:
+    ways = {"cls": states[0], "lasttoken": states[-1], "max": states.max(axis=0)}
+    pooled: Array = ways.get(pooling, states.mean(axis=0))
+    return pooled

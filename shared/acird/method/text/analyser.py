@@ -1,0 +1,80 @@
+"""One analysis of a page, shared by learning, indexing and snippets."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from acird.method.text.chinese import Segmenter
+from acird.method.text.language import language_of
+from acird.method.text.spans import Markup, Span, parse_html, read_html, read_text
+from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagTable
+from acird.method.text.words import BLOCK_BREAK, BREAKS, WordSplitter
+
+# Raise this when a change to `text` gives other terms: stored pages are then analysed again.
+_CODE_VERSION = 1
+_TITLE_CHARACTERS = 1_000
+WEB_PREFIX = re.compile(r"^https?://(?:[^/@]*@)?(?:www\.)?", re.IGNORECASE)
+_PAGE_SUFFIX = re.compile(r"(?:/index)?\.(?:s?html?|php|aspx?|jsp)(?=$|[?#])", re.IGNORECASE)
+
+
+class Run(NamedTuple):
+    """Words as written that share a weight. A word's position is its place across all runs."""
+
+    weight: float
+    words: list[str]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The first of `runs` is always the title, even when it is empty."""
+
+    title: str
+    text: str
+    runs: list[Run]
+    language: str = ""
+    tag_counts: dict[str, int] = field(default_factory=dict)
+
+
+class Analyser:
+    def __init__(self, tags: TagTable = DEFAULT_TAGS, term_base: Iterable[str] = ()) -> None:
+        self.tags = tags
+        self.words = WordSplitter(Segmenter(term_base)).split
+        # The term base is left out: a new term redoes only the pages that contain it.
+        rules = sorted((tag, rule.kind.value, float(rule.weight)) for tag, rule in tags.items())
+        self.version = f"{_CODE_VERSION}-{hashlib.sha256(repr(rules).encode()).hexdigest()[:8]}"
+
+    def address_words(self, url: str) -> list[str]:
+        """The words of a web address. Other identifiers are opaque and give none."""
+        if not WEB_PREFIX.match(url):
+            return []
+        return [word for word in self.words(bare_address(url)) if word not in BREAKS]
+
+    def analyse(self, title: str = "", text: str = "", html: str = "") -> Analysis:
+        markup = read_html(parse_html(html), self.tags) if html else Markup()
+        return self.analyse_markup(markup, title, text)
+
+    def analyse_markup(self, markup: Markup, title: str = "", text: str = "") -> Analysis:
+        """Analyse a page. A `title` that a person gave is shown, and the page's own still counts."""
+        title = " ".join(title.split())
+        titles = "\n".join(dict.fromkeys(filter(None, (title, markup.title))))
+        title_rule = self.tags.get("title", SKIPPABLE)
+        title_words = self.words(titles[:_TITLE_CHARACTERS]) if title_rule.is_read else []
+        spans = [*markup.metadata, *markup.spans]
+        if text:
+            spans = [*read_text(text).spans, Span(PLAIN_WEIGHT, "\n"), *spans]
+        runs = [Run(span.weight, words) for span in spans if (words := self.words(span.text))]
+        body = "".join(span.text for span in spans).strip()
+        return Analysis(
+            title=(title or markup.title)[:_TITLE_CHARACTERS],
+            text=body,
+            runs=[Run(title_rule.weight, [*title_words, BLOCK_BREAK]), *runs],
+            language=language_of(f"{titles} {body[:2000]}", markup.language),
+            tag_counts=dict(markup.tag_counts),
+        )
+
+
+def bare_address(url: str) -> str:
+    return _PAGE_SUFFIX.sub("", unquote(WEB_PREFIX.sub("", url)))

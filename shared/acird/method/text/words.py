@@ -1,0 +1,128 @@
+"""Text to words as written, and a word to its term: the form in which words are compared."""
+
+import re
+import threading
+import unicodedata
+from functools import reduce
+from operator import iadd
+
+import regex
+import Stemmer
+
+from acird.method.text.chinese import HAN, Segmenter, simplify
+
+# Two marks stand among the words, so that positions tell what was side by side.
+BLOCK_BREAK = "¶"
+CLAUSE_BREAK = ","
+BREAKS = frozenset({BLOCK_BREAK, CLAUSE_BREAK})
+
+_HIRAGANA = "\u3041-\u309a"
+_KATAKANA = "\u30a1-\u30fa\u30fc\uff66-\uff9f"
+_HANGUL = "\uac00-\ud7a3"
+_SOUTH_EAST_ASIAN = "\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3"
+# Scripts in which spaces do not mark off the part that people search for.
+UNSPACED = HAN + _HIRAGANA + _KATAKANA + _HANGUL + _SOUTH_EAST_ASIAN
+
+
+_LONGEST_WORD = 64
+
+
+def _token_pattern(letter: str) -> str:
+    ending = rf"(?:[+＋]{{2}}(?![+＋])|[#＃](?!{letter})|(?:\.[jJ][sS]|['’][a-zA-Z]{{1,2}})(?!{letter}))?"
+    dot_net = rf"(?:(?:(?<![\w.])|(?<=\b[aA][sS][pP])|(?<=\b[vV][bB]))\.[nN][eE][tT]|\.N[eE][tT])(?!{letter})"
+    clause_end = r"[.:](?![a-zA-Z0-9/])|[,;!?()\[\]|\"]"
+    return rf"{letter}{{1,{_LONGEST_WORD}}}{ending}|{dot_net}|\n|{clause_end}"
+
+
+_ASCII_TOKEN = re.compile(_token_pattern("[a-zA-Z0-9]"))
+TOKEN = regex.compile(
+    _token_pattern(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]")
+    + rf"|[{HAN}]+|[{_HIRAGANA}]{{1,64}}|[{_KATAKANA}]{{1,64}}|[{_HANGUL}]{{1,64}}"
+    + rf"|[{_SOUTH_EAST_ASIAN}]{{1,64}}|[，。、；：！？（）「」『』《》【】“”｜]",
+    regex.VERSION1,
+)
+is_han = re.compile(f"[{HAN}]").match
+is_unspaced = re.compile(f"[{UNSPACED}]").match
+
+_ACCENTS = re.compile("(?<=[a-zα-ωе])[\u0300-\u036f]+|[\ufe00-\ufe0f]")
+_OUTSIDE_TERMS = regex.compile(r"[^\p{L}\p{M}\p{N}+#.]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "’": "'"})
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMER_LOCK = threading.Lock()
+_CACHED_WORDS = 300_000
+_CACHED_CHUNKS, _LONGEST_CACHED_CHUNK = 100_000, 40
+_HAN_RUNS = re.compile(f"([{HAN}]+)")
+# These end a clause only when they stand between spaces.
+_DASHES = frozenset("-–—·»")
+
+
+class WordSplitter(dict[str, list[str]]):
+    """Remembers the words of each chunk between spaces, since most chunks come again."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        self._segmenter = segmenter
+
+    def split(self, text: str) -> list[str]:
+        """The words of `text` as written, in order, with the two break marks among them."""
+        chunks = text.replace("\n", " \n ").split(" ")
+        return reduce(iadd, map(self.__getitem__, chunks), [])
+
+    def __missing__(self, chunk: str) -> list[str]:
+        words = [CLAUSE_BREAK] if chunk in _DASHES else self._read(chunk)
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if len(chunk) <= _LONGEST_CACHED_CHUNK:
+            self[chunk] = words
+        return words
+
+    def _read(self, chunk: str) -> list[str]:
+        if chunk.isascii():
+            return [chunk] if _is_one_word(chunk) else _written(_ASCII_TOKEN.findall(chunk))
+        pieces = _HAN_RUNS.split(chunk)
+        if len(pieces) == 1:
+            return _written(TOKEN.findall(chunk))
+        if pieces[1] == chunk:
+            return self._segmenter.cut(chunk)
+        return reduce(iadd, [self[each] for each in pieces if each not in _DASHES], [])
+
+
+def _is_one_word(chunk: str) -> bool:
+    return chunk.isalnum() and len(chunk) <= _LONGEST_WORD
+
+
+def _written(tokens: list[str]) -> list[str]:
+    return [
+        each if len(each) > 1 or each.isalnum() else BLOCK_BREAK if each == "\n" else CLAUSE_BREAK
+        for each in tokens
+    ]
+
+
+class _Terms(dict[str, str]):
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        term = self[word] = _fold(word)
+        return term
+
+
+def _fold(word: str) -> str:
+    if word in BREAKS:
+        return word
+    if is_unspaced(word):
+        return simplify(unicodedata.normalize("NFKC", word))
+    plain = fold_spelling(word)
+    if plain.isascii() and "." not in plain:
+        with _STEMMER_LOCK:
+            plain = _STEMMER.stemWord(plain)
+    return _OUTSIDE_TERMS.sub("", plain) or CLAUSE_BREAK
+
+
+def fold_spelling(text: str) -> str:
+    """Drop the differences of case, width, accent and Chinese script."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    return simplify(unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)))
+
+
+term_of = _Terms().__getitem__

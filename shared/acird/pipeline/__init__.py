@@ -1,1 +1,0 @@
-"""The handlers of jobs. The same ones run embedded and in the cluster, and are safe to run twice."""

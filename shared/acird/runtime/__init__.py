@@ -1,0 +1,1 @@
+"""What the stages share: the open directory, its workers, and the steps that follow a change."""

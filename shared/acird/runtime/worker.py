@@ -1,0 +1,161 @@
+"""A worker: a heartbeat, and a loop that leases jobs and hands them to their handlers."""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from uuid import uuid4
+
+from sqlalchemy import Connection
+
+from acird.errors import AcirdError, BackendDownError
+from acird.logs import log
+from acird.runtime.system import System
+from acird.runtime.upkeep import sweep
+from acird.storage.catalog import jobs, leases
+from acird.storage.catalog.job_kinds import Cause, Job, Kind, Priority, QueueName
+from acird.storage.catalog.tables import jobs as job_table
+from acird.storage.catalog.workers import HEARTBEAT_SECONDS, beat, sign_off
+
+BATCH_JOBS = 500
+_LONGEST_PAUSE_SECONDS = 5.0
+
+Handlers = Mapping[Kind, Callable[[System, Sequence[Job]], None]]
+
+
+class Worker:
+    """Does the jobs of one queue. Use it in a `with` block, which keeps its heartbeat going."""
+
+    def __init__(
+        self,
+        system: System,
+        queue: QueueName,
+        handlers: Handlers,
+        watchdog: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        self.system, self.queue, self.id = system, queue, uuid4().hex
+        # A job leased to this worker but not in here was dropped while the catalog was down.
+        self._in_hand: set[tuple[int, str]] = set()
+        self._handlers, self._watchdog = handlers, watchdog
+        self._ended = threading.Event()
+        self._heart = threading.Thread(target=self._keep_beating, daemon=True)
+
+    def __enter__(self) -> "Worker":
+        self._heart.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._heart.join()
+        with suppress(BackendDownError), self.system.catalog.write() as db:
+            sign_off(db, self.id)
+
+    def run(self, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
+        """Work until told to stop, or until there has been nothing to do for `idle_seconds`."""
+        busy_at, pause = time.monotonic(), 0.0
+        while not stop.wait(pause) and time.monotonic() - busy_at < idle_seconds:
+            try:
+                with self.system.queue.receive(self.queue, self.id, BATCH_JOBS, 0.25) as job_ids:
+                    if self.work_on(job_ids, stop):
+                        busy_at = time.monotonic()
+                pause = 0
+            except BackendDownError as error:
+                log.warning(
+                    "waiting for a back end", extra={"queue": self.queue, "cause": str(error)}
+                )
+                pause = min(_LONGEST_PAUSE_SECONDS, 2 * pause + 0.25)
+
+    def work_on(self, job_ids: Collection[int], stop: threading.Event | None = None) -> int:
+        """Do those of these jobs that are still to do. Returns how many there were."""
+        remaining, done = set(job_ids), 0
+        while remaining and not (stop and stop.is_set()) and (batch := self._claim(remaining)):
+            remaining -= {job.id for job in batch}
+            done += len(batch)
+            with self._accounting(batch), self._watchdog():
+                self._handlers[batch[0].kind](self.system, batch)
+        return done
+
+    @contextmanager
+    def claiming(self, job_ids: Collection[int]) -> Iterator[tuple[Connection, list[Job]]]:
+        """Lease a batch. Call `let_go` when its outcome is recorded."""
+        batch: list[Job] = []
+        try:
+            with self.system.catalog.write() as db:
+                # No job may be held by a worker that the catalog does not know.
+                beat(db, self.id, self.queue)
+                batch = leases.claim(db, self.id, self.queue, job_ids)
+                self._in_hand.update((job.id, job.lease) for job in batch)
+                yield db, batch
+        except BackendDownError:
+            self.let_go(batch)
+            raise
+
+    def let_go(self, batch: Iterable[Job]) -> None:
+        self._in_hand.difference_update([(job.id, job.lease) for job in batch])
+
+    def _claim(self, job_ids: Collection[int]) -> list[Job]:
+        with self.claiming(job_ids) as (_, batch):
+            return batch
+
+    @contextmanager
+    def _accounting(self, batch: Sequence[Job]) -> Iterator[None]:
+        about = {"kind": batch[0].kind, "job_ids": [job.id for job in batch]}
+        started = time.monotonic()
+        try:
+            yield
+        except BackendDownError:
+            with self.system.catalog.write() as db:
+                leases.release(db, batch)
+            raise
+        except Exception as error:
+            log.exception("jobs crashed", extra=about)
+            cause = Cause("internal-error", f"{type(error).__name__}: {error}"[:500])
+            with self.system.catalog.write() as db:
+                leases.record_crash(db, job_table.c.lease == batch[0].lease, cause)
+        else:
+            log.info(
+                "jobs handled", extra={**about, "seconds": round(time.monotonic() - started, 3)}
+            )
+        finally:
+            self.let_go(batch)
+
+    def _keep_beating(self) -> None:
+        pause = 0.0
+        while not self._ended.wait(pause):
+            try:
+                with self.system.catalog.write(exclusive=False) as db:
+                    beat(db, self.id, self.queue)
+                if pause:
+                    with self.system.catalog.write() as db:
+                        held = [job_id for job_id, _ in self._in_hand.copy()]
+                        leases.release_all(db, self.id, job_table.c.id.not_in(held))
+                    sweep(self.system)
+            except AcirdError as error:
+                log.warning("upkeep failed", extra={"cause": str(error)})
+            except Exception:
+                log.exception("upkeep crashed")
+            pause = HEARTBEAT_SECONDS
+
+
+def work_here(
+    system: System,
+    queue: QueueName,
+    handlers: Handlers,
+    priority: Priority = Priority.BACKGROUND,
+) -> int:
+    """Do the due jobs that `handlers` can do, of at least this priority, in this process.
+
+    Returns how many were done."""
+
+    def due() -> list[int]:
+        wanted = (job_table.c.kind.in_(handlers), job_table.c.priority <= priority)
+        with system.catalog.read() as db:
+            return jobs.due_jobs(db, queue, BATCH_JOBS, *wanted)
+
+    done = 0
+    if job_ids := due():
+        with Worker(system, queue, handlers) as worker:
+            while job_ids:
+                done += worker.work_on(job_ids)
+                job_ids = due()
+    return done

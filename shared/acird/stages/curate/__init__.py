@@ -1,0 +1,1 @@
+"""Editors' work: advice, review, and edits of pages, classes and keywords."""

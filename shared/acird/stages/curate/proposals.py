@@ -1,0 +1,163 @@
+"""Proposed classes: find them among the unfiled pages or in one class; accept or dismiss them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, select, update
+
+from acird.errors import NotFoundError
+from acird.method.knowledge.paths import format_path
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.results import PageLink, Result
+from acird.runtime.fresh_index import follow_up
+from acird.runtime.placement import is_filed_by_people
+from acird.runtime.suggestions import corpus_of, stored_pages
+from acird.runtime.system import System
+from acird.stages.curate.advice import Action, record_advice
+from acird.storage.catalog.classes import ensure_paths
+from acird.storage.catalog.filings import Filing, filed_in, get_filings
+from acird.storage.catalog.pages import get_pages, page_ids
+from acird.storage.catalog.tables import pages, proposals
+from acird.urls import shown
+
+_MOST_PAGES = 10_000
+_SAMPLE_PER_CLASS = 200
+_EXAMPLES = 5
+
+
+class Proposal(Result):
+    """`parent` is the class that it would split; None for a group of unfiled pages."""
+
+    id: int
+    name: str
+    parent: str | None
+    keywords: list[str]
+    count: int
+    examples: list[PageLink]
+    page_ids: list[int]
+
+
+class Accepted(Result):
+    class_id: int
+    path: str
+    pages: int
+
+
+def propose(system: System, class_id: int | None = None) -> list[Proposal]:
+    """Replace the open proposals for this class, or for the pages that people have not filed."""
+    import numpy as np
+
+    from acird.method.knowledge.proposals import propose_groups
+
+    with system.catalog.read(snapshot=True) as db:
+        current = system.current(db)
+        open_ids, classes = _candidates(
+            db, current.taxonomy, class_id and current.taxonomy[class_id].id
+        )
+        ids = list(dict.fromkeys([*open_ids, *(each for own in classes for each in own)]))
+        corpus = corpus_of(system, current, stored_pages(system, db, ids))
+    place = {page_id: number for number, page_id in enumerate(ids)}
+    samples = [np.array([place[each] for each in own]) for own in classes]
+    groups = propose_groups(corpus, len(open_ids), samples) if open_ids else []
+    with system.catalog.write() as db:
+        same_place = proposals.c.parent_id.is_not_distinct_from(class_id)
+        db.execute(delete(proposals).where(same_place, ~proposals.c.dismissed))
+        dismissed = list(map(set, db.scalars(select(proposals.c.page_ids).where(same_place))))
+        for group in groups:
+            members = [ids[each] for each in group.pages]
+            if not any(2 * len(old.intersection(members)) > len(members) for old in dismissed):
+                row = {"name": group.name, "keywords": group.keywords, "page_ids": members}
+                db.execute(proposals.insert(), {**row, "parent_id": class_id})
+    return list_proposals(system)
+
+
+def list_proposals(system: System) -> list[Proposal]:
+    with system.catalog.read() as db:
+        taxonomy = system.current(db).taxonomy
+        rows = db.execute(
+            select(proposals).where(~proposals.c.dismissed).order_by(proposals.c.id)
+        ).all()
+        return [found for row in rows if (found := _described(db, row, taxonomy)).count]
+
+
+def accept_proposal(
+    system: System, proposal_id: int, path: str | None = None, who: str = ""
+) -> Accepted:
+    """File its pages in a class of the proposed name, or in the class at `path`, new or not."""
+    with system.catalog.write() as db:
+        taxonomy = system.current(db).taxonomy
+        proposal = _described(db, _open_proposal(db, proposal_id), taxonomy)
+        path = path or "/".join(filter(None, (proposal.parent, format_path([proposal.name]))))
+        class_id = ensure_paths(db, taxonomy, [path])[path]
+        # In a class that is split, its pages move down; their other classes stay.
+        leaving = {taxonomy.resolve(proposal.parent): True} if proposal.parent else {}
+        decisions = dict.fromkeys(proposal.page_ids, leaving | {class_id: False})
+        record_advice(system, db, decisions, Action.MOVE, who)
+        db.execute(delete(proposals).filter_by(id=proposal_id))
+        path = system.current(db).taxonomy.path(class_id)
+    follow_up(system)
+    return Accepted(class_id=class_id, path=path, pages=proposal.count)
+
+
+def dismiss_proposal(system: System, proposal_id: int) -> None:
+    """The same group is not proposed again."""
+    with system.catalog.write() as db:
+        db.execute(
+            update(proposals)
+            .filter_by(id=_open_proposal(db, proposal_id).id)
+            .values(dismissed=True)
+        )
+
+
+def _open_proposal(db: Connection, proposal_id: int) -> Any:
+    query = select(proposals).where(proposals.c.id == proposal_id, ~proposals.c.dismissed)
+    if 0 < proposal_id < 2**63 and (row := db.execute(query).first()):
+        return row
+    raise NotFoundError(f"there is no open proposal {proposal_id}")
+
+
+def _candidates(
+    db: Connection, taxonomy: Taxonomy, class_id: int | None
+) -> tuple[list[int], list[list[int]]]:
+    """The pages to group, and samples of the classes that a group might turn out to be."""
+    ids = page_ids(db, pages.c.visible)
+    filings, by_class = get_filings(db, ids), defaultdict(list)
+    open_ids = [each for each in ids if _is_open(filings[each], class_id, taxonomy)]
+    for page_id in sorted({*ids} - {*open_ids}):
+        for filing in filings[page_id]:
+            if filing.is_by_people and taxonomy.is_learned(filing.class_id):
+                by_class[filing.class_id].append(page_id)
+    per_class = min(_SAMPLE_PER_CLASS, max(5, _MOST_PAGES // max(1, len(by_class))))
+    return _spread(open_ids, _MOST_PAGES), [_spread(own, per_class) for own in by_class.values()]
+
+
+def _is_open(own: list[Filing], class_id: int | None, taxonomy: Taxonomy) -> bool:
+    # The model's filings do not count: it may have put a new subject in the nearest old class.
+    return class_id in filed_in(own) if class_id else not is_filed_by_people(own, taxonomy)
+
+
+def _spread(ids: Sequence[int], most: int) -> list[int]:
+    return list(ids[:: max(1, -(-len(ids) // most))])
+
+
+def _described(db: Connection, row: Any, taxonomy: Taxonomy) -> Proposal:
+    """Without the pages that have been deleted or filed since."""
+    rows, filings = get_pages(db, row.page_ids), get_filings(db, row.page_ids)
+    ids = [
+        each
+        for each in row.page_ids
+        if each in rows and _is_open(filings[each], row.parent_id, taxonomy)
+    ]
+    return Proposal(
+        id=row.id,
+        name=row.name,
+        parent=row.parent_id and taxonomy.path(row.parent_id),
+        keywords=row.keywords,
+        count=len(ids),
+        examples=[
+            PageLink(id=each, url=shown(rows[each].url), title=rows[each].title)
+            for each in ids[:_EXAMPLES]
+        ],
+        page_ids=ids,
+    )

@@ -1,0 +1,71 @@
+"""The review queue: the pages on which a person's word would teach most."""
+
+from acird.method.filing.suggestions import Suggestion, Verdict
+from acird.method.search.engine import decode_placement
+from acird.method.search.snippets import Highlighter
+from acird.results import Result
+from acird.runtime.suggestions import suggest_for_stored
+from acird.runtime.system import System
+from acird.stages.retrieve.classification import Classification, describe_verdicts
+from acird.storage.catalog.analyses import get_texts
+from acird.storage.catalog.pages import get_pages
+from acird.storage.catalog.reviews import Reason, count_reviews, get_reviews, review_order
+from acird.urls import shown
+
+
+class ReviewItem(Classification):
+    """`snippet` is the passage with the most words that explain the first suggestion."""
+
+    id: int
+    title: str
+    reason: Reason
+    classes: list[str]
+    snippet: str
+    highlights: list[tuple[int, int]]
+
+
+class ReviewQueue(Result):
+    counts: dict[Reason, int]
+    total: int
+    pages: list[ReviewItem]
+
+
+def review_queue(
+    system: System, reason: Reason = Reason.UNFILED, limit: int = 20, offset: int = 0
+) -> ReviewQueue:
+    with system.catalog.read() as db:
+        current, counts = system.current(db), count_reviews(db)
+        ids = review_order(db, reason, limit, offset)
+        rows, texts, reviews = get_pages(db, ids), get_texts(db, ids), get_reviews(db, ids)
+    verdicts = suggest_for_stored(system, ids, explain=True)
+    ids = [each for each in ids if each in verdicts and each in rows and each in reviews]
+    if reason is Reason.DOUBTED:
+        for each in ids:
+            if (doubt := reviews[each]).class_id and doubt.class_id in current.taxonomy:
+                verdicts[each] = _with_doubt(verdicts[each], doubt.class_id, doubt.confidence, each)
+    described = describe_verdicts(
+        system, current, [shown(rows[i].url) for i in ids], [verdicts[i] for i in ids]
+    )
+    items = []
+    for page_id, found in zip(ids, described, strict=True):
+        words = found.suggestions[0].terms if found.suggestions else []
+        snippet = Highlighter(words).snippet(texts.get(page_id, ""))
+        items.append(
+            ReviewItem(
+                **dict(found),
+                id=page_id,
+                title=rows[page_id].title,
+                reason=reason,
+                classes=current.taxonomy.paths(decode_placement(rows[page_id].placement)),
+                snippet=snippet.text,
+                highlights=snippet.highlights,
+            )
+        )
+    return ReviewQueue(counts=counts, total=counts[reason], pages=items)
+
+
+def _with_doubt(verdict: Verdict, class_id: int, confidence: float, page_id: int) -> Verdict:
+    """The model has learned this page's filing by heart; what counts is what it said before."""
+    terms = next((each.terms for each in verdict.suggestions if each.class_id == class_id), [])
+    others = [each for each in verdict.similar_pages if each != page_id]
+    return Verdict([Suggestion(class_id, confidence, terms)], similar_pages=others)

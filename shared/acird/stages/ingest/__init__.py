@@ -1,0 +1,1 @@
+"""Take in addresses, files and class schemes. The crawler fetches what is queued here."""

@@ -1,0 +1,178 @@
+"""Import files. Every row is accounted for: rows in = imported + merged + skipped."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from acird.errors import InputError
+from acird.formats.items import ClassEntry, Entry, Note, PageEntry, Skip
+from acird.formats.records import Record
+from acird.method.knowledge.references import ClassFinder
+from acird.results import Result
+from acird.runtime.schedule import request_learning
+from acird.runtime.system import System
+from acird.stages.ingest.entries import Intake, store_records
+from acird.stages.ingest.schemes import apply_scheme
+from acird.storage.catalog.job_kinds import BATCH_BYTES, QueueName
+from acird.storage.catalog.pages import find_pages
+from acird.storage.catalog.submissions import Scope, create_submission
+from acird.urls import page_key
+
+_PAGES_AT_ONCE = 1_000
+_LISTED_SKIPS = 1_000
+_PREVIEWED = 10
+
+
+class SkippedRow(Result):
+    file: str
+    line: int | None
+    reason: str
+    is_error: bool
+
+    def __str__(self) -> str:
+        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.reason}"
+
+
+class PreviewedPage(Result):
+    url: str
+    title: str
+    classes: list[str]
+
+
+class ImportReport(Result):
+    """`merged` rows named a page or class that was already there. `skips` lists the first 1,000."""
+
+    submission: str | None = None
+    rows: int = 0
+    imported: int = 0
+    merged: int = 0
+    skipped: int = 0
+    errors: int = 0
+    skips: list[SkippedRow] = []
+    notes: list[str] = []
+    preview: list[PreviewedPage] = []
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    who: str = ""
+    fetch: bool = False
+    learn: bool = True
+    dry_run: bool = False
+
+
+class Importer:
+    def __init__(
+        self, system: System, options: ImportOptions, on_skip: Callable[[SkippedRow], object] = str
+    ) -> None:
+        self._system, self._options, self._on_skip = system, options, on_skip
+        self.report = ImportReport()
+        self._pages: list[tuple[str, PageEntry]] = []
+        self._classes: list[ClassEntry] = []
+        self._size = 0
+        self._previewed_keys: set[str] = set()
+        self._previewed_finder: ClassFinder | None = None
+
+    def read(self, name: str, entries: Iterable[Entry]) -> None:
+        """Take in one file. If it breaks off, the rows before the break are kept."""
+        try:
+            for entry in entries:
+                self._take(name, entry)
+        except InputError as error:
+            # Half a scheme could put classes in the wrong place.
+            self._classes.clear()
+            self._skip(name, Skip(None, str(error)))
+        self._store_classes(name)
+        self._store_pages()
+
+    def _take(self, name: str, entry: Entry) -> None:
+        match entry:
+            case Skip():
+                self._skip(name, entry)
+            case Note(message):
+                self.report.notes.append(f"{name}: {message}")
+            case ClassEntry():
+                self._classes.append(entry)
+            case PageEntry(_, record):
+                self._pages.append((name, entry))
+                self._size += record.size
+                if len(self._pages) >= _PAGES_AT_ONCE or self._size >= 2 * BATCH_BYTES:
+                    self._store_classes(name)
+                    self._store_pages()
+
+    def _skip(self, name: str, skip: Skip) -> None:
+        row = SkippedRow(file=name, line=skip.line, reason=skip.reason, is_error=skip.is_error)
+        self.report.rows += 1
+        self.report.skipped += 1
+        self.report.errors += skip.is_error
+        if len(self.report.skips) < _LISTED_SKIPS:
+            self.report.skips.append(row)
+        self._on_skip(row)
+
+    def _count(self, rows: int, new: int) -> None:
+        self.report.rows += rows
+        self.report.imported += new
+        self.report.merged += rows - new
+
+    def _store_classes(self, name: str) -> None:
+        entries, self._classes = self._classes, []
+        if not entries:
+            return
+        with self._system.catalog.write() as db:
+            applied = apply_scheme(db, entries)
+            if self._options.dry_run:
+                self._previewed_finder = ClassFinder(applied.taxonomy)
+                db.rollback()
+            elif self._options.learn:
+                request_learning(db, self._system.settings.learn_delay)
+        self._count(applied.created + applied.merged, applied.created)
+        for remark in applied.remarks:
+            self._take(name, remark)
+
+    def _store_pages(self) -> None:
+        entries, self._pages, self._size = self._pages, [], 0
+        if not (records := self._resolved(entries)):
+            return
+        self.report.preview += [
+            PreviewedPage(url=each.url, title=each.title, classes=each.classes)
+            for each in records[: _PREVIEWED - len(self.report.preview)]
+            if self._options.dry_run
+        ]
+        self._count(
+            len(records), self._preview(records) if self._options.dry_run else self._store(records)
+        )
+
+    def _resolved(self, entries: list[tuple[str, PageEntry]]) -> list[Record]:
+        """Records whose classes, however the file names them, are now paths."""
+        if not any(entry.references for _, entry in entries):
+            return [entry.record for _, entry in entries]
+        with self._system.catalog.read() as db:
+            current = self._system.current(db)
+        stamp, records = current.state.classes_stamp, []
+        for name, entry in entries:
+            if entry.references:
+                finder = self._previewed_finder or self._system.cached(
+                    "class finder", stamp, lambda: ClassFinder(current.taxonomy)
+                )
+                try:
+                    entry.record.classes += [finder.path_of(each) for each in entry.references]
+                except InputError as error:
+                    self._skip(name, Skip(entry.line, str(error)))
+                    continue
+            records.append(entry.record)
+        return records
+
+    def _preview(self, records: list[Record]) -> int:
+        keys = {page_key(record.url) for record in records} - self._previewed_keys
+        self._previewed_keys |= keys
+        with self._system.catalog.read() as db:
+            return len(keys - find_pages(db, keys).keys())
+
+    def _store(self, records: list[Record]) -> int:
+        options = self._options
+        if self.report.submission is None:
+            with self._system.catalog.write() as db:
+                self.report.submission = create_submission(db, options.who, Scope())
+        intake = Intake(self.report.submission, options.who, options.fetch, options.learn)
+        new = store_records(self._system, records, intake)
+        self._system.announce(QueueName.PARSE, QueueName.FETCH)
+        return new

@@ -1,0 +1,1 @@
+"""The miner's work: learn keywords and a classifier, and publish them."""

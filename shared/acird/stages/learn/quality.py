@@ -1,0 +1,104 @@
+"""Measure the directory's own quality, on a file of filed pages or by cross-validation."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from acird.errors import InputError
+from acird.formats.records import Record
+from acird.method.evaluation.keywords import PROXY, proxy_keywords, score_keywords
+from acird.method.evaluation.report import KeywordReport, Report
+from acird.method.evaluation.trials import Trial, paper_keywords, splits
+from acird.method.filing.examples import Examples
+from acird.method.knowledge.keywords import keyword_key
+from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
+from acird.runtime.system import Current, System
+from acird.stages.learn.sample import pages_to_learn
+from acird.stages.learn.snapshot import class_names, load_examples
+from acird.stages.retrieve.classification import (
+    corpus_of_pages,
+    paper_keywords_of,
+    require_classifier,
+)
+from acird.storage.catalog.keyword_advice import get_keyword_advice
+
+
+def evaluate_on(system: System, records: Iterable[Record], source: str) -> Report:
+    """Judge the published model on pages with known classes."""
+    with system.catalog.read() as db:
+        current = system.current(db)
+    classifier = require_classifier(system, current)
+    tests, taxonomy = _examples_of(system, current, records)
+    trial = Trial(taxonomy)
+    trial.judge(tests, classifier, paper_keywords_of(system, current))
+    return trial.report(source, current.state.target_precision)
+
+
+def cross_validate(
+    system: System, folds: int = 5, *, by_site: bool = False, on_fold: Callable[[], object] = int
+) -> Report:
+    from acird.method.filing.training import Trainer
+
+    current, examples = _filed_examples(system)
+    with system.catalog.read() as db:
+        advice = get_keyword_advice(db)
+    trial, target = Trial(current.taxonomy), current.state.target_precision
+    for training, tests in splits(examples, folds, by_site=by_site):
+        names = class_names(system, current, training, advice)
+        classifier = Trainer(training, names, current.taxonomy).train(target).classifier
+        trial.judge(
+            tests,
+            classifier,
+            paper_keywords(training, classifier.classes.tolist(), current.taxonomy),
+        )
+        on_fold()
+    return trial.report(f"{folds}-fold cross-validation" + ", sites kept apart" * by_site, target)
+
+
+def evaluate_keywords(
+    system: System,
+    held_out: Iterable[Record] | None = None,
+    lists: Mapping[str, Iterable[str]] | None = None,
+) -> KeywordReport:
+    """Against `lists` of keywords by class path, or else against a proxy from held-out pages."""
+    current, examples = _filed_examples(system)
+    taxonomy = current.taxonomy
+    if lists is not None:
+        reference = {
+            taxonomy.resolve(path): {keyword_key(current.analyser.words(term)) for term in terms}
+            for path, terms in lists.items()
+        }
+        return score_keywords(examples, taxonomy, reference, "the given keyword lists")
+    if held_out is None:
+        examples, tests = next(splits(examples, 2, by_site=False))
+    else:
+        tests, taxonomy = _examples_of(system, current, held_out)
+    return score_keywords(examples, taxonomy, proxy_keywords(tests, taxonomy), PROXY)
+
+
+def _filed_examples(system: System) -> tuple[Current, Examples]:
+    with system.catalog.read(snapshot=True) as db:
+        current = system.current(db)
+        if not (filed := pages_to_learn(db, current.taxonomy)):
+            raise InputError("there are no filed pages to evaluate; import some first")
+        return current, load_examples(system, db, current, filed)
+
+
+def _examples_of(
+    system: System, current: Current, records: Iterable[Record]
+) -> tuple[Examples, Taxonomy]:
+    """A class that the directory lacks still counts, as one that the model gets wrong."""
+    paths: list[list[str]] = []
+
+    def filed() -> Iterable[Record]:
+        for record in records:
+            known = [(path, current.taxonomy.find(path)) for path in record.classes]
+            if own := [
+                p for p, found in known if found is None or current.taxonomy.is_learned(found)
+            ]:
+                paths.append(own)
+                yield record
+
+    corpus = corpus_of_pages(system, current, filed())
+    if not paths:
+        raise InputError('no record has "classes" to compare with')
+    taxonomy = taxonomy_of((path for own in paths for path in own), current.taxonomy)
+    return Examples.of(corpus, [list(map(taxonomy.resolve, own)) for own in paths]), taxonomy

@@ -1,0 +1,135 @@
+"""Model versions: learn, list, compare, roll back."""
+
+from datetime import datetime
+
+from acird.errors import AcirdError, ConflictError
+from acird.method.evaluation.report import ModelSummary, Report
+from acird.method.knowledge.keywords import Method
+from acird.results import ClassPath, Result, moment
+from acird.runtime.schedule import learn_now
+from acird.runtime.system import System
+from acird.stages.learn.publication import activate_model
+from acird.stages.operate.job_control import failed_jobs
+from acird.storage.catalog import models
+from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.models import ModelRow, Part
+from acird.storage.catalog.state import read_state
+
+_LISTED_CLASSES = 50
+_LISTED_KEYWORDS = 10
+
+
+class ModelVersion(ModelSummary):
+    version: int
+    active: bool
+    published_at: datetime
+    seconds: float
+
+
+class KeywordChange(Result):
+    path: ClassPath
+    gained: list[str]
+    lost: list[str]
+
+
+class Comparison(Result):
+    """`keywords` lists the classes whose keywords changed most."""
+
+    before: ModelVersion
+    after: ModelVersion
+    keywords: list[KeywordChange]
+
+
+class Learned(Result):
+    """`changed` is false when there was nothing new to learn."""
+
+    changed: bool
+    model: ModelVersion | None
+
+
+def ask_to_learn(system: System) -> int | None:
+    """Returns the version that serves until the run is done."""
+    with system.catalog.write() as db:
+        learn_now(db)
+        serving = read_state(db).model
+    system.announce(QueueName.LEARN)
+    return serving
+
+
+def learning_outcome(system: System, served_before: int | None) -> Learned:
+    if failures := failed_jobs(system, QueueName.LEARN):
+        raise AcirdError(f"learning failed, and the old model still serves: {failures[0].cause}")
+    model = active_model(system)
+    return Learned(changed=(model and model.version) != served_before, model=model)
+
+
+def list_models(system: System) -> list[ModelVersion]:
+    """Newest first."""
+    with system.catalog.read() as db:
+        active = read_state(db).model
+        return [_version(row, active) for row in models.published_models(db)]
+
+
+def active_model(system: System) -> ModelVersion | None:
+    return next((each for each in list_models(system) if each.active), None)
+
+
+def held_out_report(system: System) -> Report | None:
+    """The evaluation that the serving model made of itself."""
+    with system.catalog.read() as db:
+        stored = models.get_part(db, read_state(db).model or 0, Part.REPORT)
+    return Report.model_validate_json(stored) if stored else None
+
+
+def compare_models(system: System, before: int, after: int) -> Comparison:
+    with system.catalog.read() as db:
+        current = system.current(db)
+        versions = [
+            _version(models.get_model(db, each), current.state.model) for each in (before, after)
+        ]
+        old, new = (
+            {
+                class_id: [k["term"] for k in own]
+                for class_id, own in models.get_keywords(db, each, Method.DEFAULT)
+            }
+            for each in (before, after)
+        )
+    changes = []
+    for each in current.taxonomy:
+        had, has = old.get(each.id, []), new.get(each.id, [])
+        gained, lost = _without(has, had), _without(had, has)
+        if gained or lost:
+            changes.append((len(gained) + len(lost), current.taxonomy.path(each.id), gained, lost))
+    keywords = [
+        KeywordChange(path=path, gained=gained[:_LISTED_KEYWORDS], lost=lost[:_LISTED_KEYWORDS])
+        for _, path, gained, lost in sorted(changes, reverse=True)[:_LISTED_CLASSES]
+    ]
+    return Comparison(before=versions[0], after=versions[1], keywords=keywords)
+
+
+def roll_back(system: System, version: int | None = None) -> ModelVersion:
+    """Serve an earlier model, by default the one before, until people's filings next change."""
+    with system.catalog.write() as db:
+        active = read_state(db).model or 0
+        earlier = [row.id for row in models.published_models(db) if row.id < active]
+        if version is None and not earlier:
+            raise ConflictError("there is no earlier model to go back to")
+        row = models.get_model(db, earlier[0] if version is None else version)
+        activate_model(system, db, row.id)
+    system.announce(QueueName.PARSE)
+    return _version(row, row.id)
+
+
+def _without(terms: list[str], others: list[str]) -> list[str]:
+    known = set(map(str.casefold, others))
+    return [term for term in terms if term.casefold() not in known]
+
+
+def _version(row: ModelRow, active: int | None) -> ModelVersion:
+    return ModelVersion(
+        **row.summary,
+        version=row.id,
+        active=row.id == active,
+        published_at=moment(row.published_at),
+        seconds=round(row.published_at - row.started_at, 1),
+    )

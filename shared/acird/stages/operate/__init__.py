@@ -1,0 +1,1 @@
+"""Operators' work: backups, exports, monitoring, jobs and preferences."""

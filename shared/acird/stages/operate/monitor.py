@@ -1,0 +1,139 @@
+"""Counts, queues, failures and readiness."""
+
+import time
+from collections.abc import Callable
+
+from pydantic import Field
+from sqlalchemy import Connection, func, select
+
+from acird.errors import AcirdError
+from acird.results import Result
+from acird.runtime.system import System
+from acird.storage.catalog import job_counts
+from acird.storage.catalog.job_kinds import JobState, QueueName
+from acird.storage.catalog.latencies import recent_quantiles
+from acird.storage.catalog.models import find_model
+from acird.storage.catalog.pages import count_searchable
+from acird.storage.catalog.reviews import Reason, count_reviews
+from acird.storage.catalog.state import read_state
+from acird.storage.catalog.tables import classes, jobs
+from acird.storage.catalog.workers import live_workers
+
+
+class QueueStatus(Result):
+    waiting: int
+    running: int
+    failed: int
+    retrying: int = Field(description="Waiting or running jobs whose last attempt failed")
+    oldest_age: float = Field(description="Seconds that the longest-waiting due job has been due")
+    rate: float = Field(description="Jobs done per second, over the last half minute")
+    workers: int
+    paused: bool
+
+
+class FailureCount(Result):
+    queue: QueueName
+    cause: str
+    failed: int
+    retrying: int
+    example: str
+
+
+class Latency(Result):
+    """The gateways' searches of the last minute. Each figure is a bucket's upper bound, in seconds."""
+
+    searches: int
+    p50: float | None
+    p95: float | None
+
+
+class Queues(Result):
+    queues: dict[QueueName, QueueStatus]
+    failures: list[FailureCount]
+    model: int | None
+    model_age: float | None = Field(description="Seconds since the serving model was published")
+    search_latency: Latency
+
+
+class Status(Queues):
+    pages: int = Field(description="Searchable pages")
+    classes: int
+    review: dict[Reason, int]
+
+
+def status(system: System) -> Status:
+    with system.catalog.read(snapshot=True) as db:
+        class_count = db.scalar(select(func.count()).select_from(classes)) or 0
+        return Status(
+            **dict(_queues(db)),
+            pages=count_searchable(db),
+            classes=class_count,
+            review=count_reviews(db),
+        )
+
+
+def queues(system: System) -> Queues:
+    with system.catalog.read(snapshot=True) as db:
+        return _queues(db)
+
+
+def readiness(system: System) -> dict[str, str | None]:
+    """For each back end, what is wrong with it, or None."""
+
+    def check_catalog() -> None:
+        with system.catalog.read() as db:
+            read_state(db)
+
+    checks: dict[str, Callable[[], object]] = {
+        system.catalog.name: check_catalog,
+        system.index.name: system.index.owner,
+        system.queue.name: system.queue.ping,
+    }
+    problems: dict[str, str | None] = dict.fromkeys(checks)
+    for name, check in checks.items():
+        try:
+            check()
+        except AcirdError as error:
+            problems[name] = str(error)
+    return problems
+
+
+def _queues(db: Connection) -> Queues:
+    state, now = read_state(db), time.time()
+    by_state = select(jobs.c.state, jobs.c.queue, func.count(), func.min(jobs.c.not_before))
+    found = {
+        (row[1], row[0]): row[2:]
+        for row in db.execute(by_state.group_by(jobs.c.state, jobs.c.queue))
+    }
+    failures, rates, workers = _failures(db), job_counts.rates(db), live_workers(db)
+    statuses = {
+        queue: QueueStatus(
+            **{each.value: found.get((queue, each), (0,))[0] for each in JobState},
+            retrying=sum(each.retrying for each in failures if each.queue is queue),
+            oldest_age=round(max(0, now - found.get((queue, JobState.WAITING), (0, now))[1]), 1),
+            rate=round(rates.get(queue, 0), 2),
+            workers=workers.get(queue, 0),
+            paused=queue in state.paused,
+        )
+        for queue in QueueName
+    }
+    model = find_model(db, state.model or 0)
+    age = round(now - model.published_at, 1) if model else None
+    searches, (p50, p95) = recent_quantiles(db, (0.5, 0.95))
+    latency = Latency(searches=searches, p50=p50, p95=p95)
+    return Queues(
+        queues=statuses, failures=failures, model=state.model, model_age=age, search_latency=latency
+    )
+
+
+def _failures(db: Connection) -> list[FailureCount]:
+    failed = func.count().filter(jobs.c.state == JobState.FAILED)
+    query = select(jobs.c.queue, jobs.c.cause_code, failed, func.count(), func.min(jobs.c.cause))
+    rows = db.execute(query.where(jobs.c.cause_code > "").group_by(jobs.c.cause_code, jobs.c.queue))
+    counts = [
+        FailureCount(
+            queue=queue, cause=cause, failed=final, retrying=total - final, example=example
+        )
+        for queue, cause, final, total, example in rows
+    ]
+    return sorted(counts, key=lambda each: -each.failed - each.retrying)

@@ -1,0 +1,100 @@
+"""What editors can set: tag weights, the term base, and the target precision."""
+
+import re
+from collections.abc import Sequence
+
+from acird.errors import InputError
+from acird.method.text.chinese import HAN, simplify
+from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagKind, TagRule
+from acird.results import Result
+from acird.runtime.schedule import request_learning, request_rescan
+from acird.runtime.system import System
+from acird.storage.catalog.state import new_stamp, read_state, set_state
+from acird.storage.catalog.terms import Term, TermSource, frequent_queries, get_terms, store_terms
+
+_TAG_NAME = re.compile(r"!doctype|(?:meta:)?[a-z][a-z0-9:._-]{0,63}")
+_CHINESE_TERM = re.compile(f"[{HAN}]{{2,16}}")
+_LEAST_QUERIES = 5
+LOWEST_TARGET, HIGHEST_TARGET = 0.5, 0.999
+
+
+class Tag(Result):
+    tag: str
+    kind: TagKind
+    weight: float
+
+
+class TermEntry(Result):
+    """A `proposed` term is often searched for, and takes effect when an editor adds it."""
+
+    term: str
+    source: TermSource
+    banned: bool = False
+    proposed: bool = False
+    queries: int = 0
+
+
+def list_tags(system: System) -> list[Tag]:
+    with system.catalog.read() as db:
+        table = read_state(db).tags
+    tags = [Tag(tag=tag, kind=rule.kind, weight=rule.weight) for tag, rule in table.items()]
+    return sorted(tags, key=lambda each: (list(TagKind).index(each.kind), -each.weight, each.tag))
+
+
+def set_tag(system: System, tag: str, kind: TagKind | None, weight: float | None = None) -> None:
+    """With neither kind nor weight, the tag goes back to its default. Pages are analysed again."""
+    tag = tag.strip("<> ").lower()
+    if not _TAG_NAME.fullmatch(tag):
+        raise InputError(f"{tag[:80]} is not a tag name; try h1, alt or meta:description")
+    rule = DEFAULT_TAGS.get(tag, SKIPPABLE)
+    if kind or weight is not None:
+        kind = kind or TagKind.INFORMATIVE
+        is_weighted = kind is TagKind.INFORMATIVE and weight is not None
+        rule = TagRule(kind, weight if is_weighted and weight is not None else PLAIN_WEIGHT)
+    with system.catalog.write() as db:
+        changes = read_state(db).tag_changes | {tag: (rule.kind, rule.weight)}
+        if rule == DEFAULT_TAGS.get(tag, SKIPPABLE):
+            del changes[tag]
+        set_state(db, tag_changes=changes, analyser_stamp=new_stamp())
+        set_state(db, analysed_with=system.current(db).analyser.version)
+        request_rescan(db)
+
+
+def list_terms(system: System) -> list[TermEntry]:
+    with system.catalog.read() as db:
+        analyser, known = system.current(db).analyser, get_terms(db)
+        frequent = frequent_queries(db, _LEAST_QUERIES)
+    proposed = [
+        TermEntry(term=term, source=TermSource.QUERIES, proposed=True, queries=count)
+        for term, count in frequent.items()
+        if simplify(term) not in known and len(analyser.words(term)) > 1
+    ]
+    return proposed + [TermEntry(**vars(each)) for each in known.values()]
+
+
+def change_terms(system: System, add: Sequence[str] = (), ban: Sequence[str] = ()) -> None:
+    """Add terms, or ban them from being used or discovered. Their pages are analysed again."""
+    terms = {
+        term.strip(): banned for banned, listed in ((False, add), (True, ban)) for term in listed
+    }
+    if wrong := [term for term in terms if not _CHINESE_TERM.fullmatch(term)]:
+        raise InputError(f"a term is 2 to 16 Chinese characters, which {wrong[0][:80]!r} is not")
+    if terms:
+        with system.catalog.write() as db:
+            store_terms(
+                db, (Term(term, TermSource.EDITOR, banned) for term, banned in terms.items())
+            )
+            request_rescan(db, map(simplify, terms))
+
+
+def target_precision(system: System) -> float:
+    with system.catalog.read() as db:
+        return read_state(db).target_precision
+
+
+def set_target_precision(system: System, target: float) -> None:
+    if not LOWEST_TARGET <= target <= HIGHEST_TARGET:
+        raise InputError(f"the target precision is from {LOWEST_TARGET} to {HIGHEST_TARGET}")
+    with system.catalog.write() as db:
+        set_state(db, target_precision=target)
+        request_learning(db, system.settings.learn_delay)

@@ -1,0 +1,128 @@
+"""Follow a page's links, or a sitemap's entries, as far as its submission allows."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection
+
+from acird.errors import InputError
+from acird.method.text.links import resolve_all
+from acird.stages.parse.page_reader import Reading
+from acird.storage.catalog.filings import Filing, Source, get_filings, replace_filings
+from acird.storage.catalog.job_kinds import Kind
+from acird.storage.catalog.jobs import enqueue
+from acird.storage.catalog.pages import PageRow, create_pages, find_pages, new_page
+from acird.storage.catalog.submissions import (
+    NO_LINKS,
+    Frontier,
+    Scope,
+    add_members,
+    get_submission,
+    member_depths,
+    update_submission,
+)
+from acird.urls import authority, check_identifier, page_key
+
+_NOT_A_PAGE = re.compile(
+    r"\.(?:7z|avi|avif|bin|bmp|bz2|css|deb|dmg|docx?|eot|epub|exe|flac|gif|ico|iso|jar|jpe?g|"
+    r"json|m4[av]|mkv|mov|mp[34g]|msi|od[pst]|ogg|png|pptx?|rar|rpm|svg|tar|tgz|tiff?|ttf|wav|"
+    r"web[mp]|whl|woff2?|xlsx?|xz|zip|tar\.gz)$",
+    re.IGNORECASE,
+)
+
+
+def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) -> bool:
+    """Returns whether any page was filed."""
+    if not (reading.source or (reading.links and frontier.depth > 0)):
+        return False
+    submission = get_submission(db, frontier.submission_id)
+    scope = Scope.model_validate(submission.scope)
+    urls, depth = _next_step(frontier, scope, page, reading)
+    wanted = {page_key(url): url for url in _valid(urls)}
+    known = find_pages(db, wanted)
+    depths = member_depths(db, submission.id, [row.id for row in known.values()])
+
+    new_keys = [key for key in wanted if key not in known or known[key].id not in depths]
+    room = max(0, scope.max_pages - submission.page_count)
+    if len(new_keys) > room:
+        update_submission(db, submission.id, cut_short=True)
+    ids = create_pages(
+        db, [new_page(key, wanted[key]) for key in new_keys[:room] if key not in known]
+    )
+    ids |= {key: known[key].id for key in new_keys[:room] if key in known}
+    # A page met again by a shorter way may now be followed further, from its stored body.
+    nearer = [page_id for page_id, old in depths.items() if old < depth]
+    supplied = {row.id for row in known.values() if row.supplied}
+    add_members(db, submission.id, [*ids.values(), *nearer], depth)
+    enqueue(db, Kind.FETCH, (page_id for page_id in ids.values() if page_id not in supplied))
+    enqueue(db, Kind.PARSE, [*nearer, *supplied.intersection(ids.values() if depth > 0 else ())])
+    if not reading.source:
+        return False
+    shown = {row.id: row.duplicate_of or row.id for row in known.values()}
+    entries = [shown.get(each, each) for each in (*ids.values(), *depths) if each != page.id]
+    if entries and _hand_down_filings(db, page.id, entries):
+        enqueue(db, Kind.PARSE, set(shown.values()) - {page.id})
+        return True
+    return False
+
+
+def _hand_down_filings(db: Connection, source_id: int, entries: list[int]) -> bool:
+    """To file a sitemap or a feed is to file what it lists."""
+    if not (given := get_filings(db, [source_id])[source_id]):
+        return False
+    new: dict[int, list[Filing]] = {source_id: []}
+    stored = get_filings(db, entries)
+    for page_id in entries:
+        by_people = [filing for filing in stored[page_id] if filing.source != Source.MODEL]
+        new[page_id] = list({each.class_id: each for each in (*given, *by_people)}.values())
+    replace_filings(db, new)
+    return True
+
+
+def _next_step(
+    frontier: Frontier, scope: Scope, page: PageRow, reading: Reading
+) -> tuple[list[str], int]:
+    """The addresses to visit from this page, and how many links may be followed from those."""
+    is_start = frontier.depth == scope.depth
+    final_url = page.final_url or page.url
+    # Only an address that a person gave may redirect the crawl to another site.
+    sites = {_site(page.url), _site(final_url)} if is_start else {_site(page.url)}
+    source = reading.source
+    if source and source.lists_sitemaps:
+        urls = resolve_all(final_url, source.entries or [])
+        return [url for url in urls if _site(url) in sites], frontier.depth
+    if source:
+        urls, depth = resolve_all(final_url, source.entries or []), frontier.depth
+    else:
+        links, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
+        urls = [url for url in links if not _NOT_A_PAGE.search(urlsplit(url).path)]
+    may_leave = source is not None and source.is_feed and is_start
+    urls = [url for url in urls if (may_leave or _site(url) in sites) and _in_scope(url, scope)]
+    return urls, depth if depth > 0 else NO_LINKS
+
+
+def _site(url: str) -> str:
+    try:
+        return authority(url).removeprefix("www.")
+    except ValueError:
+        return ""
+
+
+def _in_scope(url: str, scope: Scope) -> bool:
+    def matches(patterns: list[str]) -> bool:
+        literal = (re.sub(r"[?\[]", r"[\g<0>]", pattern) for pattern in patterns)
+        return any(fnmatchcase(url, f"*{pattern}*") for pattern in literal)
+
+    if matches(scope.exclude):
+        return False
+    return not scope.include or matches(scope.include)
+
+
+def _valid(urls: Iterable[str]) -> Iterable[str]:
+    for url in urls:
+        try:
+            yield check_identifier(url)
+        except InputError:
+            continue

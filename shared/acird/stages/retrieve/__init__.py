@@ -1,0 +1,1 @@
+"""The gateway's reading: search, browse and classify."""

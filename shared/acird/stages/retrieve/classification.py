@@ -1,0 +1,129 @@
+"""Suggest classes for pages, storing nothing."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from acird.errors import ConflictError
+from acird.formats.records import Page
+from acird.method.filing.suggestions import Verdict
+from acird.method.knowledge.keywords import Keyword, Method, read_keyword
+from acird.method.text.spans import Markup, parse_html, read_html
+from acird.results import ClassPath, PageLink, Result
+from acird.runtime.embeddings import load_embedder
+from acird.runtime.suggestions import PageText, corpus_of, load_classifier
+from acird.runtime.system import Current, System
+from acird.stages.parse.page_reader import analyse_page
+from acird.storage.catalog.job_kinds import BATCH_BYTES
+from acird.storage.catalog.models import get_keywords
+from acird.storage.catalog.pages import get_pages
+from acird.urls import shown, site_of
+
+if TYPE_CHECKING:
+    from acird.method.filing.classifier import Classifier
+    from acird.method.knowledge.corpus import Corpus
+
+_PAGES_AT_ONCE = 500
+
+
+class SuggestedClass(Result):
+    path: ClassPath
+    confidence: float
+    terms: list[str]
+
+
+class Classification(Result):
+    """`filed` is where the page would go without asking. `similar` are filed pages like it."""
+
+    url: str
+    suggestions: list[SuggestedClass]
+    filed: list[str]
+    similar: list[PageLink] = []
+
+
+def classify(
+    system: System, pages: Iterable[Page], method: Method = Method.DEFAULT
+) -> Iterator[Classification]:
+    with system.catalog.read() as db:
+        current = system.current(db)
+    classifier = require_classifier(system, current)
+    for batch in in_batches(pages, _PAGES_AT_ONCE):
+        corpus = corpus_of_pages(system, current, batch)
+        if method is Method.PAPER:
+            verdicts = _by_cosine(system, current, corpus)
+        else:
+            verdicts = list(classifier.classify(corpus, current.taxonomy, explain=True))
+        yield from describe_verdicts(system, current, [page.url for page in batch], verdicts)
+
+
+def describe_verdicts(
+    system: System, current: Current, urls: Sequence[str], verdicts: Sequence[Verdict]
+) -> list[Classification]:
+    with system.catalog.read() as db:
+        rows = get_pages(db, {each for verdict in verdicts for each in verdict.similar_pages})
+    links = {i: PageLink(id=i, url=shown(row.url), title=row.title) for i, row in rows.items()}
+    path = current.taxonomy.path
+    return [
+        Classification(
+            url=url,
+            suggestions=[
+                SuggestedClass(
+                    path=path(each.class_id), confidence=each.confidence, terms=each.terms
+                )
+                for each in verdict.suggestions
+            ],
+            filed=[path(each.class_id) for each in verdict.filed],
+            similar=[links[each] for each in verdict.similar_pages if each in links],
+        )
+        for url, verdict in zip(urls, verdicts, strict=True)
+    ]
+
+
+def require_classifier(system: System, current: Current) -> "Classifier":
+    if classifier := load_classifier(system, current.state.model):
+        return classifier
+    if any(current.taxonomy.is_learned(each.id) for each in current.taxonomy):
+        raise ConflictError("there is no model yet; run `acird learn`")
+    raise ConflictError("there are no classes to choose from; import some filed pages first")
+
+
+def corpus_of_pages(system: System, current: Current, pages: Iterable[Page]) -> "Corpus":
+    embedder = load_embedder(system)
+
+    def analysed(page: Page) -> PageText:
+        markup = read_html(parse_html(page.html), current.analyser.tags) if page.html else Markup()
+        analysis = analyse_page(current.analyser, markup, page.title, page.description, page.text)
+        embedding = embedder.embed_page(analysis.title, analysis.text) if embedder else None
+        return PageText(page.url, site_of(page.url), analysis.runs, embedding)
+
+    return corpus_of(system, current, map(analysed, pages))
+
+
+def paper_keywords_of(system: System, current: Current) -> dict[int, list[Keyword]]:
+    classes = set(require_classifier(system, current).classes.tolist())
+    with system.catalog.read() as db:
+        return {
+            class_id: list(map(read_keyword, stored))
+            for class_id, stored in get_keywords(db, current.state.model or 0, Method.PAPER)
+            if class_id in classes and current.taxonomy.is_learned(class_id)
+        }
+
+
+def in_batches(pages: Iterable[Page], most: int) -> Iterator[list[Page]]:
+    batch, size = [], 0
+    for page in pages:
+        batch.append(page)
+        if len(batch) >= most or (size := size + page.size) >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _by_cosine(system: System, current: Current, corpus: "Corpus") -> list[Verdict]:
+    from acird.method.filing.paper import CosineClassifier
+
+    version = (current.state.model, current.state.classes_stamp)
+    cosine = system.cached(
+        "cosine", version, lambda: CosineClassifier(paper_keywords_of(system, current))
+    )
+    return list(cosine.classify(corpus, explain=True))

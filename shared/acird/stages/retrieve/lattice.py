@@ -1,0 +1,146 @@
+"""Browse the lattice, and the pages filed in it."""
+
+from collections import Counter
+from heapq import nlargest
+
+from sqlalchemy import Connection, func, select
+
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.search.tree import subtree_counts
+from acird.method.text.words import fold_spelling
+from acird.results import ClassPath, PageLink, Result
+from acird.runtime.system import System
+from acird.storage.catalog.filings import Source, placements
+from acird.storage.catalog.tables import filings, pages
+from acird.urls import shown
+
+_OUTLINED = 5
+
+
+class ClassSummary(Result):
+    """`count` takes in the pages of descendants, each once."""
+
+    id: int
+    path: ClassPath
+    name: str
+    parents: list[int]
+    count: int
+    child_count: int
+    manual_only: bool
+
+
+class FiledPage(PageLink):
+    by_model: bool
+    confidence: float
+
+
+class ClassDetail(ClassSummary):
+    description: str
+    labels: dict[str, list[str]]
+    uri: str | None
+    code: str | None
+    trail: list[ClassSummary]
+    other_parents: list[ClassSummary]
+    children: list[ClassSummary]
+    own_count: int
+    pages: list[FiledPage]
+
+
+def list_classes(
+    system: System, *, containing: str = "", limit: int | None = None
+) -> list[ClassSummary]:
+    """In the order of their paths; with `containing`, the best matches first."""
+    with system.catalog.read() as db:
+        taxonomy = system.current(db).taxonomy
+        counts = subtree_counts(placements(db), taxonomy)
+    ids = [each.id for each in taxonomy]
+    ids.sort(key=lambda each: taxonomy.path(each).casefold().split("/"))
+    if words := fold_spelling(containing).replace("/", " ").split():
+        ids = _matching(taxonomy, ids, words)
+    return [_summary(taxonomy, each, counts) for each in ids[:limit]]
+
+
+def outline(system: System) -> tuple[list[ClassSummary], dict[int, list[ClassSummary]]]:
+    """The top classes, and the largest few children of each."""
+    with system.catalog.read() as db:
+        taxonomy = system.current(db).taxonomy
+        counts = subtree_counts(placements(db), taxonomy)
+    largest = {
+        top: nlargest(_OUTLINED, taxonomy.children(top), counts.__getitem__)
+        for top in taxonomy.children(None)
+    }
+    children = {
+        top: [_summary(taxonomy, each, counts) for each in own] for top, own in largest.items()
+    }
+    return [_summary(taxonomy, top, counts) for top in largest], children
+
+
+def resolve_class(system: System, path: str) -> int:
+    with system.catalog.read() as db:
+        return system.current(db).taxonomy.resolve(path)
+
+
+def class_detail(system: System, class_id: int, limit: int = 50, offset: int = 0) -> ClassDetail:
+    with system.catalog.read() as db:
+        taxonomy = system.current(db).taxonomy
+        this, counts = taxonomy[class_id], subtree_counts(placements(db), taxonomy)
+        own_count, own_pages = _own_pages(db, class_id, limit, offset)
+    trail = list(this.parents[:1])
+    while trail and (above := taxonomy[trail[0]].parents):
+        trail.insert(0, above[0])
+    return ClassDetail(
+        **dict(_summary(taxonomy, class_id, counts)),
+        description=this.description,
+        labels={language: list(names) for language, names in this.labels.items()},
+        uri=this.uri,
+        code=this.code,
+        trail=[_summary(taxonomy, each, counts) for each in trail],
+        other_parents=[_summary(taxonomy, each, counts) for each in this.parents[1:]],
+        children=[_summary(taxonomy, each, counts) for each in taxonomy.children(class_id)],
+        own_count=own_count,
+        pages=own_pages,
+    )
+
+
+def _summary(taxonomy: Taxonomy, class_id: int, counts: Counter[int]) -> ClassSummary:
+    return ClassSummary(
+        id=class_id,
+        path=taxonomy.path(class_id),
+        name=taxonomy[class_id].name,
+        parents=list(taxonomy[class_id].parents),
+        count=counts[class_id],
+        child_count=len(taxonomy.children(class_id)),
+        manual_only=taxonomy[class_id].manual_only,
+    )
+
+
+def _matching(taxonomy: Taxonomy, ids: list[int], words: list[str]) -> list[int]:
+    names = {each: fold_spelling(" ".join(taxonomy[each].names)) for each in ids}
+    whole = {each: f"{fold_spelling(taxonomy.path(each))} {names[each]}" for each in ids}
+    found = [each for each in ids if all(word in whole[each] for word in words)]
+    return sorted(
+        found, key=lambda i: (not names[i].startswith(words[-1]), words[-1] not in names[i])
+    )
+
+
+def _own_pages(
+    db: Connection, class_id: int, limit: int, offset: int
+) -> tuple[int, list[FiledPage]]:
+    query = select(*pages.c["id", "url", "title"], *filings.c["source", "confidence"]).join_from(
+        filings, pages
+    )
+    query = query.where(filings.c.class_id == class_id, ~filings.c.rejected, pages.c.visible)
+    rows = db.execute(
+        query.order_by(func.lower(pages.c.title), pages.c.id).limit(limit).offset(offset)
+    )
+    listed = [
+        FiledPage(
+            id=page_id,
+            url=shown(url),
+            title=title,
+            by_model=source == Source.MODEL,
+            confidence=confidence,
+        )
+        for page_id, url, title, source, confidence in rows
+    ]
+    return db.scalar(select(func.count()).select_from(query.subquery())) or 0, listed

@@ -1,0 +1,1 @@
+"""Where things are kept: the catalog, the indexes and the queues."""

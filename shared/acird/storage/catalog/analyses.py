@@ -1,0 +1,72 @@
+"""What the parser made of each page, kept so that nothing has to read the HTML again."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from acird.method.text.analyser import Analysis, Run
+from acird.storage.catalog.bulk import among, batches
+from acird.storage.catalog.compression import compress
+from acird.storage.catalog.job_kinds import BATCH_BYTES
+from acird.storage.catalog.tables import analyses
+
+_TEXTS = select(*analyses.c["page_id", "text"]).where(among(analyses.c.page_id))
+
+
+def encode_runs(runs: Sequence[Run]) -> str:
+    return "\n".join(f"{weight:g} {' '.join(words)}" for weight, words in runs)
+
+
+def decode_runs(encoded: str) -> list[Run]:
+    lines = (line.split(" ") for line in encoded.split("\n"))
+    return [Run(float(words[0]), words[1:]) for words in lines]
+
+
+def pack_analysis(page_id: int, analysis: Analysis, encoded_runs: str) -> dict[str, Any]:
+    return {
+        "page_id": page_id,
+        "text": compress(analysis.text),
+        "runs": compress(encoded_runs),
+        "tag_counts": analysis.tag_counts,
+    }
+
+
+def stored_sizes(db: Connection, page_ids: Sequence[int]) -> dict[int, int]:
+    """Roughly how many bytes each page's words take."""
+    query = select(analyses.c.page_id, 3 * func.length(analyses.c.runs))
+    return dict(db.execute(query.where(among(analyses.c.page_id, page_ids))).all())
+
+
+def sized_batches(db: Connection, page_ids: Sequence[int]) -> Iterator[list[int]]:
+    """The ids in order, in groups whose words fit in memory together."""
+    for ids in batches(page_ids, 1_000):
+        sizes, group, total = stored_sizes(db, ids), [], 0
+        for page_id in ids:
+            group.append(page_id)
+            if (total := total + sizes.get(page_id, 0)) >= BATCH_BYTES:
+                yield group
+                group, total = [], 0
+        if group:
+            yield group
+
+
+def get_runs(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
+    """Still encoded, which takes a tenth of the memory."""
+    query = select(analyses.c.page_id, analyses.c.runs).where(among(analyses.c.page_id, page_ids))
+    return dict(db.execute(query).all())
+
+
+def get_texts(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
+    return dict(db.execute(_TEXTS, {"among": list(page_ids)}).all())
+
+
+def get_embeddings(db: Connection, page_ids: Collection[int], embedder: str) -> dict[int, bytes]:
+    query = select(analyses.c.page_id, analyses.c.embedding).where(
+        among(analyses.c.page_id, page_ids), analyses.c.embedder == embedder
+    )
+    return dict(db.execute(query).all())
+
+
+def get_tag_counts(db: Connection, page_id: int) -> dict[str, int]:
+    return db.scalar(select(analyses.c.tag_counts).where(analyses.c.page_id == page_id)) or {}

@@ -1,0 +1,82 @@
+"""Classes and their parents."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, select, update
+
+from acird.method.knowledge.paths import parse_path
+from acird.method.knowledge.taxonomy import Class, Taxonomy, check_depth
+from acird.storage.catalog.state import new_stamp, set_state
+from acird.storage.catalog.tables import class_parents, classes
+
+_CREATE = classes.insert().returning(classes.c.id)
+
+
+def load_taxonomy(db: Connection) -> Taxonomy:
+    # One statement, so that no edit can fall between the classes and their parents.
+    links = classes.outerjoin(class_parents, class_parents.c.class_id == classes.c.id)
+    query = select(classes, class_parents.c.parent_id).select_from(links)
+    parents, rows = defaultdict(list), {}
+    for *row, parent_id in db.execute(query.order_by(classes.c.id, class_parents.c.position)).all():
+        rows[row[0]] = row
+        if parent_id is not None:
+            parents[row[0]].append(parent_id)
+    return Taxonomy(
+        Class(class_id, name, tuple(parents[class_id]), labels, description, uri, code, manual_only)
+        for class_id, name, labels, description, uri, code, manual_only in rows.values()
+    )
+
+
+def create_class(db: Connection, name: str, parents: Sequence[int] = (), **fields: Any) -> int:
+    class_id: int = db.execute(_CREATE, {"name": name, **fields}).scalar_one()
+    _link_parents(db, class_id, parents)
+    return class_id
+
+
+def update_class(db: Connection, class_id: int, **fields: Any) -> None:
+    db.execute(update(classes).where(classes.c.id == class_id).values(**fields))
+
+
+def set_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None:
+    db.execute(delete(class_parents).where(class_parents.c.class_id == class_id))
+    _link_parents(db, class_id, parents)
+
+
+def delete_class(db: Connection, class_id: int) -> None:
+    db.execute(delete(classes).where(classes.c.id == class_id))
+
+
+def commit_classes(db: Connection) -> Taxonomy:
+    """End an edit. This raises if it left a cycle, too many levels or two siblings of one name."""
+    set_state(db, classes_stamp=new_stamp())
+    return load_taxonomy(db)
+
+
+def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> dict[str, int]:
+    """The class at each path, created with its ancestors where need be."""
+    created: dict[tuple[int | None, str], int] = {}
+    found = {}
+    for path in dict.fromkeys(paths):
+        parent, depth = None, 0
+        for name in parse_path(path):
+            place = (parent, name.casefold())
+            child = taxonomy.child_named(parent, name) or created.get(place)
+            depth = taxonomy.depth(child) if child and child in taxonomy else depth + 1
+            check_depth(name, depth)
+            if child is None:
+                child = created[place] = create_class(db, name, [parent] if parent else [])
+            found[path] = parent = child
+    if created:
+        set_state(db, classes_stamp=new_stamp())
+    return found
+
+
+def _link_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None:
+    rows = [
+        {"class_id": class_id, "parent_id": parent, "position": position}
+        for position, parent in enumerate(dict.fromkeys(parents))
+    ]
+    if rows:
+        db.execute(class_parents.insert(), rows)

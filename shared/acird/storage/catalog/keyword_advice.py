@@ -1,0 +1,34 @@
+"""Editors' pins and bans on keywords."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, select
+
+from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.tables import keyword_advice
+
+
+@dataclass(frozen=True)
+class KeywordAdvice:
+    key: str
+    term: str
+    pinned: bool
+
+
+def get_keyword_advice(db: Connection) -> dict[int, list[KeywordAdvice]]:
+    found = defaultdict(list)
+    for row in sorted(db.execute(select(keyword_advice))):
+        found[row.class_id].append(KeywordAdvice(row.key, row.term, row.pinned))
+    return found
+
+
+def store_keyword_advice(db: Connection, class_id: int, given: KeywordAdvice, who: str) -> None:
+    upsert(
+        db, keyword_advice, [{"class_id": class_id, **vars(given), "who": who, "at": time.time()}]
+    )
+
+
+def delete_keyword_advice(db: Connection, class_id: int, key: str) -> bool:
+    return bool(db.execute(delete(keyword_advice).filter_by(class_id=class_id, key=key)).rowcount)

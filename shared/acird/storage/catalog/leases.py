@@ -1,0 +1,153 @@
+"""A job is leased to one worker, which finishes it, fails it or gives it back."""
+
+import time
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import ColumnElement, Connection, and_, case, delete, select, update
+
+from acird.storage.catalog.bulk import among, update_rows
+from acird.storage.catalog.job_counts import DONE, count_outcomes
+from acird.storage.catalog.job_kinds import (
+    BATCH_BYTES,
+    PAGE_KINDS,
+    Cause,
+    Job,
+    JobState,
+    Kind,
+    Priority,
+    QueueName,
+)
+from acird.storage.catalog.state import read_state
+from acird.storage.catalog.tables import jobs
+
+
+def claim(db: Connection, worker: str, queue: QueueName, job_ids: Collection[int]) -> list[Job]:
+    """Lease one batch from among `job_ids`: jobs of one kind that are still due."""
+    if queue in read_state(db).paused:
+        return []
+    # Asked by id alone, or SQLite would walk all the waiting jobs to find them.
+    rows = db.execute(select(jobs).where(among(jobs.c.id, job_ids))).all()
+    now = time.time()
+    rows = [row for row in rows if row.state == JobState.WAITING and row.not_before <= now]
+    batch, lease = _one_batch(sorted(rows, key=lambda row: (row.priority, row.id))), uuid4().hex
+    running = {"state": JobState.RUNNING, "worker": worker, "lease": lease, "again": False}
+    _change(db, [row.id for row in batch], **running)
+    return [
+        Job(
+            row.id,
+            Kind(row.kind),
+            row.subject,
+            row.payload,
+            Priority(row.priority),
+            row.attempts,
+            row.created_at,
+            lease,
+        )
+        for row in batch
+    ]
+
+
+def still_held(db: Connection, batch: Sequence[Job], *, unchanged: bool = False) -> list[Job]:
+    """Drop the jobs that were cancelled, or given to another worker, since they were leased.
+
+    With `unchanged`, also drop those asked for again meanwhile: what they read is out of date.
+    """
+    query = select(jobs.c.id, jobs.c.lease).where(among(jobs.c.id, [job.id for job in batch]))
+    if unchanged:
+        query = query.where(~jobs.c.again)
+    leases = dict(db.execute(query).all())
+    return [job for job in batch if leases.get(job.id) == job.lease]
+
+
+def finish(db: Connection, batch: Sequence[Job]) -> None:
+    held = still_held(db, batch)
+    ids = [job.id for job in held]
+    db.execute(delete(jobs).where(among(jobs.c.id, ids), ~jobs.c.again))
+    afresh = {"attempts": 0, "crashes": 0, "cause": "", "cause_code": "", "created_at": time.time()}
+    _change(db, ids, **_RELEASED, **afresh)
+    count_outcomes(db, Counter((job.kind.queue, DONE) for job in held))
+
+
+def release(db: Connection, batch: Sequence[Job], delay: float = 0) -> None:
+    """Put jobs back untried, and as urgent as they were, whatever was asked for meanwhile."""
+    held = still_held(db, batch)
+    put_off(db, {job.id: delay for job in held}, {})
+    urgent = [job.id for job in held if job.priority is Priority.URGENT]
+    _change(db, urgent, priority=Priority.URGENT)
+
+
+def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, str]) -> None:
+    """Put held jobs back untried, each for its own number of seconds."""
+    rows = [
+        {
+            "id": job_id,
+            **_RELEASED,
+            "not_before": time.time() + delay,
+            "cause": causes.get(job_id, ""),
+        }
+        for job_id, delay in delays.items()
+    ]
+    update_rows(db, jobs, rows)
+
+
+def release_all(db: Connection, worker: str, *only: ColumnElement[bool]) -> None:
+    running = (jobs.c.state == JobState.RUNNING, jobs.c.worker == worker)
+    db.execute(update(jobs).where(*running, *only).values(_RELEASED))
+
+
+def fail(db: Connection, job: Job, cause: Cause, retry_in: float | None = None) -> None:
+    """Record a failed attempt. Without `retry_in` it is the last."""
+    if not still_held(db, [job]):
+        return
+    values = {**_RELEASED, "cause_code": cause.code, "cause": cause.message.replace("\x00", "")}
+    if retry_in is None:
+        values["state"] = case((jobs.c.again, JobState.WAITING), else_=JobState.FAILED)
+    _change(
+        db, [job.id], **values, attempts=job.attempts + 1, not_before=time.time() + (retry_in or 0)
+    )
+    count_outcomes(db, Counter([(job.kind.queue, cause.code)]))
+
+
+def record_crash(db: Connection, which: ColumnElement[bool], cause: Cause) -> None:
+    """Any job in a batch may have brought it down. Each now runs alone, a few more times."""
+    running = and_(jobs.c.state == JobState.RUNNING, which)
+    queues = db.scalars(select(jobs.c.queue).where(running)).all()
+    # Fetches run side by side and never alone, so a bystander needs more lives.
+    most_crashes = case((jobs.c.kind == Kind.FETCH, 20), else_=5)
+    state = case((jobs.c.crashes + 1 >= most_crashes, JobState.FAILED), else_=JobState.WAITING)
+    values: dict[str, Any] = {"state": state, "crashes": jobs.c.crashes + 1}
+    values |= {"cause_code": cause.code, "cause": cause.message.replace("\x00", "")}
+    db.execute(update(jobs).where(running).values({**_RELEASED, **values}))
+    count_outcomes(db, Counter((queue, cause.code) for queue in queues))
+
+
+_RELEASED: dict[str, Any] = {
+    "state": JobState.WAITING,
+    "worker": None,
+    "lease": None,
+    "again": False,
+    "published_at": 0,
+}
+
+
+def _change(db: Connection, job_ids: list[int], **values: Any) -> None:
+    if job_ids:
+        db.execute(update(jobs).where(among(jobs.c.id, job_ids)).values(values))
+
+
+def _one_batch(rows: list[Any]) -> list[Any]:
+    if not rows or rows[0].kind == Kind.FETCH:
+        return rows
+    first = rows[0]
+    if first.crashes or first.kind not in PAGE_KINDS:
+        return [first]
+    batch, size = [], 0
+    for row in rows:
+        if (row.kind, row.priority, row.crashes) == (first.kind, first.priority, 0):
+            batch.append(row)
+            if (size := size + row.size) >= BATCH_BYTES:
+                break
+    return batch

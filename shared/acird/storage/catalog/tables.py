@@ -1,0 +1,318 @@
+"""The catalog's tables. Times are seconds since 1970."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    and_,
+    column,
+)
+
+from acird.storage.catalog.compression import CompressedText
+
+metadata = MetaData()
+# SQLite numbers rows only for a plain INTEGER key.
+Id = BigInteger().with_variant(Integer(), "sqlite")
+
+
+def _required(name: str, kind: Any, default: object = None) -> Column[Any]:
+    return Column(name, kind, nullable=False, default=default)
+
+
+def _link(name: str, target: str, *, key: bool = True, index: bool = False) -> Column[Any]:
+    kind = Text if target == "submissions.id" else Id
+    link = ForeignKey(target, ondelete="CASCADE")
+    return Column(
+        name, kind, link, primary_key=key, nullable=False, index=index, autoincrement=False
+    )
+
+
+def _partial_index(name: str, rows: ColumnElement[bool]) -> Index:
+    """Given an index on a flag, either planner may read all of it. So flags go here instead."""
+    return Index(f"ix_pages_{name}", name, sqlite_where=and_(rows), postgresql_where=rows)
+
+
+def _numbered(name: str, *parts: Any) -> Table:
+    """A table whose ids are never used twice."""
+    return Table(
+        name, metadata, Column("id", Id, primary_key=True), *parts, sqlite_autoincrement=True
+    )
+
+
+state = Table("state", metadata, Column("key", Text, primary_key=True), Column("value", JSON))
+
+classes = _numbered(
+    "classes",
+    _required("name", Text),
+    _required("labels", JSON, dict),
+    _required("description", Text, ""),
+    Column("uri", Text),
+    Column("code", Text),
+    _required("manual_only", Boolean, False),
+)
+class_parents = Table(
+    "class_parents",
+    metadata,
+    _link("class_id", "classes.id"),
+    _link("parent_id", "classes.id", index=True),
+    _required("position", Integer, 0),
+)
+
+pages = _numbered(
+    "pages",
+    Column("key", Text, nullable=False, unique=True),
+    _required("url", Text),
+    _required("site", Text),
+    # What people said of the page, kept apart from what the page says of itself.
+    _required("given_title", Text, ""),
+    _required("description", Text, ""),
+    _required("supplied", Boolean, False),
+    _required("listed", Boolean, False),
+    _required("body_digest", Text, ""),
+    _required("added_at", Double),
+    # From the parser.
+    _required("title", Text, ""),
+    _required("language", Text, ""),
+    _required("content_digest", Text, ""),
+    _required("words_digest", Text, ""),
+    _required("analyser", Text, ""),
+    _required("signature", Text, ""),
+    Column("duplicate_of", Id, ForeignKey("pages.id", ondelete="CASCADE")),
+    _required("visible", Boolean, False),
+    _required("revision", BigInteger, 0),
+    _required("indexed", Boolean, False),
+    # Copies for quick reading: the ids of its classes; and those or its best suggestions, weighted.
+    _required("placement", Text, ""),
+    _required("leanings", Text, ""),
+    # From the crawler.
+    _required("link", Text, "unchecked"),
+    _required("cause", Text, ""),
+    _required("served_digest", Text, ""),
+    _required("canonical_key", Text, ""),
+    Column("final_url", Text),
+    Column("etag", Text),
+    Column("last_modified", Text),
+    Column("checked_at", Double),
+    Index("ix_pages_served_digest", "served_digest"),
+    Index("ix_pages_indexed", "indexed"),
+    *(
+        _partial_index(name, column("visible", Boolean))
+        for name in ("placement", "content_digest", "canonical_key")
+    ),
+    _partial_index("duplicate_of", column("duplicate_of").is_not(None)),
+    _partial_index("checked_at", column("checked_at").is_not(None)),
+)
+bodies = Table(
+    "bodies",
+    metadata,
+    _link("page_id", "pages.id"),
+    Column("text", CompressedText),
+    Column("html", CompressedText),
+    # The body before the last fetch, in case that fetch turns out to have been a parking page.
+    Column("former_text", CompressedText),
+    Column("former_html", CompressedText),
+)
+# A response waits here until the parser accepts it, so a bad one never replaces good text.
+downloads = Table(
+    "downloads",
+    metadata,
+    _link("page_id", "pages.id"),
+    _required("url", Text),
+    _required("headers", JSON),
+    _required("content", LargeBinary),
+    _required("fetched_at", Double),
+)
+analyses = Table(
+    "analyses",
+    metadata,
+    _link("page_id", "pages.id"),
+    _required("tag_counts", JSON),
+    Column("embedder", Text),
+    Column("embedding", LargeBinary),
+    _required("text", CompressedText),
+    _required("runs", CompressedText),
+)
+
+filings = Table(
+    "filings",
+    metadata,
+    _link("page_id", "pages.id"),
+    _link("class_id", "classes.id", index=True),
+    _required("source", Text),
+    _required("rejected", Boolean, False),
+    _required("who", Text, ""),
+    _required("at", Double),
+    _required("confidence", Double, 1.0),
+)
+reviews = Table(
+    "reviews",
+    metadata,
+    _link("page_id", "pages.id"),
+    _required("reason", Text),
+    Column("class_id", Id),
+    _required("confidence", Double, 0.0),
+    _required("usefulness", Double, 0.0),
+    _required("skipped_at", Double, 0.0),
+)
+advice = _numbered(
+    "advice",
+    _link("page_id", "pages.id", key=False, index=True),
+    _required("action", Text),
+    _required("classes", JSON),
+    _required("who", Text),
+    _required("at", Double),
+    _required("before", JSON),
+    Column("undone_by", Text),
+    Column("undone_at", Double),
+)
+keyword_advice = Table(
+    "keyword_advice",
+    metadata,
+    _link("class_id", "classes.id"),
+    Column("key", Text, primary_key=True),
+    _required("term", Text),
+    _required("pinned", Boolean),
+    _required("who", Text),
+    _required("at", Double),
+)
+terms = Table(
+    "terms",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("term", Text),
+    _required("source", Text),
+    _required("banned", Boolean, False),
+)
+query_counts = Table(
+    "query_counts", metadata, Column("term", Text, primary_key=True), _required("count", Integer)
+)
+lexicon = Table(
+    "lexicon",
+    metadata,
+    Column("stamp", Text, primary_key=True),
+    _required("content", CompressedText),
+)
+proposals = _numbered(
+    "proposals",
+    Column("parent_id", Id, ForeignKey("classes.id", ondelete="CASCADE")),
+    _required("name", Text),
+    _required("keywords", JSON),
+    _required("page_ids", JSON),
+    _required("dismissed", Boolean, False),
+)
+
+models = _numbered(
+    "models",
+    _required("fingerprint", Text),
+    _required("started_at", Double),
+    Column("published_at", Double),
+    _required("summary", JSON, dict),
+)
+model_parts = Table(
+    "model_parts",
+    metadata,
+    _link("model_id", "models.id"),
+    Column("name", Text, primary_key=True),
+    Column("piece", Integer, primary_key=True),
+    _required("content", LargeBinary),
+)
+keywords = Table(
+    "keywords",
+    metadata,
+    _link("model_id", "models.id"),
+    Column("kind", Text, primary_key=True),
+    Column("class_id", Id, primary_key=True, autoincrement=False),
+    _required("content", CompressedText),
+)
+
+jobs = _numbered(
+    "jobs",
+    _required("queue", Text),
+    _required("kind", Text),
+    _required("subject", BigInteger),
+    _required("payload", JSON, dict),
+    _required("size", Integer, 0),
+    _required("priority", Integer),
+    _required("state", Text, "waiting"),
+    # Set when the job is asked for again while it runs.
+    _required("again", Boolean, False),
+    _required("attempts", Integer, 0),
+    _required("crashes", Integer, 0),
+    _required("created_at", Double),
+    _required("not_before", Double),
+    _required("published_at", Double, 0.0),
+    Column("worker", Text),
+    Column("lease", Text),
+    _required("cause_code", Text, ""),
+    _required("cause", Text, ""),
+    UniqueConstraint("subject", "kind", name="uq_jobs_subject_kind"),
+    Index("ix_jobs_cause", "cause_code"),
+    Index("ix_jobs_due", "state", "queue", "priority", "not_before", "id"),
+)
+job_counts = Table(
+    "job_counts",
+    metadata,
+    Column("period", BigInteger, primary_key=True, autoincrement=False),
+    Column("queue", Text, primary_key=True),
+    Column("outcome", Text, primary_key=True),
+    _required("count", BigInteger),
+)
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("queue", Text),
+    _required("host", Text),
+    _required("pid", Integer),
+    _required("seen_at", Double),
+)
+host_turns = Table(
+    "host_turns", metadata, Column("host", Text, primary_key=True), _required("free_at", Double)
+)
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("who", Text),
+    _required("created_at", Double),
+    _required("scope", JSON, dict),
+    _required("page_count", BigInteger, 0),
+    _required("cancelled", Boolean, False),
+    _required("cut_short", Boolean, False),
+)
+submission_pages = Table(
+    "submission_pages",
+    metadata,
+    _link("submission_id", "submissions.id"),
+    _link("page_id", "pages.id", index=True),
+    # How many more links may be followed from the page; -1 for none, not even a sitemap's.
+    _required("depth", Integer, -1),
+    _required("expanded", Boolean, False),
+)
+tokens = _numbered(
+    "tokens",
+    Column("name", Text, nullable=False, unique=True),
+    Column("digest", Text, nullable=False, unique=True),
+    _required("role", Text),
+    _required("created_at", Double),
+)
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _link("token_id", "tokens.id", key=False),
+    _required("expires_at", Double),
+)

@@ -1,0 +1,49 @@
+"""Which workers are alive. A job's lease lasts as long as its worker's heartbeat."""
+
+import os
+import socket
+import time
+from collections.abc import Collection
+
+from sqlalchemy import Connection, delete, func, select
+
+from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.job_kinds import Cause, JobState, QueueName
+from acird.storage.catalog.leases import record_crash, release_all
+from acird.storage.catalog.tables import jobs, workers
+
+HEARTBEAT_SECONDS = 4
+SILENCE_SECONDS = 20
+_DIED = Cause("worker-died", "the worker died or stopped answering while it held this job")
+
+
+def beat(db: Connection, worker: str, queue: QueueName) -> None:
+    row = {"id": worker, "queue": queue, "host": socket.gethostname(), "pid": os.getpid()}
+    upsert(db, workers, [{**row, "seen_at": time.time()}])
+
+
+def sign_off(db: Connection, worker: str) -> None:
+    release_all(db, worker)
+    db.execute(delete(workers).where(workers.c.id == worker))
+
+
+def live_workers(db: Connection, *, only_here: bool = False) -> dict[str, int]:
+    query = select(workers.c.queue, func.count()).group_by(workers.c.queue)
+    recent = workers.c.seen_at > time.time() - SILENCE_SECONDS
+    if only_here:
+        recent &= workers.c.host == socket.gethostname()
+    return dict(db.execute(query.where(recent)).all())
+
+
+def local_workers(db: Connection) -> dict[str, int]:
+    """The process id of each worker on this machine."""
+    query = select(workers.c.id, workers.c.pid).where(workers.c.host == socket.gethostname())
+    return dict(db.execute(query).all())
+
+
+def recover_jobs(db: Connection, known_dead: Collection[str] = ()) -> None:
+    """Give the jobs of dead and silent workers back to the queue."""
+    silent = workers.c.seen_at < time.time() - SILENCE_SECONDS
+    db.execute(delete(workers).where(silent | workers.c.id.in_(known_dead)))
+    orphaned = (jobs.c.state == JobState.RUNNING) & jobs.c.worker.not_in(select(workers.c.id))
+    record_crash(db, orphaned, _DIED)

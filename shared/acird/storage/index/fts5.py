@@ -1,0 +1,155 @@
+"""The embedded index: SQLite's FTS5, in a file of its own that can be deleted and rebuilt."""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from queue import Empty, LifoQueue
+
+from acird.errors import AcirdError, BackendDownError
+from acird.method.search.engine import Condition, Document, Matches, Postings, Ranking
+from acird.storage.index.fts5_counts import CountingConnection
+from acird.storage.index.fts5_queries import search_statements
+from acird.storage.index.fts5_writes import write_documents
+from acird.storage.sqlite import WAIT_SECONDS, prepare_sqlite
+
+_SCHEMA = (
+    """CREATE VIRTUAL TABLE IF NOT EXISTS texts
+       USING fts5(text, title, tokenize = "ascii tokenchars '+#.'")""",
+    """CREATE TABLE IF NOT EXISTS pages
+       (id INTEGER PRIMARY KEY, placement TEXT, site TEXT, language TEXT, write INTEGER)""",
+    "CREATE INDEX IF NOT EXISTS pages_by_write ON pages (write)",
+    """CREATE TABLE IF NOT EXISTS members
+       (class INTEGER, id INTEGER, PRIMARY KEY (class, id)) WITHOUT ROWID""",
+    # A removed page keeps its row here, so that a late write cannot bring it back.
+    """CREATE TABLE IF NOT EXISTS revisions
+       (id INTEGER PRIMARY KEY, revision INTEGER, checksum INTEGER, stale INTEGER)""",
+    """CREATE TABLE IF NOT EXISTS keywords (model INTEGER, kind TEXT, term TEXT, grades TEXT,
+       PRIMARY KEY (model, kind, term)) WITHOUT ROWID""",
+    "CREATE TABLE IF NOT EXISTS owner (id INTEGER PRIMARY KEY, directory TEXT, last_write INTEGER)",
+)
+_PAGE_TABLES = {"texts": "rowid", "pages": "id", "members": "id", "revisions": "id"}
+# Enough for the length of every page, which BM25 reads for each match.
+CACHE_KIB = 16_000
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Fts5Index:
+    name = "SQLite index"
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # More at once would be no quicker, and each would fill a cache of its own.
+        self._searches = threading.Semaphore(2 * (os.cpu_count() or 1))
+        # The last connection used has the warmest cache.
+        self._idle: LifoQueue[CountingConnection] = LifoQueue()
+
+    def owner(self) -> str | None:
+        if not self._path.exists():
+            self.close()
+            return None
+        with self._transaction() as db:
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'owner'").fetchone():
+                return None
+            return str(db.execute("SELECT directory FROM owner").fetchone()[0])
+
+    def create(self, owner: str) -> None:
+        with self._transaction("IMMEDIATE") as db:
+            for statement in _SCHEMA:
+                db.execute(statement)
+            db.execute("INSERT OR IGNORE INTO owner VALUES (1, ?, 0)", [owner])
+
+    def put(self, documents: Sequence[Document]) -> None:
+        with self._transaction("IMMEDIATE") as db:
+            write_documents(db, documents)
+
+    def search(
+        self, condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None = None
+    ) -> Matches:
+        statements = search_statements(condition, ranked_by, beyond)
+        parameters = {**statements.parameters, "depth": depth}
+        with self._searches, self._transaction() as db:
+            hits = db.execute(statements.best, parameters).fetchall()
+            placements = db.count(statements.ids, parameters)
+            if beyond:
+                placements |= db.count(statements.ids_beyond, parameters)
+            if beyond and len(hits) < depth:
+                found = dict(hits)
+                others = db.execute(statements.first_beyond, parameters)
+                hits += [(each, 0.0) for (each,) in others if each not in found]
+        return Matches(hits[:depth], placements)
+
+    @contextmanager
+    def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[Document]], None]]:
+        self.create(owner)
+        with self._transaction("IMMEDIATE") as db:
+            db.execute("UPDATE revisions SET stale = 1, checksum = NULL")
+        yield self.put
+        with self._transaction("IMMEDIATE") as db:
+            for table, key in _PAGE_TABLES.items():
+                db.execute(
+                    f"DELETE FROM {table} WHERE {key} IN (SELECT id FROM revisions WHERE stale)"
+                )
+            db.execute("UPDATE owner SET directory = ?", [owner])
+            db.execute("INSERT INTO texts(texts) VALUES ('optimize')")
+
+    def put_keywords(self, model: int, kind: str, postings: Postings) -> None:
+        rows = [(model, kind, term, json.dumps([*each.items()])) for term, each in postings.items()]
+        with self._transaction("IMMEDIATE") as db:
+            db.execute("DELETE FROM keywords WHERE model = ? AND kind = ?", [model, kind])
+            db.executemany("INSERT INTO keywords VALUES (?, ?, ?, ?)", rows)
+
+    def match_keywords(self, model: int, kind: str, terms: Collection[str]) -> Postings:
+        query = (
+            f"SELECT term, grades FROM keywords WHERE model = ? AND kind = ? AND term IN {_LISTED}"
+        )
+        with self._transaction() as db:
+            rows = db.execute(query, [model, kind, json.dumps(list(terms))]).fetchall()
+        return {term: dict(json.loads(grades)) for term, grades in rows}
+
+    def keep_keywords(self, models: Collection[int]) -> None:
+        with self._transaction("IMMEDIATE") as db:
+            db.execute(
+                f"DELETE FROM keywords WHERE model NOT IN {_LISTED}", [json.dumps([*models])]
+            )
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()
+
+    @contextmanager
+    def _transaction(self, mode: str = "DEFERRED") -> Iterator[CountingConnection]:
+        db = None
+        try:
+            db = self._connection()
+            with db:
+                db.execute(f"BEGIN {mode}")
+                yield db
+        except sqlite3.OperationalError as error:
+            raise BackendDownError(self.name, str(error)) from error
+        except sqlite3.DatabaseError as error:
+            raise AcirdError(
+                f"the index is damaged ({error}); delete {self._path} to rebuild it"
+            ) from error
+        finally:
+            if db is not None:
+                self._idle.put(db)
+
+    def _connection(self) -> CountingConnection:
+        try:
+            return self._idle.get_nowait()
+        except Empty:
+            self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            db = sqlite3.connect(
+                self._path,
+                timeout=WAIT_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=CountingConnection,
+            )
+            prepare_sqlite(db)
+            db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+            return db

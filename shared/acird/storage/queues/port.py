@@ -1,0 +1,31 @@
+"""A queue carries only job ids. The catalog holds the jobs, so a message may be lost or doubled."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from acird.storage.catalog.job_kinds import QueueName
+
+LEARN_TASK = "acird.learn"
+
+
+class Queue(Protocol):
+    name: str
+
+    def publish(self, queue: QueueName) -> None:
+        """Let workers hear of due jobs, and again of those whose message must have been lost."""
+
+    def receive(
+        self, queue: QueueName, worker: str, limit: int, wait: float
+    ) -> AbstractContextManager[list[int]]:
+        """Ids of jobs to claim, urgent ones first. Leaving the block acknowledges them."""
+
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
+        """Reserve each host for so many seconds and give 0, or give how long it stays reserved."""
+
+    def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
+        """Keep everyone away from each host for at least so many seconds."""
+
+    def ping(self) -> None: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,158 @@
+"""The cluster's queue: Redis Streams for fetch and parse, Celery for learn."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import redis
+from kombu.exceptions import OperationalError
+from sqlalchemy import update
+
+from acird.errors import BackendDownError
+from acird.storage.catalog.bulk import among
+from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.job_kinds import Priority, QueueName
+from acird.storage.catalog.jobs import due_jobs
+from acird.storage.catalog.tables import jobs
+from acird.storage.queues.celery_app import learn_queue
+
+_GROUP = "workers"
+# Only the head of a long queue is in Redis; the rest waits in the catalog.
+_WINDOW = 2_000
+OVERDUE_SECONDS = 10.0
+_ABANDONED_MILLISECONDS = 60_000
+_LANES = {"urgent": jobs.c.priority == Priority.URGENT, "bulk": jobs.c.priority > Priority.URGENT}
+
+
+class StreamQueue:
+    name = "Redis"
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        client: redis.Redis,
+        prefix: str,
+        send_to_miner: Callable[[int], object],
+    ) -> None:
+        self._catalog, self._prefix, self._send_to_miner = catalog, prefix, send_to_miner
+        self._redis: Any = client
+
+    def publish(self, queue: QueueName) -> None:
+        with self._errors():
+            for lane in _LANES:
+                self._publish(queue, lane)
+
+    @contextmanager
+    def receive(
+        self, queue: QueueName, worker: str, limit: int, wait: float
+    ) -> Iterator[list[int]]:
+        streams = [self._stream(queue, lane) for lane in _LANES]
+        with self._errors():
+            self.publish(queue)
+            messages = self._read(streams, worker, limit, wait)
+        yield [int(fields[b"job"]) for _, entries in messages for _, fields in entries]
+        with self._errors(), self._redis.pipeline() as pipeline:
+            for stream, entries in messages:
+                ids = [entry_id for entry_id, _ in entries]
+                pipeline.xack(stream, _GROUP, *ids).xdel(stream, *ids)
+            pipeline.execute()
+
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
+        with self._errors(), self._redis.pipeline() as pipeline:
+            for host, gap in gaps:
+                pipeline.pttl(key := f"{self._prefix}:host:{host}")
+                pipeline.set(key, 1, nx=True, px=_milliseconds(gap)) if gap else pipeline.ping()
+            answers = pipeline.execute()
+        # A reservation that ends just now is still someone else's turn.
+        return [
+            0 if gap and is_ours else max(left / 1000, 0.001 if gap else 0)
+            for (_, gap), left, is_ours in zip(gaps, answers[::2], answers[1::2], strict=True)
+        ]
+
+    def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
+        with self._errors(), self._redis.pipeline() as pipeline:
+            for host, seconds in pauses:
+                key, length = f"{self._prefix}:host:{host}", _milliseconds(seconds)
+                pipeline.set(key, 1, nx=True, px=length).pexpire(key, length, gt=True)
+            pipeline.execute()
+
+    def ping(self) -> None:
+        with self._errors():
+            self._redis.ping()
+
+    def close(self) -> None:
+        self._redis.close()
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (redis.RedisError, OperationalError) as error:
+            raise BackendDownError(self.name, str(error)) from error
+
+    def _stream(self, queue: QueueName, lane: str) -> str:
+        return f"{self._prefix}:{queue}:{lane}"
+
+    def _publish(self, queue: QueueName, lane: str) -> None:
+        unread = self._unread(queue, lane)
+        if unread > _WINDOW // 2:
+            return
+        # While messages are still being read, an old one may only be waiting its turn.
+        published_before = 0 if unread else time.time() - OVERDUE_SECONDS
+        unheard = (_LANES[lane], jobs.c.published_at <= published_before)
+        with self._catalog.read() as db:
+            if not due_jobs(db, queue, 1, *unheard):
+                return
+        with self._catalog.write() as db:
+            job_ids = due_jobs(db, queue, _WINDOW - unread, *unheard)
+            db.execute(
+                update(jobs).where(among(jobs.c.id, job_ids)).values(published_at=time.time())
+            )
+        if queue is QueueName.LEARN:
+            for job_id in job_ids:
+                self._send_to_miner(job_id)
+            return
+        with self._redis.pipeline(transaction=False) as pipeline:
+            for job_id in job_ids:
+                pipeline.xadd(self._stream(queue, lane), {"job": job_id})
+            pipeline.execute()
+
+    def _unread(self, queue: QueueName, lane: str) -> int:
+        if queue is QueueName.LEARN:
+            return int(self._redis.llen(learn_queue(self._prefix)))
+        stream = self._stream(queue, lane)
+        try:
+            pending = self._redis.xpending(stream, _GROUP)["pending"]
+        except redis.ResponseError:
+            self._create_group(stream)
+            pending = 0
+        return int(max(0, self._redis.xlen(stream) - pending))
+
+    def _create_group(self, stream: str) -> None:
+        try:
+            self._redis.xgroup_create(stream, _GROUP, id="0", mkstream=True)
+        except redis.ResponseError as error:
+            if "BUSYGROUP" not in str(error):
+                raise
+
+    def _read(self, streams: list[str], worker: str, limit: int, wait: float) -> list[Any]:
+        for stream in streams:
+            # What a dead worker had read comes first; the catalog says whether it is still to do.
+            left = self._redis.xautoclaim(
+                stream, _GROUP, worker, _ABANDONED_MILLISECONDS, count=limit
+            )
+            if left[1]:
+                return [(stream, left[1])]
+            if messages := self._redis.xreadgroup(_GROUP, worker, {stream: ">"}, count=limit):
+                return list(messages)
+        if not wait:
+            return []
+        both = dict.fromkeys(streams, ">")
+        block = _milliseconds(wait)
+        return list(self._redis.xreadgroup(_GROUP, worker, both, count=limit, block=block) or [])
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, math.ceil(seconds * 1000))

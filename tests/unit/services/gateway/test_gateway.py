@@ -1,0 +1,252 @@
+import re
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+
+import acird.method.evaluation
+import acird_services.gateway.web
+from acird.storage.catalog import tokens
+from acird.storage.catalog.tokens import Role
+from acird_services.gateway.app import create_app
+from acird_services.gateway.web.languages import choose_language, translations
+from tests.support.crawling import change_settings
+from tests.support.pages import new_page
+
+
+def client_of(system, is_open):
+    return TestClient(
+        create_app(system, is_open=is_open), "http://localhost:8000", follow_redirects=False
+    )
+
+
+@pytest.fixture
+def local(system):
+    return client_of(system, True)
+
+
+@pytest.fixture
+def remote(system):
+    return client_of(system, False)
+
+
+def token_for(system, role):
+    with system.catalog.write() as db:
+        return tokens.create_token(db, role, Role(role))
+
+
+def bearer(system, role):
+    return {"Authorization": f"Bearer {token_for(system, role)}"}
+
+
+def every_route(client):
+    for path, methods in client.app.openapi()["paths"].items():
+        for method in methods:
+            yield (
+                method.upper(),
+                re.sub(r"{\w+}", "1", path.replace("{queue}", "fetch").replace("{form}", "dot")),
+            )
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.test:8000"},
+        {"Origin": "http://elsewhere.test"},
+        {"Origin": "http://localhost:9000"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "no-cors"},
+        {"X-Forwarded-For": "192.0.2.1"},
+    ],
+)
+def test_another_sites_page_cannot_drive_the_open_gateway(local, headers):
+    assert local.get("/api/v1/status", headers=headers).status_code == 403
+    assert local.post("/api/v1/classes", json={"class": "A"}, headers=headers).status_code == 403
+    assert local.get("/api/v1/classes", headers={"Origin": "http://localhost:8000"}).json() == []
+
+
+def test_off_loopback_only_the_health_checks_need_no_token(remote):
+    routes = [
+        *every_route(remote),
+        *(("GET", path) for path in ("/", "/docs", "/openapi.json", "/review")),
+    ]
+    assert {path for method, path in routes if remote.request(method, path).status_code != 401} == {
+        "/healthz",
+        "/readyz",
+    }
+    assert (
+        remote.get("/api/v1/status", headers={"Authorization": "Bearer wrong"}).status_code == 401
+    )
+
+
+def test_each_role_may_do_only_its_own(system, remote):
+    def allowed(role):
+        headers = bearer(system, role)
+        changing = ((method, path) for method, path in every_route(remote) if method != "GET")
+        return {
+            path
+            for method, path in changing
+            if remote.request(method, path, headers=headers).status_code != 403
+        }
+
+    reader, editor, admin = map(allowed, Role)
+    assert reader == {"/api/v1/classify"}
+    expected = "target tags/1 models/1/activate queues/fetch/pause queues/fetch/resume jobs/retry jobs/discard"
+    assert {path.removeprefix("/api/v1/") for path in admin - editor} == set(expected.split())
+
+
+def test_tokens_are_stored_hashed_and_can_be_revoked(system, remote):
+    headers = bearer(system, "reader")
+    assert remote.get("/metrics", headers=headers).status_code == 200
+    secret = headers["Authorization"].split()[1].encode()
+    assert not any(secret in path.read_bytes() for path in system.settings.data.iterdir())
+    with system.catalog.write() as db:
+        tokens.revoke_token(db, "reader")
+    assert remote.get("/metrics", headers=headers).status_code == 401
+
+
+def test_public_reading_shows_pages_but_not_people_or_operations(learned, system, remote):
+    remote.post(
+        "/api/v1/pages/1/advice", json={"action": "accept"}, headers=bearer(system, "editor")
+    )
+    change_settings(system, public_reading=True)
+    assert remote.get("/api/v1/search?q=bank").json()["total"] == 15
+    page = remote.get("/api/v1/pages/1").json()
+    assert (page["history"], page["filings"][0]["who"]) == ([], "")
+    for path in ("/api/v1/status", "/api/v1/export", "/api/v1/review", "/metrics", "/operations"):
+        assert remote.get(path).status_code == 401
+    assert remote.post("/api/v1/classify", json={}).status_code == 401
+
+
+def test_a_session_needs_its_csrf_token(system, remote):
+    signed_in = remote.post(
+        "/sign-in", data={"token": token_for(system, "editor"), "back": "//elsewhere.test"}
+    )
+    assert (signed_in.headers["location"], "HttpOnly" in signed_in.headers["set-cookie"]) == (
+        "/",
+        True,
+    )
+    assert remote.post("/directory", data={"name": "A"}).status_code == 403
+    assert remote.post("/api/v1/classes", json={"class": "A"}).status_code == 403
+    csrf = re.search(r'name="csrf" value="(\w+)"', remote.get("/directory").text)[1]
+    assert remote.post("/directory", data={"name": "A", "csrf": csrf}).status_code == 303
+    cookie = dict(remote.cookies)
+    remote.post("/sign-out", data={"csrf": csrf})
+    remote.cookies.update(cookie)
+    assert remote.get("/directory").status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "message"),
+    [
+        ({"urls": [f"http://127.0.0.1/{n}" for n in range(10_001)]}, 413, "10,000 URLs"),
+        ({"urls": ["http://127.0.0.1/", "ftp://127.0.0.1/"]}, 422, "only http and https"),
+        ({"urls": ["http://127.0.0.1/"], "classes": ["a/" * 65]}, 413, "64 levels"),
+        ({"pages": [{"title": "no address"}]}, 422, "pages.0.url"),
+        ({"url": "http://127.0.0.1/"}, 422, "url: Extra inputs"),
+        ({}, 422, "at least one"),
+    ],
+)
+def test_a_bad_submission_is_refused_whole_with_its_cause(local, body, status, message):
+    response = local.post("/api/v1/pages", json=body)
+    assert (response.status_code, message in response.json()["detail"]) == (status, True)
+    assert local.get("/api/v1/queues").json()["queues"]["fetch"]["waiting"] == 0
+
+
+def test_an_oversized_request_is_refused_unread(local):
+    assert (
+        local.post(
+            "/api/v1/classify", content=b"{}", headers={"Content-Length": "64000001"}
+        ).status_code
+        == 413
+    )
+
+
+def test_the_api_gives_the_public_json(learned, local):
+    page = new_page("Sport/Sailing")
+    classified = local.post("/api/v1/classify", json=page).json()
+    assert (classified["url"], classified["filed"]) == (page["url"], ["Sport/Sailing"])
+    assert classified["suggestions"][0].keys() == {"class", "confidence", "terms"}
+    found = local.get("/api/v1/search", params={"q": "yacht"}).json()
+    assert found["pages"][0].keys() >= {"url", "title", "score", "snippet", "classes"}
+    assert found["classes"][0]["children"][0].keys() >= {
+        "class",
+        "probability",
+        "count",
+        "pages",
+        "children",
+    }
+    keyword = local.get(
+        f"/api/v1/classes/{found['classes'][0]['children'][0]['id']}/keywords"
+    ).json()[1]
+    assert keyword["grade"] == pytest.approx(
+        keyword["chain"][0]["confidence"] * keyword["chain"][0]["support"]
+    )
+
+
+def test_the_quality_report_survives_being_stored(learned, local):
+    learned.add([new_page("Money/Banks") | {"classes": ["Sport/Sailing"]}])
+    learned.learn()
+    assert local.get("/api/v1/quality").json()["confusions"] == [
+        {"class": "Sport/Sailing", "taken_for": "Money/Banks", "pages": 1}
+    ]
+    assert "Sport/Sailing" in local.get("/quality").text
+
+
+def test_an_upload_is_recognised_and_can_be_previewed(local):
+    upload = {"file": ("links.csv", b"url;class\nhttp://a.test/;Arts\nnot an address;Arts\n")}
+    preview, real = (
+        local.post("/api/v1/imports", params={"dry_run": dry}, files=upload).json()
+        for dry in (True, False)
+    )
+    assert (preview["imported"], preview["submission"], real["imported"]) == (1, None, 1)
+    assert (real["skips"][0]["file"], real["skips"][0]["line"]) == ("links.csv", 3)
+    assert "http://a.test/" in local.get("/api/v1/export?format=csv").text
+
+
+def test_metrics_cover_the_queues_and_searches(learned, local):
+    local.get("/api/v1/search?q=bank")
+    local.post("/api/v1/pages", json={"urls": ["http://127.0.0.1/"]})
+    metrics = local.get("/metrics").text
+    assert 'acird_queue_jobs{queue="fetch",state="waiting"} 1.0' in metrics
+    assert "acird_search_seconds_count 1.0" in metrics
+    alerts = Path(__file__).parents[4].joinpath("deploy/prometheus/alerts.yml").read_text()
+    assert [name for name in re.findall(r"acird_\w+", alerts) if name not in metrics] == []
+
+
+@pytest.mark.parametrize(
+    ("accepted", "language"),
+    [
+        ("zh-TW,zh;q=0.9", "zh-Hant"),
+        ("zh-Hans-HK", "zh-Hans"),
+        ("fr, zh;q=0.5, en;q=0.8", "en"),
+        ("zh", "zh-Hans"),
+        ("", "en"),
+    ],
+)
+def test_the_language_follows_the_browser(accepted, language):
+    assert choose_language(accepted) == language
+
+
+@pytest.mark.parametrize("language", ["zh-Hant", "zh-Hans"])
+def test_every_message_is_translated_with_its_values(language):
+    folders = [
+        Path(module.__file__).with_name("templates")
+        for module in (acird.method.evaluation, acird_services.gateway.web)
+    ]
+    templates = "".join(path.read_text() for folder in folders for path in folder.iterdir())
+    messages = {
+        one or other for one, other in re.findall(r"""\b_\((?:"([^"]*)"|'([^']*)')""", templates)
+    }
+    assert translations(language).keys() == messages
+    for message, translated in translations(language).items():
+        assert sorted(re.findall("{.*?}", message)) == sorted(re.findall("{.*?}", translated))
+
+
+def test_only_an_admins_export_holds_the_passwords_in_addresses(directory, system, remote):
+    directory.add([{"url": "http://user:secret@a.test/", "text": "words"}])
+    shown = {
+        role: "secret" in remote.get("/api/v1/export", headers=bearer(system, role)).text
+        for role in ("reader", "editor", "admin")
+    }
+    assert shown == {"reader": False, "editor": False, "admin": True}
