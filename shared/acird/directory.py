@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from acird.formats.input_file import Source
-from acird.formats.items import Entry, page_entry
-from acird.formats.readers import read_entries
+from acird.formats.input_file import InputFile
+from acird.formats.items import Item, page_item
+from acird.formats.readers import read_items
 from acird.formats.records import Page
 from acird.method.knowledge.keywords import Method
 from acird.method.search.results import Mode, SearchResult
@@ -52,11 +52,11 @@ class Directory:
     def add(self, records: Iterable[Mapping[str, object]]) -> ImportReport:
         """Store pages, given as `url`, `title`, `text` or `html`, and `classes`."""
         return self._import(
-            "records", (page_entry(n, dict(each)) for n, each in enumerate(records, 1))
+            "records", (page_item(n, dict(each)) for n, each in enumerate(records, 1))
         )
 
     def import_file(self, path: str | PathLike[str]) -> ImportReport:
-        return self._import(str(path), read_entries(Source(Path(path))))
+        return self._import(str(path), read_items(InputFile(Path(path))))
 
     def learn(self) -> versions.ModelVersion | None:
         """Learn from people's filings, and file the other pages. Returns the serving model."""
@@ -82,9 +82,9 @@ class Directory:
             self.system, lattice.resolve_class(self.system, path), Method(method)
         )
 
-    def _import(self, name: str, entries: Iterable[Entry]) -> ImportReport:
+    def _import(self, name: str, items: Iterable[Item]) -> ImportReport:
         importer = Importer(self.system, ImportOptions(learn=False))
-        importer.read(name, entries)
+        importer.read(name, items)
         self._work(PARSE_HANDLERS)
         return importer.report
 

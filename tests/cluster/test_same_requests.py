@@ -12,7 +12,7 @@ from uuid import UUID
 import httpx
 from elasticsearch import dsl
 
-from acird.method.search.engine import AllOf, AnyOf, Document, InClasses, Not, Phrase, Ranking
+from acird.method.search.engine import AllOf, AnyOf, InClasses, IndexedPage, Not, Phrase, Ranking
 from acird.storage.index import elastic
 from acird.storage.index.elastic_clients import elasticsearch_client, opensearch_client
 from tests.support.sites import Answer
@@ -22,11 +22,11 @@ def use_every_call(index):
     words = (Phrase(("red",)), Phrase(("red", "fox")))
     seen = [index.owner()]
     index.create("one")
-    index.put([Document(1, 2, "red fox", "fox", "a.test", "en", (1,)), Document(2, 1, None)])
-    index.put([Document(1, 1, "stale")])
+    index.put([IndexedPage(1, 2, "red fox", "fox", "a.test", "en", (1,)), IndexedPage(2, 1, None)])
+    index.put([IndexedPage(1, 1, "stale")])
     with index.rebuild("two") as write:
-        index.put([Document(3, 1, "red 字", classes=(1, 2))])
-        write([Document(1, 2, "red fox", classes=(1,))])
+        index.put([IndexedPage(3, 1, "red 字", classes=(1, 2))])
+        write([IndexedPage(1, 2, "red fox", classes=(1,))])
     index.put_keywords(1, "default", {"fox": {1: 0.5}})
     index.keep_keywords([1])
     narrow = AllOf((AnyOf(words), Not(InClasses(frozenset({2})))))

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from acird.method.search.engine import (
     AllOf,
     AnyOf,
-    Document,
     InClasses,
+    IndexedPage,
     InLanguage,
     Not,
     OnSite,
@@ -29,28 +29,28 @@ def found(index, condition):
 
 
 def test_a_stale_write_never_wins(index):
-    index.put([Document(1, 5, "new")])
-    index.put([Document(1, 4, "old")])
+    index.put([IndexedPage(1, 5, "new")])
+    index.put([IndexedPage(1, 4, "old")])
     assert (found(index, word("new")), found(index, word("old"))) == ({1}, set())
 
 
 def test_a_late_write_does_not_bring_a_removed_page_back(index):
-    index.put([Document(1, 1, "gone")])
-    index.put([Document(1, 3, None), Document(2, 1, None)])
-    index.put([Document(1, 2, "gone")])
+    index.put([IndexedPage(1, 1, "gone")])
+    index.put([IndexedPage(1, 3, None), IndexedPage(2, 1, None)])
+    index.put([IndexedPage(1, 2, "gone")])
     assert found(index, word("gone")) == set()
 
 
 def test_a_change_of_classes_alone_is_seen(index):
-    index.put([Document(1, 1, "same", classes=(1,))])
+    index.put([IndexedPage(1, 1, "same", classes=(1,))])
     assert index.search(word("same"), Ranking(), 5).placements == {(1,): 1}
-    index.put([Document(1, 2, "same", classes=(2, 3))])
+    index.put([IndexedPage(1, 2, "same", classes=(2, 3))])
     assert index.search(word("same"), Ranking(), 5).placements == {(2, 3): 1}
 
 
 def test_ranks_by_bm25_then_hints_then_id_and_counts_past_the_depth(index):
     texts = ["fox red x", "red fox x", "fox x x", "fox x x"] + ["x y z"] * 10
-    index.put([Document(n, 1, text, classes=(n % 2,)) for n, text in enumerate(texts, 1)])
+    index.put([IndexedPage(n, 1, text, classes=(n % 2,)) for n, text in enumerate(texts, 1)])
     words = (word("red"), word("fox"))
     matches = index.search(AnyOf(words), Ranking(words, [word("red fox")]), 3)
     assert [page_id for page_id, _ in matches.hits] == [2, 1, 3]
@@ -59,8 +59,8 @@ def test_ranks_by_bm25_then_hints_then_id_and_counts_past_the_depth(index):
 
 def test_pages_beyond_the_condition_come_last_and_count_once(index):
     pages = [("x", 1), ("fox", 1), ("fox", 2), ("x", 2), ("x", 1)]
-    index.put([Document(n, 1, text, classes=(own,)) for n, (text, own) in enumerate(pages, 1)])
-    index.put([Document(5, 2, "x", classes=(3,))])
+    index.put([IndexedPage(n, 1, text, classes=(own,)) for n, (text, own) in enumerate(pages, 1)])
+    index.put([IndexedPage(5, 2, "x", classes=(3,))])
     words = (word("fox"),)
     matches = index.search(AnyOf(words), Ranking(words), 10, InClasses(frozenset({1})))
     assert [(page_id, score > 0) for page_id, score in matches.hits] == [
@@ -73,15 +73,15 @@ def test_pages_beyond_the_condition_come_last_and_count_once(index):
 
 def test_tokens_are_taken_as_they_are(index):
     tokens = ["c", "c++", "c#", ".net", "node.js", "and", "near", "試算"]
-    index.put([Document(n, 1, token) for n, token in enumerate(tokens, 1)])
+    index.put([IndexedPage(n, 1, token) for n, token in enumerate(tokens, 1)])
     assert [found(index, word(token)) for token in tokens] == [{n} for n in range(1, 9)]
 
 
 def test_filters(index):
     index.put(
         [
-            Document(1, 1, "a b", "a", "docs.example.test", "zh-hant", (7,)),
-            Document(2, 1, "a b", "b", "notexample.test", "en", (17, 70)),
+            IndexedPage(1, 1, "a b", "a", "docs.example.test", "zh-hant", (7,)),
+            IndexedPage(2, 1, "a b", "b", "notexample.test", "en", (17, 70)),
         ]
     )
     for condition in (
@@ -96,7 +96,7 @@ def test_filters(index):
 def test_conditions_equal_set_algebra(index):
     letters = "abcde"
     pages = {n: [c for bit, c in enumerate(letters) if n >> bit & 1] for n in range(1, 32)}
-    index.put([Document(n, 1, " ".join(own), classes=(n % 3,)) for n, own in pages.items()])
+    index.put([IndexedPage(n, 1, " ".join(own), classes=(n % 3,)) for n, own in pages.items()])
 
     def holds(condition, n):
         match condition:
@@ -132,10 +132,10 @@ def test_conditions_equal_set_algebra(index):
 
 
 def test_searches_and_writes_go_on_during_a_rebuild(index):
-    index.put([Document(1, 1, "kept"), Document(2, 1, "orphan"), Document(3, 1, "before")])
+    index.put([IndexedPage(1, 1, "kept"), IndexedPage(2, 1, "orphan"), IndexedPage(3, 1, "before")])
     with index.rebuild("another") as write:
-        index.put([Document(3, 2, "after"), Document(4, 1, "meanwhile")])
-        write([Document(1, 1, "kept"), Document(3, 1, "before")])
+        index.put([IndexedPage(3, 2, "after"), IndexedPage(4, 1, "meanwhile")])
+        write([IndexedPage(1, 1, "kept"), IndexedPage(3, 1, "before")])
         assert found(index, word("kept")) == {1}
     assert [
         found(index, word(each)) for each in ("kept", "orphan", "before", "after", "meanwhile")

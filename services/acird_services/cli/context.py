@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from acird.errors import InputError
-from acird.formats.input_file import Source
+from acird.formats.input_file import InputFile
 from acird.logs import configure_logging
 from acird.runtime.system import System
 from acird.runtime.wiring import open_system
@@ -43,11 +43,11 @@ def require_files(paths: list[Path]) -> None:
 
 
 @contextmanager
-def source_of(path: Path) -> Iterator[Source]:
+def input_file(path: Path) -> Iterator[InputFile]:
     """`-` is standard input. Readers go over a file more than once, so a pipe is saved first."""
     require_files([path])
     if str(path) != "-" and (path.is_file() or path.is_dir()):
-        yield Source(path)
+        yield InputFile(path)
         return
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "input")
@@ -56,4 +56,4 @@ def source_of(path: Path) -> Iterator[Source]:
             sys.stdin.buffer if str(path) == "-" else path.open("rb") as pipe,
         ):
             shutil.copyfileobj(pipe, saved)
-        yield Source(copy, "standard input" if str(path) == "-" else str(path))
+        yield InputFile(copy, "standard input" if str(path) == "-" else str(path))

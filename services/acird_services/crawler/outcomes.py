@@ -19,7 +19,7 @@ from acird_services.crawler.fetcher import Fetched, Request
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FetchOutcome:
     """A `result` that is a number puts the job off for that many seconds, untried."""
 
     job: Job
@@ -43,7 +43,7 @@ def request_for(job: Job, page: PageRow) -> Request:
     return Request(page.url, job.priority, page.final_url, conditions)
 
 
-def record_outcomes(db: Connection, outcomes: Sequence[Outcome]) -> None:
+def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
     held = {job.id for job in leases.still_held(db, [outcome.job for outcome in outcomes])}
     downloads: dict[int, Download] = {}
     changes, put_off, done = {}, {}, []

@@ -19,7 +19,7 @@ from acird.urls import authority, shown
 from acird_services.crawler.client import Client
 from acird_services.crawler.failures import FetchError
 from acird_services.crawler.fetcher import Fetched, Fetcher
-from acird_services.crawler.outcomes import Outcome, record_outcomes, request_for
+from acird_services.crawler.outcomes import FetchOutcome, record_outcomes, request_for
 from acird_services.crawler.pacer import BusyHostError, Pacer
 
 _MOST_JOBS = 400
@@ -54,7 +54,7 @@ class _Crawler:
         self._pacer = Pacer(self._system.queue, self._system.settings.host_delay)
         self._fetcher = Fetcher(client, self._pacer, self._system.settings.user_agent)
         self._fetches: set[asyncio.Task[None]] = set()
-        self._outcomes: list[Outcome] = []
+        self._outcomes: list[FetchOutcome] = []
         self._is_taking = True
 
     async def run(self, idle_seconds: float) -> None:
@@ -102,10 +102,10 @@ class _Crawler:
 
     def _start(self, job: Job, page: PageRow | None) -> None:
         if page is None or page.supplied:
-            self._outcomes.append(Outcome(job, page, 0.0))
+            self._outcomes.append(FetchOutcome(job, page, 0.0))
         elif wait := self._pacer.admit(authority(page.url), job.priority):
             self._outcomes.append(
-                Outcome(job, page, wait, self._pacer.is_closed(authority(page.url)))
+                FetchOutcome(job, page, wait, self._pacer.is_closed(authority(page.url)))
             )
         else:
             self._fetches.add(fetch := asyncio.create_task(self._fetch(job, page)))
@@ -134,7 +134,7 @@ class _Crawler:
         finally:
             self._pacer.dismiss(authority(page.url))
         self._outcomes.append(
-            Outcome(job, page, result, self._pacer.is_closed(authority(page.url)))
+            FetchOutcome(job, page, result, self._pacer.is_closed(authority(page.url)))
         )
 
     async def _keep_writing(self) -> None:
@@ -145,7 +145,7 @@ class _Crawler:
                 if written or not self._is_taking:
                     del self._outcomes[:count]
 
-    def _write(self, outcomes: list[Outcome]) -> bool:
+    def _write(self, outcomes: list[FetchOutcome]) -> bool:
         with self._system.catalog.write() as db:
             record_outcomes(db, outcomes)
         self._worker.let_go(outcome.job for outcome in outcomes)

@@ -55,7 +55,7 @@ def _needs(role: Role | None) -> Any:
     return Depends(check)
 
 
-Directory = Annotated[System, Depends(_system)]
+OpenSystem = Annotated[System, Depends(_system)]
 Anyone = Annotated[Caller, _needs(None)]
 Reader = Annotated[Caller, _needs(Role.READER)]
 Editor = Annotated[Caller, _needs(Role.EDITOR)]

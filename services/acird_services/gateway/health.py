@@ -22,7 +22,7 @@ from acird.stages.operate import monitor
 from acird.storage.catalog import job_counts
 from acird.storage.catalog.job_kinds import JobState, QueueName
 from acird.storage.catalog.latencies import BOUNDS, all_latencies
-from acird_services.gateway.access import Directory, Reader
+from acird_services.gateway.access import OpenSystem, Reader
 
 router = APIRouter(tags=["health"])
 
@@ -39,7 +39,7 @@ async def is_alive() -> dict[str, bool]:
 
 
 @router.get("/readyz", responses={503: {"model": Readiness}})
-def is_ready(system: Directory, response: Response) -> Readiness:
+def is_ready(system: OpenSystem, response: Response) -> Readiness:
     """503 names the back ends that are down. Their addresses are left out, as anyone may ask."""
     down = [name for name, problem in monitor.readiness(system).items() if problem]
     response.status_code = 503 if down else 200
@@ -49,7 +49,7 @@ def is_ready(system: Directory, response: Response) -> Readiness:
 
 
 @router.get("/metrics", response_class=Response)
-def metrics(system: Directory, _: Reader) -> Response:
+def metrics(system: OpenSystem, _: Reader) -> Response:
     """The figures are the whole directory's, so scrape one gateway."""
     return Response(generate_latest(_Metrics(system)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

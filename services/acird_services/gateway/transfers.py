@@ -8,8 +8,8 @@ from fastapi import UploadFile
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
-from acird.formats.input_file import Source
-from acird.formats.readers import read_entries
+from acird.formats.input_file import InputFile
+from acird.formats.readers import read_items
 from acird.runtime.system import System
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
 from acird.stages.operate.exports import ExportFormat, export
@@ -28,7 +28,7 @@ def import_upload(system: System, file: UploadFile, options: ImportOptions) -> I
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, "upload")).open("wb") as saved:
             shutil.copyfileobj(file.file, saved)
-        importer.read(name, read_entries(Source(path, name)))
+        importer.read(name, read_items(InputFile(path, name)))
     return importer.report
 
 

@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 from acird import limits
 from acird.errors import LimitError
 from acird.formats.documents import decode
-from acird.formats.input_file import Source
-from acird.formats.items import Entry, Exported, folder_entries, page_entry
+from acird.formats.input_file import InputFile
+from acird.formats.items import Exported, Item, folder_items, page_item
 from acird.method.knowledge.paths import clean_name, format_path, parse_path
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.spans import parse_html
@@ -39,10 +39,10 @@ class _Link:
     description: str = ""
 
 
-def read_bookmarks(source: Source) -> Iterator[Entry]:
-    tree = parse_html(decode(source.read_whole()))
+def read_bookmarks(file: InputFile) -> Iterator[Item]:
+    tree = parse_html(decode(file.read_whole()))
     links, folders = _walk(tree.css("h3, dl, a, dd"))
-    yield from folder_entries(folder for folder in folders if folder[:1] != (MODEL_FOLDER,))
+    yield from folder_items(folder for folder in folders if folder[:1] != (MODEL_FOLDER,))
     for link in links:
         classes = [format_path(link.folder)] if link.folder[:1] not in ((), (MODEL_FOLDER,)) else []
         # Where there are no folders, tags are how people filed; elsewhere they describe.
@@ -54,7 +54,7 @@ def read_bookmarks(source: Source) -> Iterator[Entry]:
             "description": description,
             "classes": classes,
         }
-        yield page_entry(None, fields)
+        yield page_item(None, fields)
 
 
 def _walk(nodes: list[LexborNode]) -> tuple[list[_Link], list[Folder]]:

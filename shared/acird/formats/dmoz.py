@@ -6,14 +6,14 @@ from typing import Any
 from lxml import etree
 
 from acird.errors import InputError
-from acird.formats.input_file import Source
-from acird.formats.items import ClassEntry, Entry, Note, Skip, page_entry, path_entries
+from acird.formats.input_file import InputFile
+from acird.formats.items import ClassItem, Item, Note, Skip, page_item, path_items
 from acird.method.knowledge.paths import format_path
 from acird.method.text.spans import plain_text
 
 
-def read_dmoz(source: Source) -> Iterator[Entry]:
-    with source.open() as stream:
+def read_dmoz(file: InputFile) -> Iterator[Item]:
+    with file.open() as stream:
         # The published dumps hold stray bytes that a strict parser stops at.
         events = etree.iterparse(
             stream,
@@ -23,7 +23,7 @@ def read_dmoz(source: Source) -> Iterator[Entry]:
         )
         try:
             for _, element in events:
-                yield from _entries(element)
+                yield from _items(element)
                 element.clear()
                 while element.getprevious() is not None:
                     del element.getparent()[0]
@@ -35,17 +35,15 @@ def read_dmoz(source: Source) -> Iterator[Entry]:
             )
 
 
-def _entries(element: Any) -> Iterator[Entry]:
+def _items(element: Any) -> Iterator[Item]:
     line, kind = element.sourceline, etree.QName(element).localname
     description = element.findtext("{*}Description") or ""
     if kind == "ExternalPage":
         names = _names(element.findtext("{*}topic") or "")
         fields = {"url": _attribute(element, "about"), "title": element.findtext("{*}Title")}
-        yield page_entry(
-            line, {**fields, "description": description, "classes": format_path(names)}
-        )
+        yield page_item(line, {**fields, "description": description, "classes": format_path(names)})
     elif kind == "Topic" and (names := _names(_attribute(element, "id"))):
-        yield from path_entries(line, names, description=plain_text(description))
+        yield from path_items(line, names, description=plain_text(description))
         for link in element:
             # A symbolic link makes a class from elsewhere a child of this one too.
             if isinstance(link.tag, str) and etree.QName(link).localname.startswith("symbolic"):
@@ -56,13 +54,11 @@ def _entries(element: Any) -> Iterator[Entry]:
         yield Skip(line, "the root topic is not a class", is_error=False)
 
 
-def _second_parent(child: list[str], parent: list[str]) -> Iterator[ClassEntry]:
-    entries = [
-        each for each in path_entries(None, child, is_row=False) if isinstance(each, ClassEntry)
-    ]
-    if len(entries) > 1:
-        entries[-1].record.parents.append(format_path(parent).casefold())
-    yield from entries
+def _second_parent(child: list[str], parent: list[str]) -> Iterator[ClassItem]:
+    items = [each for each in path_items(None, child, is_row=False) if isinstance(each, ClassItem)]
+    if len(items) > 1:
+        items[-1].record.parents.append(format_path(parent).casefold())
+    yield from items
 
 
 def _attribute(element: Any, name: str) -> str:

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-Term = tuple[str, float, float]
-Rule = tuple[str, str, float]
+GraphNode = tuple[str, float, float]
+GraphEdge = tuple[str, str, float]
 
 
-def write_graphml(name: str, terms: Sequence[Term], rules: Sequence[Rule]) -> str:
+def write_graphml(name: str, terms: Sequence[GraphNode], rules: Sequence[GraphEdge]) -> str:
     """Terms come with their support and grade, and rules with their confidence."""
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     keys = [
@@ -42,7 +42,7 @@ def write_graphml(name: str, terms: Sequence[Term], rules: Sequence[Rule]) -> st
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
 
 
-def write_dot(name: str, terms: Sequence[Term], rules: Sequence[Rule]) -> str:
+def write_dot(name: str, terms: Sequence[GraphNode], rules: Sequence[GraphEdge]) -> str:
     lines = [f"digraph {_quoted(name)} {{"]
     lines += [
         f"  {_quoted(term)} [support={support:.4f}, grade={grade:.4f}];"

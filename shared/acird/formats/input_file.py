@@ -19,7 +19,7 @@ _SAMPLE_BYTES = 200_000
 _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
 
 
-class Source:
+class InputFile:
     """`name` is what the user calls the file, which for an upload is not its path."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:

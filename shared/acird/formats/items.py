@@ -11,7 +11,7 @@ from acird.urls import is_browser_link
 
 
 @dataclass(frozen=True)
-class PageEntry:
+class PageItem:
     """`references` name classes in ways that only the directory can resolve: by name, id or URI."""
 
     line: int | None
@@ -20,7 +20,7 @@ class PageEntry:
 
 
 @dataclass(frozen=True)
-class ClassEntry:
+class ClassItem:
     """A class that is not a row of its own, such as a folder, is not counted."""
 
     line: int | None
@@ -42,7 +42,7 @@ class Note:
     message: str
 
 
-Entry: TypeAlias = PageEntry | ClassEntry | Skip | Note
+Item: TypeAlias = PageItem | ClassItem | Skip | Note
 
 
 class Row(NamedTuple):
@@ -68,20 +68,18 @@ class Exported:
     model_classes: list[str]
 
 
-def page_entry(
-    line: int | None, fields: object, references: Sequence[str] = ()
-) -> PageEntry | Skip:
+def page_item(line: int | None, fields: object, references: Sequence[str] = ()) -> PageItem | Skip:
     try:
-        return PageEntry(line, Record.read(fields), references)
+        return PageItem(line, Record.read(fields), references)
     except InputError as error:
         url = str(fields.get("url") or "") if isinstance(fields, dict) else ""
         place = "" if line else f" ({url[:80]})"
         return Skip(line, f"{error}{place}", is_error=not is_browser_link(url))
 
 
-def path_entries(
+def path_items(
     line: int | None, names: Sequence[str], *, is_row: bool = True, **facts: Any
-) -> Iterator[ClassEntry | Skip]:
+) -> Iterator[ClassItem | Skip]:
     """The classes along a path, top first. `facts` are about the last."""
     try:
         names = parse_path(format_path(names))
@@ -92,12 +90,12 @@ def path_entries(
     for depth, name in enumerate(names, 1):
         is_last = depth == len(names)
         key = (is_last and facts.get("uri")) or format_path(names[:depth]).casefold()
-        yield ClassEntry(
+        yield ClassItem(
             line, ClassRecord(key, name, parents, **(facts if is_last else {})), is_row and is_last
         )
         parents = [key]
 
 
-def folder_entries(paths: Iterable[Sequence[str]]) -> Iterator[ClassEntry | Skip]:
+def folder_items(paths: Iterable[Sequence[str]]) -> Iterator[ClassItem | Skip]:
     for names in dict.fromkeys(map(tuple, paths)):
-        yield from path_entries(None, names, is_row=False)
+        yield from path_items(None, names, is_row=False)

@@ -7,21 +7,21 @@ from collections.abc import Iterable, Iterator
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.input_file import Source, bounded_lines
-from acird.formats.items import Entry, Exported, Skip, page_entry
+from acird.formats.input_file import InputFile, bounded_lines
+from acird.formats.items import Exported, Item, Skip, page_item
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
-def read_json_lines(source: Source) -> Iterator[Entry]:
-    for number, value in json_lines(source):
-        yield value if isinstance(value, Skip) else page_entry(number, value)
+def read_json_lines(file: InputFile) -> Iterator[Item]:
+    for number, value in json_lines(file):
+        yield value if isinstance(value, Skip) else page_item(number, value)
 
 
-def json_lines(source: Source) -> Iterator[tuple[int, object]]:
+def json_lines(file: InputFile) -> Iterator[tuple[int, object]]:
     """Each line's value, or a `Skip` that says why it has none."""
-    encoding = json.detect_encoding(source.head)
-    with source.open() as stream:
+    encoding = json.detect_encoding(file.head)
+    with file.open() as stream:
         text = io.TextIOWrapper(
             stream, encoding, errors="surrogateescape" if "8" in encoding else "replace"
         )
@@ -31,16 +31,16 @@ def json_lines(source: Source) -> Iterator[tuple[int, object]]:
                 yield number, _value(number, line)
 
 
-def read_json(source: Source) -> Iterator[Entry]:
+def read_json(file: InputFile) -> Iterator[Item]:
     try:
-        value = json.loads(source.read_whole())
+        value = json.loads(file.read_whole())
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON at line {error.lineno}: {error.msg}") from None
     except (ValueError, RecursionError):
         raise InputError("not valid JSON in UTF-8") from None
     if isinstance(value, dict) and value.keys() & {"roots", "children"}:
         raise InputError("this is a browser's own backup; export your bookmarks as HTML")
-    yield from (page_entry(None, each) for each in (value if isinstance(value, list) else [value]))
+    yield from (page_item(None, each) for each in (value if isinstance(value, list) else [value]))
 
 
 def write_json_lines(pages: Iterable[Exported]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from acird.errors import InputError
-from acird.formats.items import Entry, Row, Skip, page_entry, path_entries
+from acird.formats.items import Item, Row, Skip, page_item, path_items
 from acird.formats.page_tables import level_names
 from acird.urls import is_browser_link, is_web, with_scheme
 
@@ -20,7 +20,7 @@ _NEEDS_HEADER = (
 )
 
 
-def read_list(rows: Iterable[Row]) -> Iterator[Entry]:
+def read_list(rows: Iterable[Row]) -> Iterator[Item]:
     filled = (
         Row(r.line, [*filter(None, r.cells)]) for r in rows if any(r.cells) and not r.is_comment
     )
@@ -36,7 +36,7 @@ def read_list(rows: Iterable[Row]) -> Iterator[Entry]:
         yield from read_row(row)
 
 
-def _kind(sample: list[Row]) -> tuple[Callable[[Row], object], Callable[[Row], Iterator[Entry]]]:
+def _kind(sample: list[Row]) -> tuple[Callable[[Row], object], Callable[[Row], Iterator[Item]]]:
     def mostly(test: Callable[[Row], object]) -> bool:
         return 2 * sum(bool(test(row)) for row in sample) >= len(sample)
 
@@ -73,23 +73,23 @@ def _kind(sample: list[Row]) -> tuple[Callable[[Row], object], Callable[[Row], I
     raise InputError(_NEEDS_HEADER if is_table else "the file is not in a format that ACIRD reads")
 
 
-def _concept(row: Row) -> Iterator[Entry]:
+def _concept(row: Row) -> Iterator[Item]:
     uri = _URI.fullmatch(row.cells[0])
     if not uri or len(row.cells) < 2:
         yield Skip(row.line, "a subject is <URI>, a tab, and its label")
     else:
-        yield from path_entries(
+        yield from path_items(
             row.line, row.cells[1:2], uri=uri[1], code=next(iter(row.cells[2:]), None)
         )
 
 
-def _document(row: Row) -> Iterator[Entry]:
+def _document(row: Row) -> Iterator[Item]:
     if not (uris := _URI.findall(" ".join(row.cells[1:]))):
         yield Skip(row.line, "a document is its text, a tab, and its subjects as <URI>")
         return
     text = row.cells[0]
     url = f"urn:text:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-    yield page_entry(
+    yield page_item(
         row.line, {"url": url, "title": text[:120] * (len(text) <= 120), "text": text}, uris
     )
 
@@ -103,16 +103,16 @@ def _address_of(row: Row) -> str | None:
     )
 
 
-def _address(row: Row) -> Iterator[Entry]:
+def _address(row: Row) -> Iterator[Item]:
     if url := _address_of(row):
         title = " ".join([_BULLET.sub("", row.cells[0], 1).partition(" ")[2], *row.cells[1:]])
-        yield page_entry(row.line, {"url": url, "title": title.strip(" -|")})
+        yield page_item(row.line, {"url": url, "title": title.strip(" -|")})
     else:
         yield Skip(row.line, f"{row.cells[0][:80]} is not an address")
 
 
-def _path(row: Row) -> Iterator[Entry]:
+def _path(row: Row) -> Iterator[Item]:
     code, written = (row.cells[0] if len(row.cells) > 1 else None), row.cells[-1]
     if numbered := _NUMBERED.fullmatch(written):
         code, written = numbered.groups()
-    yield from path_entries(row.line, level_names(written), code=code)
+    yield from path_items(row.line, level_names(written), code=code)

@@ -7,8 +7,8 @@ from html import unescape
 from acird import limits
 from acird.errors import LimitError
 from acird.formats.documents import decode
-from acird.formats.input_file import Source
-from acird.formats.items import Entry, folder_entries, page_entry
+from acird.formats.input_file import InputFile
+from acird.formats.items import Item, folder_items, page_item
 from acird.method.knowledge.paths import clean_name, format_path
 from acird.method.text.spans import plain_text
 
@@ -18,8 +18,8 @@ _ATTRIBUTE_START = re.compile(r"""(?:^|["'])\s{1,200}([\w:]{1,40})\s?=\s?["']"""
 _REFERENCE = re.compile(r"&(?:#\w{1,8}|\w{1,32});")
 
 
-def read_opml(source: Source) -> Iterator[Entry]:
-    parts = _BOUNDARY.split(_COMMENT.sub("", decode(source.read_whole())))
+def read_opml(file: InputFile) -> Iterator[Item]:
+    parts = _BOUNDARY.split(_COMMENT.sub("", decode(file.read_whole())))
     enclosing: list[str] = []
     folders, links = [], []
     for boundary, rest in zip(parts[1::2], parts[2::2], strict=True):
@@ -41,8 +41,8 @@ def read_opml(source: Source) -> Iterator[Entry]:
             enclosing.append(name)
         if len(enclosing) > limits.CLASS_LEVELS + bool(url):
             raise LimitError(f"the outline is past the limit of {limits.CLASS_LEVELS} levels")
-    yield from folder_entries(folders)
-    yield from (page_entry(None, link) for link in links)
+    yield from folder_items(folders)
+    yield from (page_item(None, link) for link in links)
 
 
 def _attributes(tag: str) -> dict[str, str]:

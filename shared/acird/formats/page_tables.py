@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from acird.formats.columns import Columns
-from acird.formats.items import Entry, Exported, Row, Skip, page_entry
+from acird.formats.items import Exported, Item, Row, Skip, page_item
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import with_scheme
 
@@ -21,12 +21,12 @@ _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 _COLUMNS = ("url", "title", "description", "classes", "rejected", "model_classes")
 
 
-def read_page_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[Entry]:
+def read_page_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[Item]:
     for row in rows:
-        yield row if isinstance(row, Skip) else _entry(columns, row)
+        yield row if isinstance(row, Skip) else _item(columns, row)
 
 
-def _entry(columns: Columns, row: Row) -> Entry:
+def _item(columns: Columns, row: Row) -> Item:
     cells = [
         cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in row.cells
     ]
@@ -49,7 +49,7 @@ def _entry(columns: Columns, row: Row) -> Entry:
     if "classes" not in columns.roles and not columns.tiers:
         references = class_references(columns.cell(cells, "tags").replace(",", ";"))
 
-    return page_entry(row.line, fields, references)
+    return page_item(row.line, fields, references)
 
 
 def class_references(cell: str) -> list[str]:

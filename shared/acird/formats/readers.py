@@ -7,8 +7,8 @@ from itertools import islice
 from pkgutil import resolve_name
 
 from acird.errors import InputError
-from acird.formats.input_file import Source
-from acird.formats.items import Entry, PageEntry, Skip
+from acird.formats.input_file import InputFile
+from acird.formats.items import Item, PageItem, Skip
 from acird.formats.jsonl import json_lines
 from acird.formats.records import Page
 
@@ -42,44 +42,38 @@ _UNREADABLE = {
 }
 
 
-def read_entries(source: Source) -> Iterator[Entry]:
-    reader = "folders:read_folder" if source.path.is_dir() else _reader_name(source)
-    yield from resolve_name(f"acird.formats.{reader}")(source)
+def read_items(file: InputFile) -> Iterator[Item]:
+    reader = "folders:read_folder" if file.path.is_dir() else _reader_name(file)
+    yield from resolve_name(f"acird.formats.{reader}")(file)
 
 
-def read_pages(source: Source) -> Iterator[Page | Skip]:
+def read_pages(file: InputFile) -> Iterator[Page | Skip]:
     """Pages to classify. They need no address, and a text file that lists none is itself the page."""
-    if not source.path.is_dir() and _reader_name(source) == _JSON_LINES:
-        for number, value in json_lines(source):
+    if not file.path.is_dir() and _reader_name(file) == _JSON_LINES:
+        for number, value in json_lines(file):
             try:
                 yield value if isinstance(value, Skip) else Page.read(value)
             except InputError as error:
                 yield Skip(number, str(error))
         return
-    entries = read_entries(source)
-    if source.suffix == ".txt" and not _lists_pages(source):
-        entries = resolve_name("acird.formats.folders:read_file")(source)
+    items = read_items(file)
+    if file.suffix == ".txt" and not _lists_pages(file):
+        items = resolve_name("acird.formats.folders:read_file")(file)
     yield from (
-        e.record if isinstance(e, PageEntry) else e
-        for e in entries
-        if isinstance(e, PageEntry | Skip)
+        e.record if isinstance(e, PageItem) else e for e in items if isinstance(e, PageItem | Skip)
     )
 
 
-def _lists_pages(source: Source) -> bool:
+def _lists_pages(file: InputFile) -> bool:
     try:
-        first = [
-            entry
-            for entry in islice(read_entries(source), 20)
-            if isinstance(entry, PageEntry | Skip)
-        ]
+        first = [item for item in islice(read_items(file), 20) if isinstance(item, PageItem | Skip)]
     except InputError:
         return False
-    return 2 * sum(isinstance(entry, PageEntry) for entry in first) > len(first)
+    return 2 * sum(isinstance(item, PageItem) for item in first) > len(first)
 
 
-def _reader_name(source: Source) -> str:
-    head = source.head
+def _reader_name(file: InputFile) -> str:
+    head = file.head
     for magic, advice in _UNREADABLE.items():
         if head.startswith(magic):
             raise InputError(advice)
@@ -89,10 +83,10 @@ def _reader_name(source: Source) -> str:
     if "\x00" in start[:1_000] and not start.lstrip().startswith("{"):
         raise InputError("the file is not in a format that ACIRD reads")
     start = "\n".join(filter(str.strip, start.splitlines(keepends=False))) + "\n"
-    if source.suffix in (".md", ".markdown"):
+    if file.suffix in (".md", ".markdown"):
         return "folders:read_file"
     # One bad first line must not make a file of JSON Lines look like something else.
-    if source.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
+    if file.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
         return _JSON_LINES
     found = (name for pattern, name in _BY_START.items() if re.match(pattern, start, re.IGNORECASE))
     return next(found, "tables:read_delimited")

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from acird.formats.columns import Columns
-from acird.formats.items import ClassEntry, Entry, Row, Skip, path_entries
+from acird.formats.items import ClassItem, Item, Row, Skip, path_items
 from acird.formats.page_tables import level_names
 from acird.formats.records import ClassRecord
 
 _NO_PARENT = {"0", "-1", "-", "null", "none", "n/a", "root"}
 
 
-def read_scheme_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[Entry]:
+def read_scheme_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[Item]:
     listed = list(rows)
     yield from (row for row in listed if isinstance(row, Skip))
     sound = [row for row in listed if isinstance(row, Row)]
@@ -24,7 +24,7 @@ def read_scheme_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[E
     for row in sound:
         if names := _path(columns, row.cells, above):
             above = names
-            yield from path_entries(row.line, names, **_facts(columns, row.cells))
+            yield from path_items(row.line, names, **_facts(columns, row.cells))
         else:
             yield Skip(row.line, "the row names no class")
 
@@ -68,27 +68,27 @@ def _path(columns: Columns, cells: list[str], above: list[str]) -> list[str]:
     return level_names(name) if is_path else [name] * bool(name)
 
 
-def _by_parent(columns: Columns, rows: list[Row]) -> Iterator[Entry]:
-    entries = []
+def _by_parent(columns: Columns, rows: list[Row]) -> Iterator[Item]:
+    items = []
     for row in rows:
         if not (name := _name(columns, row.cells)):
             yield Skip(row.line, "the row names no class")
             continue
         parents = re.split(r"\s*[|;]\s*", columns.cell(row.cells, "parent").casefold())
         key = (columns.cell(row.cells, "id", "uri").strip("<>") or name).casefold()
-        entries.append(
-            ClassEntry(row.line, ClassRecord(key, name, parents, **_facts(columns, row.cells)))
+        items.append(
+            ClassItem(row.line, ClassRecord(key, name, parents, **_facts(columns, row.cells)))
         )
     # A parent may be given by its id, its URI or its name.
     keys = {
         (alias or "").casefold(): e.record.key
-        for e in entries
+        for e in items
         for alias in (e.record.name, e.record.uri)
     }
-    keys |= {entry.record.key: entry.record.key for entry in entries}
-    for entry in entries:
-        given = [each.strip("<>") for each in entry.record.parents if each]
-        entry.record.parents = [
+    keys |= {item.record.key: item.record.key for item in items}
+    for item in items:
+        given = [each.strip("<>") for each in item.record.parents if each]
+        item.record.parents = [
             keys.get(each, each) for each in given if each in keys or each not in _NO_PARENT
         ]
-    yield from entries
+    yield from items

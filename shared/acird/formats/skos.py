@@ -14,8 +14,8 @@ from rdflib.term import Node
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.input_file import Source
-from acird.formats.items import ClassEntry, Entry, Skip
+from acird.formats.input_file import InputFile
+from acird.formats.items import ClassItem, Item, Skip
 from acird.formats.records import ClassRecord
 from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Class, Taxonomy
@@ -31,24 +31,24 @@ _NO_LANGUAGE = "und"
 logging.getLogger("rdflib").setLevel(logging.CRITICAL)
 
 
-def read_turtle(source: Source) -> Iterator[Entry]:
-    content = source.read_whole()
+def read_turtle(file: InputFile) -> Iterator[Item]:
+    content = file.read_whole()
     return _concepts(_parse(content.decode(json.detect_encoding(content), "replace"), "turtle"))
 
 
-def read_rdf_xml(source: Source) -> Iterator[Entry]:
+def read_rdf_xml(file: InputFile) -> Iterator[Item]:
     # lxml bounds what entities expand to, and loads none from elsewhere.
     parser = etree.XMLParser(resolve_entities="internal", no_network=True)
     try:
-        root = etree.fromstring(source.read_whole().lstrip(b" \t\r\n"), parser)
+        root = etree.fromstring(file.read_whole().lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"not valid XML: {error.msg}") from None
     return _concepts(_parse(etree.tostring(root, encoding="unicode"), "xml"))
 
 
-def read_json_ld(source: Source) -> Iterator[Entry]:
+def read_json_ld(file: InputFile) -> Iterator[Item]:
     try:
-        document = json.loads(source.read_whole(), object_hook=_refuse_remote_context)
+        document = json.loads(file.read_whole(), object_hook=_refuse_remote_context)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from None
     return _concepts(_parse(json.dumps(document), "json-ld"))
@@ -72,7 +72,7 @@ def _parse(text: str, syntax: str) -> Graph:
         raise InputError(f"not valid {syntax}: {' '.join(str(error).split())[:200]}") from None
 
 
-def _concepts(graph: Graph) -> Iterator[Entry]:
+def _concepts(graph: Graph) -> Iterator[Item]:
     linked = {
         *graph.subjects(SKOS.broader),
         *graph.subjects(SKOS.narrower),
@@ -93,7 +93,7 @@ def _concepts(graph: Graph) -> Iterator[Entry]:
         if not record.replaced_by and any(map(_is_true, graph.objects(concept, OWL.deprecated))):
             yield Skip(None, f"{record.name} is deprecated", is_error=False)
         else:
-            yield ClassEntry(None, record)
+            yield ClassItem(None, record)
 
 
 def _main_language(graph: Graph) -> str:

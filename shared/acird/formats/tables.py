@@ -9,8 +9,8 @@ from itertools import chain, islice
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.columns import Columns, read_header
-from acird.formats.input_file import Source, bounded_lines
-from acird.formats.items import Entry, Note, Row, Skip
+from acird.formats.input_file import InputFile, bounded_lines
+from acird.formats.items import Item, Note, Row, Skip
 from acird.formats.lists import read_list
 from acird.formats.page_tables import read_page_rows
 from acird.formats.scheme_tables import read_scheme_rows
@@ -21,8 +21,8 @@ _HEADER_ROWS = 30
 csv.field_size_limit(limits.PAGE_BYTES)
 
 
-def read_delimited(source: Source) -> Iterator[Entry]:
-    with source.open_text() as stream:
+def read_delimited(file: InputFile) -> Iterator[Item]:
+    with file.open_text() as stream:
         lines = bounded_lines(stream, 2 * limits.PAGE_BYTES)
         first: list[str] = []
         while sum(map(bool, map(str.strip, first))) < _HEADER_ROWS and (
@@ -36,11 +36,11 @@ def read_delimited(source: Source) -> Iterator[Entry]:
             yield from read_list(_list_rows(lines))
 
 
-def read_workbook(source: Source) -> Iterator[Entry]:
+def read_workbook(file: InputFile) -> Iterator[Item]:
     import openpyxl
 
     try:
-        content = io.BytesIO(source.read_whole())
+        content = io.BytesIO(file.read_whole())
         if (
             sum(each.file_size for each in zipfile.ZipFile(content).infolist())
             > 5 * limits.WHOLE_FILE_BYTES
@@ -122,7 +122,7 @@ def _list_rows(lines: Iterable[str], first: int = 1) -> Iterator[Row]:
         )
 
 
-def _read_rows(rows: Iterable[Row | Skip]) -> Iterator[Entry]:
+def _read_rows(rows: Iterable[Row | Skip]) -> Iterator[Item]:
     filled = (row for row in rows if isinstance(row, Skip) or any(row.cells))
     above: list[Row] = []
     for row in islice(filled, _HEADER_ROWS):

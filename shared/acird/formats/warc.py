@@ -9,22 +9,22 @@ from warcio.exceptions import ArchiveLoadFailed
 from acird import limits
 from acird.errors import InputError
 from acird.formats.documents import first_line, is_readable, read_document, refuse_oversized
-from acird.formats.input_file import Source
-from acird.formats.items import Entry, Skip, page_entry
+from acird.formats.input_file import InputFile
+from acird.formats.items import Item, Skip, page_item
 
 
-def read_warc(source: Source) -> Iterator[Entry]:
-    with source.open() as stream:
+def read_warc(file: InputFile) -> Iterator[Item]:
+    with file.open() as stream:
         try:
             for record in ArchiveIterator(stream):
                 # The other kinds of record describe the crawl, and are not rows.
                 if record.rec_type in ("response", "resource", "conversion", "revisit"):
-                    yield _entry(record)
+                    yield _item(record)
         except (ArchiveLoadFailed, AttributeError) as error:
             raise InputError(f"the WARC is damaged: {' '.join(str(error).split())[:100]}") from None
 
 
-def _entry(record: Any) -> Entry:
+def _item(record: Any) -> Item:
     url = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
     headers = record.http_headers or record.rec_headers
     status = record.http_headers.get_statuscode() if record.http_headers else "200"
@@ -42,7 +42,7 @@ def _entry(record: Any) -> Entry:
     except InputError as error:
         return Skip(None, f"{url}: {error}")
     if document.html is not None:
-        return page_entry(None, {"url": url, "html": document.html})
-    return page_entry(
+        return page_item(None, {"url": url, "html": document.html})
+    return page_item(
         None, {"url": url, "title": first_line(document.text or ""), "text": document.text}
     )

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, select, update
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.placement import reindex_later, settle
 from acird.storage.catalog.classes import delete_class, load_taxonomy, set_parents
-from acird.storage.catalog.filings import Filing, Source, get_filings, pages_in, replace_filings
+from acird.storage.catalog.filings import FiledBy, Filing, get_filings, pages_in, replace_filings
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.tables import keyword_advice
 
@@ -60,7 +60,7 @@ def _new_parents(taxonomy: Taxonomy, class_id: int, moves: dict[int, int | None]
 def _moved(own: list[Filing], moves: dict[int, int | None]) -> list[Filing]:
     """Where two filings meet, a person's outlasts the model's, and a filing outlasts a rejection."""
     kept = {}
-    for filing in sorted(own, key=lambda f: (f.source != Source.MODEL, not f.rejected, f.at)):
+    for filing in sorted(own, key=lambda f: (f.source != FiledBy.MODEL, not f.rejected, f.at)):
         new = moves.get(filing.class_id, filing.class_id)
         # Rejecting the old class says nothing about the wider one.
         if new is not None and not (filing.rejected and filing.class_id in moves):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from acird.errors import ConflictError
 from acird.method.knowledge.keywords import Method
-from acird.method.search.engine import LAST_REVISION, Document, decode_placement
+from acird.method.search.engine import LAST_REVISION, IndexedPage, decode_placement
 from acird.method.search.tokens import page_tokens
 from acird.method.text.analyser import Analyser
 from acird.runtime.system import System
@@ -33,7 +33,7 @@ def index_pages(system: System, batch: Sequence[Job]) -> None:
         leases.finish(db, batch)
 
 
-def documents_of(db: Connection, ids: Collection[int], tokens: Tokens) -> list[Document]:
+def documents_of(db: Connection, ids: Collection[int], tokens: Tokens) -> list[IndexedPage]:
     query = select(*pages.c["id", "revision", "visible", "site", "language", "placement"])
     rows = {row.id: row for row in db.execute(query.where(among(pages.c.id, ids)))}
     documents = []
@@ -41,14 +41,14 @@ def documents_of(db: Connection, ids: Collection[int], tokens: Tokens) -> list[D
         if (row := rows.get(page_id)) and row.visible and (fields := tokens.get(page_id)):
             classes = decode_placement(row.placement)
             documents.append(
-                Document(page_id, row.revision, *fields, row.site, row.language, classes)
+                IndexedPage(page_id, row.revision, *fields, row.site, row.language, classes)
             )
         else:
-            documents.append(Document(page_id, row.revision if row else LAST_REVISION, None))
+            documents.append(IndexedPage(page_id, row.revision if row else LAST_REVISION, None))
     return documents
 
 
-def mark_indexed(db: Connection, documents: Sequence[Document]) -> None:
+def mark_indexed(db: Connection, documents: Sequence[IndexedPage]) -> None:
     written = {document.id: document.revision for document in documents}
     behind = select(pages.c.id, pages.c.revision).where(
         among(pages.c.id, written), pages.c.indexed != pages.c.visible
@@ -123,7 +123,7 @@ def directory_id(system: System) -> str:
         return read_state(db).directory_id
 
 
-def _stored_documents(system: System, ids: Sequence[int]) -> Iterator[list[Document]]:
+def _stored_documents(system: System, ids: Sequence[int]) -> Iterator[list[IndexedPage]]:
     with system.catalog.read() as db:
         analyser, groups = system.current(db).analyser, list(sized_batches(db, ids))
     for some in groups:

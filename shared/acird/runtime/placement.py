@@ -11,8 +11,8 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import encode_placement
 from acird.storage.catalog.bulk import among, batches
 from acird.storage.catalog.filings import (
+    FiledBy,
     Filing,
-    Source,
     decode_leanings,
     encode_leanings,
     filed_in,
@@ -71,14 +71,14 @@ def reindex_later(db: Connection, page_ids: Collection[int], priority: Priority)
 
 
 def _filings(old: list[Filing], verdict: Verdict | None, taxonomy: Taxonomy) -> list[Filing]:
-    people = [filing for filing in old if filing.source != Source.MODEL]
+    people = [filing for filing in old if filing.source != FiledBy.MODEL]
     if is_filed_by_people(people, taxonomy):
         return people
-    machine = [filing for filing in old if filing.source == Source.MODEL]
+    machine = [filing for filing in old if filing.source == FiledBy.MODEL]
     if verdict is not None:
         now = time.time()
         machine = [
-            Filing(s.class_id, Source.MODEL, False, "", now, s.confidence) for s in verdict.filed
+            Filing(s.class_id, FiledBy.MODEL, False, "", now, s.confidence) for s in verdict.filed
         ]
     rejected = rejected_in(people)
     return people + [
@@ -94,7 +94,7 @@ def _review(
 ) -> Review | None:
     if is_filed_by_people(own, taxonomy):
         return old if old and old.reason == Reason.DOUBTED else None
-    machine = [filing.class_id for filing in own if filing.source == Source.MODEL]
+    machine = [filing.class_id for filing in own if filing.source == FiledBy.MODEL]
     if verdict is None:
         if machine:
             return old if old and old.reason == Reason.PARTLY_FILED else None

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog import jobs
-from acird.storage.catalog.filings import Source
+from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.tables import filings, pages
 from acird.storage.catalog.tables import jobs as job_table
@@ -40,7 +40,7 @@ def request_refiling(db: Connection, taxonomy: Taxonomy) -> None:
 def is_open_to_the_model(taxonomy: Taxonomy) -> ColumnElement[bool]:
     """The pages that people have not filed, or only in manual-only classes."""
     manual = [each.id for each in taxonomy if not taxonomy.is_learned(each.id)]
-    by_people = (filings.c.source != Source.MODEL, ~filings.c.rejected)
+    by_people = (filings.c.source != FiledBy.MODEL, ~filings.c.rejected)
     return ~exists().where(
         filings.c.page_id == pages.c.id, *by_people, filings.c.class_id.not_in(manual)
     )

@@ -3,7 +3,7 @@
 import time
 
 from acird import Directory
-from acird.formats.items import page_entry
+from acird.formats.items import page_item
 from acird.stages.ingest.imports import Importer, ImportOptions
 from acird.stages.operate.job_control import set_paused
 from acird.storage.catalog.job_kinds import Kind, QueueName
@@ -25,7 +25,7 @@ def pages_per_second(pages, workers):
                 return question(db, *arguments)
 
         set_paused(system, QueueName.PARSE, paused=True)
-        entries = (page_entry(None, {"url": url, "html": html}) for url, html in pages.items())
+        entries = (page_item(None, {"url": url, "html": html}) for url, html in pages.items())
         Importer(system, ImportOptions(learn=False)).read("pages", entries)
         for _ in range(workers):
             commands.start("worker", "parser")

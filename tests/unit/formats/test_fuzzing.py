@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acird.errors import InputError
-from acird.formats.input_file import Source
-from acird.formats.readers import read_entries
+from acird.formats.input_file import InputFile
+from acird.formats.readers import read_items
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.method.knowledge.taxonomy import taxonomy_of
 from acird.method.search.query import read_query
@@ -96,7 +96,7 @@ def test_files(system, tmp_path):
     def check(content):
         (path := tmp_path / "file").write_text(content)
         importer = Importer(system, ImportOptions(dry_run=True))
-        importer.read("file", read_entries(Source(path)))
+        importer.read("file", read_items(InputFile(path)))
         report = importer.report
         assert report.rows == report.imported + report.merged + report.skipped
         assert all(skip.reason for skip in report.skips)

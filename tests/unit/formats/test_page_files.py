@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acird import Directory, limits
-from acird.formats.input_file import Source
-from acird.formats.readers import read_entries
+from acird.formats.input_file import InputFile
+from acird.formats.readers import read_items
 from acird.method.knowledge.paths import clean_name, format_path
 from acird.stages.ingest.imports import Importer, ImportOptions
 from tests.support.contents import exported, filed, paths, records
@@ -252,7 +252,7 @@ def test_a_dry_run_counts_and_changes_nothing(directory, load, tmp_path):
     directory.add(EXPECTED[:1])
     (path := tmp_path / "links").write_text(delimited(","))
     importer = Importer(directory.system, ImportOptions(dry_run=True))
-    importer.read("links", read_entries(Source(path)))
+    importer.read("links", read_items(InputFile(path)))
     assert (importer.report.imported, importer.report.merged, len(importer.report.preview)) == (
         1,
         1,
@@ -345,7 +345,7 @@ def test_no_name_in_a_class_list_hides_the_others(directory, load, name):
 def test_a_document_is_not_mistaken_for_a_list(directory, tmp_path, name, content):
     (tmp_path / name).write_text(content)
     importer = Importer(directory.system, ImportOptions())
-    importer.read(name, read_entries(Source(tmp_path / name)))
+    importer.read(name, read_items(InputFile(tmp_path / name)))
     assert (importer.report.rows, importer.report.imported, paths(directory)) == (1, 1, [])
 
 
@@ -353,5 +353,5 @@ def test_uploads_with_one_name_are_different_pages(directory, tmp_path):
     importer = Importer(directory.system, ImportOptions())
     for text in ("first", "second", "second"):
         (tmp_path / "upload").write_text(f"<p>{text}")
-        importer.read("index.html", read_entries(Source(tmp_path / "upload", "index.html")))
+        importer.read("index.html", read_items(InputFile(tmp_path / "upload", "index.html")))
     assert (importer.report.imported, importer.report.merged) == (2, 1)

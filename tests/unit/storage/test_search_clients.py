@@ -7,7 +7,7 @@ import pytest
 import trustme
 
 from acird.errors import BackendDownError, InputError, LimitError
-from acird.method.search.engine import Document
+from acird.method.search.engine import IndexedPage
 from acird.storage.index.elastic import ElasticIndex
 from acird.storage.index.elastic_clients import (
     RefusedError,
@@ -65,7 +65,7 @@ def test_a_bulk_reply_is_checked_item_by_item(site, connect):
     )
     with pytest.raises(BackendDownError, match="429"):
         ElasticIndex(connect(site.url, None, None), "test").put(
-            [Document(1, 1, "a"), Document(2, 1, "b")]
+            [IndexedPage(1, 1, "a"), IndexedPage(2, 1, "b")]
         )
 
 

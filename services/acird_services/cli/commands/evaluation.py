@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from acird.errors import InputError
-from acird.formats.items import PageEntry, Skip
+from acird.formats.items import PageItem, Skip
 from acird.formats.jsonl import json_lines
-from acird.formats.readers import read_entries
+from acird.formats.readers import read_items
 from acird.formats.records import Record
 from acird.method.evaluation.report import KeywordReport, Report
 from acird.method.knowledge.references import ClassFinder
@@ -25,7 +25,7 @@ from acird_services.cli.console import (
     show_json,
     table,
 )
-from acird_services.cli.context import directory, source_of
+from acird_services.cli.context import directory, input_file
 
 commands = typer.Typer()
 
@@ -85,18 +85,18 @@ def evaluate(
 def _records(system: System, path: Path) -> Iterator[Record]:
     with system.catalog.read() as db:
         finder = ClassFinder(system.current(db).taxonomy)
-    with source_of(path) as source:
-        for entry in read_entries(source):
+    with input_file(path) as source:
+        for entry in read_items(source):
             if isinstance(entry, Skip):
                 remark(f"{source.name}:{entry.line or ''}: {entry.reason}")
-            elif isinstance(entry, PageEntry):
+            elif isinstance(entry, PageItem):
                 entry.record.classes += map(finder.path_of, entry.references)
                 yield entry.record
 
 
 def _keyword_lists(path: Path) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = defaultdict(list)
-    with source_of(path) as source:
+    with input_file(path) as source:
         for number, value in json_lines(source):
             match value:
                 case {"class": str(class_path), "keywords": list(terms)}:

@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 from rich.progress import Progress
 
-from acird.formats.input_file import Source
-from acird.formats.items import Entry
-from acird.formats.readers import read_entries
+from acird.formats.input_file import InputFile
+from acird.formats.items import Item
+from acird.formats.readers import read_items
 from acird.runtime.system import System
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
 from acird.stages.ingest.submissions import Submission
@@ -28,7 +28,7 @@ from acird_services.cli.console import (
     show_json,
     table,
 )
-from acird_services.cli.context import directory, require_files, source_of, who
+from acird_services.cli.context import directory, input_file, require_files, who
 from acird_services.cli.waiter import working
 
 commands = typer.Typer()
@@ -91,16 +91,16 @@ def _import(
 
 def _read_files(importer: Importer, files: list[Path], bars: Progress) -> None:
     for path in files:
-        with source_of(path) as source:
+        with input_file(path) as source:
             importer.read(source.name, _with_progress(source, bars))
     for note in importer.report.notes:
         remark(note)
 
 
-def _with_progress(source: Source, bars: Progress) -> Iterator[Entry]:
+def _with_progress(source: InputFile, bars: Progress) -> Iterator[Item]:
     size = source.path.stat().st_size // 1000 + 1 if source.path.is_file() else None
     task = bars.add_task(f"Reading {Path(source.name).name!a:.40} (kB)", total=size)
-    for number, entry in enumerate(read_entries(source)):
+    for number, entry in enumerate(read_items(source)):
         if number % 100 == 0:
             bars.update(task, completed=source.position // 1000)
         yield entry

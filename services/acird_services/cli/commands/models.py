@@ -28,7 +28,7 @@ from acird_services.cli.console import (
     show_table,
     table,
 )
-from acird_services.cli.context import directory, source_of
+from acird_services.cli.context import directory, input_file
 from acird_services.cli.waiter import working
 
 commands = typer.Typer()
@@ -56,7 +56,7 @@ class FileOfPages:
         self._path, self.errors = path, 0
 
     def __iter__(self) -> Iterator[Page]:
-        with source_of(self._path) as source:
+        with input_file(self._path) as source:
             try:
                 for page in read_pages(source):
                     if isinstance(page, Skip):

@@ -32,7 +32,7 @@ from acird_services.cli.console import (
     show_result,
     show_table,
 )
-from acird_services.cli.context import directory, source_of
+from acird_services.cli.context import directory, input_file
 
 commands = typer.Typer()
 Limit = Annotated[int, typer.Option(min=0, max=limits.SEARCH_RESULTS)]
@@ -102,7 +102,7 @@ def _run_batch(system: System, path: Path, limit: int, mode: Mode, *, as_json: b
 
 
 def _batch_lines(path: Path) -> Iterator[tuple[str, str, str | None]]:
-    with source_of(path) as source, source.open_text() as lines:
+    with input_file(path) as source, source.open_text() as lines:
         for number, line in enumerate(lines, 1):
             name, tab, text = line.lstrip("\ufeff").strip("\r\n").partition("\t")
             is_header = name.strip().lower() in ("id", "qid") and text.strip().lower() in (

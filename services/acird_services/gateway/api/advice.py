@@ -10,7 +10,7 @@ from acird.stages.curate import review
 from acird.stages.curate.advice import Action, Advice, advise, undo
 from acird.stages.curate.review import ReviewQueue
 from acird.storage.catalog.reviews import Reason
-from acird_services.gateway.access import Directory, Editor
+from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Limit, Offset
 
 router = APIRouter(tags=["advice"])
@@ -29,7 +29,7 @@ class BulkAdvice(NewAdvice):
 
 @router.get("/review")
 def review_queue(
-    system: Directory,
+    system: OpenSystem,
     _: Editor,
     reason: Reason = Reason.UNFILED,
     limit: Limit = 20,
@@ -39,15 +39,15 @@ def review_queue(
 
 
 @router.post("/pages/{page_id}/advice")
-def advise_on_page(system: Directory, caller: Editor, page_id: Id, advice: NewAdvice) -> Advice:
+def advise_on_page(system: OpenSystem, caller: Editor, page_id: Id, advice: NewAdvice) -> Advice:
     return advise(system, [page_id], advice.action, advice.classes, caller.name)[0]
 
 
 @router.post("/review")
-def advise_on_pages(system: Directory, caller: Editor, advice: BulkAdvice) -> list[Advice]:
+def advise_on_pages(system: OpenSystem, caller: Editor, advice: BulkAdvice) -> list[Advice]:
     return advise(system, advice.pages, advice.action, advice.classes, caller.name)
 
 
 @router.delete("/advice/{advice_id}")
-def undo_advice(system: Directory, caller: Editor, advice_id: Id) -> Advice:
+def undo_advice(system: OpenSystem, caller: Editor, advice_id: Id) -> Advice:
     return undo(system, advice_id, caller.name)

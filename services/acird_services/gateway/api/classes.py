@@ -8,7 +8,7 @@ from acird.stages.curate import class_edits
 from acird.stages.curate.class_edits import ClassChanges, Edit
 from acird.stages.retrieve import lattice
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary
-from acird_services.gateway.access import Anyone, Directory, Editor
+from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
 
 router = APIRouter(prefix="/classes", tags=["classes"])
@@ -26,14 +26,14 @@ class Merge(BaseModel, extra="forbid"):
 
 @router.get("")
 def list_classes(
-    system: Directory, _: Anyone, q: str = "", limit: Limit | None = None
+    system: OpenSystem, _: Anyone, q: str = "", limit: Limit | None = None
 ) -> list[ClassSummary]:
     """All classes; with `q`, those whose path or names contain its words."""
     return lattice.list_classes(system, containing=q, limit=limit)
 
 
 @router.post("", status_code=201)
-def create_class(system: Directory, _: Editor, new: NewClass) -> Edit:
+def create_class(system: OpenSystem, _: Editor, new: NewClass) -> Edit:
     return class_edits.create_class(
         system, new.path, ClassChanges(description=new.description, manual_only=new.manual_only)
     )
@@ -41,26 +41,26 @@ def create_class(system: Directory, _: Editor, new: NewClass) -> Edit:
 
 @router.get("/{class_id}")
 def get_class(
-    system: Directory, _: Anyone, class_id: Id, limit: Limit = 50, offset: Offset = 0
+    system: OpenSystem, _: Anyone, class_id: Id, limit: Limit = 50, offset: Offset = 0
 ) -> ClassDetail:
     return lattice.class_detail(system, class_id, limit, offset)
 
 
 @router.patch("/{class_id}")
 def change_class(
-    system: Directory, _: Editor, class_id: Id, changes: ClassChanges, dry_run: DryRun = False
+    system: OpenSystem, _: Editor, class_id: Id, changes: ClassChanges, dry_run: DryRun = False
 ) -> Edit:
     return class_edits.change_class(system, class_id, changes, dry_run=dry_run)
 
 
 @router.post("/{class_id}/merge")
 def merge_class(
-    system: Directory, _: Editor, class_id: Id, merge: Merge, dry_run: DryRun = False
+    system: OpenSystem, _: Editor, class_id: Id, merge: Merge, dry_run: DryRun = False
 ) -> Edit:
     return class_edits.merge_class(system, class_id, merge.into, dry_run=dry_run)
 
 
 @router.delete("/{class_id}")
-def delete_class(system: Directory, _: Editor, class_id: Id, dry_run: DryRun = False) -> Edit:
+def delete_class(system: OpenSystem, _: Editor, class_id: Id, dry_run: DryRun = False) -> Edit:
     """Its pages and children go to its parent."""
     return class_edits.delete_class(system, class_id, dry_run=dry_run)

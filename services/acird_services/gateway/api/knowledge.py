@@ -19,7 +19,7 @@ from acird.stages.learn import versions
 from acird.stages.learn.versions import Comparison, ModelVersion
 from acird.stages.operate import preferences
 from acird.stages.operate.preferences import Tag, TermEntry
-from acird_services.gateway.access import Admin, Anyone, Directory, Editor, Reader
+from acird_services.gateway.access import Admin, Anyone, Editor, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id
 
 router = APIRouter(tags=["knowledge"])
@@ -29,7 +29,7 @@ _GRAPH_TYPES = {
 }
 
 
-class KeywordAdvice(BaseModel, extra="forbid"):
+class NewKeywordAdvice(BaseModel, extra="forbid"):
     term: str
     action: KeywordAction
 
@@ -52,26 +52,26 @@ class Target(BaseModel, extra="forbid"):
 
 @router.get("/classes/{class_id}/keywords")
 def get_keywords(
-    system: Directory, _: Anyone, class_id: Id, method: Method = Method.DEFAULT
+    system: OpenSystem, _: Anyone, class_id: Id, method: Method = Method.DEFAULT
 ) -> list[ClassKeyword]:
     return keywords.class_keywords(system, class_id, method)
 
 
 @router.post("/classes/{class_id}/keywords")
 def advise_on_keyword(
-    system: Directory, caller: Editor, class_id: Id, advice: KeywordAdvice
+    system: OpenSystem, caller: Editor, class_id: Id, advice: NewKeywordAdvice
 ) -> list[ClassKeyword]:
     keywords.advise_keyword(system, class_id, advice.term, advice.action, caller.name)
     return keywords.class_keywords(system, class_id)
 
 
 @router.get("/classes/{class_id}/network")
-def get_network(system: Directory, _: Anyone, class_id: Id) -> TermNetwork:
+def get_network(system: OpenSystem, _: Anyone, class_id: Id) -> TermNetwork:
     return keywords.term_network(system, class_id)
 
 
 @router.get("/classes/{class_id}/network.{form}", response_class=Response)
-def export_network(system: Directory, _: Anyone, class_id: Id, form: GraphFormat) -> Response:
+def export_network(system: OpenSystem, _: Anyone, class_id: Id, form: GraphFormat) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="class-{class_id}.{form}"'}
     return Response(
         keywords.term_network(system, class_id).written_as(form), 200, headers, _GRAPH_TYPES[form]
@@ -79,45 +79,45 @@ def export_network(system: Directory, _: Anyone, class_id: Id, form: GraphFormat
 
 
 @router.get("/related")
-def related_terms(system: Directory, _: Anyone, word: str) -> list[Sense]:
+def related_terms(system: OpenSystem, _: Anyone, word: str) -> list[Sense]:
     return keywords.related_terms(system, word)
 
 
 @router.get("/terms")
-def list_terms(system: Directory, _: Editor) -> list[TermEntry]:
+def list_terms(system: OpenSystem, _: Editor) -> list[TermEntry]:
     return preferences.list_terms(system)
 
 
 @router.post("/terms")
-def change_terms(system: Directory, _: Editor, changes: TermChanges) -> list[TermEntry]:
+def change_terms(system: OpenSystem, _: Editor, changes: TermChanges) -> list[TermEntry]:
     preferences.change_terms(system, changes.add, changes.ban)
     return preferences.list_terms(system)
 
 
 @router.get("/tags")
-def list_tags(system: Directory, _: Reader) -> list[Tag]:
+def list_tags(system: OpenSystem, _: Reader) -> list[Tag]:
     return preferences.list_tags(system)
 
 
 @router.put("/tags/{tag}")
-def set_tag(system: Directory, _: Admin, tag: str, change: TagChange) -> list[Tag]:
+def set_tag(system: OpenSystem, _: Admin, tag: str, change: TagChange) -> list[Tag]:
     preferences.set_tag(system, tag, change.kind, change.weight)
     return preferences.list_tags(system)
 
 
 @router.get("/target")
-def get_target(system: Directory, _: Reader) -> Target:
+def get_target(system: OpenSystem, _: Reader) -> Target:
     return Target(target_precision=preferences.target_precision(system))
 
 
 @router.put("/target")
-def set_target(system: Directory, _: Admin, target: Target) -> Target:
+def set_target(system: OpenSystem, _: Admin, target: Target) -> Target:
     preferences.set_target_precision(system, target.target_precision)
     return target
 
 
 @router.get("/quality")
-def get_quality(system: Directory, _: Reader) -> Report:
+def get_quality(system: OpenSystem, _: Reader) -> Report:
     """How the serving model did on filed pages while they were held out."""
     if report := versions.held_out_report(system):
         return report
@@ -125,21 +125,21 @@ def get_quality(system: Directory, _: Reader) -> Report:
 
 
 @router.get("/models")
-def list_models(system: Directory, _: Reader) -> list[ModelVersion]:
+def list_models(system: OpenSystem, _: Reader) -> list[ModelVersion]:
     return versions.list_models(system)
 
 
 @router.post("/models", status_code=202, response_class=Response)
-def learn(system: Directory, _: Editor) -> None:
+def learn(system: OpenSystem, _: Editor) -> None:
     """Learn now, without waiting for changes to pause."""
     versions.ask_to_learn(system)
 
 
 @router.get("/models/{before}/compare/{after}")
-def compare_models(system: Directory, _: Reader, before: Id, after: Id) -> Comparison:
+def compare_models(system: OpenSystem, _: Reader, before: Id, after: Id) -> Comparison:
     return versions.compare_models(system, before, after)
 
 
 @router.post("/models/{version}/activate")
-def roll_back(system: Directory, _: Admin, version: Id) -> ModelVersion:
+def roll_back(system: OpenSystem, _: Admin, version: Id) -> ModelVersion:
     return versions.roll_back(system, version)

@@ -7,7 +7,7 @@ from acird.stages.operate import job_control, monitor
 from acird.stages.operate.job_control import FailedJob
 from acird.stages.operate.monitor import Queues, Status
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.gateway.access import Admin, Directory, Reader
+from acird_services.gateway.access import Admin, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Limit, Offset
 
 router = APIRouter(tags=["operations"])
@@ -26,30 +26,30 @@ class JobCount(BaseModel):
 
 
 @router.get("/status")
-def get_status(system: Directory, _: Reader) -> Status:
+def get_status(system: OpenSystem, _: Reader) -> Status:
     return monitor.status(system)
 
 
 @router.get("/queues")
-def get_queues(system: Directory, _: Reader) -> Queues:
+def get_queues(system: OpenSystem, _: Reader) -> Queues:
     return monitor.queues(system)
 
 
 @router.post("/queues/{queue}/pause")
-def pause_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
+def pause_queue(system: OpenSystem, _: Admin, queue: QueueName) -> Queues:
     job_control.set_paused(system, queue, paused=True)
     return monitor.queues(system)
 
 
 @router.post("/queues/{queue}/resume")
-def resume_queue(system: Directory, _: Admin, queue: QueueName) -> Queues:
+def resume_queue(system: OpenSystem, _: Admin, queue: QueueName) -> Queues:
     job_control.set_paused(system, queue, paused=False)
     return monitor.queues(system)
 
 
 @router.get("/jobs")
 def list_failed_jobs(
-    system: Directory,
+    system: OpenSystem,
     _: Reader,
     queue: QueueName | None = None,
     cause: str | None = None,
@@ -60,10 +60,10 @@ def list_failed_jobs(
 
 
 @router.post("/jobs/retry")
-def retry_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
+def retry_jobs(system: OpenSystem, _: Admin, which: JobChoice) -> JobCount:
     return JobCount(jobs=job_control.retry_jobs(system, which.ids, which.queue, which.cause))
 
 
 @router.post("/jobs/discard")
-def discard_jobs(system: Directory, _: Admin, which: JobChoice) -> JobCount:
+def discard_jobs(system: OpenSystem, _: Admin, which: JobChoice) -> JobCount:
     return JobCount(jobs=job_control.discard_jobs(system, which.ids, which.queue, which.cause))

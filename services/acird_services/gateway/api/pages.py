@@ -17,7 +17,7 @@ from acird.stages.operate.exports import ExportFormat
 from acird.storage.catalog.pages import LinkState
 from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.tokens import Role
-from acird_services.gateway.access import Anyone, Directory, Editor, Reader
+from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader
 from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
 from acird_services.gateway.transfers import download, import_upload
 
@@ -42,7 +42,7 @@ class NewPages(Scope):
 
 @router.post("/pages", status_code=202)
 def submit_pages(
-    system: Directory, caller: Editor, new: NewPages, response: Response
+    system: OpenSystem, caller: Editor, new: NewPages, response: Response
 ) -> Submission:
     """Once this answers, the work is stored and will be done."""
     if new.pages:
@@ -58,7 +58,7 @@ def submit_pages(
 
 @router.post("/imports")
 def import_file(
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     file: UploadFile,
     fetch: bool = False,
@@ -70,7 +70,7 @@ def import_file(
 
 @router.get("/export", response_class=StreamingResponse)
 def export_directory(
-    system: Directory,
+    system: OpenSystem,
     caller: Reader,
     form: Annotated[ExportFormat, Query(alias="format")] = ExportFormat.JSONL,
 ) -> Response:
@@ -78,34 +78,34 @@ def export_directory(
 
 
 @router.get("/submissions/{submission_id}")
-def follow_submission(system: Directory, _: Reader, submission_id: str) -> Submission:
+def follow_submission(system: OpenSystem, _: Reader, submission_id: str) -> Submission:
     return submissions.follow_submission(system, submission_id)
 
 
 @router.delete("/submissions/{submission_id}")
-def cancel_submission(system: Directory, _: Editor, submission_id: str) -> Submission:
+def cancel_submission(system: OpenSystem, _: Editor, submission_id: str) -> Submission:
     return submissions.cancel_submission(system, submission_id)
 
 
 @router.get("/pages")
-def find_page(system: Directory, _: Reader, url: str) -> PageDetail:
+def find_page(system: OpenSystem, _: Reader, url: str) -> PageDetail:
     """Where an address is, and why."""
     return pages.page_detail(system, pages.page_id_of(system, url))
 
 
 @router.get("/pages/{page_id}")
-def get_page(system: Directory, caller: Anyone, page_id: Id) -> PageDetail:
+def get_page(system: OpenSystem, caller: Anyone, page_id: Id) -> PageDetail:
     return pages.page_detail(system, page_id, for_public=caller.role is None)
 
 
 @router.delete("/pages/{page_id}", status_code=204)
-def delete_page(system: Directory, _: Editor, page_id: Id) -> None:
+def delete_page(system: OpenSystem, _: Editor, page_id: Id) -> None:
     pages.remove_pages(system, [page_id])
 
 
 @router.get("/links")
 def link_report(
-    system: Directory,
+    system: OpenSystem,
     _: Reader,
     state: LinkState | None = None,
     limit: Limit = 100,

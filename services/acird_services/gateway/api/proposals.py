@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from acird.stages.curate import proposals
 from acird.stages.curate.proposals import Accepted, Proposal
-from acird_services.gateway.access import Directory, Editor
+from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id
 
 router = APIRouter(prefix="/proposals", tags=["advice"])
@@ -22,22 +22,22 @@ class Acceptance(BaseModel, extra="forbid"):
 
 
 @router.get("")
-def list_proposals(system: Directory, _: Editor) -> list[Proposal]:
+def list_proposals(system: OpenSystem, _: Editor) -> list[Proposal]:
     return proposals.list_proposals(system)
 
 
 @router.post("")
-def find_proposals(system: Directory, _: Editor, search: Search) -> list[Proposal]:
+def find_proposals(system: OpenSystem, _: Editor, search: Search) -> list[Proposal]:
     return proposals.propose(system, search.class_id)
 
 
 @router.post("/{proposal_id}/accept")
 def accept_proposal(
-    system: Directory, caller: Editor, proposal_id: Id, acceptance: Acceptance
+    system: OpenSystem, caller: Editor, proposal_id: Id, acceptance: Acceptance
 ) -> Accepted:
     return proposals.accept_proposal(system, proposal_id, acceptance.path, caller.name)
 
 
 @router.delete("/{proposal_id}", status_code=204)
-def dismiss_proposal(system: Directory, _: Editor, proposal_id: Id) -> None:
+def dismiss_proposal(system: OpenSystem, _: Editor, proposal_id: Id) -> None:
     proposals.dismiss_proposal(system, proposal_id)

@@ -11,7 +11,7 @@ from acird.results import PageLink
 from acird.stages.retrieve import classification, completion, similarity
 from acird.stages.retrieve.classification import Classification
 from acird.stages.retrieve.search import counting, search_pages
-from acird_services.gateway.access import Anyone, Directory, Reader
+from acird_services.gateway.access import Anyone, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id, Limit, Offset
 
 router = APIRouter(tags=["search"])
@@ -19,7 +19,7 @@ router = APIRouter(tags=["search"])
 
 @router.get("/search")
 def search(
-    system: Directory,
+    system: OpenSystem,
     _: Anyone,
     q: str,
     limit: Limit = 10,
@@ -33,19 +33,19 @@ def search(
 
 @router.get("/complete")
 def complete(
-    system: Directory, _: Anyone, q: str, limit: Annotated[int, Query(ge=0, le=100)] = 8
+    system: OpenSystem, _: Anyone, q: str, limit: Annotated[int, Query(ge=0, le=100)] = 8
 ) -> list[str]:
     return completion.complete(system, q, limit)
 
 
 @router.get("/pages/{page_id}/similar")
-def similar_pages(system: Directory, _: Anyone, page_id: Id, limit: Limit = 10) -> list[PageLink]:
+def similar_pages(system: OpenSystem, _: Anyone, page_id: Id, limit: Limit = 10) -> list[PageLink]:
     return similarity.similar_pages(system, page_id, limit)
 
 
 @router.post("/classify")
 def classify(
-    system: Directory, _: Reader, page: Page, method: Method = Method.DEFAULT
+    system: OpenSystem, _: Reader, page: Page, method: Method = Method.DEFAULT
 ) -> Classification:
     """Suggest classes for one page. Nothing is stored or fetched."""
     return next(classification.classify(system, [page], method))

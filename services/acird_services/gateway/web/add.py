@@ -14,7 +14,7 @@ from acird.stages.ingest.imports import ImportOptions
 from acird.stages.operate import monitor
 from acird.stages.retrieve import classification
 from acird.storage.catalog.submissions import Scope
-from acird_services.gateway.access import Directory, Editor
+from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.transfers import import_upload
 from acird_services.gateway.web.responses import go_to, render
 
@@ -36,7 +36,7 @@ def add_page(request: Request, _: Editor) -> Response:
 @router.post("/add/urls")
 def add_urls(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     urls: Text = "",
     path: Text = "",
@@ -56,7 +56,7 @@ def add_urls(
 @router.post("/add/file")
 def add_file(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     file: UploadFile,
     fetch: Flag = False,
@@ -74,7 +74,9 @@ def add_file(
 
 
 @router.get("/submissions/{submission_id}")
-def submission_page(request: Request, system: Directory, _: Editor, submission_id: str) -> Response:
+def submission_page(
+    request: Request, system: OpenSystem, _: Editor, submission_id: str
+) -> Response:
     submission = submissions.follow_submission(system, submission_id)
     return render(
         request, "submission", submission=submission, report=None, now=monitor.status(system)
@@ -82,13 +84,13 @@ def submission_page(request: Request, system: Directory, _: Editor, submission_i
 
 
 @router.post("/submissions/{submission_id}/cancel")
-def cancel(system: Directory, _: Editor, submission_id: str) -> Response:
+def cancel(system: OpenSystem, _: Editor, submission_id: str) -> Response:
     return go_to(f"/submissions/{submissions.cancel_submission(system, submission_id).id}")
 
 
 @router.get("/quick")
 def quick_page(
-    request: Request, system: Directory, _: Editor, url: str, title: str = "", text: str = ""
+    request: Request, system: OpenSystem, _: Editor, url: str, title: str = "", text: str = ""
 ) -> Response:
     page, suggestions = Page.read({"url": url, "title": title, "description": text}), []
     with suppress(ConflictError):
@@ -99,7 +101,7 @@ def quick_page(
 @router.post("/quick")
 def quick_file(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     url: Text,
     title: Text = "",

@@ -11,7 +11,7 @@ from acird.stages.curate import class_edits, keywords
 from acird.stages.curate.class_edits import ClassChanges, Edit
 from acird.stages.curate.keywords import KeywordAction
 from acird.stages.retrieve import lattice
-from acird_services.gateway.access import Anyone, Directory, Editor
+from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web.network import draw
 from acird_services.gateway.web.responses import go_to, render
@@ -33,14 +33,14 @@ class Change(StrEnum):
 
 
 @router.get("")
-def directory_page(request: Request, system: Directory, _: Anyone, q: str = "") -> Response:
+def directory_page(request: Request, system: OpenSystem, _: Anyone, q: str = "") -> Response:
     found = lattice.list_classes(system, containing=q, limit=100) if q.strip() else None
     tops, children = lattice.outline(system)
     return render(request, "directory", q=q, found=found, tops=tops, children=children)
 
 
 @router.post("")
-def create_class(system: Directory, _: Editor, name: Text = "", parent: Text = "") -> Response:
+def create_class(system: OpenSystem, _: Editor, name: Text = "", parent: Text = "") -> Response:
     path = "/".join(filter(None, (parent, format_path([name]) if name.strip() else "")))
     return go_to(f"/directory/{class_edits.create_class(system, path).id}")
 
@@ -48,7 +48,7 @@ def create_class(system: Directory, _: Editor, name: Text = "", parent: Text = "
 @router.get("/{class_id}")
 def class_page(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     caller: Anyone,
     class_id: Id,
     offset: Offset = 0,
@@ -72,7 +72,7 @@ def class_page(
 @router.post("/{class_id}")
 def edit_class(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     _: Editor,
     class_id: Id,
     change: Annotated[Change, Form()],
@@ -88,7 +88,7 @@ def edit_class(
 
 @router.post("/{class_id}/keywords")
 def advise_on_keyword(
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     class_id: Id,
     action: Annotated[KeywordAction, Form()],

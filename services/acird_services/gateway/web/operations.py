@@ -8,7 +8,7 @@ from acird.method.text.tags import TagKind
 from acird.stages.learn import versions
 from acird.stages.operate import job_control, monitor, preferences
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.gateway.access import Admin, Directory, Reader
+from acird_services.gateway.access import Admin, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id
 from acird_services.gateway.web.responses import go_to, render
 
@@ -19,7 +19,7 @@ Text = Annotated[str, Form()]
 @router.get("/quality")
 def quality_page(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     _: Reader,
     target: Annotated[float | None, Query(ge=50, le=99.9)] = None,
 ) -> Response:
@@ -30,13 +30,13 @@ def quality_page(
 
 
 @router.post("/quality")
-def set_target(system: Directory, _: Admin, target: Annotated[float, Form()]) -> Response:
+def set_target(system: OpenSystem, _: Admin, target: Annotated[float, Form()]) -> Response:
     preferences.set_target_precision(system, target)
     return go_to("/quality")
 
 
 @router.get("/operations")
-def operations_page(request: Request, system: Directory, _: Admin) -> Response:
+def operations_page(request: Request, system: OpenSystem, _: Admin) -> Response:
     shown = {
         "now": monitor.queues(system),
         "models": versions.list_models(system),
@@ -54,7 +54,7 @@ def operations_page(request: Request, system: Directory, _: Admin) -> Response:
 
 @router.post("/operations/queues/{queue}")
 def pause_queue(
-    system: Directory, _: Admin, queue: QueueName, paused: Annotated[bool, Form()]
+    system: OpenSystem, _: Admin, queue: QueueName, paused: Annotated[bool, Form()]
 ) -> Response:
     job_control.set_paused(system, queue, paused=paused)
     return go_to("/operations")
@@ -62,7 +62,7 @@ def pause_queue(
 
 @router.post("/operations/failures/{queue}")
 def settle_failures(
-    system: Directory,
+    system: OpenSystem,
     _: Admin,
     queue: QueueName,
     cause: Text,
@@ -73,20 +73,20 @@ def settle_failures(
 
 
 @router.post("/operations/learn")
-def learn(system: Directory, _: Admin) -> Response:
+def learn(system: OpenSystem, _: Admin) -> Response:
     versions.ask_to_learn(system)
     return go_to("/operations")
 
 
 @router.post("/operations/models/{version}")
-def roll_back(system: Directory, _: Admin, version: Id) -> Response:
+def roll_back(system: OpenSystem, _: Admin, version: Id) -> Response:
     versions.roll_back(system, version)
     return go_to("/operations")
 
 
 @router.post("/operations/tags")
 def set_tag(
-    system: Directory,
+    system: OpenSystem,
     _: Admin,
     tag: Text,
     kind: Annotated[TagKind, Form()],

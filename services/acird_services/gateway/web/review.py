@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from acird.stages.curate import advice, proposals, review
 from acird.stages.curate.advice import Action
 from acird.storage.catalog.reviews import Reason
-from acird_services.gateway.access import Directory, Editor
+from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id
 from acird_services.gateway.web.responses import go_to, render
 from acird_services.gateway.web.sessions import local_path
@@ -20,7 +20,7 @@ _LISTED = 25
 @router.get("/review")
 def review_page(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     reason: Reason = Reason.UNFILED,
     many: bool = False,
@@ -32,7 +32,7 @@ def review_page(
 
 @router.post("/pages/{page_id}/advice")
 def advise(
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     page_id: Id,
     action: Annotated[Action, Form()],
@@ -44,20 +44,20 @@ def advise(
 
 
 @router.post("/pages/{page_id}/skip")
-def skip(system: Directory, _: Editor, page_id: Id, back: Text = "/") -> Response:
+def skip(system: OpenSystem, _: Editor, page_id: Id, back: Text = "/") -> Response:
     advice.skip(system, page_id)
     return go_to(local_path(back))
 
 
 @router.post("/advice/{advice_id}/undo")
-def undo(system: Directory, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
+def undo(system: OpenSystem, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
     advice.undo(system, advice_id, caller.name)
     return go_to(local_path(back))
 
 
 @router.post("/review")
 def accept_many(
-    system: Directory,
+    system: OpenSystem,
     caller: Editor,
     chosen: Annotated[list[str] | None, Form()] = None,
     back: Text = "/",
@@ -73,7 +73,7 @@ def accept_many(
 
 @router.get("/proposals")
 def proposals_page(
-    request: Request, system: Directory, _: Editor, searched: bool = False
+    request: Request, system: OpenSystem, _: Editor, searched: bool = False
 ) -> Response:
     counts = review.review_queue(system, limit=0).counts
     return render(
@@ -87,7 +87,7 @@ def proposals_page(
 
 @router.post("/proposals")
 def find_proposals(
-    system: Directory, _: Editor, class_id: Annotated[int | None, Form(ge=1)] = None
+    system: OpenSystem, _: Editor, class_id: Annotated[int | None, Form(ge=1)] = None
 ) -> Response:
     proposals.propose(system, class_id)
     return go_to("/proposals", searched=True)
@@ -95,13 +95,13 @@ def find_proposals(
 
 @router.post("/proposals/{proposal_id}/accept")
 def accept_proposal(
-    system: Directory, caller: Editor, proposal_id: Id, path: Text = ""
+    system: OpenSystem, caller: Editor, proposal_id: Id, path: Text = ""
 ) -> Response:
     proposals.accept_proposal(system, proposal_id, path.strip() or None, caller.name)
     return go_to("/proposals")
 
 
 @router.post("/proposals/{proposal_id}/dismiss")
-def dismiss_proposal(system: Directory, _: Editor, proposal_id: Id) -> Response:
+def dismiss_proposal(system: OpenSystem, _: Editor, proposal_id: Id) -> Response:
     proposals.dismiss_proposal(system, proposal_id)
     return go_to("/proposals")

@@ -8,7 +8,7 @@ from acird.errors import BackendDownError
 from acird.stages.curate import pages
 from acird.stages.operate import monitor
 from acird.stages.retrieve import lattice, search, similarity
-from acird_services.gateway.access import Anyone, Directory, Editor
+from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web.responses import go_to, render
 
@@ -17,7 +17,7 @@ _PER_PAGE = 10
 
 
 @router.get("/")
-def front_page(request: Request, system: Directory, _: Anyone) -> Response:
+def front_page(request: Request, system: OpenSystem, _: Anyone) -> Response:
     tops, children = lattice.outline(system)
     return render(request, "home", status_now=monitor.status(system), tops=tops, children=children)
 
@@ -25,7 +25,7 @@ def front_page(request: Request, system: Directory, _: Anyone) -> Response:
 @router.get("/search")
 def search_page(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     _: Anyone,
     q: str = "",
     within: int | None = None,
@@ -42,7 +42,7 @@ def search_page(
 
 
 @router.get("/pages/{page_id}")
-def page_page(request: Request, system: Directory, caller: Anyone, page_id: Id) -> Response:
+def page_page(request: Request, system: OpenSystem, caller: Anyone, page_id: Id) -> Response:
     page, similar = pages.page_detail(system, page_id, for_public=caller.role is None), []
     with suppress(BackendDownError):
         similar = similarity.similar_pages(system, page_id, 6)
@@ -50,6 +50,6 @@ def page_page(request: Request, system: Directory, caller: Anyone, page_id: Id) 
 
 
 @router.post("/pages/{page_id}/delete")
-def delete_page(system: Directory, _: Editor, page_id: Id) -> Response:
+def delete_page(system: OpenSystem, _: Editor, page_id: Id) -> Response:
     pages.remove_pages(system, [page_id])
     return go_to("/")

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from acird.storage.catalog.tokens import SESSION_SECONDS, close_session, open_session
-from acird_services.gateway.access import SESSION_COOKIE, Anyone, Directory, Reader
+from acird_services.gateway.access import SESSION_COOKIE, Anyone, OpenSystem, Reader
 from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter()
@@ -26,7 +26,7 @@ def sign_in_page(request: Request, back: str = "/") -> Response:
 @router.post("/sign-in")
 def sign_in(
     request: Request,
-    system: Directory,
+    system: OpenSystem,
     token: Annotated[str, Form()] = "",
     back: Annotated[str, Form()] = "/",
 ) -> Response:
@@ -44,7 +44,7 @@ def sign_in(
 
 
 @router.post("/sign-out")
-def sign_out(system: Directory, caller: Reader) -> Response:
+def sign_out(system: OpenSystem, caller: Reader) -> Response:
     with system.catalog.write() as db:
         close_session(db, caller.session)
     response = go_to("/")

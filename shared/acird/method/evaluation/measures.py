@@ -29,7 +29,7 @@ _KEYWORD_BANDS = (0, 10, 20, 30, 40, 50)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JudgedPage:
     """What people chose for a page, and what a classifier did. `confidence` is the first choice's."""
 
     truth: Collection[int]
@@ -43,7 +43,7 @@ class Outcome:
 
 
 def build_report(
-    source: str, outcomes: Mapping[str, Sequence[Outcome]], taxonomy: Taxonomy, target: float
+    source: str, outcomes: Mapping[str, Sequence[JudgedPage]], taxonomy: Taxonomy, target: float
 ) -> Report:
     default = outcomes[Method.DEFAULT]
     methods = {str(name): accuracy(judged, taxonomy) for name, judged in outcomes.items()}
@@ -63,11 +63,11 @@ def build_report(
     )
 
 
-def accuracy(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> Accuracy:
+def accuracy(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> Accuracy:
     def tops(classes: Collection[int]) -> set[int]:
         return {each for each in taxonomy.covering(classes) if not taxonomy[each].parents}
 
-    def answer(outcome: Outcome) -> set[int]:
+    def answer(outcome: JudgedPage) -> set[int]:
         return {
             *outcome.ranked[:1],
             *(each for each in outcome.filed if each in outcome.ranked[:3]),
@@ -87,7 +87,7 @@ def accuracy(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> Accuracy:
     )
 
 
-def automatic_filing(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> AutomaticFiling:
+def automatic_filing(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> AutomaticFiling:
     right = [filed in taxonomy.covering(each.truth) for each in outcomes for filed in each.filed]
     return AutomaticFiling(
         share_filed=fmean(bool(each.filed) for each in outcomes),
@@ -96,7 +96,7 @@ def automatic_filing(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> Automat
     )
 
 
-def precision_curve(outcomes: Sequence[Outcome]) -> list[CurvePoint]:
+def precision_curve(outcomes: Sequence[JudgedPage]) -> list[CurvePoint]:
     confidences, right = _first_choices(outcomes)
     order = np.argsort(-confidences, kind="stable")
     totals = np.unique(np.linspace(1, len(order), _CURVE_POINTS).round().astype(int))
@@ -113,7 +113,7 @@ def precision_curve(outcomes: Sequence[Outcome]) -> list[CurvePoint]:
     ]
 
 
-def calibration_bins(outcomes: Sequence[Outcome]) -> list[CalibrationBin]:
+def calibration_bins(outcomes: Sequence[JudgedPage]) -> list[CalibrationBin]:
     confidences, right = _first_choices(outcomes)
     numbers = np.minimum((confidences * _BINS).astype(int), _BINS - 1)
     members = (numbers == number for number in np.unique(numbers))
@@ -125,7 +125,7 @@ def calibration_bins(outcomes: Sequence[Outcome]) -> list[CalibrationBin]:
     ]
 
 
-def confusions(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> list[Confusion]:
+def confusions(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> list[Confusion]:
     wrong = (each for each in outcomes if each.ranked and not each.is_right)
     pairs = Counter((true, each.ranked[0]) for each in wrong for true in each.truth)
     return [
@@ -134,7 +134,9 @@ def confusions(outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> list[Confusio
     ]
 
 
-def keyword_bands(outcomes: Sequence[Outcome], keyword_counts: Sequence[int]) -> list[KeywordBand]:
+def keyword_bands(
+    outcomes: Sequence[JudgedPage], keyword_counts: Sequence[int]
+) -> list[KeywordBand]:
     """`keyword_counts` has, for each page, the most keywords that one of its classes has."""
     pages = list(zip(outcomes, keyword_counts, strict=True))
     return [
@@ -144,7 +146,7 @@ def keyword_bands(outcomes: Sequence[Outcome], keyword_counts: Sequence[int]) ->
     ]
 
 
-def _first_choices(outcomes: Sequence[Outcome]) -> tuple[Array, Array]:
+def _first_choices(outcomes: Sequence[JudgedPage]) -> tuple[Array, Array]:
     return np.array([o.confidence for o in outcomes]), np.array([o.is_right for o in outcomes])
 
 

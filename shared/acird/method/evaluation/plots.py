@@ -6,7 +6,7 @@ from html import escape
 from acird.method.evaluation.report import CurvePoint, Report
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 58, 12, 380, 220
-Place = Callable[[float, float], tuple[float, float]]
+Projection = Callable[[float, float], tuple[float, float]]
 
 
 def reachable_point(report: Report, target: float) -> CurvePoint | None:
@@ -40,7 +40,7 @@ def calibration_plot(report: Report, x_label: str, y_label: str) -> str:
     )
 
 
-def _frame(x_label: str, y_label: str, lowest: float) -> tuple[list[str], Place]:
+def _frame(x_label: str, y_label: str, lowest: float) -> tuple[list[str], Projection]:
     def place(x: float, y: float) -> tuple[float, float]:
         return _LEFT + x * _WIDTH, _TOP + (1 - y) / (1 - lowest) * _HEIGHT
 

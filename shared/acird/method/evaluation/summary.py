@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from acird.method.evaluation.measures import Outcome, build_report
+from acird.method.evaluation.measures import JudgedPage, build_report
 from acird.method.evaluation.report import ModelSummary, Report
 from acird.method.filing.decision import NEVER, pages_to_prove
 from acird.method.filing.examples import Examples
@@ -24,7 +24,7 @@ def summarise(
     if trained is None:
         return ModelSummary(notes=["There is no class to learn."], target_precision=target), None
     outcomes = [
-        Outcome(
+        JudgedPage(
             own, [c.class_id for c in ranked], ranked[0].confidence, [c.class_id for c in filed]
         )
         for own, ranked, filed in zip(
@@ -60,7 +60,7 @@ def summarise(
 def _notes(
     trained: "Trained",
     examples: Examples,
-    outcomes: list[Outcome],
+    outcomes: list[JudgedPage],
     taxonomy: Taxonomy,
     target: float,
 ) -> Iterator[str]:
@@ -86,7 +86,7 @@ def _notes(
         )
 
 
-def _pages_short(outcomes: list[Outcome], target: float) -> int:
+def _pages_short(outcomes: list[JudgedPage], target: float) -> int:
     """At today's rate of sure and right first choices, how many more pages would show the target."""
     surest_first = sorted(outcomes, key=lambda each: -each.confidence)
     right = next(

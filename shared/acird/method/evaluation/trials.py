@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from acird.errors import InputError
-from acird.method.evaluation.measures import Outcome, build_report, keyword_bands
+from acird.method.evaluation.measures import JudgedPage, build_report, keyword_bands
 from acird.method.evaluation.report import Report
 from acird.method.filing.classifier import Classifier
 from acird.method.filing.examples import Examples
@@ -24,7 +24,7 @@ PAPER_WITHOUT_PTS = "paper without PTS"
 @dataclass
 class Trial:
     taxonomy: Taxonomy
-    outcomes: dict[str, list[Outcome]] = field(default_factory=lambda: defaultdict(list))
+    outcomes: dict[str, list[JudgedPage]] = field(default_factory=lambda: defaultdict(list))
     keyword_counts: list[int] = field(default_factory=list)
 
     def judge(
@@ -78,7 +78,7 @@ def paper_keywords(
     return {each: miner.network(members[each]).keywords() for each in classes if each in members}
 
 
-def outcome_of(truth: Sequence[int], verdict: Verdict) -> Outcome:
+def outcome_of(truth: Sequence[int], verdict: Verdict) -> JudgedPage:
     confidence = verdict.suggestions[0].confidence if verdict.suggestions else 0.0
     ranked = [each.class_id for each in verdict.suggestions]
-    return Outcome(truth, ranked, confidence, [each.class_id for each in verdict.filed])
+    return JudgedPage(truth, ranked, confidence, [each.class_id for each in verdict.filed])

@@ -16,7 +16,7 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
-class Link:
+class ChainStep:
     """A term in a chain, with the confidence of the rule that leads to it."""
 
     term: str
@@ -32,12 +32,12 @@ class Keyword:
     key: str
     support: float
     grade: float
-    chain: list[Link] = field(default_factory=list)
+    chain: list[ChainStep] = field(default_factory=list)
     pinned: bool = False
 
 
 def read_keyword(stored: dict[str, Any]) -> Keyword:
-    return Keyword(**{**stored, "chain": [Link(**link) for link in stored["chain"]]})
+    return Keyword(**{**stored, "chain": [ChainStep(**link) for link in stored["chain"]]})
 
 
 def keyword_key(words: Sequence[str]) -> str:

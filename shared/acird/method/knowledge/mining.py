@@ -11,7 +11,7 @@ import numpy as np
 from acird.method.arrays import Array, stored_places
 from acird.method.knowledge.associations import mine_confidences, pages_needed
 from acird.method.knowledge.corpus import Corpus
-from acird.method.knowledge.keywords import KEYWORD_GRADE, Keyword, Link, Method
+from acird.method.knowledge.keywords import KEYWORD_GRADE, ChainStep, Keyword, Method
 from acird.method.knowledge.promotion import promote
 from acird.method.knowledge.supports import class_supports, page_supports
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -80,9 +80,9 @@ class Network:
             for term in promotion.settled[:most]
         ]
 
-    def _link(self, source: int, target: int) -> Link:
+    def _link(self, source: int, target: int) -> ChainStep:
         confidence = float(self.confidences[source, target])
-        return Link(self.spellings[target], confidence, float(self.supports[target]))
+        return ChainStep(self.spellings[target], confidence, float(self.supports[target]))
 
 
 class Miner:

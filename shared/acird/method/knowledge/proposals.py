@@ -18,13 +18,13 @@ _SAME_SUBJECT = 0.7
 
 
 @dataclass(frozen=True)
-class Group:
+class PageGroup:
     name: str
     keywords: list[str]
     pages: Array
 
 
-def propose_groups(corpus: Corpus, open_count: int, classes: Sequence[Array]) -> list[Group]:
+def propose_groups(corpus: Corpus, open_count: int, classes: Sequence[Array]) -> list[PageGroup]:
     """The first `open_count` pages are grouped. The others are samples of the existing `classes`."""
     miner = Miner(corpus, SETTINGS[Method.DEFAULT])
     vectors = page_vectors(miner.table.term_weights())
@@ -41,7 +41,7 @@ def propose_groups(corpus: Corpus, open_count: int, classes: Sequence[Array]) ->
             network.spellings[term]
             for term in np.argsort(-network.supports, kind="stable")[:_KEYWORDS]
         ]:
-            groups.append(Group(_name(keywords), keywords, pages))
+            groups.append(PageGroup(_name(keywords), keywords, pages))
     return groups
 
 

@@ -14,7 +14,7 @@ HINT_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
-class Document:
+class IndexedPage:
     """`text` and `title` are tokens parted by spaces. A `text` of None removes the page."""
 
     id: int
@@ -101,7 +101,7 @@ class Index(Protocol):
     def create(self, owner: str) -> None:
         """Create the index if it is missing."""
 
-    def put(self, documents: Sequence[Document]) -> None:
+    def put(self, documents: Sequence[IndexedPage]) -> None:
         """Write documents, except over a later revision. They are searchable on return."""
 
     def search(
@@ -113,7 +113,9 @@ class Index(Protocol):
         and no filter that `condition` lacks.
         """
 
-    def rebuild(self, owner: str) -> AbstractContextManager[Callable[[Sequence[Document]], None]]:
+    def rebuild(
+        self, owner: str
+    ) -> AbstractContextManager[Callable[[Sequence[IndexedPage]], None]]:
         """Replace all pages with those written inside the block, while searches and puts go on."""
 
     def put_keywords(self, model: int, kind: str, postings: Postings) -> None: ...

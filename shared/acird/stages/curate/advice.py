@@ -16,7 +16,7 @@ from acird.runtime.placement import is_filed_by_people, reindex_later, settle
 from acird.runtime.schedule import request_learning
 from acird.runtime.suggestions import suggest_for_stored
 from acird.runtime.system import System
-from acird.storage.catalog.filings import Filing, Source, get_filings, replace_filings
+from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.pages import get_page
 from acird.storage.catalog.reviews import Reason, get_reviews, skip_reviews, store_reviews
@@ -83,7 +83,7 @@ def record_advice(
     new, ids = {}, []
     for page_id, decided in decisions.items():
         new[page_id] = [filing for filing in stored[page_id] if filing.class_id not in decided]
-        new[page_id] += [Filing(each, Source.EDITOR, no, who, now) for each, no in decided.items()]
+        new[page_id] += [Filing(each, FiledBy.EDITOR, no, who, now) for each, no in decided.items()]
         named = taxonomy.paths(
             each for each, no in decided.items() if no == (action is Action.REJECT)
         )
@@ -118,8 +118,12 @@ def undo(system: System, advice_id: int | None = None, who: str = "") -> Advice:
             each["class_id"]: Filing(**each) for each in row.before if each["class_id"] in taxonomy
         }
         # Filings that an import or a merge has brought since are not the advice's to take away.
-        since = (f for f in get_filings(db, [row.page_id])[row.page_id] if f.source != Source.MODEL)
-        own = {f.class_id: f for f in since if (f.source, f.at) != (Source.EDITOR, row.at)} | before
+        since = (
+            f for f in get_filings(db, [row.page_id])[row.page_id] if f.source != FiledBy.MODEL
+        )
+        own = {
+            f.class_id: f for f in since if (f.source, f.at) != (FiledBy.EDITOR, row.at)
+        } | before
         db.execute(update(advice).filter_by(id=row.id).values(undone_by=who, undone_at=time.time()))
         _refile(system, db, {row.page_id: list(own.values())})
         [undone] = read_advice(db, advice.c.id == row.id)
@@ -188,7 +192,7 @@ def _decisions(
         if action is Action.MOVE and not filing.rejected and (filing.is_by_people or not is_wider):
             # Left as a rejection, so that importing the old file again does not move it back.
             rejected[filing.class_id] = True
-        elif action is Action.ADD and filing.source == Source.MODEL and not is_wider:
+        elif action is Action.ADD and filing.source == FiledBy.MODEL and not is_wider:
             rejected[filing.class_id] = False
     return rejected | dict.fromkeys(chosen, action is Action.REJECT)
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from acird.errors import InputError, NotFoundError
 from acird.formats.graphs import write_dot, write_graphml
-from acird.method.knowledge.keywords import Keyword, Link, Method, keyword_key, read_keyword
+from acird.method.knowledge.keywords import ChainStep, Keyword, Method, keyword_key, read_keyword
 from acird.results import ClassPath, Result
 from acird.runtime.index_sync import THESAURUS
 from acird.runtime.keyword_advice import with_advice
@@ -40,7 +40,7 @@ class ClassKeyword(Result):
     term: str
     support: float
     grade: float
-    chain: list[Link]
+    chain: list[ChainStep]
     pinned: bool
 
 

@@ -15,11 +15,11 @@ from acird.runtime.lexicon import outdate_lexicon
 from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
 from acird.stages.curate.advice import Advice, read_advice
-from acird.stages.ingest.link_rot import Link, link_of
+from acird.stages.ingest.link_rot import LinkStatus, link_of
 from acird.storage.catalog import jobs
 from acird.storage.catalog.analyses import decode_runs, get_runs, get_tag_counts, get_texts
 from acird.storage.catalog.bulk import among
-from acird.storage.catalog.filings import Source, get_filings
+from acird.storage.catalog.filings import FiledBy, get_filings
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, Priority
 from acird.storage.catalog.pages import PageRow, delete_pages, find_page, get_page, page_ids
 from acird.storage.catalog.tables import advice, pages
@@ -41,7 +41,7 @@ class Stage(StrEnum):
 class PageFiling(Result):
     class_id: int
     path: ClassPath
-    source: Source
+    source: FiledBy
     rejected: bool
     who: str
     at: datetime
@@ -53,7 +53,7 @@ class WeightedTerm(Result):
     support: float
 
 
-class PageDetail(Link):
+class PageDetail(LinkStatus):
     state: Stage
     why: str
     duplicate_of: int | None

@@ -14,7 +14,7 @@ from acird.runtime.system import System
 from acird.storage.catalog import jobs
 from acird.storage.catalog.classes import ensure_paths
 from acird.storage.catalog.downloads import delete_downloads
-from acird.storage.catalog.filings import Filing, Source, get_filings, replace_filings
+from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.pages import (
     PageRow,
@@ -40,7 +40,7 @@ class Intake:
     fetch: bool = False
     learn: bool = True
     priority: Priority = Priority.BULK
-    source: Source = Source.IMPORT
+    source: FiledBy = FiledBy.IMPORT
 
 
 @dataclass
@@ -128,7 +128,7 @@ def file_pages(
     system: System,
     db: Connection,
     wishes: Mapping[int, tuple[Sequence[str], Sequence[str]]],
-    source: Source,
+    source: FiledBy,
     who: str,
 ) -> set[int]:
     """Add filings and rejections by path. An import never undoes what an editor decided."""
@@ -143,8 +143,8 @@ def file_pages(
                 old = own.get(class_id)
                 if (
                     not old
-                    or old.source == Source.MODEL
-                    or (old.rejected and source is Source.EDITOR)
+                    or old.source == FiledBy.MODEL
+                    or (old.rejected and source is FiledBy.EDITOR)
                 ):
                     own[class_id] = Filing(class_id, source, rejected, who, now)
                     changed[page_id] = own.values()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from acird.errors import InputError
-from acird.formats.items import ClassEntry, Entry, Note, PageEntry, Skip
+from acird.formats.items import ClassItem, Item, Note, PageItem, Skip
 from acird.formats.records import Record
 from acird.method.knowledge.references import ClassFinder
 from acird.results import Result
@@ -66,17 +66,17 @@ class Importer:
     ) -> None:
         self._system, self._options, self._on_skip = system, options, on_skip
         self.report = ImportReport()
-        self._pages: list[tuple[str, PageEntry]] = []
-        self._classes: list[ClassEntry] = []
+        self._pages: list[tuple[str, PageItem]] = []
+        self._classes: list[ClassItem] = []
         self._size = 0
         self._previewed_keys: set[str] = set()
         self._previewed_finder: ClassFinder | None = None
 
-    def read(self, name: str, entries: Iterable[Entry]) -> None:
+    def read(self, name: str, items: Iterable[Item]) -> None:
         """Take in one file. If it breaks off, the rows before the break are kept."""
         try:
-            for entry in entries:
-                self._take(name, entry)
+            for item in items:
+                self._take(name, item)
         except InputError as error:
             # Half a scheme could put classes in the wrong place.
             self._classes.clear()
@@ -84,16 +84,16 @@ class Importer:
         self._store_classes(name)
         self._store_pages()
 
-    def _take(self, name: str, entry: Entry) -> None:
-        match entry:
+    def _take(self, name: str, item: Item) -> None:
+        match item:
             case Skip():
-                self._skip(name, entry)
+                self._skip(name, item)
             case Note(message):
                 self.report.notes.append(f"{name}: {message}")
-            case ClassEntry():
-                self._classes.append(entry)
-            case PageEntry(_, record):
-                self._pages.append((name, entry))
+            case ClassItem():
+                self._classes.append(item)
+            case PageItem(_, record):
+                self._pages.append((name, item))
                 self._size += record.size
                 if len(self._pages) >= _PAGES_AT_ONCE or self._size >= 2 * BATCH_BYTES:
                     self._store_classes(name)
@@ -114,11 +114,11 @@ class Importer:
         self.report.merged += rows - new
 
     def _store_classes(self, name: str) -> None:
-        entries, self._classes = self._classes, []
-        if not entries:
+        items, self._classes = self._classes, []
+        if not items:
             return
         with self._system.catalog.write() as db:
-            applied = apply_scheme(db, entries)
+            applied = apply_scheme(db, items)
             if self._options.dry_run:
                 self._previewed_finder = ClassFinder(applied.taxonomy)
                 db.rollback()
@@ -129,8 +129,8 @@ class Importer:
             self._take(name, remark)
 
     def _store_pages(self) -> None:
-        entries, self._pages, self._size = self._pages, [], 0
-        if not (records := self._resolved(entries)):
+        items, self._pages, self._size = self._pages, [], 0
+        if not (records := self._resolved(items)):
             return
         self.report.preview += [
             PreviewedPage(url=each.url, title=each.title, classes=each.classes)
@@ -141,24 +141,24 @@ class Importer:
             len(records), self._preview(records) if self._options.dry_run else self._store(records)
         )
 
-    def _resolved(self, entries: list[tuple[str, PageEntry]]) -> list[Record]:
+    def _resolved(self, items: list[tuple[str, PageItem]]) -> list[Record]:
         """Records whose classes, however the file names them, are now paths."""
-        if not any(entry.references for _, entry in entries):
-            return [entry.record for _, entry in entries]
+        if not any(item.references for _, item in items):
+            return [item.record for _, item in items]
         with self._system.catalog.read() as db:
             current = self._system.current(db)
         stamp, records = current.state.classes_stamp, []
-        for name, entry in entries:
-            if entry.references:
+        for name, item in items:
+            if item.references:
                 finder = self._previewed_finder or self._system.cached(
                     "class finder", stamp, lambda: ClassFinder(current.taxonomy)
                 )
                 try:
-                    entry.record.classes += [finder.path_of(each) for each in entry.references]
+                    item.record.classes += [finder.path_of(each) for each in item.references]
                 except InputError as error:
-                    self._skip(name, Skip(entry.line, str(error)))
+                    self._skip(name, Skip(item.line, str(error)))
                     continue
-            records.append(entry.record)
+            records.append(item.record)
         return records
 
     def _preview(self, records: list[Record]) -> int:

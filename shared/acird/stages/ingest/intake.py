@@ -15,7 +15,7 @@ from acird.stages.ingest.entries import (
     store_records,
 )
 from acird.storage.catalog import jobs
-from acird.storage.catalog.filings import Source
+from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.pages import create_pages, find_pages, new_page
 from acird.storage.catalog.submissions import Scope, add_members, create_submission
@@ -49,7 +49,7 @@ def submit_urls(
         ids |= {key: row.id for key, row in known.items()}
         originals = {row.duplicate_of for row in known.values() if row.duplicate_of}
         wishes = dict.fromkeys([*ids.values(), *originals], (paths, ()))
-        refiled = file_pages(system, db, wishes, Source.EDITOR, who)
+        refiled = file_pages(system, db, wishes, FiledBy.EDITOR, who)
         follow_filings(system, db, refiled & {*originals, *(r.id for r in known.values())}, intake)
         add_members(db, intake.submission_id, ids.values(), scope.depth)
         supplied = {row.id for row in known.values() if row.supplied}
@@ -89,7 +89,7 @@ def submit_records(system: System, records: Sequence[Record], who: str = "") -> 
         system,
         records,
         Intake(
-            submission_id, who, fetch=True, priority=_priority(len(records)), source=Source.EDITOR
+            submission_id, who, fetch=True, priority=_priority(len(records)), source=FiledBy.EDITOR
         ),
     )
     system.announce(QueueName.FETCH, QueueName.PARSE)

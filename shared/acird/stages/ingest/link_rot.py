@@ -14,7 +14,7 @@ from acird.storage.catalog.tables import pages
 from acird.urls import shown
 
 
-class Link(PageLink):
+class LinkStatus(PageLink):
     link: LinkState
     cause: str
     final_url: str | None
@@ -23,7 +23,7 @@ class Link(PageLink):
 
 class LinkReport(Result):
     counts: dict[LinkState, int]
-    links: list[Link]
+    links: list[LinkStatus]
 
 
 def link_report(
@@ -55,8 +55,8 @@ def check_links(system: System, who: str = "") -> str:
     return submission_id
 
 
-def link_of(page: PageRow) -> Link:
-    return Link(
+def link_of(page: PageRow) -> LinkStatus:
+    return LinkStatus(
         id=page.id,
         url=shown(page.url),
         title=page.title,

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from sqlalchemy import Connection
 
 from acird import limits
-from acird.formats.items import ClassEntry, Note, Skip
+from acird.formats.items import ClassItem, Note, Skip
 from acird.formats.records import ClassRecord
 from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Class, Taxonomy
@@ -29,18 +29,18 @@ class Applied:
     remarks: list[Skip | Note] = field(default_factory=list)
 
 
-def apply_scheme(db: Connection, entries: Sequence[ClassEntry]) -> Applied:
-    return _Application(db, entries).run()
+def apply_scheme(db: Connection, items: Sequence[ClassItem]) -> Applied:
+    return _Application(db, items).run()
 
 
 class _Application:
-    def __init__(self, db: Connection, entries: Sequence[ClassEntry]) -> None:
+    def __init__(self, db: Connection, items: Sequence[ClassItem]) -> None:
         self._db, self._old = db, load_taxonomy(db)
         self._applied = Applied(self._old)
-        self._entries: dict[str, ClassEntry] = {}
-        for entry in entries:
-            self._gather(entry)
-        self._records = {k: e.record for k, e in self._entries.items() if not e.record.replaced_by}
+        self._items: dict[str, ClassItem] = {}
+        for item in items:
+            self._gather(item)
+        self._records = {k: e.record for k, e in self._items.items() if not e.record.replaced_by}
         self._is_flat = not any(record.parents for record in self._records.values())
         self._known = self._identified()
         self._claimed = set(self._known.values())
@@ -54,35 +54,35 @@ class _Application:
         }
 
     def run(self) -> Applied:
-        retired = {k: e for k, e in self._entries.items() if e.record.replaced_by}
+        retired = {k: e for k, e in self._items.items() if e.record.replaced_by}
         for key in retired.keys() & self._known.keys():
             # Out of the way, since its successor may take its name and place.
             update_class(self._db, self._known[key], name=f"{self._known[key]} (replaced)")
         for key in self._parents_first():
-            self._place(self._entries[key])
+            self._place(self._items[key])
         commit_classes(self._db)
-        for entry in retired.values():
-            self._retire(entry)
+        for item in retired.values():
+            self._retire(item)
         self._applied.taxonomy = commit_classes(self._db)
         return self._applied
 
-    def _gather(self, entry: ClassEntry) -> None:
+    def _gather(self, item: ClassItem) -> None:
         """A key that comes again is the same class, perhaps under one more parent."""
-        earlier = self._entries.get(entry.record.key)
-        if earlier and entry.record.name.casefold() != earlier.record.name.casefold():
-            reason = f"the id {entry.record.key} already belongs to {earlier.record.name}"
-            self._applied.remarks.append(Skip(entry.line, reason))
+        earlier = self._items.get(item.record.key)
+        if earlier and item.record.name.casefold() != earlier.record.name.casefold():
+            reason = f"the id {item.record.key} already belongs to {earlier.record.name}"
+            self._applied.remarks.append(Skip(item.line, reason))
             return
-        kept = entry if earlier is None or (entry.is_row and not earlier.is_row) else earlier
+        kept = item if earlier is None or (item.is_row and not earlier.is_row) else earlier
         kept.record.parents = list(
-            dict.fromkeys([*(earlier or entry).record.parents, *entry.record.parents])
+            dict.fromkeys([*(earlier or item).record.parents, *item.record.parents])
         )
-        self._entries[entry.record.key] = kept
-        self._applied.merged += entry.is_row and kept is not entry
+        self._items[item.record.key] = kept
+        self._applied.merged += item.is_row and kept is not item
 
     def _identified(self) -> dict[str, int]:
         """The stored class for each key whose URI or id is known."""
-        records = [entry.record for entry in self._entries.values()]
+        records = [item.record for item in self._items.values()]
         by_uri = {each.uri: each.id for each in self._old if each.uri}
         known = {record.key: by_uri[record.uri] for record in records if record.uri in by_uri}
         by_code: dict[str | None, list[Class]] = {}
@@ -126,12 +126,12 @@ class _Application:
         names = [self._records[key].name for key in (child, parent, *cycle)]
         self._note(f"cycle {' > '.join(names[2:])}: {names[0]} is not put under {names[1]}")
 
-    def _place(self, entry: ClassEntry) -> None:
-        record = entry.record
+    def _place(self, item: ClassItem) -> None:
+        record = item.record
         self._depths[record.key] = 1 + max(map(self._depths.__getitem__, record.parents), default=0)
         if self._depths[record.key] > limits.CLASS_LEVELS:
             reason = f"{record.name} is past the limit of {limits.CLASS_LEVELS} levels of classes"
-            self._applied.remarks.append(Skip(entry.line, reason))
+            self._applied.remarks.append(Skip(item.line, reason))
             return
         parents = tuple(self._ids[parent] for parent in record.parents)
         class_id = self._known.get(record.key) or self._namesake(record, parents)
@@ -149,8 +149,8 @@ class _Application:
         self._ids[record.key] = class_id = class_id or 0
         self._claimed.add(class_id)
         self._taken |= {(parent, name.casefold()): class_id for parent in parents or (None,)}
-        self._applied.created += entry.is_row and not old
-        self._applied.merged += entry.is_row and bool(old)
+        self._applied.created += item.is_row and not old
+        self._applied.merged += item.is_row and bool(old)
 
     def _namesake(self, record: ClassRecord, parents: tuple[int, ...]) -> int | None:
         """A stored class of this name and place, unless it is known to be another."""
@@ -172,11 +172,11 @@ class _Application:
         if new.parents != old.parents:
             set_parents(self._db, old.id, new.parents)
 
-    def _retire(self, entry: ClassEntry) -> None:
-        record, successor, seen = entry.record, entry.record.replaced_by or "", set()
-        while successor in self._entries and successor not in self._ids and successor not in seen:
+    def _retire(self, item: ClassItem) -> None:
+        record, successor, seen = item.record, item.record.replaced_by or "", set()
+        while successor in self._items and successor not in self._ids and successor not in seen:
             seen.add(successor)
-            successor = self._entries[successor].record.replaced_by or ""
+            successor = self._items[successor].record.replaced_by or ""
         source = self._known.get(record.key)
         if source and successor in self._ids:
             merge_classes(self._db, source, self._ids[successor])
@@ -185,7 +185,7 @@ class _Application:
         if source:
             update_class(self._db, source, name=self._free_name(record, self._old[source].parents))
         reason = f"{record.name} is replaced by {record.replaced_by}"
-        self._applied.remarks.append(Skip(entry.line, reason, is_error=False))
+        self._applied.remarks.append(Skip(item.line, reason, is_error=False))
 
     def _note(self, message: str) -> None:
         self._applied.remarks.append(Note(message))

@@ -17,7 +17,7 @@ from acird.runtime.system import Current, System
 from acird.stages.learn.sample import FiledPage, pages_to_learn
 from acird.stages.learn.snapshot import fingerprint, load_examples, take_snapshot
 from acird.storage.catalog import jobs, leases
-from acird.storage.catalog.filings import Source
+from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import Job, Kind
 from acird.storage.catalog.models import Part, start_model, store_part
 from acird.storage.catalog.state import set_state
@@ -67,7 +67,7 @@ def _must_wait(db: Connection, job: Job) -> bool:
     if jobs.has_open_jobs(db, RUN_KINDS):
         return True
     is_filed = exists().where(
-        filings.c.page_id == job_table.c.subject, filings.c.source != Source.MODEL
+        filings.c.page_id == job_table.c.subject, filings.c.source != FiledBy.MODEL
     )
     unparsed = jobs.has_open_jobs(db, [Kind.RESCAN]) or jobs.has_open_jobs(
         db, [Kind.PARSE], is_filed

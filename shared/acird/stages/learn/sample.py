@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog.analyses import stored_sizes
-from acird.storage.catalog.filings import Source
+from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.tables import advice, filings, pages
 
 # Training's memory follows the number of features, which is estimated from each page's size.
@@ -54,7 +54,7 @@ def _filed_pages(db: Connection, taxonomy: Taxonomy) -> Iterator[FiledPage]:
     """In the order of their keys, which is as good as random and does not depend on their ids."""
     facts = pages.c["id", "words_digest", "content_digest"]
     query = select(*facts, *filings.c["class_id", "rejected"]).join_from(pages, filings)
-    query = query.where(pages.c.visible, filings.c.source != Source.MODEL)
+    query = query.where(pages.c.visible, filings.c.source != FiledBy.MODEL)
     rows = db.execute(
         query.order_by(pages.c.key, filings.c.class_id), execution_options={"yield_per": 10_000}
     )

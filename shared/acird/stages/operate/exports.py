@@ -10,7 +10,7 @@ from acird.formats.items import Exported
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.system import System
 from acird.storage.catalog.analyses import sized_batches
-from acird.storage.catalog.filings import Source, get_filings, rejected_in
+from acird.storage.catalog.filings import FiledBy, get_filings, rejected_in
 from acird.storage.catalog.pages import get_bodies, get_pages, page_ids
 from acird.storage.catalog.tables import filings, pages
 from acird.urls import shown
@@ -69,6 +69,6 @@ def _pages(db: Connection, taxonomy: Taxonomy, *, with_bodies: bool) -> Iterator
                 classes=taxonomy.paths(each.class_id for each in own if each.is_by_people),
                 rejected=taxonomy.paths(rejected_in(own)),
                 model_classes=taxonomy.paths(
-                    each.class_id for each in own if each.source == Source.MODEL
+                    each.class_id for each in own if each.source == FiledBy.MODEL
                 ),
             )

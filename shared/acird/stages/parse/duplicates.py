@@ -8,7 +8,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from acird.method.text.signature import decode_signature
 from acird.storage.catalog.bulk import among
-from acird.storage.catalog.filings import Filing, Source, get_filings, replace_filings
+from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
 from acird.storage.catalog.pages import LinkState, PageRow, restore_former_body, update_pages
@@ -48,7 +48,7 @@ class _Twin:
 
 def flag_placeholders(db: Connection, served_digests: Collection[str]) -> list[int]:
     """Give such pages their earlier text back. Returns the pages that must be parsed again."""
-    is_filed = exists().where(filings.c.page_id == pages.c.id, filings.c.source != Source.MODEL)
+    is_filed = exists().where(filings.c.page_id == pages.c.id, filings.c.source != FiledBy.MODEL)
     query = select(*pages.c["id", "url", "served_digest", "content_digest"]).where(
         among(pages.c.served_digest, served_digests), pages.c.listed | is_filed, ~pages.c.supplied
     )
@@ -109,8 +109,8 @@ def _merge(db: Connection, keyed: Iterable[tuple[str, PageRow]], *, by_canonical
 
 
 def _join(db: Connection, duplicate: _Twin, kept: _Twin) -> None:
-    given = (f for f in (*duplicate.filings, *kept.filings) if f.source != Source.MODEL)
-    models = (filing for filing in kept.filings if filing.source == Source.MODEL)
+    given = (f for f in (*duplicate.filings, *kept.filings) if f.source != FiledBy.MODEL)
+    models = (filing for filing in kept.filings if filing.source == FiledBy.MODEL)
     kept.filings = list({filing.class_id: filing for filing in (*models, *given)}.values())
     replace_filings(db, {kept.row.id: kept.filings})
     behind = db.scalars(select(pages.c.id).where(pages.c.duplicate_of == duplicate.row.id))

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from acird.errors import InputError
 from acird.method.text.links import resolve_all
 from acird.stages.parse.page_reader import Reading
-from acird.storage.catalog.filings import Filing, Source, get_filings, replace_filings
+from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
 from acird.storage.catalog.pages import PageRow, create_pages, find_pages, new_page
@@ -75,7 +75,7 @@ def _hand_down_filings(db: Connection, source_id: int, entries: list[int]) -> bo
     new: dict[int, list[Filing]] = {source_id: []}
     stored = get_filings(db, entries)
     for page_id in entries:
-        by_people = [filing for filing in stored[page_id] if filing.source != Source.MODEL]
+        by_people = [filing for filing in stored[page_id] if filing.source != FiledBy.MODEL]
         new[page_id] = list({each.class_id: each for each in (*given, *by_people)}.values())
     replace_filings(db, new)
     return True

@@ -10,7 +10,7 @@ from acird.method.search.tree import subtree_counts
 from acird.method.text.words import fold_spelling
 from acird.results import ClassPath, PageLink, Result
 from acird.runtime.system import System
-from acird.storage.catalog.filings import Source, placements
+from acird.storage.catalog.filings import FiledBy, placements
 from acird.storage.catalog.tables import filings, pages
 from acird.urls import shown
 
@@ -29,7 +29,7 @@ class ClassSummary(Result):
     manual_only: bool
 
 
-class FiledPage(PageLink):
+class ListedPage(PageLink):
     by_model: bool
     confidence: float
 
@@ -43,7 +43,7 @@ class ClassDetail(ClassSummary):
     other_parents: list[ClassSummary]
     children: list[ClassSummary]
     own_count: int
-    pages: list[FiledPage]
+    pages: list[ListedPage]
 
 
 def list_classes(
@@ -125,7 +125,7 @@ def _matching(taxonomy: Taxonomy, ids: list[int], words: list[str]) -> list[int]
 
 def _own_pages(
     db: Connection, class_id: int, limit: int, offset: int
-) -> tuple[int, list[FiledPage]]:
+) -> tuple[int, list[ListedPage]]:
     query = select(*pages.c["id", "url", "title"], *filings.c["source", "confidence"]).join_from(
         filings, pages
     )
@@ -134,11 +134,11 @@ def _own_pages(
         query.order_by(func.lower(pages.c.title), pages.c.id).limit(limit).offset(offset)
     )
     listed = [
-        FiledPage(
+        ListedPage(
             id=page_id,
             url=shown(url),
             title=title,
-            by_model=source == Source.MODEL,
+            by_model=source == FiledBy.MODEL,
             confidence=confidence,
         )
         for page_id, url, title, source, confidence in rows

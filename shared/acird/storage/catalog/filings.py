@@ -13,7 +13,7 @@ from acird.storage.catalog.bulk import among, insert_rows
 from acird.storage.catalog.tables import filings, pages
 
 
-class Source(StrEnum):
+class FiledBy(StrEnum):
     IMPORT = "import"
     EDITOR = "editor"
     MODEL = "model"
@@ -30,7 +30,7 @@ class Filing:
 
     @property
     def is_by_people(self) -> bool:
-        return self.source != Source.MODEL and not self.rejected
+        return self.source != FiledBy.MODEL and not self.rejected
 
 
 def get_filings(db: Connection, page_ids: Iterable[int]) -> dict[int, list[Filing]]:

@@ -9,13 +9,13 @@ from uuid import uuid4
 from acird.errors import BackendDownError
 from acird.method.search.engine import (
     Condition,
-    Document,
+    IndexedPage,
     Matches,
     Postings,
     Ranking,
     decode_placement,
 )
-from acird.storage.index.elastic_clients import Client, RefusedError
+from acird.storage.index.elastic_clients import RefusedError, SearchClient
 from acird.storage.index.elastic_queries import (
     KEYWORD_INDEX,
     Json,
@@ -32,7 +32,7 @@ _MISSING = "its index is missing, and will be rebuilt"
 class ElasticIndex:
     """Every name that it reads or writes is an alias, so a lost index is never made by accident."""
 
-    def __init__(self, client: Client, prefix: str) -> None:
+    def __init__(self, client: SearchClient, prefix: str) -> None:
         self._client, self._prefix = client, prefix
         self.name = client.name
         self._pages, self._keywords = f"{prefix}-pages", f"{prefix}-keywords"
@@ -51,7 +51,7 @@ class ElasticIndex:
                 # A fixed name lets only one of several racing processes create it.
                 self._create(f"{alias}-first", body, alias)
 
-    def put(self, documents: Sequence[Document]) -> None:
+    def put(self, documents: Sequence[IndexedPage]) -> None:
         # In this order, a swap between the two writes loses neither.
         aliases = self._aliases()
         # `require_alias` does not stop a versioned delete from creating an index.
@@ -84,7 +84,7 @@ class ElasticIndex:
         )
 
     @contextmanager
-    def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[Document]], None]]:
+    def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[IndexedPage]], None]]:
         self.create(owner)
         for abandoned in self._behind(self._next):
             self._call("indices.delete", index=abandoned)
@@ -183,7 +183,7 @@ class ElasticIndex:
             raise RefusedError(self.name, status, error["type"], error.get("reason", ""))
 
 
-def _page_actions(documents: Sequence[Document]) -> Iterator[Json]:
+def _page_actions(documents: Sequence[IndexedPage]) -> Iterator[Json]:
     for document in documents:
         version = {
             "_id": str(document.id),

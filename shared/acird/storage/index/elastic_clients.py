@@ -22,7 +22,7 @@ class RefusedError(AcirdError):
 
 
 @dataclass(frozen=True)
-class Client:
+class SearchClient:
     name: str
     official: Any
     errors: tuple[type[Exception], ...]
@@ -53,7 +53,7 @@ class Client:
         return RefusedError(self.name, status, kind, reason)
 
 
-def elasticsearch_client(url: str, api_key: str | None, ca_file: Path | None) -> Client:
+def elasticsearch_client(url: str, api_key: str | None, ca_file: Path | None) -> SearchClient:
     import elasticsearch as library
 
     def read_error(error: Any) -> tuple[int | None, Any]:
@@ -74,10 +74,12 @@ def elasticsearch_client(url: str, api_key: str | None, ca_file: Path | None) ->
         )
     except ValueError as error:
         raise InputError(f"ACIRD_ELASTICSEARCH_URL: {error}") from None
-    return Client("Elasticsearch", official, (library.ApiError, library.TransportError), read_error)
+    return SearchClient(
+        "Elasticsearch", official, (library.ApiError, library.TransportError), read_error
+    )
 
 
-def opensearch_client(url: str, api_key: str | None, ca_file: Path | None) -> Client:
+def opensearch_client(url: str, api_key: str | None, ca_file: Path | None) -> SearchClient:
     try:
         import opensearchpy as library
     except ImportError:
@@ -95,4 +97,4 @@ def opensearch_client(url: str, api_key: str | None, ca_file: Path | None) -> Cl
         max_retries=1,
         pool_maxsize=10,
     )
-    return Client("OpenSearch", official, (library.TransportError,), read_error)
+    return SearchClient("OpenSearch", official, (library.TransportError,), read_error)

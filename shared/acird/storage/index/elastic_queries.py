@@ -10,8 +10,8 @@ from acird.method.search.engine import (
     AllOf,
     AnyOf,
     Condition,
-    Document,
     InClasses,
+    IndexedPage,
     InLanguage,
     Not,
     OnSite,
@@ -60,7 +60,7 @@ def page_index(owner: str) -> Json:
     return {"settings": settings, "mappings": {**mappings, "properties": properties}}
 
 
-def page_source(document: Document) -> Json:
+def page_source(document: IndexedPage) -> Json:
     labels = document.site.split(".")
     return {
         "id": document.id,

@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import Empty, LifoQueue
 
 from acird.errors import AcirdError, BackendDownError
-from acird.method.search.engine import Condition, Document, Matches, Postings, Ranking
+from acird.method.search.engine import Condition, IndexedPage, Matches, Postings, Ranking
 from acird.storage.index.fts5_counts import CountingConnection
 from acird.storage.index.fts5_queries import search_statements
 from acird.storage.index.fts5_writes import write_documents
@@ -62,7 +62,7 @@ class Fts5Index:
                 db.execute(statement)
             db.execute("INSERT OR IGNORE INTO owner VALUES (1, ?, 0)", [owner])
 
-    def put(self, documents: Sequence[Document]) -> None:
+    def put(self, documents: Sequence[IndexedPage]) -> None:
         with self._transaction("IMMEDIATE") as db:
             write_documents(db, documents)
 
@@ -83,7 +83,7 @@ class Fts5Index:
         return Matches(hits[:depth], placements)
 
     @contextmanager
-    def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[Document]], None]]:
+    def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[IndexedPage]], None]]:
         self.create(owner)
         with self._transaction("IMMEDIATE") as db:
             db.execute("UPDATE revisions SET stale = 1, checksum = NULL")

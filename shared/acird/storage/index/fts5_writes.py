@@ -5,13 +5,13 @@ import sqlite3
 import zlib
 from collections.abc import Sequence
 
-from acird.method.search.engine import Document, decode_placement, encode_placement
+from acird.method.search.engine import IndexedPage, decode_placement, encode_placement
 
 _STORED = """SELECT id, revision, checksum, stale, placement FROM revisions
              LEFT JOIN pages USING (id) WHERE id IN (SELECT value FROM json_each(?))"""
 
 
-def write_documents(db: sqlite3.Connection, documents: Sequence[Document]) -> None:
+def write_documents(db: sqlite3.Connection, documents: Sequence[IndexedPage]) -> None:
     latest = {each.id: each for each in sorted(documents, key=lambda d: (d.id, d.revision))}
     stored = {row[0]: row[1:] for row in db.execute(_STORED, [json.dumps(list(latest))])}
     # In the order of their ids, since FTS5 writes a new segment whenever the ids step back.
@@ -39,7 +39,7 @@ def write_documents(db: sqlite3.Connection, documents: Sequence[Document]) -> No
     db.executemany("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, 0)", checksums)
 
 
-def _write_text(db: sqlite3.Connection, document: Document, *, is_stored: bool) -> None:
+def _write_text(db: sqlite3.Connection, document: IndexedPage, *, is_stored: bool) -> None:
     if is_stored:
         db.execute("DELETE FROM texts WHERE rowid = ?", [document.id])
     if document.text is not None:
@@ -47,7 +47,7 @@ def _write_text(db: sqlite3.Connection, document: Document, *, is_stored: bool) 
         db.execute("INSERT INTO texts (rowid, text, title) VALUES (?, ?, ?)", text)
 
 
-def _checksum(document: Document) -> int | None:
+def _checksum(document: IndexedPage) -> int | None:
     if document.text is None:
         return None
     encoded = f"{document.text}\n{document.title}".encode()
