@@ -121,8 +121,8 @@ class Corpus:
 
 def _learned_runs(page: PageWords) -> Iterable[tuple[float, Sequence[str]]]:
     room = LEARNED_WORDS
-    for weight, words in page.runs:
-        yield weight, words[:room]
-        if (room := room - len(words)) <= 0:
+    for run in page.runs:
+        yield run.weight, run.words[:room]
+        if (room := room - len(run.words)) <= 0:
             break
     yield 0.0, [BLOCK_BREAK, *page.address, BLOCK_BREAK]

@@ -23,10 +23,11 @@ _BLOCK_BREAKS = re.compile(f"{BLOCK_BREAK} {BLOCK_BREAK}(?: {BLOCK_BREAK})*")
 
 def page_tokens(runs: Sequence[Run], address: Sequence[str]) -> tuple[str, str]:
     """The text field and the title field."""
-    folded = [" ".join(map(term_of, words)) for _, words in runs]
+    folded = [" ".join(map(term_of, run.words)) for run in runs]
     by_repeats = defaultdict(list)
-    for (weight, _), terms in zip(runs, folded, strict=True):
-        by_repeats[int(weight - 0.5)].append(terms)
+    for run, terms in zip(runs, folded, strict=True):
+        if not run.is_side:
+            by_repeats[int(run.weight - 0.5)].append(terms)
     parts = _with_extras(" ".join([*folded, BLOCK_BREAK, *map(term_of, address)]))
     for repeats, weighted in by_repeats.items():
         if repeats:

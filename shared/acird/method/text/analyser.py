@@ -25,11 +25,13 @@ class Run(NamedTuple):
 
     weight: float
     words: list[str]
+    # Side text is menus, footers and the like. Its runs come after those of the main text.
+    is_side: bool = False
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """The first of `runs` is always the title, even when it is empty."""
+    """`text` is the main text. The first of `runs` is always the title, even when it is empty."""
 
     title: str
     text: str
@@ -66,6 +68,9 @@ class Analyser:
         if text:
             spans = [*read_text(text).spans, Span(PLAIN_WEIGHT, "\n"), *spans]
         runs = [Run(span.weight, words) for span in spans if (words := self.words(span.text))]
+        for span in markup.side_spans:
+            if words := self.words(span.text):
+                runs.append(Run(span.weight, words, is_side=True))
         body = "".join(span.text for span in spans).strip()
         return Analysis(
             title=(title or markup.title)[:_TITLE_CHARACTERS],

@@ -15,13 +15,14 @@ _SIGNATURE_TERMS = 32
 
 
 def term_weights(runs: Sequence[Run]) -> Counter[str]:
-    """The summed weights of each term's occurrences, stop words aside."""
-    weights = Counter(map(term_of, chain.from_iterable([words for _, words in runs])))
+    """The summed weights of each term's occurrences, stop words and side text aside."""
+    runs = [run for run in runs if not run.is_side]
+    weights = Counter(map(term_of, chain.from_iterable([run.words for run in runs])))
     extra = cast("dict[str, float]", weights)
-    for weight, words in runs:
-        if weight != 1:
-            for term in map(term_of, words):
-                extra[term] += weight - 1
+    for run in runs:
+        if run.weight != 1:
+            for term in map(term_of, run.words):
+                extra[term] += run.weight - 1
     for term in weights.keys() & STOP_TERMS:
         weights.pop(term)
     return weights

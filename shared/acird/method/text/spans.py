@@ -43,12 +43,13 @@ class Span(NamedTuple):
 
 @dataclass
 class Markup:
-    """What a page's markup says. Blocks in `spans` end with a line break."""
+    """What a page's markup says. `spans` are its main text. Blocks end with a line break."""
 
     title: str = ""
     language: str = ""
     metadata: list[Span] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
+    side_spans: list[Span] = field(default_factory=list)
     tag_counts: Counter[str] = field(default_factory=Counter)
 
     @property

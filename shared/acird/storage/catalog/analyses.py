@@ -11,16 +11,24 @@ from acird.storage.catalog.compression import compress
 from acird.storage.catalog.job_kinds import BATCH_BYTES
 from acird.storage.catalog.tables import analyses
 
+_SIDE_MARK = "~"
 _TEXTS = select(*analyses.c["page_id", "text"]).where(among(analyses.c.page_id))
 
 
 def encode_runs(runs: Sequence[Run]) -> str:
-    return "\n".join(f"{weight:g} {' '.join(words)}" for weight, words in runs)
+    """A line for each run: its weight, with a mark before it for side text, then its words."""
+    return "\n".join(
+        f"{_SIDE_MARK * run.is_side}{run.weight:g} {' '.join(run.words)}" for run in runs
+    )
 
 
 def decode_runs(encoded: str) -> list[Run]:
-    lines = (line.split(" ") for line in encoded.split("\n"))
-    return [Run(float(words[0]), words[1:]) for words in lines]
+    runs = []
+    for line in encoded.split("\n"):
+        weight, *words = line.split(" ")
+        is_side = weight.startswith(_SIDE_MARK)
+        runs.append(Run(float(weight.removeprefix(_SIDE_MARK)), words, is_side=is_side))
+    return runs
 
 
 def pack_analysis(page_id: int, analysis: Analysis, encoded_runs: str) -> dict[str, Any]:
