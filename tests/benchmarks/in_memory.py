@@ -3,7 +3,7 @@
 import numpy as np
 
 from acird.method.filing.examples import Examples, fileable_classes, name_pages
-from acird.method.filing.training import Trainer
+from acird.method.filing.trainer import Trainer
 from acird.method.knowledge.corpus import Corpus, PageWords
 from acird.method.knowledge.taxonomy import taxonomy_of
 from acird.method.text.analyser import Analyser

@@ -12,7 +12,7 @@ from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
-    from acird.method.filing.training import Trained
+    from acird.method.filing.trainer import Trained
 
 _NAMED_CLASSES = 3
 _FEW_PAGES = 3

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from acird.method.arrays import Array, unit_rows
-from acird.method.filing.logit import fit_choice
-from acird.method.filing.scoring import CANDIDATES, Linear, Scorer, Training
+from acird.method.filing.logistic import fit_choice
+from acird.method.filing.scorer import CANDIDATES, Linear, Scorer, Training
 from acird.method.filing.views import View, Views
 
 _BY_MEANING = 10

@@ -8,7 +8,7 @@ from scipy.special import expit, logit, softmax
 
 from acird.method.arrays import Array
 from acird.method.filing.blend import Ranking
-from acird.method.filing.logit import fit_yes_no
+from acird.method.filing.logistic import fit_yes_no
 
 # Until held-out pages say otherwise, trust the blend's own odds, a little discounted.
 _PRIOR = np.array([-0.5, 1.0, 0.0, 0.0])

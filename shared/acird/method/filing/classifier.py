@@ -11,8 +11,8 @@ from acird.method.filing.calibration import Calibration
 from acird.method.filing.decision import Choice, Thresholds
 from acird.method.filing.explanation import explaining_words
 from acird.method.filing.features import chunks, count_features, word_counts
-from acird.method.filing.judgement import Judgement
-from acird.method.filing.scoring import Linear
+from acird.method.filing.meta_model import Judgement
+from acird.method.filing.scorer import Linear
 from acird.method.filing.suggestions import SUGGESTIONS, Suggestion, Verdict
 from acird.method.filing.views import FeatureSpace, View, Views
 from acird.method.knowledge.corpus import Corpus

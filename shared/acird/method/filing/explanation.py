@@ -15,7 +15,7 @@ from acird.method.arrays import (
     with_values,
 )
 from acird.method.filing.features import HASH_BITS, Family, occurrences
-from acird.method.filing.scoring import Linear
+from acird.method.filing.scorer import Linear
 from acird.method.filing.views import FeatureSpace, Views
 from acird.method.knowledge.corpus import Corpus
 

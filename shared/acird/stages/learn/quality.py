@@ -35,7 +35,7 @@ def evaluate_on(system: System, records: Iterable[Record], source: str) -> Repor
 def cross_validate(
     system: System, folds: int = 5, *, by_site: bool = False, on_fold: Callable[[], object] = int
 ) -> Report:
-    from acird.method.filing.training import Trainer
+    from acird.method.filing.trainer import Trainer
 
     current, examples = _filed_examples(system)
     with system.catalog.read() as db:

@@ -30,7 +30,7 @@ from acird.storage.packing import pack
 
 
 def train_classifier(system: System, batch: Sequence[Job]) -> None:
-    from acird.method.filing.training import Trainer
+    from acird.method.filing.trainer import Trainer
 
     version, snapshot = _load(system, batch)
     taxonomy, trained = Taxonomy(snapshot.classes), None

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from acird.method.filing.scoring import Scorer
+from acird.method.filing.scorer import Scorer
 
 
 def all_scorers() -> list[Scorer]:

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from acird.method.arrays import indicator
-from acird.method.filing.margins import class_emphasis, fit_margins
-from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.scorer import Linear, Scorer, Training
+from acird.method.filing.svm import class_emphasis, fit_margins
 from acird.method.filing.views import View
 from acird.method.knowledge.taxonomy import Taxonomy
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from acird.method.arrays import row_numbers, with_values
-from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.scorer import Linear, Scorer, Training
 from acird.method.filing.views import View
 
 _SMOOTHING = 0.3

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from acird.method.filing.margins import class_emphasis, fit_margins
-from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.scorer import Linear, Scorer, Training
+from acird.method.filing.svm import class_emphasis, fit_margins
 from acird.method.filing.views import View
 
 _RIVALS = 16

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.scorer import Linear, Scorer, Training
 from acird.method.filing.views import View
 
 # How far the covariance is drawn towards a sphere.

@@ -1,6 +1,6 @@
 """Nearness to the class's names, its description and its ancestors' names."""
 
-from acird.method.filing.scoring import Linear, Scorer, Training
+from acird.method.filing.scorer import Linear, Scorer, Training
 from acird.method.filing.views import View
 
 

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from acird.method.arrays import Array, Matrix, keep_values, matrix_of, row_numbers, row_slice
-from acird.method.filing.scoring import Training, emphasise, weights_per_class
+from acird.method.filing.scorer import Training, emphasise, weights_per_class
 from acird.method.filing.views import View
 
 _INTERCEPT_SCALE = 0.3

@@ -8,7 +8,7 @@ from acird.method.arrays import Array, Matrix, values_at
 from acird.method.filing.blend import Opinions, fit_blend, rank
 from acird.method.filing.calibration import Calibration
 from acird.method.filing.decision import Choice, Thresholds
-from acird.method.filing.scoring import Scorer
+from acird.method.filing.scorer import Scorer
 from acird.method.knowledge.taxonomy import Taxonomy
 
 

@@ -15,9 +15,9 @@ from acird.method.filing.diagnosis import Doubt, find_doubts, find_non_topics
 from acird.method.filing.examples import Examples, fileable_classes
 from acird.method.filing.features import count_features, word_counts
 from acird.method.filing.folds import assign_folds, kin_groups
-from acird.method.filing.judgement import HeldOut, Judgement, fit_judgement
+from acird.method.filing.meta_model import HeldOut, Judgement, fit_judgement
+from acird.method.filing.scorer import Training
 from acird.method.filing.scorers import all_scorers
-from acird.method.filing.scoring import Training
 from acird.method.filing.views import FeatureSpace, View, Views
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.taxonomy import Taxonomy
