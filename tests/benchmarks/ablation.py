@@ -13,12 +13,12 @@ from tests.benchmarks.in_memory import Loaded
 def measure(corpus):
     trainer = Loaded(corpus).trainer()
     _, [held_out] = trainer.hold_out()
-    truth, scores = values_at(held_out.chosen, held_out.opinions.candidates) > 0, {}
+    truth, scores = values_at(held_out.chosen, held_out.base_scores.candidates) > 0, {}
     for left_out in ["none", *(scorer.name for scorer in trainer.scorers)]:
         kept = [number for number, scorer in enumerate(trainer.scorers) if scorer.name != left_out]
-        opinions = held_out.opinions._replace(signals=held_out.opinions.signals[:, :, kept])
+        base_scores = held_out.base_scores._replace(scores=held_out.base_scores.scores[:, :, kept])
         ranking = rank(
-            opinions, fit_blend(opinions, truth, [trainer.scorers[each] for each in kept])
+            base_scores, fit_blend(base_scores, truth, [trainer.scorers[each] for each in kept])
         )
         scores[left_out] = float(np.mean(values_at(held_out.chosen, ranking.classes[:, :1]) > 0))
     return scores

@@ -38,10 +38,10 @@ def load_classifier(system: System, version: int | None) -> "Classifier | None":
             packed = get_part(db, version, Part.CLASSIFIER) if version else b""
         if not packed:
             return None
-        from acird.method.filing.classifier import PACKED_TYPES
+        from acird.storage.classifier_format import CLASSIFIER_FORMAT
         from acird.storage.packing import unpack
 
-        classifier: Classifier = unpack(packed, PACKED_TYPES)
+        classifier: Classifier = unpack(packed, CLASSIFIER_FORMAT)
         return classifier
 
     return system.cached("classifier", version, load)

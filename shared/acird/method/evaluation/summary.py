@@ -44,7 +44,7 @@ def summarise(
         target_precision=target,
         weights=dict(
             zip(
-                classifier.panel.scorers,
+                classifier.base_models.scorers,
                 classifier.by_everything.blend.round(2).tolist(),
                 strict=True,
             )

@@ -1,4 +1,4 @@
-"""Fit every scorer, and add their opinions with weights learned on held-out pages."""
+"""Fit every scorer, and add their scores with weights learned on held-out pages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,26 +7,26 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from acird.method.arrays import Array, unit_rows
-from acird.method.filing.logistic import fit_choice
-from acird.method.filing.scorer import CANDIDATES, Linear, Scorer, Training
+from acird.method.filing.logistic import fit_conditional_logit
+from acird.method.filing.scorer import CANDIDATES, LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View, Views
 
 _BY_MEANING = 10
 # With few pages to go by, embeddings know more than words do.
 _WORDS_BESIDE_MEANING = 0.25
-_FIRMNESS = 10.0
+_L2_STRENGTH = 10.0
 _MOST_PAGES = 12_000
 
 
-class Opinions(NamedTuple):
-    """Pages by candidate classes; `signals` has one more axis, for the scorers."""
+class BaseScores(NamedTuple):
+    """Pages by candidate classes; `scores` has one more axis, for the scorers."""
 
     candidates: Array
-    signals: Array
+    scores: Array
     familiarity: Array
 
 
-class Ranking(NamedTuple):
+class RankedClasses(NamedTuple):
     """Pages by candidate classes, best first."""
 
     classes: Array
@@ -35,28 +35,28 @@ class Ranking(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Panel:
-    shortlist: Linear
-    meaning_shortlist: Linear | None
-    vocabulary: Linear
-    scorers: dict[str, Linear]
+class BaseModels:
+    shortlist: LinearModel
+    meaning_shortlist: LinearModel | None
+    vocabulary: LinearModel
+    scorers: dict[str, LinearModel]
 
     @classmethod
-    def fit(cls, training: Training, scorers: Sequence[Scorer]) -> Self:
+    def fit(cls, training: TrainingSet, scorers: Sequence[Scorer]) -> Self:
         return cls(
             shortlist=training.shortlist,
             meaning_shortlist=training.meaning_shortlist
             if View.MEANING in training.pages
             else None,
-            vocabulary=Linear.of(View.WORDS, unit_rows(training.class_sums(View.WORDS))),
+            vocabulary=LinearModel.of(View.WORDS, unit_rows(training.class_sums(View.WORDS))),
             scorers={scorer.name: scorer.fit(training) for scorer in scorers},
         )
 
-    def reading(self, pages: Views) -> dict[str, Linear]:
+    def reading(self, pages: Views) -> dict[str, LinearModel]:
         """The scorers that can read these pages."""
         return {name: scorer for name, scorer in self.scorers.items() if scorer.view in pages}
 
-    def opinions(self, pages: Views, known_share: Array) -> Opinions:
+    def score(self, pages: Views, known_share: Array) -> BaseScores:
         """`known_share` is the part of each page's words that training has seen."""
         candidates = self.shortlist.best(pages, CANDIDATES)
         if self.meaning_shortlist and View.MEANING in pages:
@@ -65,7 +65,7 @@ class Panel:
             )
         signals = [scorer.score(pages, candidates) for scorer in self.reading(pages).values()]
         familiarity = self.vocabulary.score(pages, candidates) * np.sqrt(known_share)[:, None]
-        return Opinions(candidates, np.stack(signals, axis=2).astype(np.float32), familiarity)
+        return BaseScores(candidates, np.stack(signals, axis=2).astype(np.float32), familiarity)
 
 
 def _widened(candidates: Array, others: Array) -> Array:
@@ -77,7 +77,7 @@ def _widened(candidates: Array, others: Array) -> Array:
     return np.hstack([candidates, np.take_along_axis(others, new_first, 1)])
 
 
-def fit_blend(held_out: Opinions, truth: Array, scorers: Sequence[Scorer]) -> Array:
+def fit_blend(held_out: BaseScores, truth: Array, scorers: Sequence[Scorer]) -> Array:
     """`truth` marks the candidates that people chose."""
     usable = np.flatnonzero(truth.any(axis=1))
     usable = usable[:: len(usable) // _MOST_PAGES + 1]
@@ -85,11 +85,11 @@ def fit_blend(held_out: Opinions, truth: Array, scorers: Sequence[Scorer]) -> Ar
     prior = np.array([scorer.prior for scorer in scorers])
     by_words = np.array([scorer.needs is not View.MEANING for scorer in scorers])
     prior[by_words] *= 1 if by_words.all() else _WORDS_BESIDE_MEANING
-    return fit_choice(held_out.signals[usable], targets, prior, _FIRMNESS)
+    return fit_conditional_logit(held_out.scores[usable], targets, prior, _L2_STRENGTH)
 
 
-def rank(opinions: Opinions, weights: Array) -> Ranking:
-    scores = opinions.signals @ weights
+def rank(base_scores: BaseScores, weights: Array) -> RankedClasses:
+    scores = base_scores.scores @ weights
     order = np.argsort(-scores, axis=1, kind="stable")
-    columns = (opinions.candidates, scores, opinions.familiarity)
-    return Ranking(*(np.take_along_axis(each, order, 1) for each in columns))
+    columns = (base_scores.candidates, scores, base_scores.familiarity)
+    return RankedClasses(*(np.take_along_axis(each, order, 1) for each in columns))

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 
 from acird.method.arrays import Array
-from acird.method.filing.blend import Ranking
-from acird.method.filing.logistic import fit_yes_no
+from acird.method.filing.blend import RankedClasses
+from acird.method.filing.logistic import fit_logistic
 
 # Until held-out pages say otherwise, trust the blend's own odds, a little discounted.
 _PRIOR = np.array([-0.5, 1.0, 0.0, 0.0])
-_FIRMNESS = 0.5
+_L2_STRENGTH = 0.5
 _RUNNERS_UP = 4
 _UNFAMILIAR_QUANTILE = 0.05
 _UNFAMILIAR_MARGIN = 0.5
@@ -26,7 +26,7 @@ class Calibration:
     least_familiarity: float
 
     @classmethod
-    def fit(cls, held_out: Ranking, truth: Array) -> Self:
+    def fit(cls, held_out: RankedClasses, truth: Array) -> Self:
         if not truth.any():
             return cls(_PRIOR, _PRIOR, 0.0, 0.0)
         typical_score = float(held_out.scores[:, 0].mean())
@@ -34,18 +34,18 @@ class Calibration:
         others = slice(1, 1 + _RUNNERS_UP)
         familiar = np.quantile(held_out.familiarity[truth], _UNFAMILIAR_QUANTILE)
         return cls(
-            first=fit_yes_no(signals[:, 0], truth[:, 0], _PRIOR, _FIRMNESS),
-            others=fit_yes_no(
+            first=fit_logistic(signals[:, 0], truth[:, 0], _PRIOR, _L2_STRENGTH),
+            others=fit_logistic(
                 signals[:, others].reshape(-1, len(_PRIOR)),
                 truth[:, others].ravel(),
                 _PRIOR,
-                _FIRMNESS,
+                _L2_STRENGTH,
             ),
             typical_score=typical_score,
             least_familiarity=float(familiar) * _UNFAMILIAR_MARGIN,
         )
 
-    def confidences(self, ranking: Ranking) -> Array:
+    def confidences(self, ranking: RankedClasses) -> Array:
         signals = _signals(ranking, self.typical_score)
         chances = expit(signals @ self.others)
         chances[:, 0] = expit(signals[:, 0] @ self.first)
@@ -56,13 +56,13 @@ class Calibration:
         chances[strange] = np.minimum(chances[strange], trust * chances[strange] + guess / 2)
         return np.minimum.accumulate(chances, axis=1)
 
-    def is_familiar(self, ranking: Ranking) -> Array:
+    def is_familiar(self, ranking: RankedClasses) -> Array:
         """False for a page that shares next to no words with its best class."""
         familiar: Array = ranking.familiarity[:, 0] > self.least_familiarity
         return familiar
 
 
-def _signals(ranking: Ranking, typical_score: float) -> Array:
+def _signals(ranking: RankedClasses, typical_score: float) -> Array:
     odds = logit(softmax(ranking.scores, axis=1).clip(1e-6, 1 - 1e-6))
     score = ranking.scores - typical_score
     return np.stack([np.ones_like(odds), odds, score, np.sqrt(ranking.familiarity)], axis=2)

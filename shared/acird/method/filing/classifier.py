@@ -1,4 +1,4 @@
-"""The default classifier, as an immutable value. `training` makes one."""
+"""The default classifier, as an immutable value. `Trainer` makes one."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acird.method.arrays import Array, Matrix, largest_per_row, row_slice
-from acird.method.filing.blend import Panel
-from acird.method.filing.calibration import Calibration
+from acird.method.filing.blend import BaseModels
 from acird.method.filing.decision import Choice, Thresholds
 from acird.method.filing.explanation import explaining_words
 from acird.method.filing.features import chunks, count_features, word_counts
-from acird.method.filing.meta_model import Judgement
-from acird.method.filing.scorer import Linear
+from acird.method.filing.meta_model import MetaModel
 from acird.method.filing.suggestions import SUGGESTIONS, Suggestion, Verdict
 from acird.method.filing.views import FeatureSpace, View, Views
 from acird.method.knowledge.corpus import Corpus
@@ -31,9 +29,9 @@ class Classifier:
 
     classes: Array
     space: FeatureSpace
-    panel: Panel
-    by_words: Judgement
-    by_everything: Judgement
+    base_models: BaseModels
+    by_words: MetaModel
+    by_everything: MetaModel
     embedder: str
     examples: Matrix
     example_ids: Array
@@ -59,15 +57,15 @@ class Classifier:
         pages = self.space.views(
             counts, corpus.embeddings if corpus.embedder == self.embedder else None
         )
-        judgement = self.by_everything if View.MEANING in pages else self.by_words
-        opinions = self.panel.opinions(
+        meta_model = self.by_everything if View.MEANING in pages else self.by_words
+        base_scores = self.base_models.score(
             pages, self.space.word_counts(counts) / word_counts(hashed).clip(1)
         )
-        choices, familiar, places = judgement.choices(opinions, self.classes)
+        choices, familiar, places = meta_model.choices(base_scores, self.classes)
         verdicts = [
             _verdict(
                 _allowed(ranked, taxonomy, banned),
-                judgement.thresholds if known else Thresholds(),
+                meta_model.thresholds if known else Thresholds(),
                 taxonomy,
             )
             for ranked, banned, known in zip(choices, excluded, familiar, strict=True)
@@ -75,7 +73,9 @@ class Classifier:
         if not explain:
             return verdicts
         shown = places[:, : SUGGESTIONS + max(map(len, excluded))]
-        scorers = zip(self.panel.reading(pages).values(), judgement.blend.tolist(), strict=True)
+        scorers = zip(
+            self.base_models.reading(pages).values(), meta_model.blend.tolist(), strict=True
+        )
         words = explaining_words(corpus, self.space, pages, counts, scorers, shown)
         return [
             _explained(verdict, dict(zip(self.classes[row].tolist(), listed, strict=True)), like)
@@ -89,9 +89,6 @@ class Classifier:
         for page in range(nearest.shape[0]):
             found, nearness = row_slice(nearest, page)
             yield self.example_ids[found[np.lexsort((found, -nearness))]].tolist()
-
-
-PACKED_TYPES = (Classifier, FeatureSpace, Panel, Linear, Judgement, Calibration, Thresholds)
 
 
 def _allowed(ranked: list[Choice], taxonomy: Taxonomy, banned: Collection[int]) -> list[Choice]:

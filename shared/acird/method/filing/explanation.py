@@ -15,7 +15,7 @@ from acird.method.arrays import (
     with_values,
 )
 from acird.method.filing.features import HASH_BITS, Family, occurrences
-from acird.method.filing.scorer import Linear
+from acird.method.filing.scorer import LinearModel
 from acird.method.filing.views import FeatureSpace, Views
 from acird.method.knowledge.corpus import Corpus
 
@@ -29,7 +29,7 @@ def explaining_words(
     space: FeatureSpace,
     pages: Views,
     counts: Matrix,
-    scorers: Iterable[tuple[Linear, float]],
+    scorers: Iterable[tuple[LinearModel, float]],
     classes: Array,
 ) -> list[list[list[str]]]:
     """For each page and each of its `classes`, the words that add most to the blended score."""

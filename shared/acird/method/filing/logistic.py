@@ -6,10 +6,12 @@ from scipy.special import log_softmax
 from acird.method.arrays import Array
 
 
-def fit_choice(signals: Array, targets: Array, prior: Array, firmness: float) -> Array:
+def fit_conditional_logit(
+    signals: Array, targets: Array, prior: Array, l2_strength: float
+) -> Array:
     """Weights for a softmax over each row's options. `signals` is rows by options by signals.
 
-    `firmness` is how hard each weight is held to `prior`, in units of its signal's spread.
+    `l2_strength` is how hard each weight is held to `prior`, in units of its signal's spread.
     """
     from scipy.optimize import minimize
 
@@ -23,14 +25,14 @@ def fit_choice(signals: Array, targets: Array, prior: Array, firmness: float) ->
     def evaluate(weights: Array) -> tuple[float, Array]:
         log_chances = log_softmax((flat @ weights).reshape(targets.shape), axis=1)
         drift = weights - start
-        loss = -(targets * log_chances).sum() + firmness / 2 * drift @ drift
-        return loss, (np.exp(log_chances) - targets).ravel() @ flat + firmness * drift
+        loss = -(targets * log_chances).sum() + l2_strength / 2 * drift @ drift
+        return loss, (np.exp(log_chances) - targets).ravel() @ flat + l2_strength * drift
 
     def curvature(weights: Array) -> Array:
         chances = np.exp(log_softmax((flat @ weights).reshape(targets.shape), axis=1))
         weighted = flat * chances.reshape(-1, 1)
         means = weighted.reshape(*targets.shape, -1).sum(axis=1)
-        hessian: Array = weighted.T @ flat - means.T @ means + firmness * np.eye(len(prior))
+        hessian: Array = weighted.T @ flat - means.T @ means + l2_strength * np.eye(len(prior))
         return hessian
 
     found = minimize(evaluate, start, jac=True, hess=curvature, method="trust-exact", tol=1e-2)
@@ -38,7 +40,9 @@ def fit_choice(signals: Array, targets: Array, prior: Array, firmness: float) ->
     return weights
 
 
-def fit_yes_no(signals: Array, outcomes: Array, prior: Array, firmness: float) -> Array:
+def fit_logistic(signals: Array, outcomes: Array, prior: Array, l2_strength: float) -> Array:
     """Logistic regression, as a choice between the signals and nothing."""
     options = np.stack([signals, np.zeros_like(signals)], axis=1)
-    return fit_choice(options, np.stack([outcomes, ~outcomes], axis=1) * 1.0, prior, firmness)
+    return fit_conditional_logit(
+        options, np.stack([outcomes, ~outcomes], axis=1) * 1.0, prior, l2_strength
+    )

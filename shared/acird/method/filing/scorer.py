@@ -34,7 +34,7 @@ Shared = TypeVar("Shared")
 
 
 @dataclass(frozen=True)
-class Linear:
+class LinearModel:
     """Class `c` scores `vector · weights[:, column_of_class[c]] + bias[c]`."""
 
     view: str
@@ -44,7 +44,7 @@ class Linear:
     emphasis: Array | None = None
 
     @classmethod
-    def of(cls, view: View, rows: Matrix | Array, bias: Array | None = None) -> "Linear":
+    def of(cls, view: View, rows: Matrix | Array, bias: Array | None = None) -> "LinearModel":
         """From one row of weights for each class."""
         count = rows.shape[0]
         if isinstance(rows, np.ndarray):
@@ -78,7 +78,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingSet:
     """Filed pages. Columns of `labels` and `rejections`, and rows of `names`, follow `classes`."""
 
     pages: Views
@@ -89,7 +89,7 @@ class Training:
     taxonomy: Taxonomy
     _shared: dict[object, Any] = field(default_factory=dict)
 
-    def shared(self, step: Callable[["Training"], Shared]) -> Shared:
+    def shared(self, step: Callable[["TrainingSet"], Shared]) -> Shared:
         """The result of a step that several scorers need, worked out once."""
         if step not in self._shared:
             self._shared[step] = step(self)
@@ -113,13 +113,13 @@ class Training:
         return self.class_sums(View.TOPIC)
 
     @cached_property
-    def shortlist(self) -> Linear:
-        return Linear.of(View.TOPIC, unit_rows(self.topic_sums))
+    def shortlist(self) -> LinearModel:
+        return LinearModel.of(View.TOPIC, unit_rows(self.topic_sums))
 
     @cached_property
-    def meaning_shortlist(self) -> Linear:
+    def meaning_shortlist(self) -> LinearModel:
         sums = self.labels.T @ np.asarray(self.pages[View.MEANING]) + self.names[View.MEANING]
-        return Linear.of(
+        return LinearModel.of(
             View.MEANING, sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
         )
 
@@ -141,7 +141,7 @@ class Scorer:
 
     name: str
     prior: float
-    fit: Callable[[Training], Linear]
+    fit: Callable[[TrainingSet], LinearModel]
     needs: View = View.TOPIC
 
 

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from acird.method.arrays import Array, Matrix, keep_values, matrix_of, row_numbers, row_slice
-from acird.method.filing.scorer import Training, emphasise, weights_per_class
+from acird.method.filing.scorer import TrainingSet, emphasise, weights_per_class
 from acird.method.filing.views import View
 
 _INTERCEPT_SCALE = 0.3
@@ -36,7 +36,7 @@ class _Problem(NamedTuple):
     lengths: Array
 
 
-def class_emphasis(training: Training) -> Array:
+def class_emphasis(training: TrainingSet) -> Array:
     """Weigh each feature by how much it keeps to a few classes."""
     sums = training.class_sums(View.EVERYTHING)
     masses = sums.sum(axis=1)
@@ -49,13 +49,13 @@ def class_emphasis(training: Training) -> Array:
     return emphasis
 
 
-def emphasised_pages(training: Training) -> Matrix:
+def emphasised_pages(training: TrainingSet) -> Matrix:
     vectors = emphasise(training.sparse(View.EVERYTHING), training.shared(class_emphasis))
     return keep_values(vectors, vectors.data >= _FAINT) if training.is_large else vectors
 
 
-def fit_margins(
-    training: Training, members: Matrix, rivals: Matrix, balance: float
+def fit_svms(
+    training: TrainingSet, members: Matrix, rivals: Matrix, balance: float
 ) -> tuple[Matrix, Array]:
     """One SVM for each column of `members`. `balance` 1 weighs its two sides equally."""
     vectors = training.shared(emphasised_pages)

@@ -8,15 +8,15 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from acird.method.arrays import Array, indicator, keep_values, largest_per_row, values_at
-from acird.method.filing.blend import Opinions, Panel, rank
+from acird.method.filing.blend import BaseModels, BaseScores, rank
 from acird.method.filing.classifier import Classifier
 from acird.method.filing.decision import Choice
 from acird.method.filing.diagnosis import Doubt, find_doubts, find_non_topics
 from acird.method.filing.examples import Examples, fileable_classes
 from acird.method.filing.features import count_features, word_counts
 from acird.method.filing.folds import assign_folds, kin_groups
-from acird.method.filing.meta_model import HeldOut, Judgement, fit_judgement
-from acird.method.filing.scorer import Training
+from acird.method.filing.meta_model import HeldOut, MetaModel, fit_meta_model
+from acird.method.filing.scorer import TrainingSet
 from acird.method.filing.scorers import all_scorers
 from acird.method.filing.views import FeatureSpace, View, Views
 from acird.method.knowledge.corpus import Corpus
@@ -70,7 +70,7 @@ class Trainer:
             return self._train(target)
 
     def hold_out(self) -> tuple[Array, list[HeldOut]]:
-        """The pages that could be held out; opinions of them by words, then by all there is."""
+        """The pages that could be held out; their base scores by words, then by all there is."""
         labels = self._labels
         is_filed = np.diff(labels.indptr) > 0
         strata = np.where(is_filed, np.append(labels.indices, 0)[labels.indptr[:-1]], -1).tolist()
@@ -79,7 +79,7 @@ class Trainer:
         parts = [np.flatnonzero((folds == fold) & is_filed) for fold in range(count)]
         parts = [held for held in parts if 0 < len(held) < is_filed.sum()] or [np.zeros(0, int)]
         by_fold = [
-            self._opinions(held, np.flatnonzero(~np.isin(folds, folds[held]))) for held in parts
+            self._base_scores(held, np.flatnonzero(~np.isin(folds, folds[held]))) for held in parts
         ]
         rows = np.concatenate(parts)
         truth = (
@@ -90,26 +90,26 @@ class Trainer:
         joined = (
             map(np.concatenate, zip(*each, strict=True)) for each in zip(*by_fold, strict=True)
         )
-        return rows, [HeldOut(Opinions(*opinions), *truth) for opinions in joined]
+        return rows, [HeldOut(BaseScores(*base_scores), *truth) for base_scores in joined]
 
     def _train(self, target: float) -> Trained:
         rows, held_outs = self.hold_out()
         by_words = [scorer for scorer in self.scorers if scorer.needs is not View.MEANING]
-        judgements = [
-            fit_judgement(held_out, scorers, self._taxonomy, target)
+        meta_models = [
+            fit_meta_model(held_out, scorers, self._taxonomy, target)
             for held_out, scorers in zip(held_outs, (by_words, self.scorers), strict=False)
         ]
-        way = -1 if len(rows) < _ENOUGH_TO_COMPARE or _last_is_better(held_outs, judgements) else 0
-        held_out, judgement = held_outs[way], judgements[way]
-        choices, familiar, _ = judgement.choices(held_out.opinions, held_out.classes)
+        way = -1 if len(rows) < _ENOUGH_TO_COMPARE or _last_is_better(held_outs, meta_models) else 0
+        held_out, meta_model = held_outs[way], meta_models[way]
+        choices, familiar, _ = meta_model.choices(held_out.base_scores, held_out.classes)
         words, page_ids = sparse.csr_array(self._pages[View.WORDS]), self._examples.page_ids
         filed = np.flatnonzero(np.diff(self._labels.indptr))
         classifier = Classifier(
             classes=held_out.classes,
             space=self._space,
-            panel=Panel.fit(self._training(self._pages, slice(None)), self.scorers),
-            by_words=judgements[0],
-            by_everything=judgement,
+            base_models=BaseModels.fit(self._training(self._pages, slice(None)), self.scorers),
+            by_words=meta_models[0],
+            by_everything=meta_model,
             embedder=self._embedder if way else "",
             examples=largest_per_row(words[filed], _EXAMPLE_WORDS).T.tocsr(),
             example_ids=page_ids[filed],
@@ -119,22 +119,22 @@ class Trainer:
             held_out_labels=held_out.labels,
             held_out=choices,
             held_out_filings=[
-                judgement.thresholds.decide(ranked, self._taxonomy) if is_familiar else []
+                meta_model.thresholds.decide(ranked, self._taxonomy) if is_familiar else []
                 for ranked, is_familiar in zip(choices, familiar, strict=True)
             ],
             doubts=find_doubts(page_ids[rows], choices, held_out.labels, self._taxonomy),
             non_topics=held_out.classes[find_non_topics(words, self._labels)].tolist(),
         )
 
-    def _training(self, pages: Views, rows: Array | slice) -> Training:
+    def _training(self, pages: Views, rows: Array | slice) -> TrainingSet:
         labels, rejections = self._labels[rows], self._rejections[rows]
-        return Training(pages, labels, rejections, self._names, self._classes, self._taxonomy)
+        return TrainingSet(pages, labels, rejections, self._names, self._classes, self._taxonomy)
 
-    def _opinions(self, held: Array, kept: Array) -> list[Opinions]:
+    def _base_scores(self, held: Array, kept: Array) -> list[BaseScores]:
         training = self._training(
             {view: vectors[kept] for view, vectors in self._pages.items()}, kept
         )
-        panel = Panel.fit(training, self.scorers)
+        base_models = BaseModels.fit(training, self.scorers)
         # A new page loses the features that training never saw, so a held-out one must too.
         seen = np.zeros(self._counts.shape[1], bool)
         seen[self._counts[kept].indices] = seen[self._name_counts.indices] = True
@@ -147,13 +147,13 @@ class Trainer:
         ways = [pages]
         if View.MEANING in self._pages:
             ways.append({**pages, View.MEANING: self._pages[View.MEANING][held]})
-        return [panel.opinions(each, known_share) for each in ways]
+        return [base_models.score(each, known_share) for each in ways]
 
 
-def _last_is_better(held_outs: Sequence[HeldOut], judgements: Sequence[Judgement]) -> bool:
+def _last_is_better(held_outs: Sequence[HeldOut], meta_models: Sequence[MetaModel]) -> bool:
     """By more than a standard error, so that embeddings that only add noise are left out."""
     right = [
-        values_at(held_out.chosen, rank(held_out.opinions, judgement.blend).classes[:, :1]) > 0
-        for held_out, judgement in zip(held_outs, judgements, strict=True)
+        values_at(held_out.chosen, rank(held_out.base_scores, meta_model.blend).classes[:, :1]) > 0
+        for held_out, meta_model in zip(held_outs, meta_models, strict=True)
     ]
     return bool(right[-1].sum() - right[0].sum() > np.sqrt((right[0] != right[-1]).sum()))

@@ -33,7 +33,7 @@ class Candidate:
     id: int
     text: float
     classes: tuple[int, ...] = ()
-    leanings: Mapping[int, float] = field(default_factory=dict)
+    soft_labels: Mapping[int, float] = field(default_factory=dict)
     signature: str = ""
     keywords: float = 0.0
     votes: float = 0.0
@@ -52,11 +52,13 @@ def raise_by_keywords(
     scores = {match.class_id: match.score for match in matches}
     inherited: dict[int, float] = {}
     for page in pool if scores else ():
-        for class_id in page.leanings.keys() - inherited.keys():
+        for class_id in page.soft_labels.keys() - inherited.keys():
             inherited[class_id] = max(
                 (scores.get(up, 0) for up in taxonomy.lineage(class_id)), default=0
             )
-        best = max((weight * inherited[each] for each, weight in page.leanings.items()), default=0)
+        best = max(
+            (weight * inherited[each] for each, weight in page.soft_labels.items()), default=0
+        )
         page.keywords = _KEYWORD_WEIGHT * best * page.text
 
 
@@ -65,13 +67,13 @@ def raise_by_votes(pool: Sequence[Candidate], taxonomy: Taxonomy) -> None:
     shares = _shares(pool[:_VOTERS])
     votes: dict[int, float] = defaultdict(float)
     for page in pool[:_VOTERS]:
-        for class_id, weight in page.leanings.items():
+        for class_id, weight in page.soft_labels.items():
             votes[class_id] += shares[page.id] * weight
     for page in pool:
         own = shares.get(page.id, 0)
         others = [
             weight * (votes.get(each, 0) - own * weight)
-            for each, weight in page.leanings.items()
+            for each, weight in page.soft_labels.items()
             if taxonomy.is_learned(each)
         ]
         page.votes = _VOTE_WEIGHT * math.sqrt(max([0, *others])) * page.text

@@ -69,9 +69,9 @@ def _masses(ranked: Sequence[Candidate], taxonomy: Taxonomy) -> dict[int, float]
     total = 0.0
     for page in ranked:
         total += (weight := max(page.score**2, _LEAST_WEIGHT))
-        spread = max(1.0, sum(page.leanings.values()))
-        for class_id, leaning in page.leanings.items():
-            own[class_id] += weight * leaning / spread
+        spread = max(1.0, sum(page.soft_labels.values()))
+        for class_id, share in page.soft_labels.items():
+            own[class_id] += weight * share / spread
     masses: dict[int, float] = defaultdict(float)
     for class_id, mass in own.items():
         up = class_id if class_id in taxonomy else None

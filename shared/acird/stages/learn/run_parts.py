@@ -31,6 +31,7 @@ from acird.storage.packing import pack
 
 def train_classifier(system: System, batch: Sequence[Job]) -> None:
     from acird.method.filing.trainer import Trainer
+    from acird.storage.classifier_format import CLASSIFIER_FORMAT
 
     version, snapshot = _load(system, batch)
     taxonomy, trained = Taxonomy(snapshot.classes), None
@@ -40,7 +41,7 @@ def train_classifier(system: System, batch: Sequence[Job]) -> None:
         del trainer
     summary, report = summarise(trained, snapshot.examples, taxonomy, snapshot.target_precision)
     parts = {
-        Part.CLASSIFIER: pack(trained.classifier) if trained else b"",
+        Part.CLASSIFIER: pack(trained.classifier, CLASSIFIER_FORMAT) if trained else b"",
         Part.DOUBTS: json.dumps(trained.doubts if trained else [], default=vars).encode(),
         Part.REPORT: report.model_dump_json().encode() if report else b"",
     }

@@ -15,7 +15,7 @@ from acird.runtime.suggestions import corpus_of, stored_pages
 from acird.runtime.system import Current, System
 from acird.stages.learn.sample import FiledPage
 from acird.storage.catalog.keyword_advice import KeywordAdvice, get_keyword_advice
-from acird.storage.packing import pack, unpack
+from acird.storage.packing import Layout, pack, unpack
 
 # Raise this when the same filings would give another model.
 _LEARNING_VERSION = 1
@@ -30,12 +30,26 @@ class Snapshot:
     target_precision: float
 
     def pack(self) -> bytes:
-        return pack(self)
+        return pack(self, _FORMAT)
 
     @staticmethod
     def unpack(packed: bytes) -> "Snapshot":
-        snapshot: Snapshot = unpack(packed, (Snapshot, Examples, Corpus, Class, KeywordAdvice))
+        snapshot: Snapshot = unpack(packed, _FORMAT)
         return snapshot
+
+
+# A run that an earlier release began is finished from its snapshot, so these names stay.
+_FORMAT = (
+    Layout("Snapshot", Snapshot, "examples names classes advice target_precision".split()),
+    Layout("Examples", Examples, "corpus page_ids labels rejections".split()),
+    Layout(
+        "Corpus",
+        Corpus,
+        "words tokens weights starts title_lengths sites embeddings embedder".split(),
+    ),
+    Layout("Class", Class, "id name parents labels description uri code manual_only".split()),
+    Layout("KeywordAdvice", KeywordAdvice, "key term pinned".split()),
+)
 
 
 def fingerprint(

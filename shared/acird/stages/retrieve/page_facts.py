@@ -27,7 +27,7 @@ class PageFacts(dict[int, PageRow]):
         known = [page for page in candidates if page.id in self]
         for page in known:
             *_, placement, leanings, page.signature = self[page.id]
-            page.classes, page.leanings = decode_placement(placement), decode_leanings(leanings)
+            page.classes, page.soft_labels = decode_placement(placement), decode_leanings(leanings)
         return known
 
     def link(self, page_id: int) -> PageLink:

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from acird.method.arrays import indicator
-from acird.method.filing.scorer import Linear, Scorer, Training
-from acird.method.filing.svm import class_emphasis, fit_margins
+from acird.method.filing.scorer import LinearModel, Scorer, TrainingSet
+from acird.method.filing.svm import class_emphasis, fit_svms
 from acird.method.filing.views import View
 from acird.method.knowledge.taxonomy import Taxonomy
 
@@ -28,23 +28,23 @@ def _top(taxonomy: Taxonomy, class_id: int) -> int:
     return class_id
 
 
-def _fit_all(training: Training) -> tuple[dict[int, int], Linear]:
+def _fit_all(training: TrainingSet) -> tuple[dict[int, int], LinearModel]:
     taxonomy = training.taxonomy
     wanted = {find(taxonomy, each) for each in training.classes for find in (_parent, _top)}
     column = {ancestor: number for number, ancestor in enumerate(sorted(wanted))}
     lineages = [[column[up] for up in taxonomy.lineage(each) & wanted] for each in training.classes]
     under = indicator(lineages, len(column))
-    weights, bias = fit_margins(
+    weights, bias = fit_svms(
         training,
         training.labels @ under,
         training.rivals(_RIVALS) @ under,
         balance=0.25,
     )
-    linear = Linear.of(View.EVERYTHING, weights, bias)
+    linear = LinearModel.of(View.EVERYTHING, weights, bias)
     return column, replace(linear, emphasis=training.shared(class_emphasis))
 
 
-def fit(training: Training, *, top: bool) -> Linear:
+def fit(training: TrainingSet, *, top: bool) -> LinearModel:
     column, linear = training.shared(_fit_all)
     find = _top if top else _parent
     columns = np.array([column[find(training.taxonomy, each)] for each in training.classes])

@@ -3,18 +3,18 @@
 import numpy as np
 
 from acird.method.arrays import row_numbers, with_values
-from acird.method.filing.scorer import Linear, Scorer, Training
+from acird.method.filing.scorer import LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View
 
 _SMOOTHING = 0.3
 
 
-def fit(training: Training) -> Linear:
+def fit(training: TrainingSet) -> LinearModel:
     sums = training.class_sums(View.EVERYTHING)
     everywhere, masses = sums.sum(axis=0), sums.sum(axis=1)
     shares = masses / max(masses.sum(), 1)
     expected = _SMOOTHING * (everywhere[sums.indices] + 1) * shares[row_numbers(sums)]
-    return Linear.of(View.EVERYTHING, with_values(sums, np.log1p(sums.data / expected) / 10))
+    return LinearModel.of(View.EVERYTHING, with_values(sums, np.log1p(sums.data / expected) / 10))
 
 
 SCORERS = [Scorer("bayes", 0.5, fit)]

@@ -3,21 +3,21 @@
 import numpy as np
 
 from acird.method.arrays import unit_rows, with_values
-from acird.method.filing.scorer import Linear, Scorer, Training
+from acird.method.filing.scorer import LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View
 
 
-def fit_broad(training: Training) -> Linear:
+def fit_broad(training: TrainingSet) -> LinearModel:
     """The root gives a class's rarer words a say."""
     sums = training.topic_sums
-    return Linear.of(View.TOPIC, unit_rows(with_values(sums, np.sqrt(sums.data))))
+    return LinearModel.of(View.TOPIC, unit_rows(with_values(sums, np.sqrt(sums.data))))
 
 
-def fit_distinctive(training: Training) -> Linear:
+def fit_distinctive(training: TrainingSet) -> LinearModel:
     """Features that all classes share count for little."""
     sums = training.topic_sums
     everywhere = sums.sum(axis=0)[sums.indices]
-    return Linear.of(
+    return LinearModel.of(
         View.TOPIC, unit_rows(with_values(sums, sums.data / np.sqrt(everywhere + 0.1)))
     )
 

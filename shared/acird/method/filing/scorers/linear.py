@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from acird.method.filing.scorer import Linear, Scorer, Training
-from acird.method.filing.svm import class_emphasis, fit_margins
+from acird.method.filing.scorer import LinearModel, Scorer, TrainingSet
+from acird.method.filing.svm import class_emphasis, fit_svms
 from acird.method.filing.views import View
 
 _RIVALS = 16
 
 
-def fit(training: Training) -> Linear:
+def fit(training: TrainingSet) -> LinearModel:
     rivals = training.rivals(_RIVALS) + training.rejections
-    weights, bias = fit_margins(training, training.labels, rivals, balance=0.5)
-    linear = Linear.of(View.EVERYTHING, weights, bias)
+    weights, bias = fit_svms(training, training.labels, rivals, balance=0.5)
+    linear = LinearModel.of(View.EVERYTHING, weights, bias)
     return replace(linear, emphasis=training.shared(class_emphasis))
 
 

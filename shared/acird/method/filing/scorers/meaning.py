@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from acird.method.filing.scorer import Linear, Scorer, Training
+from acird.method.filing.scorer import LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View
 
 # How far the covariance is drawn towards a sphere.
 _SHRINKAGE = 0.5
 
 
-def fit_names(training: Training) -> Linear:
-    return Linear.of(View.MEANING, training.names[View.MEANING])
+def fit_names(training: TrainingSet) -> LinearModel:
+    return LinearModel.of(View.MEANING, training.names[View.MEANING])
 
 
-def fit_discriminant(training: Training) -> Linear:
+def fit_discriminant(training: TrainingSet) -> LinearModel:
     """Directions in which pages vary within their classes count for less."""
     pages, names = (np.asarray(each[View.MEANING]) for each in (training.pages, training.names))
     means = (training.labels.T @ pages + names) / (training.labels.sum(axis=0) + 1)[:, None]
@@ -25,7 +25,7 @@ def fit_discriminant(training: Training) -> Linear:
     centre = means.mean(axis=0)
     directions = np.linalg.solve(covariance, (means - centre).T).T
     directions /= np.sqrt((directions * (means - centre)).sum(axis=1, keepdims=True)).clip(1e-6)
-    return Linear.of(View.MEANING, directions, -directions @ centre)
+    return LinearModel.of(View.MEANING, directions, -directions @ centre)
 
 
 SCORERS = [

@@ -1,0 +1,28 @@
+"""The names under which a classifier is stored.
+
+Saved models hold these names, so they stay when the code's change. A new field needs a default.
+"""
+
+from acird.method.filing.blend import BaseModels
+from acird.method.filing.calibration import Calibration
+from acird.method.filing.classifier import Classifier
+from acird.method.filing.decision import Thresholds
+from acird.method.filing.meta_model import MetaModel
+from acird.method.filing.scorer import LinearModel
+from acird.method.filing.views import FeatureSpace
+from acird.storage.packing import Layout
+
+CLASSIFIER_FORMAT = (
+    Layout(
+        "Classifier",
+        Classifier,
+        "classes space panel by_words by_everything embedder examples example_ids".split(),
+        renamed={"panel": "base_models"},
+    ),
+    Layout("FeatureSpace", FeatureSpace, "hashes idf".split()),
+    Layout("Panel", BaseModels, "shortlist meaning_shortlist vocabulary scorers".split()),
+    Layout("Linear", LinearModel, "view weights bias column_of_class emphasis".split()),
+    Layout("Judgement", MetaModel, "blend calibration thresholds".split()),
+    Layout("Calibration", Calibration, "first others typical_score least_familiarity".split()),
+    Layout("Thresholds", Thresholds, "first further ancestor".split()),
+)
