@@ -107,7 +107,7 @@ def write_bookmarks(pages: Iterable[Exported], taxonomy: Taxonomy) -> Iterator[s
     links: dict[Folder, list[str]] = defaultdict(list)
     links |= {parse_path(taxonomy.path(each.id)): [] for each in taxonomy}
     for page in pages:
-        link = f'<DT><A HREF="{escape(page.url)}">{escape(page.title)}</A>\n'
+        link = f'<DT><A HREF="{escape(page.url)}">{escape(page.shown_title)}</A>\n'
         link += f"<DD>{escape(page.description)}\n" if page.description else ""
         folders = [
             *map(parse_path, page.classes),

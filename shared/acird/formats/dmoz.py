@@ -7,7 +7,7 @@ from lxml import etree
 
 from acird.errors import InputError
 from acird.formats.input_file import InputFile
-from acird.formats.items import ClassItem, Item, Note, Skip, page_item, path_items
+from acird.formats.items import ClassItem, Item, Remark, Skip, page_item, path_items
 from acird.method.knowledge.paths import format_path
 from acird.method.text.spans import plain_text
 
@@ -30,7 +30,7 @@ def read_dmoz(file: InputFile) -> Iterator[Item]:
         except etree.XMLSyntaxError as error:
             raise InputError(f"not valid XML: {error}") from None
         if events.error_log:
-            yield Note(
+            yield Remark(
                 f"the XML is damaged, and was read as far as it goes: {events.error_log[0].message}"
             )
 

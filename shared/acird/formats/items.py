@@ -1,7 +1,8 @@
 """What a reader yields for each row of a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from acird.errors import InputError
@@ -38,11 +39,13 @@ class Skip:
 
 
 @dataclass(frozen=True)
-class Note:
+class Remark:
+    """Something to tell the person who imports, though no row was skipped."""
+
     message: str
 
 
-Item: TypeAlias = PageItem | ClassItem | Skip | Note
+Item: TypeAlias = PageItem | ClassItem | Skip | Remark
 
 
 class Row(NamedTuple):
@@ -56,7 +59,11 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Exported:
-    """A page on its way out. `classes` and `rejected` are people's; `model_classes` the model's."""
+    """A page on its way out.
+
+    `title`, `classes` and `rejected` are people's. `page_title` is the page's own, and
+    `model_classes` are the model's. `fetched` and `found` are as in a `Record`.
+    """
 
     url: str
     title: str
@@ -66,6 +73,15 @@ class Exported:
     classes: list[str]
     rejected: list[str]
     model_classes: list[str]
+    saved: datetime | None = None
+    tags: list[str] = field(default_factory=list)
+    fetched: bool = False
+    found: bool = False
+    page_title: str = ""
+
+    @property
+    def shown_title(self) -> str:
+        return self.title or self.page_title
 
 
 def page_item(line: int | None, fields: object, references: Sequence[str] = ()) -> PageItem | Skip:

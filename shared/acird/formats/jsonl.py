@@ -45,13 +45,28 @@ def read_json(file: InputFile) -> Iterator[Item]:
 
 def write_json_lines(pages: Iterable[Exported]) -> Iterator[str]:
     for page in pages:
-        always = ("url", "title", "classes")
-        fields = {
-            name: value
-            for name, value in vars(page).items()
-            if value or name in always or (name in ("text", "html") and value is not None)
-        }
-        yield one_line(json.dumps(fields, ensure_ascii=False)) + "\n"
+        yield one_line(json.dumps(_fields_of(page), ensure_ascii=False)) + "\n"
+
+
+def _fields_of(page: Exported) -> dict[str, object]:
+    """A page's keys, without those that say nothing. An empty text says "do not fetch"."""
+    fields = {
+        "url": page.url,
+        "title": page.shown_title,
+        # Holding the title itself, this mark lapses when someone edits the title in the file.
+        "page_title": None if page.title else page.page_title or None,
+        "description": page.description or None,
+        "saved": page.saved and page.saved.isoformat(),
+        "tags": page.tags or None,
+        "text": page.text,
+        "html": page.html,
+        "classes": page.classes,
+        "rejected": page.rejected or None,
+        "model_classes": page.model_classes or None,
+        "fetched": page.fetched or None,
+        "found": page.found or None,
+    }
+    return {key: value for key, value in fields.items() if value is not None}
 
 
 def one_line(encoded: str) -> str:

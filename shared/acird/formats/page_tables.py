@@ -82,7 +82,7 @@ def write_csv(pages: Iterable[Exported]) -> Iterator[str]:
             " | ".join(map(_written, own))
             for own in (page.classes, page.rejected, page.model_classes)
         )
-        yield _line((page.url, page.title, page.description, *listed))
+        yield _line((page.url, page.shown_title, page.description, *listed))
 
 
 def _written(path: str) -> str:

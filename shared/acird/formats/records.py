@@ -1,7 +1,9 @@
 """Pages and classes as they come in from files and requests."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -12,6 +14,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic_core import PydanticCustomError
 
 from acird import limits
 from acird.errors import InputError, LimitError
@@ -19,11 +22,26 @@ from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import check_identifier
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.replace("\x00", " ").encode(errors="replace").decode().split())
+def _storable(text: str) -> str:
+    """Replace half of a surrogate pair, which JSON can spell but no encoding can store."""
+    return text.encode(errors="replace").decode()
+
+
+def _clean_line(text: str) -> str:
+    return " ".join(_storable(text).replace("\x00", " ").split())
+
+
+def _clean_note(text: str) -> str:
+    text = _storable(text).replace("\x00", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _none_as_empty(value: object) -> object:
+    return "" if value is None else value
 
 
 def _as_list(value: object) -> object:
+    """Make a list of a lone string or of nothing, and drop its blank strings."""
     listed = [value] if isinstance(value, str) else value or []
     if not isinstance(listed, list):
         return listed
@@ -34,12 +52,55 @@ def distinct_paths(paths: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(format_path(parse_path(path)) for path in paths))
 
 
-Line = Annotated[
-    str, BeforeValidator(lambda value: "" if value is None else value), AfterValidator(_one_line)
-]
-# JSON can spell half of a surrogate pair, which no encoding can store.
-Content = Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
+def _split_at_commas(value: object) -> object:
+    if isinstance(value, str):
+        return re.split("[,，]", value)
+    return [] if value is None else value
+
+
+def distinct_tags(tags: Iterable[str]) -> list[str]:
+    """Clean tags, and drop the empty and the repeated. The first spelling of each is kept."""
+    spellings: dict[str, str] = {}
+    for tag in filter(None, map(_clean_line, tags)):
+        spellings.setdefault(tag.casefold(), tag)
+    return list(spellings.values())
+
+
+def _check_tag_limits(tags: list[str]) -> list[str]:
+    if len(tags) > limits.TAGS_PER_PAGE:
+        raise LimitError(f"the tags are past the limit of {limits.TAGS_PER_PAGE:,} a page")
+    if any(len(tag) > limits.TAG_CHARACTERS for tag in tags):
+        raise LimitError(f"a tag is past the limit of {limits.TAG_CHARACTERS} characters")
+    return tags
+
+
+def _moment_in_utc(value: object) -> datetime | None:
+    """Read an ISO 8601 date or time. With no zone it is in UTC, and a date alone is midnight."""
+    written = str(_none_as_empty(value)).strip()
+    if not written:
+        return None
+    try:
+        moment = datetime.fromisoformat(written.upper())
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise PydanticCustomError(
+            "iso_8601",
+            "{written} is not an ISO 8601 date, such as 2024-01-31 or 2024-01-31T09:30:00Z",
+            {"written": _clean_line(written[:80])},
+        ) from None
+
+
+Line = Annotated[str, BeforeValidator(_none_as_empty), AfterValidator(_clean_line)]
+Note = Annotated[str, BeforeValidator(_none_as_empty), AfterValidator(_clean_note)]
+Content = Annotated[str, AfterValidator(_storable)]
 Paths = Annotated[list[str], BeforeValidator(_as_list), AfterValidator(distinct_paths)]
+Tags = Annotated[
+    list[str],
+    BeforeValidator(_split_at_commas),
+    AfterValidator(distinct_tags),
+    AfterValidator(_check_tag_limits),
+]
+Saved = Annotated[datetime | None, BeforeValidator(_moment_in_utc)]
 
 
 class Page(BaseModel):
@@ -49,7 +110,7 @@ class Page(BaseModel):
 
     url: Annotated[Line, AfterValidator(lambda url: url and check_identifier(url))] = ""
     title: Line = ""
-    description: Line = ""
+    description: Note = ""
     text: Content | None = None
     html: Content | None = None
 
@@ -101,11 +162,29 @@ class Page(BaseModel):
 
 
 class Record(Page):
-    """A page to store. With `text` or `html`, even empty, it is never fetched."""
+    """A page to store. With `text` or `html`, even empty, it is not fetched.
+
+    Exports add two marks. `fetched`: a crawl fetched the text or HTML, so the page goes on being
+    recrawled. `found`: only a crawl found the page, and no person entered it.
+    """
 
     url: Annotated[str, AfterValidator(check_identifier)]
     classes: Paths = []
     rejected: Paths = []
+    saved: Saved = None
+    tags: Tags = []
+    fetched: bool = False
+    found: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_own_title(cls, value: Any) -> Any:
+        """Drop a title that an export marked as the page's own: the content gives it again."""
+        if not isinstance(value, dict) or "page_title" not in value:
+            return value
+        is_own = value.get("title") == value["page_title"]
+        has_words = value.get("text") or value.get("html")
+        return value | {"title": ""} if is_own and has_words else value
 
 
 @dataclass

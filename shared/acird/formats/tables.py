@@ -10,7 +10,7 @@ from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.columns import Columns, read_header
 from acird.formats.input_file import InputFile, bounded_lines
-from acird.formats.items import Item, Note, Row, Skip
+from acird.formats.items import Item, Remark, Row, Skip
 from acird.formats.lists import read_list
 from acird.formats.page_tables import read_page_rows
 from acird.formats.scheme_tables import read_scheme_rows
@@ -59,7 +59,7 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
             except InputError as error:
                 if len(sheets) == 1:
                     raise
-                yield Note(f"the sheet {sheet.title} was left out: {error}")
+                yield Remark(f"the sheet {sheet.title} was left out: {error}")
     except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
         raise InputError(
             "the file is not a whole .xlsx workbook; if it is a zip archive, unpack it"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from acird.errors import InputError
-from acird.formats.items import ClassItem, Item, Note, PageItem, Skip
+from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip
 from acird.formats.records import Record
 from acird.method.knowledge.references import ClassFinder
 from acird.results import Result
@@ -88,7 +88,7 @@ class Importer:
         match item:
             case Skip():
                 self._skip(name, item)
-            case Note(message):
+            case Remark(message):
                 self.report.notes.append(f"{name}: {message}")
             case ClassItem():
                 self._classes.append(item)

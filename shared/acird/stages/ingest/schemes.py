@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from sqlalchemy import Connection
 
 from acird import limits
-from acird.formats.items import ClassItem, Note, Skip
+from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.records import ClassRecord
 from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Class, Taxonomy
@@ -26,7 +26,7 @@ class Applied:
     taxonomy: Taxonomy
     created: int = 0
     merged: int = 0
-    remarks: list[Skip | Note] = field(default_factory=list)
+    remarks: list[Skip | Remark] = field(default_factory=list)
 
 
 def apply_scheme(db: Connection, items: Sequence[ClassItem]) -> Applied:
@@ -188,7 +188,7 @@ class _Application:
         self._applied.remarks.append(Skip(item.line, reason, is_error=False))
 
     def _note(self, message: str) -> None:
-        self._applied.remarks.append(Note(message))
+        self._applied.remarks.append(Remark(message))
 
 
 def _name(record: ClassRecord) -> str:
