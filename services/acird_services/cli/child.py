@@ -17,11 +17,12 @@ SERVICES = {
     QueueName.PARSE: "acird_services.parser.service:run_parser",
     QueueName.LEARN: "acird_services.miner.service:run_miner",
 }
+# The exit code that tells the supervisor of a fault that no restart mends. Python uses 1 and 2.
 CANNOT_RUN = 3
 
 
 def _follow_parent(stop: threading.Event) -> None:
-    """A byte on standard input asks for a clean stop. Its end means that the parent is gone."""
+    """Stop cleanly at a byte on standard input, and at once at its end: the parent is gone."""
     while os.read(0, 1):
         stop.set()
     os._exit(0)
@@ -35,7 +36,8 @@ def main(queue: str, idle_seconds: str) -> None:
         settings = load_settings()
         configure_logging(settings.log_level)
         with closing(open_system(settings)) as system:
-            resolve_name(SERVICES[QueueName(queue)])(system, stop, float(idle_seconds))
+            run_service = resolve_name(SERVICES[QueueName(queue)])
+            run_service(system, stop, float(idle_seconds))
     except Exception as error:
         print(f"acird: the {queue} worker cannot run: {error}", file=sys.stderr)
         os._exit(CANNOT_RUN)

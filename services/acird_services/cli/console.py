@@ -1,12 +1,9 @@
-"""Results go to stdout; progress and remarks to stderr. Users' text is never markup."""
+"""Print results to stdout, and progress and remarks to stderr. Users' text is never markup."""
 
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Annotated
 
-import typer
-from pydantic_core import to_json
 from rich import box
 from rich.console import Console, RenderableType
 from rich.progress import (
@@ -20,20 +17,20 @@ from rich.progress import (
 from rich.table import Table
 from rich.text import Text
 
-from acird.formats.jsonl import one_line
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+# Control and bidirectional characters, with which a page's text could rewrite the terminal.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A pipe has no width, and Rich's 80 columns would fold addresses across lines.
 _PIPE_WIDTH = 200
 
 
 def console(*, stderr: bool = False) -> Console:
-    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
-    width = None if is_terminal else _PIPE_WIDTH
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else _PIPE_WIDTH
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 
 def plain(value: object, style: str = "", marked: Iterable[tuple[int, int]] = ()) -> Text:
+    """Make any value safe to print, with the `marked` ranges highlighted."""
     text = Text(_CONTROLS.sub(" ", str(value)), style)
     for start, end in marked:
         text.stylize("bold yellow", start, end)
@@ -42,20 +39,10 @@ def plain(value: object, style: str = "", marked: Iterable[tuple[int, int]] = ()
 
 def show(*parts: RenderableType) -> None:
     for part in parts:
-        console().print(
-            plain(part) if isinstance(part, str) else part, soft_wrap=isinstance(part, str)
-        )
-
-
-def show_json(value: object) -> None:
-    print(one_line(to_json(value, by_alias=True).decode()))
-
-
-def show_result(value: object, sentence: str, *, as_json: bool) -> None:
-    if as_json:
-        show_json(value)
-    else:
-        show(sentence)
+        if isinstance(part, str):
+            console().print(plain(part), soft_wrap=True)
+        else:
+            console().print(part)
 
 
 def remark(message: str) -> None:
@@ -67,7 +54,7 @@ def complain(message: str) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    """A heading that starts with `>` aligns its column to the right."""
+    """Build a table. A heading that starts with `>` aligns its column to the right."""
     made = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in headings:
         made.add_column(
@@ -78,20 +65,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     for row in rows:
         made.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     return made
-
-
-def show_table(
-    value: object,
-    headings: Sequence[str],
-    rows: Sequence[Sequence[object]],
-    if_empty: str,
-    *,
-    as_json: bool,
-) -> None:
-    if as_json:
-        show_json(value)
-    else:
-        show(table(headings, rows) if rows else if_empty)
 
 
 def progress_bars() -> Progress:
@@ -113,6 +86,8 @@ def percent(share: float | None) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + (
-        "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
-    )
+    """Write a number with its noun: `1 page`, `2 classes`."""
+    if number == 1:
+        return f"1 {noun}"
+    ending = "es" if noun.endswith(("s", "ch")) else "s"
+    return f"{number:,} {noun}{ending}"

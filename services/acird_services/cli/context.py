@@ -18,15 +18,16 @@ from acird.settings import load_settings
 
 @contextmanager
 def directory(*, is_service: bool = False) -> Iterator[System]:
+    """Open the directory that the settings name. Only services log routine events."""
     settings = load_settings()
-    configure_logging(
-        settings.log_level if is_service or settings.log_level == "debug" else "error"
-    )
+    keeps_level = is_service or settings.log_level == "debug"
+    configure_logging(settings.log_level if keeps_level else "error")
     with closing(open_system(settings)) as system:
         yield system
 
 
 def who() -> str:
+    """Give the name under which this user's advice is recorded."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):
@@ -36,24 +37,23 @@ def who() -> str:
 def require_files(paths: list[Path]) -> None:
     for path in paths:
         if str(path) != "-" and not path.exists():
-            raise InputError(
-                f"{path}: no such file"
-                + "; to crawl an address, use `acird add`" * str(path).startswith("http")
-            )
+            hint = "; to crawl an address, use `acird add`" if str(path).startswith("http") else ""
+            raise InputError(f"{path}: no such file{hint}")
 
 
 @contextmanager
 def input_file(path: Path) -> Iterator[InputFile]:
-    """`-` is standard input. Readers go over a file more than once, so a pipe is saved first."""
+    """Open a file, a folder, or `-` for standard input.
+
+    Readers go over a file more than once, so a pipe is saved first.
+    """
     require_files([path])
-    if str(path) != "-" and (path.is_file() or path.is_dir()):
+    is_stdin = str(path) == "-"
+    if not is_stdin and (path.is_file() or path.is_dir()):
         yield InputFile(path)
         return
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "input")
-        with (
-            copy.open("wb") as saved,
-            sys.stdin.buffer if str(path) == "-" else path.open("rb") as pipe,
-        ):
+        with copy.open("wb") as saved, sys.stdin.buffer if is_stdin else path.open("rb") as pipe:
             shutil.copyfileobj(pipe, saved)
-        yield InputFile(copy, "standard input" if str(path) == "-" else str(path))
+        yield InputFile(copy, "standard input" if is_stdin else str(path))

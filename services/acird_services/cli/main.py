@@ -1,4 +1,4 @@
-"""Assemble the commands, and keep tracebacks from users."""
+"""Run the chosen command, and keep tracebacks from users."""
 
 import os
 import sys
@@ -8,52 +8,18 @@ from typing import Annotated
 import typer
 
 from acird.errors import AcirdError
-from acird_services.cli.commands import (
-    advice,
-    backups,
-    classes,
-    crawls,
-    evaluation,
-    files,
-    jobs,
-    keywords,
-    models,
-    pages,
-    preferences,
-    proposals,
-    search,
-    services,
-    status,
-    tokens,
-)
 from acird_services.cli.console import complain
+from acird_services.cli.memory import settle_memory
+from acird_services.cli.registry import LazyGroup
 
 app = typer.Typer(
+    cls=LazyGroup,
     help="ACIRD: a directory that files itself. Start with `acird import FILE`.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (
-    files,
-    crawls,
-    pages,
-    search,
-    models,
-    evaluation,
-    advice,
-    proposals,
-    classes,
-    keywords,
-    preferences,
-    services,
-    status,
-    jobs,
-    backups,
-    tokens,
-):
-    app.add_typer(module.commands)
 
 
 def _print_version(wanted: bool) -> None:
@@ -63,13 +29,14 @@ def _print_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _before_command(
     _: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Holds the options that come before a command."""
+    """Take the options that come before a command. Its code is loaded by now, and runs next."""
+    settle_memory()
 
 
 def main() -> None:
@@ -80,11 +47,10 @@ def main() -> None:
     except AcirdError as error:
         complain(str(error))
     except OSError as error:
-        complain(
-            f"{error.filename}: {error.strerror}"
-            if error.filename
-            else error.strerror or str(error)
-        )
+        if error.filename:
+            complain(f"{error.filename}: {error.strerror}")
+        else:
+            complain(error.strerror or str(error))
     except Exception as error:
         if os.environ.get("ACIRD_LOG_LEVEL") == "debug":
             raise

@@ -2,13 +2,11 @@
 
 import gc
 
-from acird_services.cli.memory import settle_memory
-
 
 def start() -> None:
     # Importing makes many objects and no garbage, so collecting meanwhile only costs time.
+    # `settle_memory` turns it on again once the command's code is loaded.
     gc.disable()
     from acird_services.cli.main import main
 
-    settle_memory()
     main()

@@ -1,5 +1,6 @@
 """The embedded mode's workers: processes that start when there is work, one for each core."""
 
+import math
 import os
 import subprocess
 import sys
@@ -19,16 +20,26 @@ from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueNam
 from acird.storage.catalog.tables import jobs as job_table
 from acird_services.cli.child import CANNOT_RUN
 
-_TICK_SECONDS = 0.05
+# How often to look for work: at once while nothing runs, and seldom once a worker cannot run.
+_IDLE_TICK_SECONDS = 0.05
+_BUSY_TICK_SECONDS = 0.2
+_FAILED_TICK_SECONDS = 1.0
+# An idle worker ends to free its memory, but not between the steps of one command.
 _IDLE_SECONDS = 15
+# How long the workers get to finish what they hold.
 _STOP_SECONDS = 10
+# Fewer pages than this are done sooner than another process starts.
 _PAGES_PER_WORKER = 100
+# Each miner holds a whole snapshot in memory.
 _MOST_MINERS = 4
 _SMALL_SNAPSHOT_BYTES = 5_000_000
 
 
 class Supervisor:
-    """In the cluster it does nothing. With `stay_ready`, a crawler and a parser never go idle."""
+    """Start and stop worker processes as the queues need them. In the cluster it does nothing.
+
+    With `stay_ready`, a crawler and a parser never go idle.
+    """
 
     def __init__(
         self, system: System, queues: Iterable[QueueName], *, stay_ready: bool = False
@@ -49,11 +60,11 @@ class Supervisor:
         self._ended.set()
         if self._thread.is_alive():
             self._thread.join()
-        is_patient = self._stay_ready and error is None
-        for child in self._children if is_patient else ():
-            with suppress(OSError):
-                child.stdin and child.stdin.write(b".")
-        deadline = time.monotonic() + _STOP_SECONDS * is_patient
+        deadline = time.monotonic()
+        if self._stay_ready and error is None:
+            deadline += _STOP_SECONDS
+            for child in self._children:
+                _ask_to_stop(child)
         for child in self._children:
             with suppress(subprocess.TimeoutExpired):
                 child.wait(max(0, deadline - time.monotonic()))
@@ -65,10 +76,13 @@ class Supervisor:
         if self._failure:
             raise AcirdError(self._failure)
 
+    def _tick_seconds(self) -> float:
+        if self._failure:
+            return _FAILED_TICK_SECONDS
+        return _BUSY_TICK_SECONDS if self._children else _IDLE_TICK_SECONDS
+
     def _watch(self) -> None:
-        while not self._ended.wait(
-            _TICK_SECONDS * (20 if self._failure else 4 if self._children else 1)
-        ):
+        while not self._ended.wait(self._tick_seconds()):
             with suppress(BackendDownError):
                 self._reap()
                 for queue in self.queues.copy():
@@ -86,18 +100,16 @@ class Supervisor:
                     found = db.execute(select(job_table.c.kind, job_table.c.size).where(which))
                     load += sum(_load(kind, size) for kind, size in found)
         always = self._stay_ready and queue is not QueueName.LEARN
-        return min(most, max(always or bool(due), -(-load // _PAGES_PER_WORKER)))
+        least = 1 if always or due else 0
+        return min(most, max(least, math.ceil(load / _PAGES_PER_WORKER)))
 
     def _start(self, queue: QueueName, *, is_first: bool) -> None:
         settings = self._system.settings
-        idle = (
-            "inf"
-            if self._stay_ready and is_first and queue is not QueueName.LEARN
-            else _IDLE_SECONDS
-        )
-        level = (
-            settings.log_level if self._stay_ready or settings.log_level != "info" else "warning"
-        )
+        stays = self._stay_ready and is_first and queue is not QueueName.LEARN
+        idle = math.inf if stays else _IDLE_SECONDS
+        level = settings.log_level
+        if level == "info" and not self._stay_ready:
+            level = "warning"
         environment = {
             "ACIRD_DATA": str(settings.data),
             "ACIRD_LOG_LEVEL": level,
@@ -124,7 +136,7 @@ class Supervisor:
                 self._recover()
 
     def _recover(self) -> None:
-        """On one machine a dead worker is known at once, with no wait for its heartbeat to lapse."""
+        """Queue dead workers' jobs again. On one machine, no heartbeat need lapse first."""
         with self._system.catalog.write() as db:
             dead = [
                 worker for worker, pid in workers.local_workers(db).items() if not _is_alive(pid)
@@ -138,8 +150,14 @@ class Supervisor:
                     workers.sign_off(db, worker)
 
 
+def _ask_to_stop(child: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):
+        if child.stdin:
+            child.stdin.write(b".")
+
+
 def _load(kind: str, size: int) -> int:
-    """In pages. A process takes a second to start, so a small job is left to one that runs."""
+    """Weigh a job, in pages. A process takes a second to start, so a small job starts none."""
     if kind == Kind.MINE and size < _SMALL_SNAPSHOT_BYTES:
         return 0
     return 1 if kind in PAGE_KINDS else _PAGES_PER_WORKER

@@ -21,7 +21,10 @@ from acird.storage.catalog.workers import live_workers
 from acird_services.cli.console import progress_bars, remark
 from acird_services.cli.supervisor import Supervisor
 
+# Often enough that a small job seems instant, and that the bar of a huge one still moves.
 _POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 15
+# Counting a long queue takes time, which the workers need more: it gets a sixtieth.
+_REST_PER_COUNT = 60
 _UPKEEP_SECONDS = 5
 _SERVICES = {QueueName.FETCH: "crawler", QueueName.PARSE: "parser", QueueName.LEARN: "miner"}
 _AFTERWORK = [Kind.REFILE, Kind.RESCAN, Kind.INDEX, Kind.KEYWORDS]
@@ -43,7 +46,7 @@ class Waiter:
         return follow_submission(self._system, submission_id, kinds)
 
     def for_stored_pages(self, description: str) -> None:
-        """Until the work on pages already in the catalog is done."""
+        """Wait until the work on pages already in the catalog is done."""
         self._wait(
             description, lambda: (self._open([*_AFTERWORK, Kind.PARSE]), 0), [QueueName.PARSE]
         )
@@ -71,7 +74,7 @@ class Waiter:
     def _wait(
         self, description: str, measure: Callable[[], tuple[int, int]], queues: Iterable[QueueName]
     ) -> None:
-        """`measure` gives what is left and the total, which is 0 if unknown."""
+        """Wait until nothing is left. `measure` gives what is left, and the total or 0."""
         task, upkeep_at = self.bars.add_task(description, total=None), time.monotonic() + 1
         # The quicker of two, so that one stall does not bring a long sleep.
         counting = deque([0.0], 2)
@@ -82,15 +85,15 @@ class Waiter:
                 counting.append(time.monotonic() - started)
                 self.bars.update(task, completed=max(0, total - left), total=total or None)
                 if not left:
-                    return self.bars.update(task, completed=total or 1, total=total or 1)
+                    self.bars.update(task, completed=total or 1, total=total or 1)
+                    return
                 if started > upkeep_at:
                     upkeep_at = started + _UPKEEP_SECONDS
                     self._look_for_trouble(queues)
             except BackendDownError as error:
                 self._tell(f"{error}. Waiting.")
             self._supervisor.check()
-            # Counting a long queue takes time, which the workers need more.
-            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, 60 * min(counting)))
+            time.sleep(_POLL_SECONDS + min(_LONGEST_POLL_SECONDS, _REST_PER_COUNT * min(counting)))
 
     def _look_for_trouble(self, queues: Iterable[QueueName]) -> None:
         sweep(self._system)
@@ -112,7 +115,7 @@ class Waiter:
 
 @contextmanager
 def working(system: System, *queues: QueueName) -> Iterator[Waiter]:
-    """Inside the block, these queues are worked on: by own processes, or by the cluster."""
+    """Have these queues worked on during the block, by new processes or by the cluster."""
     ensure_index(system)
     catch_up(system)
     with Supervisor(system, queues) as supervisor, progress_bars() as bars:

@@ -8,23 +8,23 @@ from acird.stages.curate.advice import Action
 from acird.stages.curate.advice import advise as give_advice
 from acird.stages.curate.advice import undo as undo_advice
 from acird.stages.curate.pages import page_detail, page_id_of
-from acird.stages.curate.review import review_queue
+from acird.stages.curate.review import ReviewQueue, review_queue
 from acird.storage.catalog.reviews import Reason
-from acird_services.cli.commands.pages import PageName
-from acird_services.cli.console import AsJson, plain, show, show_json, show_result
-from acird_services.cli.context import directory, who
-
-commands = typer.Typer(rich_help_panel="Advice")
-advise = typer.Typer(
-    help="Correct or confirm a page's classes. ACIRD learns from it.", no_args_is_help=True
+from acird_services.cli.console import (
+    plain,
+    show,
 )
-commands.add_typer(advise, name="advise", rich_help_panel="Advice")
+from acird_services.cli.context import directory, who
+from acird_services.cli.output import show_result, show_with
+from acird_services.cli.parameters import AsJson, PageName
+
+advise = typer.Typer(no_args_is_help=True)
 Classes = Annotated[list[str], typer.Argument(metavar="CLASS...")]
 OptionalClasses = Annotated[list[str] | None, typer.Argument(metavar="[CLASS]...")]
+# Later suggestions are seldom right; --json has them.
 _SHOWN_SUGGESTIONS = 3
 
 
-@commands.command(rich_help_panel="Advice")
 def review(
     reason: Annotated[
         Reason, typer.Option(help="`doubted` lists people's filings that look wrong.")
@@ -33,11 +33,12 @@ def review(
     offset: Annotated[int, typer.Option(min=0, max=10**9)] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """List the pages that wait for a person, most useful first."""
     with directory() as system:
         queue = review_queue(system, reason, limit, offset)
-    if as_json:
-        return show_json(queue)
+    show_with(_show_queue, queue, as_json=as_json)
+
+
+def _show_queue(queue: ReviewQueue) -> None:
     for page in queue.pages:
         show(
             plain(f"{page.id}  ", "dim") + plain(page.title or page.url, "bold"),
@@ -51,9 +52,8 @@ def review(
             )
         show("")
     show(", ".join(f"{count:,} {name}" for name, count in queue.counts.items()) + ".")
-    return show(
-        *["Answer with `acird advise accept|move|add|reject PAGE [CLASS]`."] * bool(queue.pages)
-    )
+    if queue.pages:
+        show("Answer with `acird advise accept|move|add|reject PAGE [CLASS]`.")
 
 
 def _advise(page: str, action: Action, classes: list[str] | None, *, as_json: bool) -> None:

@@ -5,30 +5,27 @@ from typing import Annotated
 
 import typer
 
+from acird.runtime.index_sync import rebuild_index
 from acird.stages.operate import monitor
+from acird.stages.operate.backup import back_up, restore
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.cli.console import AsJson, counted, progress_bars, show_result
+from acird_services.cli.console import (
+    counted,
+    progress_bars,
+)
 from acird_services.cli.context import directory
+from acird_services.cli.output import show_result
+from acird_services.cli.parameters import AsJson
 
-commands = typer.Typer()
 
-
-@commands.command(rich_help_panel="Operations")
 def reindex(as_json: AsJson = False) -> None:
-    """Rebuild the index from the catalog, while searches and writes go on."""
-    from acird.runtime.index_sync import rebuild_index
-
     with directory() as system, progress_bars() as bars:
         task = bars.add_task("Indexing", total=monitor.status(system).pages or None)
         count = rebuild_index(system, lambda done: bars.update(task, completed=done))
     show_result({"pages": count}, f"Indexed {counted(count, 'page')}.", as_json=as_json)
 
 
-@commands.command("backup", rich_help_panel="Operations")
 def back_up_directory(file: Path, as_json: AsJson = False) -> None:
-    """Save everything to one file, while work goes on."""
-    from acird.stages.operate.backup import back_up
-
     with directory() as system, progress_bars() as bars:
         task = bars.add_task("Saving rows", total=None)
         rows = back_up(system, file, lambda: bars.advance(task))
@@ -37,7 +34,6 @@ def back_up_directory(file: Path, as_json: AsJson = False) -> None:
     )
 
 
-@commands.command("restore", rich_help_panel="Operations")
 def restore_directory(
     file: Path,
     replace: Annotated[
@@ -45,9 +41,6 @@ def restore_directory(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Load a backup, embedded or into a cluster, and rebuild the index."""
-    from acird.stages.operate.backup import restore
-
     with directory() as system, progress_bars() as bars:
         task = bars.add_task("Restoring rows", total=None)
         pages = restore(system, file, replace=replace, on_row=lambda: bars.advance(task))

@@ -10,16 +10,18 @@ from acird.runtime.system import System
 from acird.stages.curate import class_edits
 from acird.stages.curate.class_edits import ClassChanges, Edit
 from acird.stages.retrieve import lattice
-from acird.stages.retrieve.lattice import resolve_class
-from acird_services.cli.console import AsJson, counted, plain, show, show_json, table
+from acird.stages.retrieve.lattice import ClassDetail, ClassSummary, resolve_class
+from acird_services.cli.console import (
+    counted,
+    plain,
+    show,
+    table,
+)
 from acird_services.cli.context import directory
+from acird_services.cli.output import show_json, show_with
+from acird_services.cli.parameters import AsJson, ClassName
 
-commands = typer.Typer()
-classes = typer.Typer(help="Show and edit the classes. Filings follow every edit.")
-commands.add_typer(classes, name="classes", rich_help_panel="Knowledge")
-ClassName = Annotated[
-    str, typer.Argument(metavar="CLASS", help="A path, such as Arts/Photography.")
-]
+classes = typer.Typer()
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change; change nothing.")]
 
 
@@ -30,22 +32,34 @@ def show_tree(
     as_json: AsJson = False,
 ) -> None:
     if context.invoked_subcommand:
-        return None
+        return
     with directory() as system:
         found = lattice.list_classes(system)
     if as_json:
-        return show_json(found)
+        show_json(found)
+    else:
+        show(_tree(found, depth))
+
+
+def _tree(found: list[ClassSummary], depth: int) -> Tree:
+    """Draw each class under its first parent. Parents come before their children in `found`."""
     root = Tree(counted(len(found), "class"))
+    # The nodes that may take children, each with its level.
     nodes: dict[int | None, tuple[Tree, int]] = {None: (root, 0)}
     for each in found:
-        if (above := nodes.get(next(iter(each.parents), None))) and above[1] < depth:
-            facts = (
-                f"  {each.count:,}"
-                + " · manual only" * each.manual_only
-                + " · more parents" * (len(each.parents) > 1)
-            )
-            nodes[each.id] = (above[0].add(plain(each.name) + plain(facts, "dim")), above[1] + 1)
-    return show(root)
+        parent_id = each.parents[0] if each.parents else None
+        if parent_id not in nodes:
+            continue
+        parent, level = nodes[parent_id]
+        facts = f"  {each.count:,}"
+        if each.manual_only:
+            facts += " · manual only"
+        if len(each.parents) > 1:
+            facts += " · more parents"
+        node = parent.add(plain(each.name) + plain(facts, "dim"))
+        if level + 1 < depth:
+            nodes[each.id] = (node, level + 1)
+    return root
 
 
 @classes.command("show")
@@ -57,8 +71,10 @@ def show_class(
     """A class, with its parents, children and pages."""
     with directory() as system:
         found = lattice.class_detail(system, resolve_class(system, path), limit)
-    if as_json:
-        return show_json(found)
+    show_with(_show_detail, found, as_json=as_json)
+
+
+def _show_detail(found: ClassDetail) -> None:
     show(
         plain(f"{found.path}: {counted(found.count, 'page')}", "bold"),
         *filter(None, [found.description, found.uri]),
@@ -69,18 +85,20 @@ def show_class(
         (each.title, each.url, f"model, {each.confidence:.0%}" if each.by_model else "people")
         for each in found.pages
     ]
-    return show(*[table(["Title", "Address", "Filed by"], rows)] * bool(rows))
+    if rows:
+        show(table(["Title", "Address", "Filed by"], rows))
 
 
 def _edit(change: Callable[[System], Edit], *, as_json: bool) -> None:
     with directory() as system:
         edit = change(system)
-    if as_json:
-        return show_json(edit)
+    show_with(_show_edit, edit, as_json=as_json)
+
+
+def _show_edit(edit: Edit) -> None:
     show(*(f"{each.before or '(new)'} → {each.after or '(gone)'}" for each in edit.changes))
-    return show(
-        f"{'Done' if edit.applied else 'Dry run; nothing changed'}. It concerns {counted(edit.pages, 'page')}."
-    )
+    outcome = "Done" if edit.applied else "Dry run; nothing changed"
+    show(f"{outcome}. It concerns {counted(edit.pages, 'page')}.")
 
 
 def _change(path: str, changes: ClassChanges, *, dry_run: bool = False, as_json: bool) -> None:

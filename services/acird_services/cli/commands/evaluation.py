@@ -6,31 +6,34 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.table import Table
 
 from acird.errors import InputError
 from acird.formats.items import PageItem, Skip
 from acird.formats.jsonl import json_lines
 from acird.formats.readers import read_items
 from acird.formats.records import Record
+from acird.method.evaluation.html_report import html_report
 from acird.method.evaluation.report import KeywordReport, Report
 from acird.method.knowledge.references import ClassFinder
 from acird.runtime.system import System
+from acird.stages.learn import quality
 from acird_services.cli.console import (
-    AsJson,
     percent,
     plain,
     progress_bars,
     remark,
     show,
-    show_json,
     table,
 )
 from acird_services.cli.context import directory, input_file
+from acird_services.cli.output import show_with
+from acird_services.cli.parameters import AsJson
 
-commands = typer.Typer()
+# The commonest mistakes are enough on a screen; --json has the rest.
+_SHOWN_CONFUSIONS = 8
 
 
-@commands.command()
 def evaluate(
     file: Annotated[
         Path | None, typer.Argument(help="Filed pages to test on; else cross-validate.")
@@ -52,10 +55,6 @@ def evaluate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Report quality, on a file or by cross-validation."""
-    from acird.method.evaluation.html_report import html_report
-    from acird.stages.learn import quality
-
     if (by_site and file) or (html and (keywords or lists)):
         raise typer.BadParameter(
             "--by-site is for cross-validation, and --html is not for --keywords"
@@ -68,18 +67,18 @@ def evaluate(
                 system, records, _keyword_lists(lists) if lists else None
             )
             bars.stop()
-            return (show_json if as_json else _show_keywords)(judged)
+            show_with(_show_keywords, judged, as_json=as_json)
+            return
         if records is not None:
             report = quality.evaluate_on(system, records, file.name if file else "")
         else:
             report = quality.cross_validate(
                 system, folds, by_site=by_site, on_fold=lambda: bars.advance(task)
             )
-    (show_json if as_json else _show_report)(report)
+    show_with(_show_report, report, as_json=as_json)
     if html:
         html.write_text(html_report(report), "utf-8")
         remark(f"Wrote {html}.")
-    return None
 
 
 def _records(system: System, path: Path) -> Iterator[Record]:
@@ -121,64 +120,40 @@ def _show_report(report: Report) -> None:
         f"Measured on {report.pages:,} pages ({report.source}). Calibration error {report.calibration_error:.3f}.",
         "",
     )
-    headings = [
-        "Method",
-        ">Top-1",
-        ">Top-2",
-        ">Top-3",
-        ">Top-4",
-        ">Top-5",
-        ">Level 1",
-        ">Macro F1",
-        ">Hier. F1",
-        ">Multi F1",
-    ]
-    rows = [
-        (
-            name,
-            *(
-                f"{each:.3f}"
-                for each in (*m.top, m.level1, m.macro_f1, m.hierarchical_f1, m.multilabel_f1)
-            ),
-        )
-        for name, m in report.methods.items()
-    ]
-    show(table(headings, rows), "")
-    bands = zip(*report.by_keywords.values(), strict=True)
-    by_keywords = [
-        (f"{row[0].least_keywords}+", row[0].pages, *(f"{band.top1:.3f}" for band in row))
-        for row in bands
-    ]
-    show(
-        table(
-            ["Keywords of the class", ">Pages", *(f">{name}" for name in report.by_keywords)],
-            by_keywords,
-        ),
-        "",
-    )
-    if report.confusions:
-        show(
-            table(
-                ["Class", "Taken for", ">Pages"],
-                ((c.path, c.taken_for, c.pages) for c in report.confusions[:8]),
-            )
-        )
+    show(_methods_table(report), "")
+    show(_keyword_bands_table(report), "")
+    confusions = [(each.path, each.taken_for, each.pages) for each in report.confusions]
+    if confusions:
+        show(table(["Class", "Taken for", ">Pages"], confusions[:_SHOWN_CONFUSIONS]))
+
+
+def _methods_table(report: Report) -> Table:
+    tops = [f">Top-{rank}" for rank in range(1, 6)]
+    headings = ["Method", *tops, ">Level 1", ">Macro F1", ">Hier. F1", ">Multi F1"]
+    rows = []
+    for name, got in report.methods.items():
+        figures = [*got.top, got.level1, got.macro_f1, got.hierarchical_f1, got.multilabel_f1]
+        rows.append([name, *(f"{figure:.3f}" for figure in figures)])
+    return table(headings, rows)
+
+
+def _keyword_bands_table(report: Report) -> Table:
+    """Tabulate top-1 accuracy, with a row for each band of keyword counts and a column a method."""
+    headings = ["Keywords of the class", ">Pages", *(f">{name}" for name in report.by_keywords)]
+    rows = []
+    for by_method in zip(*report.by_keywords.values(), strict=True):
+        band = by_method[0]
+        accuracies = [f"{each.top1:.3f}" for each in by_method]
+        rows.append([f"{band.least_keywords}+", band.pages, *accuracies])
+    return table(headings, rows)
 
 
 def _show_keywords(report: KeywordReport) -> None:
-    pairs = zip(report.scores[::2], report.scores[1::2], strict=True)
-    rows = [
-        (
-            a.method,
-            a.selection,
-            *(f"{v:.2f}" for v in (a.precision, a.recall, b.precision, b.recall)),
-        )
-        for a, b in pairs
-    ]
-    show(
-        table(
-            ["Method", "Keywords", ">Precision", ">Recall", ">Precision, PTS", ">Recall, PTS"], rows
-        ),
-        "",
-    )
+    headings = ["Method", "Keywords", ">Precision", ">Recall", ">Precision, PTS", ">Recall, PTS"]
+    rows = []
+    # The scores come in pairs: before promotion by PTS, and after it.
+    for before, after in zip(report.scores[::2], report.scores[1::2], strict=True):
+        figures = [before.precision, before.recall, after.precision, after.recall]
+        rows.append([before.method, before.selection, *(f"{figure:.2f}" for figure in figures)])
+    show(table(headings, rows), "")
     show(f"Means over {report.classes:,} classes, against {report.reference}.")

@@ -17,24 +17,20 @@ from acird.stages.ingest.submissions import Submission
 from acird.stages.learn.versions import Learned
 from acird.stages.operate.exports import ExportFormat, export
 from acird.storage.catalog.job_kinds import Kind
-from acird_services.cli.commands.crawls import show_submission
-from acird_services.cli.commands.models import show_learned
 from acird_services.cli.console import (
-    AsJson,
     counted,
     progress_bars,
     remark,
     show,
-    show_json,
     table,
 )
 from acird_services.cli.context import directory, input_file, require_files, who
+from acird_services.cli.output import show_json
+from acird_services.cli.parameters import AsJson
+from acird_services.cli.summaries import show_learned, show_submission
 from acird_services.cli.waiter import working
 
-commands = typer.Typer()
 
-
-@commands.command("import")
 def import_files(
     files: Annotated[
         list[Path], typer.Argument(help="Files or folders in any known format; - for stdin.")
@@ -48,7 +44,6 @@ def import_files(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Load classes, pages and filings, and learn from them."""
     require_files(files)
     options = ImportOptions(who(), fetch, learn, dry_run)
     with directory() as system:
@@ -62,7 +57,8 @@ def import_files(
         if learned:
             show_learned(learned)
     # Dead links are to be expected among bookmarks, and the links themselves are imported.
-    raise typer.Exit(1 if report.errors or (pages and pages.failed and not fetch) else 0)
+    if report.errors or (pages and pages.failed and not fetch):
+        raise typer.Exit(1)
 
 
 def _import(
@@ -73,20 +69,20 @@ def _import(
         with progress_bars() as bars:
             _read_files(importer, files, bars)
         return importer.report, None, None
-    kinds = [Kind.PARSE, Kind.INDEX, *[Kind.FETCH] * options.fetch]
+    kinds = [Kind.PARSE, Kind.INDEX]
+    if options.fetch:
+        kinds.append(Kind.FETCH)
     with working(system, *(kind.queue for kind in kinds)) as wait:
         _read_files(importer, files, wait.bars)
         report = importer.report
-        pages = (
-            wait.for_submission(report.submission, "Indexing", kinds) if report.submission else None
-        )
-        if not report.submission:
+        pages, learned = None, None
+        if report.submission:
+            pages = wait.for_submission(report.submission, "Indexing", kinds)
+        else:
             wait.for_stored_pages("Indexing")
-        return (
-            report,
-            pages,
-            wait.learn() if options.learn and report.rows > report.skipped else None,
-        )
+        if options.learn and report.rows > report.skipped:
+            learned = wait.learn()
+        return report, pages, learned
 
 
 def _read_files(importer: Importer, files: list[Path], bars: Progress) -> None:
@@ -109,36 +105,28 @@ def _with_progress(source: InputFile, bars: Progress) -> Iterator[Item]:
 
 def _show_report(report: ImportReport, *, dry_run: bool) -> None:
     if report.preview:
-        show(
-            table(
-                ["Address", "Title", "Classes"],
-                ((p.url, p.title, ", ".join(p.classes)) for p in report.preview),
-            )
-        )
+        rows = [(page.url, page.title, ", ".join(page.classes)) for page in report.preview]
+        show(table(["Address", "Title", "Classes"], rows))
     outcome = (
         f"{report.imported:,} imported + {report.merged:,} merged + {report.skipped:,} skipped"
     )
-    show(
-        f"{counted(report.rows, 'row')} in = {outcome}."
-        + " This was a dry run; nothing changed." * dry_run
-    )
+    note = " This was a dry run; nothing changed." if dry_run else ""
+    show(f"{counted(report.rows, 'row')} in = {outcome}.{note}")
 
 
-@commands.command("export")
 def export_directory(
     form: Annotated[
         ExportFormat, typer.Option("--format", case_sensitive=False)
     ] = ExportFormat.JSONL,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
-    """Write the directory to stdout."""
     if as_json and form is not ExportFormat.JSONL:
         raise typer.BadParameter("--json means --format jsonl")
     with directory() as system:
         for piece in export(system, form):
-            shown = (
-                "".join(c if c.isprintable() or c == "\n" else " " for c in piece)
-                if sys.stdout.isatty()
-                else piece
-            )
+            shown = _printable(piece) if sys.stdout.isatty() else piece
             sys.stdout.buffer.write(shown.encode())
+
+
+def _printable(text: str) -> str:
+    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)

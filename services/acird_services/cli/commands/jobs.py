@@ -6,15 +6,15 @@ import typer
 
 from acird.stages.operate import job_control
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.cli.console import AsJson, counted, show_result, show_table
+from acird_services.cli.console import (
+    counted,
+)
 from acird_services.cli.context import directory
+from acird_services.cli.output import show_result, show_table
+from acird_services.cli.parameters import AsJson
 
-commands = typer.Typer()
-jobs = typer.Typer(help="List, retry and discard failed jobs.", no_args_is_help=True)
-queue = typer.Typer(help="Pause or resume a queue.", no_args_is_help=True)
-
-for name, group in (("jobs", jobs), ("queue", queue)):
-    commands.add_typer(group, name=name, rich_help_panel="Operations")
+jobs = typer.Typer(no_args_is_help=True)
+queue = typer.Typer(no_args_is_help=True)
 
 JobIds = Annotated[
     list[int] | None, typer.Argument(metavar="[ID]...", help="By default, all that fit.")

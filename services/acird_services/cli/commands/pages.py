@@ -5,28 +5,32 @@ from typing import Annotated
 import typer
 
 from acird.stages.curate import pages
+from acird.stages.curate.pages import PageDetail
 from acird.storage.catalog.pages import LinkState
-from acird_services.cli.console import AsJson, counted, show, show_json, show_result, table
+from acird_services.cli.console import (
+    counted,
+    show,
+    table,
+)
 from acird_services.cli.context import directory
+from acird_services.cli.output import show_result, show_with
+from acird_services.cli.parameters import AsJson, PageName
 
-commands = typer.Typer()
+# About two lines; --json has the rest.
+_SHOWN_TERMS = 15
 
-PageName = Annotated[str, typer.Argument(metavar="PAGE", help="The page's address, or its id.")]
 
-
-@commands.command(rich_help_panel="Pages")
 def where(page: PageName, as_json: AsJson = False) -> None:
-    """Say where a page is and why: its state, filings, history and terms."""
     with directory() as system:
         found = pages.page_detail(system, pages.page_id_of(system, page))
-    if as_json:
-        return show_json(found)
+    show_with(_show_page, found, as_json=as_json)
+
+
+def _show_page(found: PageDetail) -> None:
     show(f"{found.title or found.url} (page {found.id})", found.url, f"{found.state}: {found.why}")
     if found.checked_at:
-        show(
-            f"Link {found.link} on {found.checked_at:%Y-%m-%d}"
-            + f", to {found.final_url}" * (found.link is LinkState.MOVED)
-        )
+        moved = f", to {found.final_url}" if found.link is LinkState.MOVED else ""
+        show(f"Link {found.link} on {found.checked_at:%Y-%m-%d}{moved}")
     if found.filings:
         rows = [
             (
@@ -40,23 +44,18 @@ def where(page: PageName, as_json: AsJson = False) -> None:
         show("", table(["Class", ">Sure", "By", "When (UTC)"], rows))
     if found.history:
         history = [
-            (a.id, a.action, ", ".join(a.classes), a.who, "undone" * bool(a.undone_at))
+            (a.id, a.action, ", ".join(a.classes), a.who, "undone" if a.undone_at else "")
             for a in found.history
         ]
         show("", table([">Advice", "Action", "Classes", "By", ""], history))
     if found.terms:
-        show(
-            "",
-            "Terms: " + ", ".join(f"{each.term} {each.support:.2f}" for each in found.terms[:15]),
-        )
-    return None
+        terms = [f"{each.term} {each.support:.2f}" for each in found.terms[:_SHOWN_TERMS]]
+        show("", f"Terms: {', '.join(terms)}")
 
 
-@commands.command(rich_help_panel="Pages")
 def delete(
     names: Annotated[list[str], typer.Argument(metavar="PAGE...")], as_json: AsJson = False
 ) -> None:
-    """Remove pages from the catalog, the index and the next model."""
     with directory() as system:
         ids = list(dict.fromkeys(pages.page_id_of(system, name) for name in names))
         pages.remove_pages(system, ids)

@@ -7,16 +7,14 @@ import typer
 
 from acird.method.text.tags import TagKind
 from acird.stages.operate import preferences
+from acird.stages.operate.preferences import TermEntry
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.cli.console import AsJson, show_result, show_table
 from acird_services.cli.context import directory
+from acird_services.cli.output import show_result, show_table
+from acird_services.cli.parameters import AsJson, Terms
 from acird_services.cli.waiter import working
 
-commands = typer.Typer()
-Terms = list[str] | None
 
-
-@commands.command(rich_help_panel="Knowledge")
 def tags(
     tag: Annotated[str | None, typer.Argument(help="Such as h1, alt or meta:description.")] = None,
     weight: Annotated[float | None, typer.Argument(help="From 1 to 10.")] = None,
@@ -24,18 +22,19 @@ def tags(
     reset: Annotated[bool, typer.Option("--reset", help="Give the tag its default again.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show or change the tag weights. Stored pages are analysed again, without a crawl."""
     with directory() as system:
         if tag and (reset or kind or weight is not None):
             with working(system, QueueName.PARSE) as wait:
-                preferences.set_tag(system, tag, *((None, None) if reset else (kind, weight)))
+                if reset:
+                    kind, weight = None, None
+                preferences.set_tag(system, tag, kind, weight)
                 wait.for_stored_pages("Analysing")
                 wait.learn()
         found = [
             each for each in preferences.list_tags(system) if tag is None or each.tag == tag.lower()
         ]
     rows = [
-        (each.tag, each.kind, f"{each.weight:g}" * (each.kind is TagKind.INFORMATIVE))
+        (each.tag, each.kind, f"{each.weight:g}" if each.kind is TagKind.INFORMATIVE else "")
         for each in found
     ]
     show_table(
@@ -53,13 +52,11 @@ class TermAction(StrEnum):
     BAN = "ban"
 
 
-@commands.command(rich_help_panel="Knowledge")
 def terms(
     action: Annotated[TermAction, typer.Argument()] = TermAction.LIST,
     words: Annotated[Terms, typer.Argument(metavar="[TERM]...")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List, extend or ban from the Chinese term base."""
     if bool(words) == (action is TermAction.LIST):
         raise typer.BadParameter("add and ban take terms; list takes none")
     with directory() as system:
@@ -69,19 +66,20 @@ def terms(
                 wait.for_stored_pages("Analysing")
                 wait.learn()
         found = [each for each in preferences.list_terms(system) if not words or each.term in words]
-    rows = [
-        (t.term, t.source, "banned" * t.banned + f"proposed by {t.queries} queries" * t.proposed)
-        for t in found
-    ]
+    rows = [(each.term, each.source, _standing(each)) for each in found]
     show_table(found, ["Term", "From", ""], rows, "The term base is empty.", as_json=as_json)
 
 
-@commands.command(rich_help_panel="Advice")
+def _standing(entry: TermEntry) -> str:
+    banned = "banned" if entry.banned else ""
+    proposed = f"proposed by {entry.queries} queries" if entry.proposed else ""
+    return banned + proposed
+
+
 def target(
     precision: Annotated[str | None, typer.Argument(help="Such as 0.95 or 95%.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show or set the precision that automatic filings must reach."""
     with directory() as system:
         if precision is not None:
             preferences.set_target_precision(system, _share(precision))
@@ -94,6 +92,7 @@ def target(
 
 
 def _share(typed: str) -> float:
+    """Read `0.95`, `0,95`, `95` or `95%` as 0.95."""
     try:
         number = float(typed.replace(",", ".").removesuffix("%"))
     except ValueError:

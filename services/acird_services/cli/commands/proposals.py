@@ -7,12 +7,16 @@ import typer
 from acird.stages.curate import proposals
 from acird.stages.curate.proposals import Proposal
 from acird.stages.retrieve.lattice import resolve_class
-from acird_services.cli.console import AsJson, counted, plain, show, show_json, show_result
+from acird_services.cli.console import (
+    counted,
+    plain,
+    show,
+)
 from acird_services.cli.context import directory, who
+from acird_services.cli.output import show_result, show_with
+from acird_services.cli.parameters import AsJson
 
-commands = typer.Typer()
-group = typer.Typer(help="Classes proposed from the pages themselves.", no_args_is_help=True)
-commands.add_typer(group, name="proposals", rich_help_panel="Advice")
+group = typer.Typer(no_args_is_help=True)
 
 
 @group.command()
@@ -25,14 +29,14 @@ def find(
     """Group the pages that people have not filed, or those of one class."""
     with directory() as system:
         found = proposals.propose(system, resolve_class(system, path) if path else None)
-    (show_json if as_json else _show)(found)
+    show_with(_show, found, as_json=as_json)
 
 
 @group.command("list")
 def list_proposals(as_json: AsJson = False) -> None:
     """The open proposals."""
     with directory() as system:
-        (show_json if as_json else _show)(proposals.list_proposals(system))
+        show_with(_show, proposals.list_proposals(system), as_json=as_json)
 
 
 @group.command()

@@ -21,27 +21,21 @@ from acird.stages.retrieve import completion, similarity
 from acird.stages.retrieve.search import counting, search_pages
 from acird.storage.catalog import jobs
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.cli.commands.pages import PageName
 from acird_services.cli.console import (
-    AsJson,
     counted,
     plain,
     remark,
     show,
-    show_json,
-    show_result,
-    show_table,
 )
 from acird_services.cli.context import directory, input_file
+from acird_services.cli.output import show_json, show_result, show_table
+from acird_services.cli.parameters import AsJson, PageName
 
-commands = typer.Typer()
 Limit = Annotated[int, typer.Option(min=0, max=limits.SEARCH_RESULTS)]
+# Less likely classes only clutter the tree. The likeliest of each level is always drawn.
 _SHOWN_PROBABILITY = 0.03
 
 
-@commands.command(
-    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
-)
 def search(
     query: Annotated[
         list[str] | None, typer.Argument(help='Words, "phrases", AND, OR, -word, site: …')
@@ -57,7 +51,6 @@ def search(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search, first for classes and then for pages."""
     if (query is None) == (queries is None):
         raise typer.BadParameter("give a query, or --queries FILE")
     if unknown := [word for word in query or [] if word.startswith("--") and word[2:3].isalpha()]:
@@ -66,9 +59,13 @@ def search(
         _bring_index_up_to_date(system)
         if queries:
             raise typer.Exit(_run_batch(system, queries, limit, mode, as_json=as_json))
-        with counting(system, text := " ".join(query or []), offset):
+        text = " ".join(query or [])
+        with counting(system, text, offset):
             result = search_pages(system, text, limit=limit, offset=offset, mode=mode)
-        show_json(result) if as_json else show_search(result, offset, explain=explain)
+        if as_json:
+            show_json(result)
+        else:
+            show_search(result, offset, explain=explain)
         # One search in a fresh process says nothing about the gateways' latency.
         system.unsaved_latencies.clear()
         save_search_counts(system)
@@ -83,6 +80,7 @@ def _bring_index_up_to_date(system: System) -> None:
 
 
 def _run_batch(system: System, path: Path, limit: int, mode: Mode, *, as_json: bool) -> int:
+    """Search for each line of a file, and return the exit code."""
     failures = 0
     for place, name, text in _batch_lines(path):
         try:
@@ -98,30 +96,28 @@ def _run_batch(system: System, path: Path, limit: int, mode: Mode, *, as_json: b
         else:
             show(plain(f"{name}: {text}", "bold"))
             show_search(result, 0, explain=False)
-    return min(failures, 1)
+    return 1 if failures else 0
 
 
 def _batch_lines(path: Path) -> Iterator[tuple[str, str, str | None]]:
+    """Yield each query's place, id and text. A line without a tab has no text."""
     with input_file(path) as source, source.open_text() as lines:
         for number, line in enumerate(lines, 1):
             name, tab, text = line.lstrip("\ufeff").strip("\r\n").partition("\t")
-            is_header = name.strip().lower() in ("id", "qid") and text.strip().lower() in (
-                "query",
-                "text",
-            )
-            if line.strip() and not is_header and not (line.startswith("#") and not tab):
-                yield f"{source.name}:{number}", name.strip(), text.strip() if tab else None
+            name, text = name.strip(), text.strip()
+            is_header = name.lower() in ("id", "qid") and text.lower() in ("query", "text")
+            is_comment = line.startswith("#") and not tab
+            if line.strip() and not is_header and not is_comment:
+                yield f"{source.name}:{number}", name, text if tab else None
 
 
 def show_search(result: SearchResult, offset: int, *, explain: bool) -> None:
     if result.did_you_mean:
         show(plain(f"Did you mean: {result.did_you_mean}", "italic"))
-    tree = Tree(
-        plain(
-            counted(result.total, "page") + f", {result.unfiled:,} unfiled" * bool(result.unfiled),
-            "bold",
-        )
-    )
+    heading = counted(result.total, "page")
+    if result.unfiled:
+        heading += f", {result.unfiled:,} unfiled"
+    tree = Tree(plain(heading, "bold"))
     _grow(tree, result.classes)
     show(tree)
     for number, hit in enumerate(result.pages, offset + 1):
@@ -137,27 +133,20 @@ def _grow(tree: Tree, branches: Sequence[ClassBranch]) -> None:
 
 
 def _show_hit(number: int, hit: Hit, *, explain: bool) -> None:
-    lines = [
-        plain(hit.url, "green"),
-        *([plain(hit.snippet, marked=hit.highlights)] if hit.snippet else []),
-    ]
+    lines = [plain(hit.url, "green")]
+    if hit.snippet:
+        lines.append(plain(hit.snippet, marked=hit.highlights))
     if hit.classes:
-        lines.append(
-            plain(", ".join(hit.classes) + " (found by its class)" * hit.found_by_class, "cyan")
-        )
+        note = " (found by its class)" if hit.found_by_class else ""
+        lines.append(plain(", ".join(hit.classes) + note, "cyan"))
     if explain:
-        lines.append(
-            plain(
-                f"{hit.score:.3f} = " + " + ".join(f"{v:.3f} {name}" for name, v in hit.why), "dim"
-            )
-        )
+        parts = " + ".join(f"{value:.3f} {name}" for name, value in hit.why)
+        lines.append(plain(f"{hit.score:.3f} = {parts}", "dim"))
     show("", plain(f"{number:>2}. ") + plain(hit.title or hit.url, "bold", hit.title_highlights))
     show(*(Padding(line, (0, 0, 0, 4), expand=False) for line in lines))
 
 
-@commands.command(rich_help_panel="Pages")
 def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:
-    """List the pages most like one page."""
     with directory() as system:
         _bring_index_up_to_date(system)
         found = similarity.similar_pages(system, page_id_of(system, page), limit)
@@ -170,9 +159,7 @@ def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:
     )
 
 
-@commands.command(rich_help_panel="Knowledge")
 def complete(start: str, limit: Limit = 8, as_json: AsJson = False) -> None:
-    """Complete a query from keywords and class names."""
     with directory() as system:
         found = completion.complete(system, start, limit)
     show_result(found, ", ".join(found) or "None.", as_json=as_json)

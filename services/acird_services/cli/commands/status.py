@@ -12,31 +12,30 @@ from acird.runtime.system import System
 from acird.stages.operate import monitor
 from acird.stages.operate.monitor import Status
 from acird_services.cli.console import (
-    AsJson,
     console,
     counted,
     plain,
     remark,
     show,
-    show_json,
     table,
 )
 from acird_services.cli.context import directory
+from acird_services.cli.output import show_json
+from acird_services.cli.parameters import AsJson
 
-commands = typer.Typer()
 
-
-@commands.command()
 def status(
     watch: Annotated[bool, typer.Option("--watch", help="Refresh every second.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Counts, queues and failures."""
     with directory() as system:
         if watch:
             _watch(system, as_json=as_json)
         found = monitor.status(system)
-    show_json(found) if as_json else show(_drawn(found))
+    if as_json:
+        show_json(found)
+    else:
+        show(_drawn(found))
 
 
 def _watch(system: System, *, as_json: bool) -> None:
@@ -62,7 +61,7 @@ def _drawn(found: Status) -> Group:
     review = ", ".join(f"{count:,} {reason}" for reason, count in found.review.items())
     rows = [
         (
-            f"{name}{' (paused)' * q.paused}",
+            f"{name} (paused)" if q.paused else name,
             f"{q.waiting:,}",
             q.running,
             f"{q.failed:,}",
@@ -96,9 +95,8 @@ def _drawn(found: Status) -> Group:
 
 
 def _age(seconds: float) -> str:
-    unit, size = next(
-        (u, s)
-        for u, s in (("d", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
-        if seconds >= 2 * s or s == 1
-    )
-    return f"{seconds / size:.0f} {unit}"
+    """Write a length of time in the largest unit that it holds twice."""
+    for unit, size in (("d", 86_400), ("h", 3_600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} s"

@@ -7,12 +7,11 @@ import typer
 from acird.results import moment
 from acird.storage.catalog import tokens
 from acird.storage.catalog.tokens import Role
-from acird_services.cli.console import AsJson, show_result, show_table
 from acird_services.cli.context import directory
+from acird_services.cli.output import show_result, show_table
+from acird_services.cli.parameters import AsJson
 
-commands = typer.Typer()
-token = typer.Typer(help="Create, list and revoke access tokens.", no_args_is_help=True)
-commands.add_typer(token, name="token", rich_help_panel="Operations")
+token = typer.Typer(no_args_is_help=True)
 
 
 @token.command()

@@ -1,0 +1,41 @@
+"""Say how a crawl or a learning run went. Several commands end with one of these."""
+
+from acird.stages.ingest.submissions import Submission
+from acird.stages.learn.versions import Learned
+from acird_services.cli.console import counted, remark, show
+
+
+def show_submission(submission: Submission) -> None:
+    for problem in submission.failures:
+        later = f" (next try at {problem.retry_at:%H:%M} UTC)" if problem.retry_at else ""
+        remark(f"{problem.url}: {problem.cause}{later}")
+    if submission.failed > len(submission.failures):
+        remark("More failures: `acird jobs list`.")
+    if submission.reached_page_limit:
+        limit = counted(submission.total, "page")
+        remark(f"The crawl stopped at its limit of {limit}; see --max-pages.")
+    counts = [f"{submission.done:,} done"]
+    for name in ("pending", "postponed", "failed"):
+        if count := getattr(submission, name):
+            counts.append(f"{count:,} {name}")
+    summary = f"{counted(submission.total, 'address')}: {', '.join(counts)}."
+    if submission.pending:
+        summary += f" Submission {submission.id}"
+    show(summary)
+
+
+def show_learned(learned: Learned) -> None:
+    if not (model := learned.model):
+        show("There are no classes yet, so there is nothing to learn.")
+        return
+    if not learned.changed:
+        show(f"Nothing new to learn; model {model.version} still serves.")
+        return
+    pages, classes = counted(model.pages, "filed page"), counted(model.classes, "class")
+    show(f"Learned model {model.version} from {pages} in {classes}.")
+    if (filed := model.automatic) and filed.precision is not None:
+        show(
+            f"On held-out pages its first choice is right {model.top1:.0%} of the time; it files "
+            f"{filed.share_filed:.0%} without asking, {filed.precision:.0%} of those rightly."
+        )
+    show(*model.notes)
