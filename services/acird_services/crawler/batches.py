@@ -10,7 +10,7 @@ Answer = TypeVar("Answer")
 
 
 class InBatches(Generic[Question, Answer]):
-    """What is asked while one call is under way goes together in the next."""
+    """Answer questions in batches: those asked during one call go together in the next."""
 
     def __init__(self, call: Callable[[list[Question]], Sequence[Answer] | None]) -> None:
         self._call = call

@@ -20,12 +20,13 @@ from acird_services.crawler.failures import SOON, FetchError
 from acird_services.crawler.guard import Guard, GuardedResolver
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+# Some sites' security policies and cookies pass aiohttp's default of 8 kB.
 _LONGEST_HEADER = 65_536
 
 
 @dataclass(frozen=True)
 class Response:
-    """`is_cut` says that there was more of the body than was asked for."""
+    """A server's answer. `is_cut` says that there was more of the body than was asked for."""
 
     url: URL
     status: int
@@ -67,7 +68,7 @@ class Client:
         seconds: float,
         most_bytes: Callable[[aiohttp.ClientResponse], int],
     ) -> Response:
-        """Redirects are not followed. `most_bytes` says, from the headers, how much body to read."""
+        """Send one GET, following no redirect. `most_bytes` says how much of the body to read."""
         try:
             async with asyncio.timeout(seconds):
                 await self._check(url)
@@ -100,17 +101,18 @@ class Client:
                 await self._resolver.resolve(url.raw_host, url.port or 0)
 
     def _own_headers(self, url: URL) -> dict[str, str]:
-        """Looked up afresh for every request, so they never follow a redirect to another host."""
+        """Find the operator's headers for this host, so that none follows a redirect to another."""
         by_host = {host.lower(): headers for host, headers in self._settings.host_headers.items()}
         found = by_host.get(str(url.origin())) or by_host.get(url.host_port_subcomponent or "", {})
         return {name: value.get_secret_value() for name, value in found.items()}
 
 
 async def _read(reply: aiohttp.ClientResponse, most_bytes: int) -> tuple[bytes, bool]:
+    """Read up to `most_bytes` of the body, and say whether there was more."""
+    if not most_bytes:
+        return b"", False
     body = bytearray()
-    while len(body) <= most_bytes and (
-        chunk := await reply.content.read(2**16) if most_bytes else b""
-    ):
+    while len(body) <= most_bytes and (chunk := await reply.content.read(2**16)):
         body += chunk
     return bytes(body[:most_bytes]), len(body) > most_bytes
 

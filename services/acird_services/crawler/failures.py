@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from acird.storage.catalog.pages import LinkState
 
+# Pauses in seconds. A person waits out SOON; PATIENTLY also outlasts an outage of some hours.
 NEVER: tuple[float, ...] = ()
 SOON = (1.0, 4.0)
 PATIENTLY = (1.0, 4.0, 600.0, 3_600.0, 6 * 3_600.0)
@@ -11,7 +12,7 @@ PATIENTLY = (1.0, 4.0, 600.0, 3_600.0, 6 * 3_600.0)
 
 @dataclass
 class FetchError(Exception):
-    """`retries` are the pauses before each further attempt."""
+    """A fetch that failed. `retries` are the pauses before each further attempt."""
 
     code: str
     message: str

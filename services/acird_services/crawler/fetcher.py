@@ -30,14 +30,16 @@ _KEPT_HEADERS = ("content-type", "etag", "last-modified", "x-robots-tag")
 _POINTER_BYTES = 50_000
 _FRAMESET = re.compile(b"<frameset")
 _REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh")
+# Enough for a banner, menus and content. Each frame costs a request and a turn at its host.
 _MOST_FRAMES = 6
+# In seconds. A longer wait is more likely a mistake than a wish.
 _LONGEST_RETRY_AFTER = 24 * 3600
 _TOO_LARGE = f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB"
 
 
 @dataclass(frozen=True)
 class Request:
-    """`conditions` ask `final_url` whether it has changed since it was stored."""
+    """A page to fetch. `conditions` ask `final_url` whether it has changed since it was stored."""
 
     url: str
     priority: Priority = Priority.BULK
@@ -47,7 +49,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Fetched:
-    """No `download` means that the page has not changed."""
+    """Where a fetch ended, and what it got. An unchanged page has no `download`."""
 
     url: str
     has_moved: bool
@@ -56,11 +58,14 @@ class Fetched:
 
 @dataclass
 class _Visit:
+    """What one fetch carries through its redirects and frames."""
+
     request: Request
     is_robots: bool = False
     seconds_used: float = 0
     has_moved: bool = False
     has_started: bool = False
+    frames_left: int = _MOST_FRAMES
     cookies: dict[str | None, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
@@ -76,16 +81,8 @@ class Fetcher:
             return Fetched(str(response.url), visit.has_moved, None)
         await self._refuse_failure(response)
         has_moved, content = visit.has_moved, response.body
-        headers = {
-            name: "\n".join(response.headers.getall(name))
-            for name in _KEPT_HEADERS
-            if name in response.headers
-        }
-        headers = {
-            name: value.replace("\x00", "").encode(errors="replace").decode()
-            for name, value in headers.items()
-        }
-        if (joined := await self._with_frames(response, visit, [_MOST_FRAMES])) is not None:
+        headers = _kept_headers(response)
+        if (joined := await self._with_frames(response, visit)) is not None:
             # The frames can change while the frameset does not, so it gets no validators.
             content = joined.encode()[: limits.PAGE_BYTES]
             headers = {
@@ -100,7 +97,7 @@ class Fetcher:
         return await self._follow(url, _Visit(Request(str(url), Priority.URGENT), is_robots=True))
 
     async def _follow(self, url: URL, visit: _Visit) -> Response:
-        """Cookies last for one visit, which is enough for sites that set one and redirect."""
+        """Follow redirects and refreshes. Cookies last the visit, for sites that set one on the way."""
         path: list[tuple[URL, str]] = []
         for _ in range(limits.REDIRECTS + 1):
             url = url.with_fragment(None)
@@ -155,19 +152,21 @@ class Fetcher:
         if response.is_cut:
             raise FetchError("too-large", _TOO_LARGE, LinkState.LIVE)
 
-    async def _with_frames(self, response: Response, visit: _Visit, room: list[int]) -> str | None:
-        """A frameset as one page, or None. `room` counts the frames that may still be fetched."""
+    async def _with_frames(self, response: Response, visit: _Visit) -> str | None:
+        """Fetch a frameset's frames and join them into one page. Other pages give None."""
         if not _may_point_elsewhere(response, _FRAMESET):
             return None
         url, tree = str(response.url), parse_html(_html(response))
         frames = []
         for address in frame_addresses(tree, url):
-            if room[0] > 0 and address != url:
-                room[0] -= 1
-                frames += await self._frame(address, visit, room)
+            if visit.frames_left > 0 and address != url:
+                visit.frames_left -= 1
+                if frame := await self._frame(address, visit):
+                    frames.append(frame)
         return join_frames(tree, frames) if frames else None
 
-    async def _frame(self, address: str, visit: _Visit, room: list[int]) -> list[tuple[str, str]]:
+    async def _frame(self, address: str, visit: _Visit) -> tuple[str, str] | None:
+        """Fetch one frame's address and HTML, or None if it is gone for good."""
         try:
             response = await self._follow(URL(address), visit)
             await self._refuse_failure(response)
@@ -175,10 +174,18 @@ class Fetcher:
             # A frame that is down for now must not replace the page's text with less.
             if error.retries:
                 raise
-            return []
-        return [
-            (str(response.url), await self._with_frames(response, visit, room) or _html(response))
-        ]
+            return None
+        return str(response.url), await self._with_frames(response, visit) or _html(response)
+
+
+def _kept_headers(response: Response) -> dict[str, str]:
+    """Pick the headers that are stored with a page, without characters that a database refuses."""
+    kept = {}
+    for name in _KEPT_HEADERS:
+        if name in response.headers:
+            value = "\n".join(response.headers.getall(name))
+            kept[name] = value.replace("\x00", "").encode(errors="replace").decode()
+    return kept
 
 
 def _bytes_wanted(reply: aiohttp.ClientResponse) -> int:
@@ -190,6 +197,7 @@ def _bytes_wanted(reply: aiohttp.ClientResponse) -> int:
 
 
 def _target(response: Response, visit: _Visit) -> URL | None:
+    """Find where a redirect or a refresh leads, if the answer is one."""
     location = response.headers.get("location") if response.status in _REDIRECTS else None
     if not (location or visit.is_robots) and _may_point_elsewhere(response, _REFRESH):
         location = refresh_address(parse_html(_html(response)), str(response.url))
@@ -222,10 +230,10 @@ def _html(response: Response) -> str:
 
 
 def _retry_after(header: str) -> float:
+    """Read a Retry-After header as seconds from now, or 0 if it makes no sense."""
     if header.strip().isdecimal():
         return min(float(header), _LONGEST_RETRY_AFTER)
     date = parsedate_tz(header)
-    is_near = date and abs(date[0] - time.gmtime().tm_year) <= 1
-    return (
-        min(max(0, mktime_tz(date) - time.time()), _LONGEST_RETRY_AFTER) if date and is_near else 0
-    )
+    if not date or abs(date[0] - time.gmtime().tm_year) > 1:
+        return 0
+    return min(max(0, mktime_tz(date) - time.time()), _LONGEST_RETRY_AFTER)

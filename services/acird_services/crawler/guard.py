@@ -19,7 +19,7 @@ _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
 
 
 class Guard:
-    """An allowed entry is a host name, `*.domain`, an address or a network."""
+    """Refuse private addresses, except those allowed by host name, `*.domain`, address or network."""
 
     def __init__(self, allowed: Iterable[str]) -> None:
         self._names: set[str] = set()
@@ -38,27 +38,29 @@ class Guard:
             raise FetchError("private-address", message, LinkState.BLOCKED)
 
     def check_literal(self, host: str) -> None:
-        """A host that is already an address is never resolved, so it is checked here."""
+        """Check a host that is already an address, which the resolver never sees."""
         if address := _literal_address(host):
             self.check(host, address)
 
     def _allow_host(self, entry: str) -> None:
-        """People also write the scheme and the port."""
+        """Allow a host by name, also if it is written with a scheme or a port."""
         with suppress(ValueError):
-            wildcard = "*." * entry.startswith(("*.", "."))
-            host = URL(entry if "://" in entry else f"http://{entry.lstrip('*.')}").raw_host or ""
+            wildcard = "*." if entry.startswith(("*.", ".")) else ""
+            url = entry if "://" in entry else f"http://{entry.lstrip('*.')}"
+            host = URL(url).raw_host or ""
             if address := _literal_address(host):
                 self._networks.append(ip_network(address))
             self._names.add(wildcard + host)
 
     def _is_allowed(self, host: str, address: Address) -> bool:
         labels = host.rstrip(".").split(".")
-        names = {".".join(labels), *("*." + ".".join(labels[at:]) for at in range(1, len(labels)))}
+        wildcards = ["*." + ".".join(labels[at:]) for at in range(1, len(labels))]
+        names = {".".join(labels), *wildcards}
         return bool(names & self._names) or any(address in network for network in self._networks)
 
 
 class GuardedResolver(AbstractResolver):
-    """aiohttp connects to what this returns, so the address checked is the address used."""
+    """Resolve a name to its permitted addresses. aiohttp connects to these, and to no others."""
 
     def __init__(self, guard: Guard, resolver: AbstractResolver) -> None:
         self._guard, self._resolver = guard, resolver
@@ -92,9 +94,12 @@ def _literal_address(host: str) -> str | None:
 
 
 def _unwrapped(address: Address) -> Address:
-    if isinstance(address, IPv6Address) and any(address in each for each in _IPV4_CARRIERS):
+    """Give the IPv4 address that an IPv6 address leads to, or else the address itself."""
+    if isinstance(address, IPv4Address):
+        return address
+    if any(address in carrier for carrier in _IPV4_CARRIERS):
         return IPv4Address(int(address) & 0xFFFFFFFF)
-    return (isinstance(address, IPv6Address) and address.sixtofour) or address
+    return address.sixtofour or address
 
 
 def _is_public(address: Address) -> bool:

@@ -18,7 +18,10 @@ _UNPACED_REQUESTS = 8
 # A crawler keeps only as many of a host's jobs as it can start within this time.
 _HELD_SECONDS = 4.0
 _MOST_HELD = 200
+# A job that must wait longer goes back to the catalog, and frees its place for another host's.
 _LONGEST_WAIT_SECONDS = 5.0
+# The newest request's share in a host's running mean, so that one slow answer changes little.
+_SMOOTHING = 0.25
 
 
 class BusyHostError(Exception):
@@ -41,10 +44,12 @@ class _Host:
 
     @property
     def width(self) -> int:
+        """How many requests may be under way at once."""
         return 1 if self.gap else _UNPACED_REQUESTS
 
     @property
     def interval(self) -> float:
+        """The seconds expected from one request's start to the next one's."""
         return max(self.gap + self.seconds_per_request / self.width, _HELD_SECONDS / _MOST_HELD)
 
 
@@ -68,7 +73,7 @@ class Pacer:
         return self.book(host, _HELD_SECONDS / 2 if state.gap else _HELD_SECONDS / 8)
 
     def book(self, host: str, earliest: float) -> float:
-        """A later moment for one job, spaced from those given before. Returns the time until then."""
+        """Book a later moment for one job, spaced from those before, and return the time until it."""
         state, now = self._hosts[host], time.monotonic()
         spacing = state.interval if state.gap else state.seconds_per_request / state.width
         state.booked_until = max(state.booked_until + spacing, now + earliest)
@@ -92,24 +97,24 @@ class Pacer:
 
     @asynccontextmanager
     async def turn(self, host: str, priority: Priority, *, may_leave: bool) -> AsyncIterator[None]:
-        """With `may_leave`, a long wait raises `BusyHostError` instead."""
+        """Wait for a turn at the host. With `may_leave`, a long wait raises `BusyHostError` instead."""
         state = self._hosts[host]
         await self._stand_in_line(state, priority)
         try:
-            if 0 < (rest := state.rests_until - time.monotonic()) <= _LONGEST_WAIT_SECONDS:
+            rest = state.rests_until - time.monotonic()
+            if 0 < rest <= _LONGEST_WAIT_SECONDS:
                 await asyncio.sleep(rest)
             while wait := await self._take_turn((host, state.gap)):
                 if may_leave and wait > _LONGEST_WAIT_SECONDS:
                     state.closed_until = time.monotonic() + wait
-                    raise BusyHostError(
-                        wait if priority is Priority.URGENT else self.book(host, wait + 0.1)
-                    )
+                    if priority is not Priority.URGENT:
+                        wait = self.book(host, wait + 0.1)
+                    raise BusyHostError(wait)
                 await asyncio.sleep(wait)
             started = time.monotonic()
             yield
-            state.seconds_per_request += (
-                time.monotonic() - started - state.seconds_per_request
-            ) / 4
+            took = time.monotonic() - started
+            state.seconds_per_request += _SMOOTHING * (took - state.seconds_per_request)
             if state.gap:
                 # Counted again from the answer, so that a slow connection cannot narrow the gap.
                 await self.hold(host, state.gap)
@@ -133,6 +138,7 @@ class Pacer:
 
 def _call_next(state: _Host) -> None:
     while state.line and state.active < state.width:
-        if not (called := heapq.heappop(state.line)[2]).cancelled():
+        _, _, called = heapq.heappop(state.line)
+        if not called.cancelled():
             state.active += 1
             called.set_result(None)

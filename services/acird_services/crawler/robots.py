@@ -12,10 +12,14 @@ from acird.storage.catalog.pages import LinkState
 from acird_services.crawler.client import Response
 from acird_services.crawler.failures import PATIENTLY, FetchError
 
+# The RFC asks that at least 500 KiB be read, and that rules be kept for a day at most.
 ROBOTS_BYTES = 512_000
 _KEPT_SECONDS = 3_600
+# Just under the first pause before a retry, so that the retry asks the site again.
 _FAILURE_KEPT_SECONDS = 0.9
+# Bounds the memory of a wide crawl. The site that was used longest ago goes first.
 _MOST_SITES = 2_000
+# In seconds. A site that asks for a day between requests would never be finished.
 _LONGEST_DELAY = 600
 
 
@@ -31,7 +35,7 @@ class Robots:
         self._sites: dict[URL, asyncio.Future[_Entry]] = {}
 
     async def check(self, url: URL) -> float:
-        """Raises if the address may not be fetched now. Returns the site's crawl delay."""
+        """Return the site's crawl delay, or raise if the address may not be fetched now."""
         rules = (await asyncio.shield(self._entry(url.origin()))).rules
         if isinstance(rules, FetchError):
             raise replace(rules)
@@ -64,12 +68,12 @@ def read_robots(response: Response) -> Protego:
     if response.status >= 500 or response.status == 429:
         message = f"postponed, because robots.txt answered {response.status}"
         raise FetchError("robots-unavailable", message, retries=PATIENTLY)
-    return Protego.parse(
-        response.body.decode("utf-8-sig", "replace") if response.status < 300 else ""
-    )
+    if response.status >= 300:
+        return Protego.parse("")
+    return Protego.parse(response.body.decode("utf-8-sig", "replace"))
 
 
 def _is_stale(known: asyncio.Future[_Entry]) -> bool:
-    return (
-        known.cancelled() or bool(known.exception()) or known.result().expires_at < time.monotonic()
-    )
+    if known.cancelled() or known.exception():
+        return True
+    return known.result().expires_at < time.monotonic()

@@ -11,6 +11,7 @@ from acird.runtime.system import System
 from acird.storage.catalog.tokens import Role
 
 SESSION_COOKIE = "acird_session"
+ASK_FOR_TOKEN = {"WWW-Authenticate": "Bearer"}
 _BEARER = HTTPBearer(
     auto_error=False, description="From `acird token create`. Not needed on loopback."
 )
@@ -18,7 +19,7 @@ _BEARER = HTTPBearer(
 
 @dataclass(frozen=True)
 class Caller:
-    """No `role` is a member of the public. `session` is set for a signed-in browser."""
+    """Who sent a request. The public has no `role`, and only a browser has a `session`."""
 
     name: str = ""
     role: Role | None = None
@@ -38,16 +39,19 @@ async def _system(request: Request) -> System:
 
 
 def _needs(role: Role | None) -> Any:
+    """Make a dependency that gives the caller, and refuses one without the role."""
+
     async def check(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
         caller: Caller = request.state.caller
         if role and caller.role is None:
-            raise HTTPException(401, "this needs a token", {"WWW-Authenticate": "Bearer"})
+            raise HTTPException(401, "this needs a token", ASK_FOR_TOKEN)
         if role and not caller.may(role):
             raise HTTPException(403, f"this needs the {role} role")
         if caller.session and request.method not in ("GET", "HEAD"):
-            sent = request.headers.get("x-csrf-token") or str(
-                (await request.form()).get("csrf", "")
-            )
+            sent = request.headers.get("x-csrf-token")
+            if not sent:
+                form = await request.form()
+                sent = str(form.get("csrf", ""))
             if not hmac.compare_digest(sent.encode(errors="replace"), caller.csrf_token.encode()):
                 raise HTTPException(403, "the form is out of date; load the page again")
         return caller

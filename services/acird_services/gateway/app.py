@@ -26,19 +26,21 @@ from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
 from acird_services.gateway.gate import Gate
 from acird_services.gateway.web.routes import mount
 
+# A sweep is cheap, and lost jobs wait for it. Tidying reads more, and nothing waits for it.
 _SWEEP_SECONDS = 3
 _TIDY_SECONDS = 60
 
 
 def create_app(system: System, *, is_open: bool) -> FastAPI:
-    """With `is_open`, requests from this machine need no token."""
+    """Build the API and the web app. With `is_open`, requests from this machine need no token."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         ended = threading.Event()
         with suppress(AcirdError):
             upkeep.sweep(system)
-        (keeper := threading.Thread(target=_keep_up, args=(system, ended), daemon=True)).start()
+        keeper = threading.Thread(target=_keep_up, args=(system, ended), daemon=True)
+        keeper.start()
         yield
         ended.set()
         keeper.join(_SWEEP_SECONDS)
@@ -65,6 +67,7 @@ def create_app(system: System, *, is_open: bool) -> FastAPI:
 
 
 def _keep_up(system: System, ended: threading.Event) -> None:
+    """Do the directory's upkeep until `ended`, and once more then."""
     tidy_at, is_last = 0.0, False
     while not is_last:
         is_last = ended.wait(_SWEEP_SECONDS)

@@ -1,4 +1,4 @@
-"""Every failure is one sentence: JSON for programs, a page for browsers."""
+"""Answer every failure with one sentence: JSON for programs, a page for browsers."""
 
 from typing import Any
 
@@ -46,13 +46,12 @@ ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
 
 def error_response(request: Request, error: Exception) -> Response:
     status, detail = _describe(error)
-    headers = dict(getattr(error, "headers", None) or {}) | (
-        {"Retry-After": "5"} if status == 503 else {}
-    )
+    headers = dict(getattr(error, "headers", None) or {})
+    if status == 503:
+        headers["Retry-After"] = "5"
     detail = detail.encode(errors="replace").decode()
-    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith(
-        "/api/"
-    ):
+    is_api = request.scope["path"].startswith("/api/")
+    if "text/html" in request.headers.get("accept", "") and not is_api:
         return error_page(request, status, detail, headers)
     return Response(Failure(detail=detail).model_dump_json(), status, headers, "application/json")
 
@@ -70,7 +69,8 @@ def _describe(error: Exception) -> tuple[int, str]:
         place = ".".join(map(str, problem["loc"][1:] or problem["loc"]))
         return 422, f"{place}: {problem['msg'].removeprefix('Value error, ')}"
     if isinstance(error, AcirdError):
-        return next(
-            (status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503
-        ), str(error)
+        for kind, status in _STATUSES.items():
+            if isinstance(error, kind):
+                return status, str(error)
+        return 503, str(error)
     return 500, "an internal error, which the gateway's log describes"

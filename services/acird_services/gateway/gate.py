@@ -1,4 +1,4 @@
-"""Every request passes here before its body is read: host, origin, identity and size."""
+"""Check each request's host, origin, identity and size, before its body is read."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -13,11 +13,12 @@ from acird import limits
 from acird.errors import AcirdError
 from acird.runtime.system import System
 from acird.storage.catalog.tokens import Holder, Role, session_holder, token_holder
-from acird_services.gateway.access import SESSION_COOKIE, Caller
+from acird_services.gateway.access import ASK_FOR_TOKEN, SESSION_COOKIE, Caller
 from acird_services.gateway.errors import error_response
 
 _HEALTH_CHECKS = ("/healthz", "/readyz")
 _UPLOADS = ("/api/v1/imports", "/add/file")
+# All that a stranger may send is the sign-in form: a token and a path.
 _SIGN_IN_BYTES = 10_000
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -34,7 +35,8 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -51,8 +53,10 @@ class Gate:
                 request.state.caller = await self._identify(request)
             receive = _limited(request, receive)
         except (HTTPException, AcirdError) as error:
-            return await error_response(request, error)(scope, receive, send_with_headers)
-        return await self._app(scope, receive, send_with_headers)
+            refusal = error_response(request, error)
+            await refusal(scope, receive, send_with_headers)
+            return
+        await self._app(scope, receive, send_with_headers)
 
     def _check_source(self, request: Request) -> None:
         """Keep other sites' pages from driving the gateway through a user's browser."""
@@ -80,19 +84,18 @@ class Gate:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else ""
         session = "" if token else request.cookies.get(SESSION_COOKIE, "")
-        if (token or session) and (holder := await run_in_threadpool(self._holder, token, session)):
-            return Caller(holder.name, holder.role, session)
-        if self._is_open and not token:
+        if token or session:
+            holder = await run_in_threadpool(self._holder, token, session)
+            if holder:
+                return Caller(holder.name, holder.role, session)
+        if token:
+            raise HTTPException(401, "the token is not valid", ASK_FOR_TOKEN)
+        if self._is_open:
             return Caller("local", Role.ADMIN)
-        if token or not (
-            path == "/sign-in" or (settings.public_reading and request.method in ("GET", "HEAD"))
-        ):
-            raise HTTPException(
-                401,
-                "the token is not valid" if token else "this needs a token",
-                {"WWW-Authenticate": "Bearer"},
-            )
-        return Caller()
+        is_public = settings.public_reading and request.method in ("GET", "HEAD")
+        if is_public or path == "/sign-in":
+            return Caller()
+        raise HTTPException(401, "this needs a token", ASK_FOR_TOKEN)
 
     def _holder(self, token: str, session: str) -> Holder | None:
         with self._system.catalog.read() as db:
@@ -107,16 +110,15 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
+def _body_limit(path: str, caller: Caller) -> int:
+    if path in _UPLOADS and caller.may(Role.EDITOR):
+        return limits.UPLOAD_BYTES
+    return limits.REQUEST_BYTES if caller.role else _SIGN_IN_BYTES
+
+
 def _limited(request: Request, receive: Receive) -> Receive:
-    caller: Caller = request.state.caller
-    is_upload = request.scope["path"] in _UPLOADS and caller.may(Role.EDITOR)
-    limit = (
-        limits.UPLOAD_BYTES
-        if is_upload
-        else limits.REQUEST_BYTES
-        if caller.role
-        else _SIGN_IN_BYTES
-    )
+    """Wrap `receive` to refuse a body past the caller's limit, whatever length it declares."""
+    limit = _body_limit(request.scope["path"], request.state.caller)
     refusal = HTTPException(413, f"the request is past the limit of {limit / 10**6:g} MB")
     declared, received = request.headers.get("content-length", ""), 0
     if declared.isdecimal() and int(declared) > limit:
@@ -125,7 +127,8 @@ def _limited(request: Request, receive: Receive) -> Receive:
     async def counting() -> Message:
         nonlocal received
         message = await receive()
-        if (received := received + len(message.get("body", b""))) > limit:
+        received += len(message.get("body", b""))
+        if received > limit:
             raise refusal
         return message
 

@@ -40,7 +40,7 @@ async def is_alive() -> dict[str, bool]:
 
 @router.get("/readyz", responses={503: {"model": Readiness}})
 def is_ready(system: OpenSystem, response: Response) -> Readiness:
-    """503 names the back ends that are down. Their addresses are left out, as anyone may ask."""
+    """Say whether every back end answers. A 503 names those that are down, without addresses."""
     down = [name for name, problem in monitor.readiness(system).items() if problem]
     response.status_code = 503 if down else 200
     return Readiness(
@@ -50,7 +50,7 @@ def is_ready(system: OpenSystem, response: Response) -> Readiness:
 
 @router.get("/metrics", response_class=Response)
 def metrics(system: OpenSystem, _: Reader) -> Response:
-    """The figures are the whole directory's, so scrape one gateway."""
+    """Give Prometheus its figures. They are the whole directory's, so scrape one gateway."""
     return Response(generate_latest(_Metrics(system)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -60,12 +60,8 @@ class _Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         problems = monitor.readiness(self._system)
-        yield _gauge(
-            "backend_up",
-            "Whether the back end answers",
-            ["backend"],
-            {(n,): not p for n, p in problems.items()},
-        )
+        is_up = {(backend,): not problem for backend, problem in problems.items()}
+        yield _gauge("backend_up", "Whether the back end answers", ["backend"], is_up)
         with suppress(BackendDownError):
             save_search_counts(self._system)
             yield from _status_metrics(monitor.status(self._system))
@@ -73,7 +69,8 @@ class _Metrics(Collector):
 
     def _totals(self) -> Iterator[Metric]:
         with self._system.catalog.read() as db:
-            totals, (within, seconds) = job_counts.totals(db), all_latencies(db)
+            totals = job_counts.totals(db)
+            within, seconds = all_latencies(db)
         attempts = CounterMetricFamily(
             "acird_job_attempts", "Ended attempts: done, or a cause", labels=["queue", "outcome"]
         )
@@ -90,12 +87,8 @@ class _Metrics(Collector):
 def _status_metrics(status: monitor.Status) -> Iterator[Metric]:
     yield _gauge("pages", "Searchable pages", [], {(): status.pages})
     yield _gauge("classes", "Classes", [], {(): status.classes})
-    yield _gauge(
-        "review_pages",
-        "Pages that wait for a person",
-        ["reason"],
-        {(r,): n for r, n in status.review.items()},
-    )
+    waiting = {(reason,): count for reason, count in status.review.items()}
+    yield _gauge("review_pages", "Pages that wait for a person", ["reason"], waiting)
     counts = {
         (name, state): getattr(queue, state)
         for name, queue in status.queues.items()
@@ -108,12 +101,8 @@ def _status_metrics(status: monitor.Status) -> Iterator[Metric]:
         ("workers", "workers", "Live workers"),
         ("paused", "paused", "Whether the queue is paused"),
     ):
-        yield _gauge(
-            f"queue_{name}",
-            meaning,
-            ["queue"],
-            {(n,): getattr(q, field) for n, q in status.queues.items()},
-        )
+        values = {(queue,): getattr(figures, field) for queue, figures in status.queues.items()}
+        yield _gauge(f"queue_{name}", meaning, ["queue"], values)
     failures = {(each.queue, each.cause): each.failed for each in status.failures}
     yield _gauge("failed_jobs", "Jobs that have failed for good", ["queue", "cause"], failures)
     age = {} if status.model_age is None else {(): status.model_age}

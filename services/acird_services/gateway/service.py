@@ -10,6 +10,7 @@ from acird.errors import AcirdError
 from acird.runtime.system import System
 from acird_services.gateway.app import create_app
 
+# How long requests under way get to finish, once the gateway is told to stop.
 _DRAIN_SECONDS = 20
 
 

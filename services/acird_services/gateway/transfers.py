@@ -26,14 +26,18 @@ def import_upload(system: System, file: UploadFile, options: ImportOptions) -> I
     name = "".join(filter(str.isprintable, Path(file.filename or "").name))[:200] or "upload"
     importer = Importer(system, options)
     with tempfile.TemporaryDirectory() as folder:
-        with (path := Path(folder, "upload")).open("wb") as saved:
+        path = Path(folder, "upload")
+        with path.open("wb") as saved:
             shutil.copyfileobj(file.file, saved)
         importer.read(name, read_items(InputFile(path, name)))
     return importer.report
 
 
 def download(system: System, form: ExportFormat, *, with_passwords: bool) -> StreamingResponse:
-    """Written out first, so that a slow reader holds no transaction open, and a failure is a 503."""
+    """Send the directory as a file.
+
+    It is written out first, so that a slow reader holds no transaction open, and a failure is a 503.
+    """
     name, media_type = _DOWNLOADS[form]
     spool = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     spool.writelines(
@@ -41,6 +45,7 @@ def download(system: System, form: ExportFormat, *, with_passwords: bool) -> Str
     )
     spool.seek(0)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    chunks = iter(lambda: spool.read(2**20), b"")
     return StreamingResponse(
-        iter(lambda: spool.read(2**20), b""), 200, headers, media_type, BackgroundTask(spool.close)
+        chunks, headers=headers, media_type=media_type, background=BackgroundTask(spool.close)
     )

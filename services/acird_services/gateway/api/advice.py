@@ -11,20 +11,20 @@ from acird.stages.curate.advice import Action, Advice, advise, undo
 from acird.stages.curate.review import ReviewQueue
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import Id, Limit, Offset
+from acird_services.gateway.api.parameters import LARGEST_ID, Id, Limit, Offset
 
 router = APIRouter(tags=["advice"])
 
 
 class NewAdvice(BaseModel, extra="forbid"):
-    """Without `classes`, accept and reject mean the page's classes or its best suggestion."""
+    """Advice on a page. Without `classes`, accept and reject mean its classes or best suggestion."""
 
     action: Action
     classes: Paths = []
 
 
 class BulkAdvice(NewAdvice):
-    pages: list[Annotated[int, Field(ge=1, le=2**53)]] = Field(min_length=1, max_length=1_000)
+    pages: list[Annotated[int, Field(ge=1, le=LARGEST_ID)]] = Field(min_length=1, max_length=1_000)
 
 
 @router.get("/review")

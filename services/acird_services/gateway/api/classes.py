@@ -28,7 +28,7 @@ class Merge(BaseModel, extra="forbid"):
 def list_classes(
     system: OpenSystem, _: Anyone, q: str = "", limit: Limit | None = None
 ) -> list[ClassSummary]:
-    """All classes; with `q`, those whose path or names contain its words."""
+    """List all classes; with `q`, those whose path or names contain its words."""
     return lattice.list_classes(system, containing=q, limit=limit)
 
 
@@ -62,5 +62,5 @@ def merge_class(
 
 @router.delete("/{class_id}")
 def delete_class(system: OpenSystem, _: Editor, class_id: Id, dry_run: DryRun = False) -> Edit:
-    """Its pages and children go to its parent."""
+    """Remove a class. Its pages and children go to its parent."""
     return class_edits.delete_class(system, class_id, dry_run=dry_run)

@@ -40,7 +40,7 @@ class TermChanges(BaseModel, extra="forbid"):
 
 
 class TagChange(BaseModel, extra="forbid"):
-    """With neither, the tag goes back to its default."""
+    """A tag's new kind or weight. With neither, the tag goes back to its default."""
 
     kind: TagKind | None = None
     weight: float | None = None
@@ -118,7 +118,7 @@ def set_target(system: OpenSystem, _: Admin, target: Target) -> Target:
 
 @router.get("/quality")
 def get_quality(system: OpenSystem, _: Reader) -> Report:
-    """How the serving model did on filed pages while they were held out."""
+    """Report how the serving model did on filed pages while they were held out."""
     if report := versions.held_out_report(system):
         return report
     raise NotFoundError("there is no model with held-out pages yet")

@@ -44,7 +44,7 @@ class NewPages(Scope):
 def submit_pages(
     system: OpenSystem, caller: Editor, new: NewPages, response: Response
 ) -> Submission:
-    """Once this answers, the work is stored and will be done."""
+    """Submit addresses or pages. Once this answers, the work is stored and will be done."""
     if new.pages:
         for record in new.pages:
             record.classes += new.classes
@@ -89,7 +89,7 @@ def cancel_submission(system: OpenSystem, _: Editor, submission_id: str) -> Subm
 
 @router.get("/pages")
 def find_page(system: OpenSystem, _: Reader, url: str) -> PageDetail:
-    """Where an address is, and why."""
+    """Say where an address is, and why."""
     return pages.page_detail(system, pages.page_id_of(system, url))
 
 

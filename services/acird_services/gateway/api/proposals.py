@@ -6,14 +6,14 @@ from pydantic import BaseModel, Field
 from acird.stages.curate import proposals
 from acird.stages.curate.proposals import Accepted, Proposal
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.api.parameters import LARGEST_ID, Id
 
 router = APIRouter(prefix="/proposals", tags=["advice"])
 
 
 class Search(BaseModel, extra="forbid"):
     class_id: int | None = Field(
-        None, ge=1, le=2**53, description="Split this class; else group the unfiled pages"
+        None, ge=1, le=LARGEST_ID, description="Split this class; else group the unfiled pages"
     )
 
 

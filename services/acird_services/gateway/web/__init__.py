@@ -1,1 +1,1 @@
-"""The web app: server-rendered pages that call the same actions as the API."""
+"""The web app: server-rendered pages that call the same stages as the API."""

@@ -16,11 +16,13 @@ from acird.stages.retrieve import classification
 from acird.storage.catalog.submissions import Scope
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.transfers import import_upload
+from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter()
-Text = Annotated[str, Form()]
-Flag = Annotated[bool, Form()]
+# What fits the bookmarklet's small window.
+_QUICK_SUGGESTIONS = 3
+# The page's text travels in an address, so only its first 800 characters are sent.
 _BOOKMARKLET = (
     "void open(%s+'/quick?'+new URLSearchParams({url:location.href,title:document.title,"
     "text:(getSelection()+''||(document.querySelector('main,article')||document.body).innerText).slice(0,800)}),"
@@ -92,9 +94,10 @@ def cancel(system: OpenSystem, _: Editor, submission_id: str) -> Response:
 def quick_page(
     request: Request, system: OpenSystem, _: Editor, url: str, title: str = "", text: str = ""
 ) -> Response:
-    page, suggestions = Page.read({"url": url, "title": title, "description": text}), []
+    page = Page.read({"url": url, "title": title, "description": text})
+    suggestions = []
     with suppress(ConflictError):
-        suggestions = next(classification.classify(system, [page])).suggestions[:3]
+        suggestions = next(classification.classify(system, [page])).suggestions[:_QUICK_SUGGESTIONS]
     return render(request, "quick", page=page, suggestions=suggestions, filed=None)
 
 
@@ -114,8 +117,7 @@ def quick_file(
 
 
 def _add_page(request: Request, **shown: object) -> Response:
-    bookmarklet = "javascript:" + quote(
-        _BOOKMARKLET % json.dumps(str(request.base_url).rstrip("/")), "(){}:,+'|="
-    )
+    gateway = json.dumps(str(request.base_url).rstrip("/"))
+    bookmarklet = "javascript:" + quote(_BOOKMARKLET % gateway, safe="(){}:,+'|=")
     blank = {"previews": None, "report": None, "urls": "", "path": "", "depth": 0}
     return render(request, "add", 200, bookmarklet=bookmarklet, **(blank | shown))

@@ -13,11 +13,12 @@ from acird.stages.curate.keywords import KeywordAction
 from acird.stages.retrieve import lattice
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.network import draw
 from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter(prefix="/directory")
-Text = Annotated[str, Form()]
+# About a screenful of each.
 _PER_PAGE = 30
 _SHOWN_KEYWORDS = 24
 
@@ -41,7 +42,8 @@ def directory_page(request: Request, system: OpenSystem, _: Anyone, q: str = "")
 
 @router.post("")
 def create_class(system: OpenSystem, _: Editor, name: Text = "", parent: Text = "") -> Response:
-    path = "/".join(filter(None, (parent, format_path([name]) if name.strip() else "")))
+    own_name = format_path([name]) if name.strip() else ""
+    path = "/".join(part for part in (parent, own_name) if part)
     return go_to(f"/directory/{class_edits.create_class(system, path).id}")
 
 
@@ -77,7 +79,7 @@ def edit_class(
     class_id: Id,
     change: Annotated[Change, Form()],
     value: Text = "",
-    confirmed: Annotated[bool, Form()] = False,
+    confirmed: Flag = False,
 ) -> Response:
     edit = _edit(system, class_id, change, value, dry_run=not confirmed)
     if confirmed:

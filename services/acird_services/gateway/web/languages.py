@@ -1,4 +1,4 @@
-"""The interface's language follows the browser. English text is the key of each translation."""
+"""Translate the interface into the browser's language. English text is the key of each translation."""
 
 import re
 import tomllib
@@ -11,15 +11,15 @@ _TRADITIONAL = {"hant", "tw", "hk", "mo"}
 
 
 def choose_language(accepted: str) -> str:
+    """Choose a language of the interface from an Accept-Language header."""
     wishes = [
         (float(quality or 1), tag.split("-"))
         for tag, quality in _PREFERENCE.findall(accepted.lower())
     ]
     for quality, parts in sorted(wishes, key=lambda wish: -wish[0]):
         if quality and parts[0] == "zh":
-            return (
-                "zh-Hant" if _TRADITIONAL.intersection(parts) and "hans" not in parts else "zh-Hans"
-            )
+            is_traditional = _TRADITIONAL.intersection(parts) and "hans" not in parts
+            return "zh-Hant" if is_traditional else "zh-Hans"
         if quality and parts[0] == "en":
             break
     return "en"
@@ -33,7 +33,7 @@ def translations(language: str) -> dict[str, str]:
 
 
 def translator(language: str) -> Callable[..., str]:
-    """In English, `page|pages` in a message follows the number that comes first."""
+    """Make the templates' `_`. In English, `page|pages` follows the message's first number."""
 
     def translate(message: str, *values: object) -> str:
         chosen = translations(language).get(message, message)

@@ -5,9 +5,11 @@ from unicodedata import east_asian_width
 
 from acird.stages.curate.keywords import ClassKeyword, TermNetwork
 
+# More terms, or weaker rules, make the drawing too dense to read.
 _MOST_TERMS = 24
-_ROW, _GAP, _CLASS_WIDTH = 30, 64, 40
 _STRONG_RULE = 0.5
+# In pixels.
+_ROW, _GAP, _CLASS_WIDTH, _PADDING = 30, 64, 40, 18
 
 
 @dataclass(eq=False)
@@ -20,10 +22,7 @@ class Node:
 
     @property
     def width(self) -> float:
-        return 18 + sum(
-            13.5 if east_asian_width(c) in "WF" else 9 if c.isupper() else 7.2
-            for c in self.keyword.term
-        )
+        return _PADDING + sum(map(_character_width, self.keyword.term))
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,13 @@ class Drawing:
     edges: list[Edge]
 
 
+def _character_width(character: str) -> float:
+    """Estimate a character's width in pixels, since the server has no font to measure."""
+    if east_asian_width(character) in "WF":
+        return 13.5
+    return 9 if character.isupper() else 7.2
+
+
 def draw(network: TermNetwork, chosen: ClassKeyword | None) -> Drawing:
     lit = {chosen.term, *(step.term for step in chosen.chain)} if chosen else set()
     shown = [
@@ -51,7 +57,10 @@ def draw(network: TermNetwork, chosen: ClassKeyword | None) -> Drawing:
     roots: list[Node] = []
     for node in nodes.values():
         parent = nodes.get(node.keyword.chain[0].term) if node.keyword.chain else None
-        (parent.children if parent else roots).append(node)
+        if parent:
+            parent.children.append(node)
+        else:
+            roots.append(node)
     rows = _place(roots, _CLASS_WIDTH + _GAP, 0)
     height = max(rows, 2) * _ROW
     edges = _other_rules(network, nodes)
@@ -62,16 +71,17 @@ def draw(network: TermNetwork, chosen: ClassKeyword | None) -> Drawing:
             for child in node.children
         ]
     width = max((node.x + node.width for node in nodes.values()), default=0) + _GAP / 2
-    return Drawing(
-        width, height, list(nodes.values()), sorted(edges, key=lambda edge: edge.kind == "lit")
-    )
+    # Lit edges come last, so that they are drawn on top.
+    edges.sort(key=lambda edge: edge.kind == "lit")
+    return Drawing(width, height, list(nodes.values()), edges)
 
 
 def _place(siblings: list[Node], x: float, row: int) -> int:
-    """Returns the next free row."""
+    """Place nodes and their descendants from `row` down, and return the next free row."""
     following_x = x + max((each.width for each in siblings), default=0) + _GAP
     for node in siblings:
-        first, row = row, max(row + 1, _place(node.children, following_x, row))
+        first = row
+        row = max(first + 1, _place(node.children, following_x, first))
         node.x, node.y = x, (first + row) * _ROW / 2
     return row
 
@@ -85,12 +95,13 @@ def _edge(x: float, y: float, node: Node, strength: float) -> Edge:
 
 
 def _other_rules(network: TermNetwork, nodes: dict[str, Node]) -> list[Edge]:
-    """Each term's strongest rule besides its chain's, drawn faintly."""
+    """Draw, faintly, each term's strongest rule besides its chain's."""
     edges = {}
     for rule in sorted(network.rules, key=lambda each: each.confidence):
         source, target = nodes.get(rule.source), nodes.get(rule.target)
         if source and target and rule.confidence >= _STRONG_RULE and source not in target.children:
-            (x1, y1), (x2, y2) = ((each.x + each.width, each.y) for each in (source, target))
+            x1, y1 = source.x + source.width, source.y
+            x2, y2 = target.x + target.width, target.y
             bend = max(x1, x2) + _GAP / 2
             edges[rule.source] = Edge(
                 f"M{x1:.0f},{y1:.0f} C{bend:.0f},{y1:.0f} {bend:.0f},{y2:.0f} {x2:.0f},{y2:.0f}",

@@ -10,10 +10,10 @@ from acird.stages.operate import job_control, monitor, preferences
 from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 
 
 @router.get("/quality")
@@ -37,25 +37,19 @@ def set_target(system: OpenSystem, _: Admin, target: Annotated[float, Form()]) -
 
 @router.get("/operations")
 def operations_page(request: Request, system: OpenSystem, _: Admin) -> Response:
-    shown = {
-        "now": monitor.queues(system),
-        "models": versions.list_models(system),
-        "tags": preferences.list_tags(system),
-    }
     return render(
         request,
         "operations",
-        200,
+        now=monitor.queues(system),
+        models=versions.list_models(system),
+        tags=preferences.list_tags(system),
         jobs=job_control.failed_jobs(system, limit=20),
         kinds=list(TagKind),
-        **shown,
     )
 
 
 @router.post("/operations/queues/{queue}")
-def pause_queue(
-    system: OpenSystem, _: Admin, queue: QueueName, paused: Annotated[bool, Form()]
-) -> Response:
+def pause_queue(system: OpenSystem, _: Admin, queue: QueueName, paused: Flag) -> Response:
     job_control.set_paused(system, queue, paused=paused)
     return go_to("/operations")
 
@@ -66,9 +60,12 @@ def settle_failures(
     _: Admin,
     queue: QueueName,
     cause: Text,
-    discard: Annotated[bool, Form()] = False,
+    discard: Flag = False,
 ) -> Response:
-    (job_control.discard_jobs if discard else job_control.retry_jobs)(system, None, queue, cause)
+    if discard:
+        job_control.discard_jobs(system, None, queue, cause)
+    else:
+        job_control.retry_jobs(system, None, queue, cause)
     return go_to("/operations")
 
 

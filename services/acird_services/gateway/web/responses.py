@@ -41,11 +41,13 @@ def go_to(path: str, /, **query: object) -> RedirectResponse:
 
 
 def link(path: str, /, **query: object) -> str:
+    """Write a path with its query, leaving out empty values."""
     given = {name: value for name, value in query.items() if value not in (None, "", 0)}
     return f"{path}?{urlencode(given)}" if given else path
 
 
 def _marked(text: str, places: Iterable[tuple[int, int]]) -> Markup:
+    """Escape a text, and wrap these ranges of it in `<mark>`."""
     parts, done = [], 0
     for start, end in places:
         parts += [escape(text[done:start]), Markup("<mark>{}</mark>").format(text[start:end])]

@@ -9,11 +9,12 @@ from acird.stages.curate.advice import Action
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.responses import go_to, render
 from acird_services.gateway.web.sessions import local_path
 
 router = APIRouter()
-Text = Annotated[str, Form()]
+# As many as a person will check before accepting them together.
 _LISTED = 25
 
 
@@ -62,10 +63,13 @@ def accept_many(
     chosen: Annotated[list[str] | None, Form()] = None,
     back: Text = "/",
 ) -> Response:
-    """Each box names its class, so a model published meanwhile cannot change what is accepted."""
+    """File the ticked pages. Each box names its class, so a newer model cannot change it."""
     by_class: dict[str, list[int]] = {}
-    for page_id, _, path in (each.partition(" ") for each in chosen or []):
-        by_class.setdefault(path, []).extend([int(page_id)] if page_id.isdecimal() else [])
+    for box in chosen or []:
+        page_id, _, path = box.partition(" ")
+        page_ids = by_class.setdefault(path, [])
+        if page_id.isdecimal():
+            page_ids.append(int(page_id))
     for path, page_ids in by_class.items():
         advice.advise(system, page_ids, Action.MOVE, [path], caller.name)
     return go_to(local_path(back))

@@ -43,7 +43,8 @@ def search_page(
 
 @router.get("/pages/{page_id}")
 def page_page(request: Request, system: OpenSystem, caller: Anyone, page_id: Id) -> Response:
-    page, similar = pages.page_detail(system, page_id, for_public=caller.role is None), []
+    page = pages.page_detail(system, page_id, for_public=caller.role is None)
+    similar = []
     with suppress(BackendDownError):
         similar = similarity.similar_pages(system, page_id, 6)
     return render(request, "page", page=page, similar=similar)

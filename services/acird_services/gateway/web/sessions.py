@@ -1,12 +1,12 @@
-"""Signing in with a token gives a cookie session."""
+"""Sign in with a token, for a cookie session; sign out; show the API's reference."""
 
 import re
-from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from acird.storage.catalog.tokens import SESSION_SECONDS, close_session, open_session
 from acird_services.gateway.access import SESSION_COOKIE, Anyone, OpenSystem, Reader
+from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.responses import go_to, render
 
 router = APIRouter()
@@ -14,7 +14,7 @@ _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def local_path(path: str) -> str:
-    """Where to go back to, which must not be another site."""
+    """Give the path to go back to, or `/` if it would lead to another site."""
     return path if _LOCAL_PATH.fullmatch(path) else "/"
 
 
@@ -27,8 +27,8 @@ def sign_in_page(request: Request, back: str = "/") -> Response:
 def sign_in(
     request: Request,
     system: OpenSystem,
-    token: Annotated[str, Form()] = "",
-    back: Annotated[str, Form()] = "/",
+    token: Text = "",
+    back: Text = "/",
 ) -> Response:
     with system.catalog.write() as db:
         secret = open_session(db, token.strip())
