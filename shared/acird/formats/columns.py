@@ -10,10 +10,17 @@ _HEADINGS = {
     "url": "url urls link links address webaddress href website pageurl linkurl 網址 网址 連結 链接",
     "title": "title pagetitle 標題 标题",
     "name": "name label preflabel classname categoryname iabcategory 名稱 名称",
-    "description": "description descriptions summary excerpt note notes definition scopenote 描述 說明 说明",
+    "description": "description descriptions summary excerpt definition scopenote 描述 說明 说明 摘要",
+    "note": "note notes comment comments 備註 备注 筆記 笔记",
     "classes": "class classes category categories folder folders path classpath categorypath subject "
     "subjects topic topics classid categoryid classuri subjecturi 分類 分类 類別 类别",
-    "tags": "tag tags 標籤 标签",
+    "tags": "tag tags documenttags manualtags 標籤 标签",
+    "saved": "saved savedat savedon saveddate datesaved added addedat addedon addeddate dateadded "
+    "adddate timeadded bookmarked bookmarkedat 收藏日期 收藏時間 收藏时间 加入日期 加入時間 新增日期 "
+    "添加日期 添加时间 儲存日期 保存日期 保存时间",
+    "created": "created createdat createdon createddate createdtime datecreated creationdate "
+    "建立日期 建立時間 创建日期 创建时间",
+    "date": "date datetime time timestamp 日期 時間 时间",
     "text": "text content body 內容 内容",
     "html": "html",
     "rejected": "rejected",
@@ -30,21 +37,34 @@ _LABEL = re.compile(r"label[_@]([a-z]{2,3}(?:-[a-z0-9]{2,8})*)", re.IGNORECASE)
 
 @dataclass
 class Columns:
-    """For each role, the places of the columns that have it."""
+    """A table's header: for each role, tier and label language, the places of its columns."""
 
     width: int
     roles: dict[str, list[int]] = field(default_factory=dict)
     tiers: dict[int, int] = field(default_factory=dict)
     labels: dict[str, int] = field(default_factory=dict)
 
-    def cells(self, row: Sequence[str], role: str) -> list[str]:
-        return [row[at] for at in self.roles.get(role, []) if at < len(row) and row[at]]
+    def cells(self, row: Sequence[str], *roles: str) -> list[str]:
+        """Give the row's filled cells that have one of the roles, in the order of the roles."""
+        places = [at for role in roles for at in self.roles.get(role, [])]
+        return [row[at] for at in places if at < len(row) and row[at]]
 
     def cell(self, row: Sequence[str], *roles: str) -> str:
-        return next((cell for role in roles for cell in self.cells(row, role)), "")
+        return next(iter(self.cells(row, *roles)), "")
+
+    def date_cell(self, row: Sequence[str]) -> str:
+        """Give the saved date. Beside "Date added", a plain "Date" is the page's own."""
+        for role in ("saved", "created", "date"):
+            if role in self.roles:
+                at = self.roles[role][0]
+                return row[at] if at < len(row) else ""
+        return ""
 
     def tier_names(self, row: Sequence[str]) -> list[str]:
         return [row[at] if at < len(row) else "" for _, at in sorted(self.tiers.items())]
+
+    def has_any(self, *roles: str) -> bool:
+        return any(role in self.roles for role in roles)
 
     @property
     def lists_pages(self) -> bool:
@@ -52,39 +72,51 @@ class Columns:
 
 
 def read_header(row: Sequence[str], *, is_first: bool) -> Columns | None:
-    """None if the row is not a header: a title above it, say."""
+    """Read a row as a header. None if it is not one: a title above the header, say."""
+    headings = sum(map(bool, row))
     # Further down, a lone "Topics" or "Links" is an item of a list.
-    if any(map(is_web, row)) or not (is_first or len([*filter(None, row)]) > 1):
+    if any(map(is_web, row)) or (headings < 2 and not is_first):
         return None
+    columns = _columns_of(row)
+    roles = columns.roles
+    # "Category" beside "Subcategory" is the first tier.
+    if columns.tiers and 1 not in columns.tiers and "classes" in roles:
+        columns.tiers[1] = roles.pop("classes")[0]
+    uri_is_address = columns.has_any("title", "classes") and not columns.has_any("url", "parent")
+    if "uri" in roles and uri_is_address:
+        roles["url"] = roles.pop("uri")
+    if columns.lists_pages:
+        return columns
+    # A class has no note apart from its description.
+    if "note" in roles:
+        roles["description"] = sorted(roles.get("description", []) + roles.pop("note"))
+    return columns if _lists_classes(columns, headings) else None
+
+
+def _columns_of(row: Sequence[str]) -> Columns:
     columns = Columns(len(row))
     for place, heading in enumerate(row):
         plain = re.sub(r"\(.*\)|[\W_]", "", heading[:60].casefold())
-        role = _ROLES.get(plain) or _ROLES.get(
-            plain.rstrip("123456789") if plain.startswith(("cl", "cat")) else ""
-        )
+        # "Class 1" and "Category 2" are each a further class.
+        if plain.startswith(("cl", "cat")):
+            plain = plain.rstrip("123456789")
+        role = _ROLES.get(plain)
         if tier := _TIER.fullmatch(role or plain):
             columns.tiers[int(tier[1])] = place
         elif label := _LABEL.fullmatch(heading.strip()):
             columns.labels[label[1].lower()] = place
         elif role:
             columns.roles.setdefault(role, []).append(place)
-    roles = columns.roles
-    if columns.tiers and 1 not in columns.tiers and "classes" in roles:
-        columns.tiers[1] = roles.pop("classes")[0]
-    if (
-        "uri" in roles
-        and "url" not in roles
-        and "parent" not in roles
-        and roles.keys() & {"title", "classes"}
-    ):
-        roles["url"] = roles.pop("uri")
-    is_named = columns.labels or roles.keys() & {"name", "title", "classes", "description"}
-    is_scheme: object = len(columns.tiers) > 1 or (
-        is_named and roles.keys() & {"id", "uri", "parent"}
-    )
-    is_scheme = is_scheme or (
-        roles.keys() & {"name", "classes"}
-        and roles.keys() <= {"name", "classes", "description"}
-        and len(roles) == len([*filter(None, row)])
-    )
-    return columns if columns.lists_pages or is_scheme else None
+    return columns
+
+
+def _lists_classes(columns: Columns, headings: int) -> bool:
+    """Tell whether a header with no address is that of a class scheme."""
+    if len(columns.tiers) > 1:
+        return True
+    is_named = columns.labels or columns.has_any("name", "title", "classes", "description")
+    if is_named and columns.has_any("id", "uri", "parent"):
+        return True
+    has_only_names = columns.roles.keys() <= {"name", "classes", "description"}
+    knows_every_heading = len(columns.roles) == headings
+    return columns.has_any("name", "classes") and has_only_names and knows_every_heading

@@ -20,7 +20,7 @@ _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
 
 
 class InputFile:
-    """`name` is what the user calls the file, which for an upload is not its path."""
+    """A file to read. `name` is what the user calls it, which for an upload is not its path."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.path, self.name = path, name or str(path)
@@ -39,7 +39,9 @@ class InputFile:
     def open(self) -> Iterator[IO[bytes]]:
         try:
             with self.path.open("rb") as raw:
-                self._raw = raw
+                # A second reading, begun during the first, is not the one whose progress is shown.
+                if self._raw is None or self._raw.closed:
+                    self._raw = raw
                 is_gzip = raw.peek(2).startswith(GZIP_MAGIC)
                 yield cast("IO[bytes]", gzip.GzipFile(fileobj=raw)) if is_gzip else raw
         except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -55,12 +57,11 @@ class InputFile:
 
     @cached_property
     def head(self) -> bytes:
-        """Read in small steps, so that a file which breaks off can still be recognised."""
+        """The first bytes. They are read in steps, so that a file cut short is still recognised."""
         head = b""
         with self.open() as stream, suppress(EOFError):
-            while len(head) < _HEAD_BYTES and (
-                more := cast("io.BufferedIOBase", stream).read1(_HEAD_BYTES)
-            ):
+            buffered = cast("io.BufferedIOBase", stream)
+            while len(head) < _HEAD_BYTES and (more := buffered.read1(_HEAD_BYTES)):
                 head += more
         return head
 
@@ -75,21 +76,22 @@ class InputFile:
     def _encoding(self) -> str:
         import chardet
 
-        # ASCII says nothing of the encoding, so the sample starts where the file stops being ASCII.
-        sample = b""
+        sample = self._sample_past_ascii()
+        found = chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)
+        return found["encoding"] or "utf-8"
+
+    def _sample_past_ascii(self) -> bytes:
+        """Take lines from where the file stops being ASCII, which says nothing of its encoding."""
         with self.open() as stream:
-            while not sample and (chunk := stream.read(_SAMPLE_BYTES)):
+            while chunk := stream.read(_SAMPLE_BYTES):
                 if found := _NOT_ASCII.search(chunk):
-                    sample = chunk[chunk.rfind(b"\n", 0, found.start()) + 1 :] + stream.readline(
-                        _SAMPLE_BYTES
-                    )
-        return (
-            chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)["encoding"]
-            or "utf-8"
-        )
+                    line_start = chunk.rfind(b"\n", 0, found.start()) + 1
+                    return chunk[line_start:] + stream.readline(_SAMPLE_BYTES)
+        return b""
 
 
 def bounded_lines(stream: IO[str], limit: int = limits.LINE_BYTES) -> Iterator[str]:
+    """Yield a stream's lines, and refuse one that is too long before it fills the memory."""
     number = 0
     while line := stream.readline(limit + 1):
         number += 1

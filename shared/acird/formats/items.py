@@ -1,19 +1,23 @@
 """What a reader yields for each row of a file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from acird.errors import InputError
-from acird.formats.records import ClassRecord, Record
+from acird.formats.dates import DateOrder, read_date, unknown_order
+from acird.formats.records import ClassRecord, Record, with_plain_keys
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import is_browser_link
+
+# A file's page is worth more than any of these, so a bad one is left out and the page kept.
+_DETAILS = ("saved", "tags", "fetched", "found")
 
 
 @dataclass(frozen=True)
 class PageItem:
-    """`references` name classes in ways that only the directory can resolve: by name, id or URI."""
+    """A page. Its `references` are classes that only the directory can find: by name, id or URI."""
 
     line: int | None
     record: Record
@@ -22,7 +26,7 @@ class PageItem:
 
 @dataclass(frozen=True)
 class ClassItem:
-    """A class that is not a row of its own, such as a folder, is not counted."""
+    """A class. One that is not a row of its own, such as a folder, is not counted."""
 
     line: int | None
     record: ClassRecord
@@ -31,7 +35,7 @@ class ClassItem:
 
 @dataclass(frozen=True)
 class Skip:
-    """Not an error when the row is sound but is no page, such as a bookmarklet."""
+    """A row that was left out. It is no error if it is sound but no page, such as a bookmarklet."""
 
     line: int | None
     reason: str
@@ -49,6 +53,8 @@ Item: TypeAlias = PageItem | ClassItem | Skip | Remark
 
 
 class Row(NamedTuple):
+    """A table's row, and the line that it starts on."""
+
     line: int
     cells: list[str]
 
@@ -85,6 +91,7 @@ class Exported:
 
 
 def page_item(line: int | None, fields: object, references: Sequence[str] = ()) -> PageItem | Skip:
+    """Make a page of a row's fields, or say why the row is skipped."""
     try:
         return PageItem(line, Record.read(fields), references)
     except InputError as error:
@@ -93,10 +100,49 @@ def page_item(line: int | None, fields: object, references: Sequence[str] = ()) 
         return Skip(line, f"{error}{place}", is_error=not is_browser_link(url))
 
 
+def page_with_remarks(
+    line: int | None,
+    fields: object,
+    references: Sequence[str] = (),
+    find_date_order: Callable[[], DateOrder] = unknown_order,
+) -> list[Item]:
+    """Make a page as `page_item` does, with a remark in place of a date or tags that are bad."""
+    if not isinstance(fields, dict):
+        return [page_item(line, fields)]
+    kept = with_plain_keys(fields)
+    problems = []
+    if written := kept.pop("saved", None):
+        try:
+            kept["saved"] = read_date(str(written), find_date_order)
+        except InputError as error:
+            problems.append(f"the page is kept without its date: {error}")
+    item = page_item(line, kept, references)
+    if isinstance(item, Skip):
+        problems += _drop_bad_details(kept)
+        item = page_item(line, kept, references)
+    if isinstance(item, Skip):
+        return [item]
+    place = f"line {line}" if line else item.record.url[:80]
+    return [item, *(Remark(f"{place}: {problem}") for problem in problems)]
+
+
+def _drop_bad_details(fields: dict[str, Any]) -> list[str]:
+    """Remove the details that a record would refuse, and say what was wrong with each."""
+    problems = []
+    for key in _DETAILS:
+        try:
+            if key in fields:
+                Record.read({"url": "urn:any", key: fields[key]})
+        except InputError as error:
+            del fields[key]
+            problems.append(f'the page is kept without "{key}": {error}')
+    return problems
+
+
 def path_items(
     line: int | None, names: Sequence[str], *, is_row: bool = True, **facts: Any
 ) -> Iterator[ClassItem | Skip]:
-    """The classes along a path, top first. `facts` are about the last."""
+    """Yield the classes along a path, top first. `facts` are about the last."""
     try:
         names = parse_path(format_path(names))
     except InputError as error:
@@ -105,13 +151,13 @@ def path_items(
     parents: list[str] = []
     for depth, name in enumerate(names, 1):
         is_last = depth == len(names)
-        key = (is_last and facts.get("uri")) or format_path(names[:depth]).casefold()
-        yield ClassItem(
-            line, ClassRecord(key, name, parents, **(facts if is_last else {})), is_row and is_last
-        )
+        own_facts = facts if is_last else {}
+        key = own_facts.get("uri") or format_path(names[:depth]).casefold()
+        yield ClassItem(line, ClassRecord(key, name, parents, **own_facts), is_row and is_last)
         parents = [key]
 
 
 def folder_items(paths: Iterable[Sequence[str]]) -> Iterator[ClassItem | Skip]:
+    """Yield a class for each folder, even an empty one."""
     for names in dict.fromkeys(map(tuple, paths)):
         yield from path_items(None, names, is_row=False)

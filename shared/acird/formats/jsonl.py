@@ -4,31 +4,47 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 
 from acird import limits
 from acird.errors import InputError
+from acird.formats.dates import order_of
 from acird.formats.input_file import InputFile, bounded_lines
-from acird.formats.items import Exported, Item, Skip, page_item
+from acird.formats.items import Exported, Item, Skip, page_with_remarks
+from acird.formats.records import with_plain_keys
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def read_json_lines(file: InputFile) -> Iterator[Item]:
+    find_date_order = cache(lambda: order_of(_dates(value for _, value in json_lines(file))))
     for number, value in json_lines(file):
-        yield value if isinstance(value, Skip) else page_item(number, value)
+        if isinstance(value, Skip):
+            yield value
+        else:
+            yield from page_with_remarks(number, value, find_date_order=find_date_order)
+
+
+def _dates(records: Iterable[object]) -> Iterator[str]:
+    """Yield the records' saved dates as they are written, as far as the file can be read."""
+    with suppress(InputError):
+        for fields in records:
+            if isinstance(fields, dict):
+                yield str(with_plain_keys(fields).get("saved"))
 
 
 def json_lines(file: InputFile) -> Iterator[tuple[int, object]]:
-    """Each line's value, or a `Skip` that says why it has none."""
+    """Yield each line's number with its value, or with a `Skip` that says why it has none."""
     encoding = json.detect_encoding(file.head)
     with file.open() as stream:
-        text = io.TextIOWrapper(
-            stream, encoding, errors="surrogateescape" if "8" in encoding else "replace"
-        )
+        # Bad UTF-8 is kept as it is, so that its line can be named.
+        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+        text = io.TextIOWrapper(stream, encoding, errors)
         for number, line in enumerate(bounded_lines(text, limits.LINE_BYTES), 1):
             # Files joined with `cat` carry their byte order marks into the middle.
             if line := line.strip().lstrip("\ufeff"):
-                yield number, _value(number, line)
+                yield number, _decode_line(number, line)
 
 
 def read_json(file: InputFile) -> Iterator[Item]:
@@ -40,7 +56,10 @@ def read_json(file: InputFile) -> Iterator[Item]:
         raise InputError("not valid JSON in UTF-8") from None
     if isinstance(value, dict) and value.keys() & {"roots", "children"}:
         raise InputError("this is a browser's own backup; export your bookmarks as HTML")
-    yield from (page_item(None, each) for each in (value if isinstance(value, list) else [value]))
+    records = value if isinstance(value, list) else [value]
+    find_date_order = cache(lambda: order_of(_dates(records)))
+    for fields in records:
+        yield from page_with_remarks(None, fields, find_date_order=find_date_order)
 
 
 def write_json_lines(pages: Iterable[Exported]) -> Iterator[str]:
@@ -49,7 +68,7 @@ def write_json_lines(pages: Iterable[Exported]) -> Iterator[str]:
 
 
 def _fields_of(page: Exported) -> dict[str, object]:
-    """A page's keys, without those that say nothing. An empty text says "do not fetch"."""
+    """Give a page's keys, without those that say nothing. An empty text says "do not fetch"."""
     fields = {
         "url": page.url,
         "title": page.shown_title,
@@ -74,7 +93,7 @@ def one_line(encoded: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded)
 
 
-def _value(number: int, line: str) -> object:
+def _decode_line(number: int, line: str) -> object:
     try:
         line.encode()
         return json.loads(line)

@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 from pkgutil import resolve_name
 
 from acird.errors import InputError
+from acird.formats.columns import read_header
 from acird.formats.input_file import InputFile
-from acird.formats.items import Item, PageItem, Skip
+from acird.formats.items import Item, PageItem, Remark, Skip
 from acird.formats.jsonl import json_lines
 from acird.formats.records import Page
 
 _JSON_LINES = "jsonl:read_json_lines"
+_TABLE = "tables:read_delimited"
+_LISTED_REMARKS = 50
 # In order: what the first bytes or the start of the text look like, and the reader for it.
 _BY_BYTES = {
     b"PK\x03\x04": "tables:read_workbook",
@@ -44,11 +47,22 @@ _UNREADABLE = {
 
 def read_items(file: InputFile) -> Iterator[Item]:
     reader = "folders:read_folder" if file.path.is_dir() else _reader_name(file)
-    yield from resolve_name(f"acird.formats.{reader}")(file)
+    yield from _with_few_remarks(resolve_name(f"acird.formats.{reader}")(file))
+
+
+def _with_few_remarks(items: Iterable[Item]) -> Iterator[Item]:
+    """Pass on the first remarks and count the rest: a bad column would give one for every row."""
+    remarks = 0
+    for item in items:
+        remarks += isinstance(item, Remark)
+        if remarks <= _LISTED_REMARKS or not isinstance(item, Remark):
+            yield item
+    if remarks > _LISTED_REMARKS:
+        yield Remark(f"{remarks - _LISTED_REMARKS:,} more remarks are not listed")
 
 
 def read_pages(file: InputFile) -> Iterator[Page | Skip]:
-    """Pages to classify. They need no address, and a text file that lists none is itself the page."""
+    """Read pages to classify. They need no address; a text file that lists none is itself a page."""
     if not file.path.is_dir() and _reader_name(file) == _JSON_LINES:
         for number, value in json_lines(file):
             try:
@@ -59,9 +73,11 @@ def read_pages(file: InputFile) -> Iterator[Page | Skip]:
     items = read_items(file)
     if file.suffix == ".txt" and not _lists_pages(file):
         items = resolve_name("acird.formats.folders:read_file")(file)
-    yield from (
-        e.record if isinstance(e, PageItem) else e for e in items if isinstance(e, PageItem | Skip)
-    )
+    for item in items:
+        if isinstance(item, PageItem):
+            yield item.record
+        elif isinstance(item, Skip):
+            yield item
 
 
 def _lists_pages(file: InputFile) -> bool:
@@ -77,16 +93,28 @@ def _reader_name(file: InputFile) -> str:
     for magic, advice in _UNREADABLE.items():
         if head.startswith(magic):
             raise InputError(advice)
-    if reader := next((name for magic, name in _BY_BYTES.items() if head.startswith(magic)), None):
-        return reader
+    for magic, reader in _BY_BYTES.items():
+        if head.startswith(magic):
+            return reader
     start = head.decode(json.detect_encoding(head), "replace").lstrip("\ufeff")
     if "\x00" in start[:1_000] and not start.lstrip().startswith("{"):
-        raise InputError("the file is not in a format that ACIRD reads")
+        raise InputError(
+            "the file is not in a format that ACIRD reads, or is text with a NUL in it"
+        )
     start = "\n".join(filter(str.strip, start.splitlines(keepends=False))) + "\n"
     if file.suffix in (".md", ".markdown"):
         return "folders:read_file"
     # One bad first line must not make a file of JSON Lines look like something else.
     if file.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
         return _JSON_LINES
-    found = (name for pattern, name in _BY_START.items() if re.match(pattern, start, re.IGNORECASE))
-    return next(found, "tables:read_delimited")
+    for pattern, reader in _BY_START.items():
+        if re.match(pattern, start, re.IGNORECASE):
+            return _TABLE if reader == _JSON_LINES and _has_header_above_json(start) else reader
+    return _TABLE
+
+
+def _has_header_above_json(start: str) -> bool:
+    """Tell whether what looks like JSON is only a line of a cell, in a table of pages."""
+    above = takewhile(lambda line: not line.lstrip().startswith("{"), start.splitlines())
+    headers = (read_header(re.split("[,;|\t]", line), is_first=False) for line in above)
+    return any(header and header.lists_pages for header in headers)

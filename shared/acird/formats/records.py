@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -18,6 +18,7 @@ from pydantic_core import PydanticCustomError
 
 from acird import limits
 from acird.errors import InputError, LimitError
+from acird.formats.dates import in_utc
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import check_identifier
 
@@ -40,6 +41,11 @@ def _none_as_empty(value: object) -> object:
     return "" if value is None else value
 
 
+def with_plain_keys(fields: dict[Any, Any]) -> dict[str, Any]:
+    """Put a record's keys in lower case, with no space around them."""
+    return {str(key).strip().lower(): value for key, value in fields.items()}
+
+
 def _as_list(value: object) -> object:
     """Make a list of a lone string or of nothing, and drop its blank strings."""
     listed = [value] if isinstance(value, str) else value or []
@@ -58,7 +64,7 @@ def _split_at_commas(value: object) -> object:
     return [] if value is None else value
 
 
-def distinct_tags(tags: Iterable[str]) -> list[str]:
+def _distinct_tags(tags: Iterable[str]) -> list[str]:
     """Clean tags, and drop the empty and the repeated. The first spelling of each is kept."""
     spellings: dict[str, str] = {}
     for tag in filter(None, map(_clean_line, tags)):
@@ -80,8 +86,7 @@ def _moment_in_utc(value: object) -> datetime | None:
     if not written:
         return None
     try:
-        moment = datetime.fromisoformat(written.upper())
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return in_utc(datetime.fromisoformat(written.upper()))
     except (ValueError, OverflowError):
         raise PydanticCustomError(
             "iso_8601",
@@ -97,7 +102,7 @@ Paths = Annotated[list[str], BeforeValidator(_as_list), AfterValidator(distinct_
 Tags = Annotated[
     list[str],
     BeforeValidator(_split_at_commas),
-    AfterValidator(distinct_tags),
+    AfterValidator(_distinct_tags),
     AfterValidator(_check_tag_limits),
 ]
 Saved = Annotated[datetime | None, BeforeValidator(_moment_in_utc)]
@@ -119,7 +124,7 @@ class Page(BaseModel):
     def _fold_keys(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        folded = {str(key).strip().lower(): part for key, part in value.items()}
+        folded = with_plain_keys(value)
         if "class" in folded:
             folded.setdefault("classes", folded["class"])
         # The key alone says "do not fetch", whatever it holds.
@@ -148,7 +153,7 @@ class Page(BaseModel):
 
     @classmethod
     def read(cls, fields: object) -> Self:
-        """Validate, with one plain sentence for the first thing wrong."""
+        """Check the fields, and raise one plain sentence for the first thing wrong."""
         try:
             return cls.model_validate(fields)
         except ValidationError as error:

@@ -3,12 +3,16 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from functools import cache, partial
 from itertools import chain, islice
+from typing import Any
 
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.columns import Columns, read_header
+from acird.formats.dates import DateOrder, order_of
 from acird.formats.input_file import InputFile, bounded_lines
 from acird.formats.items import Item, Remark, Row, Skip
 from acird.formats.lists import read_list
@@ -18,22 +22,25 @@ from acird.urls import is_web
 
 _SEPARATORS = "\t,;|"
 _HEADER_ROWS = 30
+_UNPACKED_BYTES = 5 * limits.WHOLE_FILE_BYTES
 csv.field_size_limit(limits.PAGE_BYTES)
+# Each call reads the table from its top.
+RowReader = Callable[[], Iterator[Row | Skip]]
 
 
 def read_delimited(file: InputFile) -> Iterator[Item]:
+    with closing(_lines(file)) as lines:
+        first_filled = list(islice(filter(str.strip, lines), _HEADER_ROWS))
+    if separator := _find_separator(first_filled):
+        yield from _read_table(lambda: _delimited_rows(_lines(file), separator))
+    else:
+        yield from read_list(_tabbed_rows(_lines(file)))
+
+
+def _lines(file: InputFile) -> Generator[str]:
     with file.open_text() as stream:
-        lines = bounded_lines(stream, 2 * limits.PAGE_BYTES)
-        first: list[str] = []
-        while sum(map(bool, map(str.strip, first))) < _HEADER_ROWS and (
-            more := list(islice(lines, 10))
-        ):
-            first += [line.lstrip("\ufeff") for line in more]
-        lines = chain(first, lines)
-        if separator := _separator(first):
-            yield from _read_rows(_delimited_rows(lines, separator))
-        else:
-            yield from read_list(_list_rows(lines))
+        for line in bounded_lines(stream, 2 * limits.PAGE_BYTES):
+            yield line.lstrip("\ufeff")
 
 
 def read_workbook(file: InputFile) -> Iterator[Item]:
@@ -41,21 +48,15 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
 
     try:
         content = io.BytesIO(file.read_whole())
-        if (
-            sum(each.file_size for each in zipfile.ZipFile(content).infolist())
-            > 5 * limits.WHOLE_FILE_BYTES
-        ):
+        unpacked_size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
+        if unpacked_size > _UNPACKED_BYTES:
             raise LimitError(
-                f"the workbook is past the limit of {limits.WHOLE_FILE_BYTES // 200_000} MB unpacked"
+                f"the workbook is past the limit of {_UNPACKED_BYTES // 10**6} MB unpacked"
             )
         sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
         for sheet in sheets:
-            sheet.reset_dimensions()
-            cells = enumerate(sheet.iter_rows(values_only=True), 1)
             try:
-                yield from _read_rows(
-                    Row(number, list(map(_cell_text, row))) for number, row in cells
-                )
+                yield from _read_table(partial(_sheet_rows, sheet))
             except InputError as error:
                 if len(sheets) == 1:
                     raise
@@ -66,22 +67,33 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
         ) from None
 
 
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    # Some programs state a sheet's size wrongly.
+    sheet.reset_dimensions()
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        yield Row(number, list(map(_cell_text, values)))
+
+
 def _cell_text(value: object) -> str:
-    is_whole = isinstance(value, float) and value.is_integer()
-    return "" if value is None else str(int(value) if is_whole else value).strip()  # type: ignore[call-overload]
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value).strip()
 
 
-def _separator(lines: list[str]) -> str | None:
-    """The one under which a header shows most columns. None if there is no header."""
-    best, best_count = None, 0
-    for separator in _SEPARATORS:
-        rows = (r for r in _delimited_rows(lines, separator) if isinstance(r, Row) and any(r.cells))
-        headers = (read_header(row.cells, is_first=not at) for at, row in enumerate(rows))
-        columns = next(filter(None, headers), None)
-        count = columns and len(columns.roles) + len(columns.tiers) + len(columns.labels)
-        if count and count > best_count:
-            best, best_count = separator, count
-    return best
+def _find_separator(lines: list[str]) -> str | None:
+    """Find the separator under which a header shows most columns. None if there is no header."""
+    counts = {separator: _count_known_columns(lines, separator) for separator in _SEPARATORS}
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] else None
+
+
+def _count_known_columns(lines: list[str], separator: str) -> int:
+    rows = _delimited_rows(lines, separator)
+    filled = (row for row in rows if isinstance(row, Row) and any(row.cells))
+    for number, row in enumerate(filled):
+        if columns := read_header(row.cells, is_first=number == 0):
+            return len(columns.roles) + len(columns.tiers) + len(columns.labels)
+    return 0
 
 
 def _delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row | Skip]:
@@ -103,46 +115,68 @@ def _delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row | Skip
         except csv.Error as error:
             if separator == "\t":
                 # Most programs write TSV with no quoting, so the mark is the cell's own.
-                yield from _list_rows(taken, first)
+                yield from _tabbed_rows(taken, first)
             else:
                 reason = f"a quotation mark is out of place, up to line {reader.line_num}: {error}"
                 yield Skip(first, reason)
 
 
-def _list_rows(lines: Iterable[str], first: int = 1) -> Iterator[Row]:
+def _tabbed_rows(lines: Iterable[str], first: int = 1) -> Iterator[Row]:
+    """Split each line at its tabs, whatever quotation marks it holds."""
     for number, line in enumerate(lines, first):
-        cells = [cell.strip() for cell in line.split("\t")]
-        is_quoted = [
-            len(c) > 1 and c[0] == c[-1] == '"' and '"' not in c[1:-1].replace('""', "")
-            for c in cells
-        ]
-        yield Row(
-            number,
-            [c[1:-1].replace('""', '"') if q else c for c, q in zip(cells, is_quoted, strict=True)],
-        )
+        yield Row(number, [_unquoted(cell.strip()) for cell in line.split("\t")])
 
 
-def _read_rows(rows: Iterable[Row | Skip]) -> Iterator[Item]:
-    filled = (row for row in rows if isinstance(row, Skip) or any(row.cells))
+def _unquoted(cell: str) -> str:
+    inside = cell[1:-1]
+    is_quoted = cell == f'"{inside}"' and '"' not in inside.replace('""', "")
+    return inside.replace('""', '"') if is_quoted else cell
+
+
+def _read_table(read_rows: RowReader) -> Iterator[Item]:
+    """Find the header, and read the rows under it. With no header, read the rows as a list."""
+    filled = (row for row in read_rows() if isinstance(row, Skip) or any(row.cells))
     above: list[Row] = []
     for row in islice(filled, _HEADER_ROWS):
-        if isinstance(row, Row) and (columns := read_header(row.cells, is_first=not above)):
-            strays = (
-                Skip(each.line, "the row stands above the header", is_error=False)
-                for each in above
-                if any(map(is_web, each.cells))
-            )
-            body = chain(strays, _within_header(filled, columns, row))
-            return (read_page_rows if columns.lists_pages else read_scheme_rows)(columns, body)
-        above += [row] if isinstance(row, Row) else []
+        if isinstance(row, Skip):
+            continue
+        if columns := read_header(row.cells, is_first=not above):
+            body = chain(_addresses_above_header(above), _within_header(filled, columns, row))
+            if not columns.lists_pages:
+                return read_scheme_rows(columns, body)
+            find_date_order = cache(partial(_find_date_order, read_rows, columns, row))
+            return read_page_rows(columns, body, find_date_order)
+        above.append(row)
     return read_list(chain(above, (row for row in filled if isinstance(row, Row))))
+
+
+def _addresses_above_header(rows: list[Row]) -> Iterator[Skip]:
+    for row in rows:
+        if any(map(is_web, row.cells)):
+            yield Skip(row.line, "the row stands above the header", is_error=False)
+
+
+def _find_date_order(read_rows: RowReader, columns: Columns, header: Row) -> DateOrder:
+    """Read the table a second time, for its dates alone, so that no rows need be held back."""
+
+    def dates() -> Iterator[str]:
+        # If the file breaks off, the first reading will say so when it gets there.
+        with suppress(InputError):
+            for row in read_rows():
+                if isinstance(row, Row) and row.line > header.line:
+                    yield columns.date_cell(row.cells)
+
+    return order_of(dates())
 
 
 def _within_header(
     rows: Iterable[Row | Skip], columns: Columns, header: Row
 ) -> Iterator[Row | Skip]:
+    """Skip rows that are wider than the header, and drop comments and repeats of the header."""
     for row in rows:
-        if isinstance(row, Row) and any(row.cells[columns.width :]):
+        if isinstance(row, Skip):
+            yield row
+        elif any(row.cells[columns.width :]):
             yield Skip(row.line, "the row has more cells than the header; is a separator unquoted?")
-        elif isinstance(row, Skip) or not (row.cells == header.cells or row.is_comment):
+        elif row.cells != header.cells and not row.is_comment:
             yield row
