@@ -47,14 +47,14 @@ def _items(element: Any) -> Iterator[Item]:
         for link in element:
             # A symbolic link makes a class from elsewhere a child of this one too.
             if isinstance(link.tag, str) and etree.QName(link).localname.startswith("symbolic"):
-                yield from _second_parent(
-                    _names(_attribute(link, "resource").partition(":")[2]), names
-                )
+                _label, _, child = _attribute(link, "resource").partition(":")
+                yield from _second_parent(_names(child), names)
     elif kind == "Topic":
         yield Skip(line, "the root topic is not a class", is_error=False)
 
 
 def _second_parent(child: list[str], parent: list[str]) -> Iterator[ClassItem]:
+    """Yield the classes along the child's path, with one more parent for the last."""
     items = [each for each in path_items(None, child, is_row=False) if isinstance(each, ClassItem)]
     if len(items) > 1:
         items[-1].record.parents.append(format_path(parent).casefold())
@@ -62,7 +62,11 @@ def _second_parent(child: list[str], parent: list[str]) -> Iterator[ClassItem]:
 
 
 def _attribute(element: Any, name: str) -> str:
-    return next((str(v) for key, v in element.attrib.items() if key.rpartition("}")[2] == name), "")
+    """Find an attribute in any namespace."""
+    for key, value in element.attrib.items():
+        if key.rpartition("}")[2] == name:
+            return str(value)
+    return ""
 
 
 def _names(topic: str) -> list[str]:

@@ -9,7 +9,7 @@ GraphEdge = tuple[str, str, float]
 
 
 def write_graphml(name: str, terms: Sequence[GraphNode], rules: Sequence[GraphEdge]) -> str:
-    """Terms come with their support and grade, and rules with their confidence."""
+    """Write terms with their support and grade, and rules with their confidence."""
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     keys = [
         ("name", "graph"),
@@ -49,7 +49,8 @@ def write_dot(name: str, terms: Sequence[GraphNode], rules: Sequence[GraphEdge])
         for term, support, grade in terms
     ]
     lines += [
-        f'  {_quoted(a)} -> {_quoted(b)} [label="{confidence:.2f}"];' for a, b, confidence in rules
+        f'  {_quoted(source)} -> {_quoted(target)} [label="{confidence:.2f}"];'
+        for source, target, confidence in rules
     ]
     return "\n".join([*lines, "}", ""])
 

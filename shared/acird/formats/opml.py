@@ -20,36 +20,44 @@ _REFERENCE = re.compile(r"&(?:#\w{1,8}|\w{1,32});")
 
 def read_opml(file: InputFile) -> Iterator[Item]:
     parts = _BOUNDARY.split(_COMMENT.sub("", decode(file.read_whole())))
+    # The names of the outlines that are open. A link's is empty, since it is no class.
     enclosing: list[str] = []
     folders, links = [], []
     for boundary, rest in zip(parts[1::2], parts[2::2], strict=True):
         if boundary.startswith("</"):
             del enclosing[-1:]
             continue
-        found = _attributes(rest)
-        name = found.get("text") or found.get("title", "")
-        folder = [*filter(None, enclosing)]
-        if url := found.get("htmlurl") or found.get("url") or found.get("xmlurl"):
-            description = plain_text(found.get("description", ""))
+        attributes = _attributes(rest)
+        title = attributes.get("text") or attributes.get("title", "")
+        url = attributes.get("htmlurl") or attributes.get("url") or attributes.get("xmlurl")
+        folder = [name for name in enclosing if name]
+        class_name = "" if url else clean_name(title[: limits.CLASS_NAME_CHARACTERS])
+        if url:
+            description = plain_text(attributes.get("description", ""))
             classes = [format_path(folder)] if folder else []
             links.append(
-                {"url": url, "title": name, "description": description, "classes": classes}
+                {"url": url, "title": title, "description": description, "classes": classes}
             )
-        name = "" if url else clean_name(name[: limits.CLASS_NAME_CHARACTERS])
-        folders += [[*folder, name]] if name else []
+        elif class_name:
+            folders.append([*folder, class_name])
         if not rest.rstrip().endswith("/>"):
-            enclosing.append(name)
-        if len(enclosing) > limits.CLASS_LEVELS + bool(url):
+            enclosing.append(class_name)
+        levels = len(enclosing) - 1 if url else len(enclosing)
+        if levels > limits.CLASS_LEVELS:
             raise LimitError(f"the outline is past the limit of {limits.CLASS_LEVELS} levels")
     yield from folder_items(folders)
     yield from (page_item(None, link) for link in links)
 
 
 def _attributes(tag: str) -> dict[str, str]:
-    """A value runs until the next attribute starts, whatever it holds."""
-    parts = _ATTRIBUTE_START.split(tag.rstrip().removesuffix(">").removesuffix("/").rstrip()[:-1])
-    pairs = zip(parts[1::2], parts[2::2], strict=True)
-    return {name.lower(): _unescape(value) for name, value in reversed(list(pairs))}
+    """Read a tag's attributes. A value runs until the next attribute starts, whatever it holds."""
+    inside = tag.rstrip().removesuffix(">").removesuffix("/").rstrip()
+    without_last_quote = inside[:-1]
+    parts = _ATTRIBUTE_START.split(without_last_quote)
+    attributes: dict[str, str] = {}
+    for name, value in zip(parts[1::2], parts[2::2], strict=True):
+        attributes.setdefault(name.lower(), _unescape(value))
+    return attributes
 
 
 def _unescape(value: str) -> str:

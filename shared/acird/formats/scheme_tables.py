@@ -30,42 +30,48 @@ def read_scheme_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[I
 
 
 def _name(columns: Columns, cells: list[str]) -> str:
-    labels = _labels(columns, cells)
-    label = next(iter(labels.get("en", []) + [own[0] for own in labels.values()]), "")
-    return (
-        columns.cell(cells, "name", "title", "classes")
-        or label
-        or columns.cell(cells, "description")
-    )
+    """Choose a row's name: its own, its English or first label, or else its description."""
+    if name := columns.cell(cells, "name", "title", "classes"):
+        return name
+    if labels := _labels(columns, cells):
+        first_language = next(iter(labels))
+        return labels.get("en", labels[first_language])[0]
+    return columns.cell(cells, "description")
 
 
 def _labels(columns: Columns, cells: list[str]) -> dict[str, list[str]]:
-    return {tag: [cells[at]] for tag, at in columns.labels.items() if at < len(cells) and cells[at]}
+    places = columns.labels.items()
+    return {language: [cells[at]] for language, at in places if at < len(cells) and cells[at]}
 
 
 def _facts(columns: Columns, cells: list[str]) -> dict[str, Any]:
-    names_by_description = not (
-        columns.labels or columns.tiers or columns.roles.keys() & {"name", "title", "classes"}
-    )
+    # In a table with no names, the description serves as the name.
+    has_names = columns.labels or columns.tiers or columns.has_any("name", "title", "classes")
     return {
         "labels": _labels(columns, cells),
-        "description": "" if names_by_description else columns.cell(cells, "description"),
+        "description": columns.cell(cells, "description") if has_names else "",
         "uri": columns.cell(cells, "uri").strip("<>") or None,
         "code": columns.cell(cells, "id") or None,
     }
 
 
 def _path(columns: Columns, cells: list[str], above: list[str]) -> list[str]:
-    """`above` is the path of the row before, which an indented row continues."""
+    """Find a row's path. An indented row continues `above`, the path of the row before."""
     if columns.tiers:
         tiers = columns.tier_names(cells)
-        first = next((at for at, name in enumerate(tiers) if name), None)
-        return [] if first is None else above[:first] + [name for name in tiers if name]
+        names = [name for name in tiers if name]
+        if not names:
+            return []
+        indent = tiers.index(names[0])
+        return above[:indent] + names
     name = _name(columns, cells)
-    if name and (depth := re.search(r"\d{1,3}", columns.cell(cells, "depth"))):
-        return [*above[: max(0, int(depth[0]) - 1)], name]
-    is_path = ">" in name or (not columns.cell(cells, "name") and not columns.labels)
-    return level_names(name) if is_path else [name] * bool(name)
+    if not name:
+        return []
+    if depth := re.search(r"\d{1,3}", columns.cell(cells, "depth")):
+        indent = max(0, int(depth[0]) - 1)
+        return [*above[:indent], name]
+    is_one_name = ">" not in name and (columns.cell(cells, "name") or columns.labels)
+    return [name] if is_one_name else level_names(name)
 
 
 def _by_parent(columns: Columns, rows: list[Row]) -> Iterator[Item]:
@@ -76,19 +82,20 @@ def _by_parent(columns: Columns, rows: list[Row]) -> Iterator[Item]:
             continue
         parents = re.split(r"\s*[|;]\s*", columns.cell(row.cells, "parent").casefold())
         key = (columns.cell(row.cells, "id", "uri").strip("<>") or name).casefold()
-        items.append(
-            ClassItem(row.line, ClassRecord(key, name, parents, **_facts(columns, row.cells)))
-        )
-    # A parent may be given by its id, its URI or its name.
-    keys = {
-        (alias or "").casefold(): e.record.key
-        for e in items
-        for alias in (e.record.name, e.record.uri)
-    }
-    keys |= {item.record.key: item.record.key for item in items}
-    for item in items:
-        given = [each.strip("<>") for each in item.record.parents if each]
-        item.record.parents = [
-            keys.get(each, each) for each in given if each in keys or each not in _NO_PARENT
-        ]
+        record = ClassRecord(key, name, parents, **_facts(columns, row.cells))
+        items.append(ClassItem(row.line, record))
+    _turn_parents_into_keys([item.record for item in items])
     yield from items
+
+
+def _turn_parents_into_keys(records: list[ClassRecord]) -> None:
+    """Name each parent by its key, whether the table gave its id, its URI or its name."""
+    keys = {}
+    for record in records:
+        keys[record.name.casefold()] = record.key
+        keys[(record.uri or "").casefold()] = record.key
+    keys |= {record.key: record.key for record in records}
+    for record in records:
+        given = [parent.strip("<>") for parent in record.parents if parent]
+        meant = [parent for parent in given if parent in keys or parent not in _NO_PARENT]
+        record.parents = [keys.get(parent, parent) for parent in meant]

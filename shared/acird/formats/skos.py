@@ -5,7 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from lxml import etree
@@ -61,7 +61,8 @@ def _refuse_remote_context(node: dict[str, Any]) -> dict[str, Any]:
             raise InputError(
                 f"the context {context[:200]} is not fetched; put it in the file, or use Turtle"
             )
-        waiting += context if isinstance(context, list) else []
+        if isinstance(context, list):
+            waiting += context
     return node
 
 
@@ -97,7 +98,7 @@ def _concepts(graph: Graph) -> Iterator[Item]:
 
 
 def _main_language(graph: Graph) -> str:
-    """The language of most preferred labels, or English where it has nearly as many."""
+    """Find the language of most preferred labels, or English where it has nearly as many."""
     counts = Counter(_language(label) for label in graph.objects(None, SKOS.prefLabel))
     weights = {
         tag: count * (1.25 if tag.startswith("en") else 1) for tag, count in sorted(counts.items())
@@ -105,44 +106,59 @@ def _main_language(graph: Graph) -> str:
     return max(weights, key=weights.__getitem__, default=_NO_LANGUAGE)
 
 
-def _record(graph: Graph, concept: Node, language: str) -> ClassRecord:
-    def texts(*properties: Any) -> list[tuple[str, str]]:
-        found = (sorted(graph.objects(concept, each), key=str) for each in properties)
-        pairs = [
-            (_language(text), " ".join(text.split()))
-            for listed in found
-            for text in listed
-            if isinstance(text, Literal)
-        ]
-        return sorted(
-            (pair for pair in pairs if pair[1]), key=lambda pair: (pair[0] != language, pair[0])
-        )
+class _Text(NamedTuple):
+    language: str
+    text: str
+
+
+def _record(graph: Graph, concept: Node, main_language: str) -> ClassRecord:
+    def texts(*properties: Any) -> list[_Text]:
+        """List the concept's texts, those in the scheme's main language first."""
+        found = []
+        for each in properties:
+            for value in sorted(graph.objects(concept, each), key=str):
+                if isinstance(value, Literal) and value.strip():
+                    found.append(_Text(_language(value), " ".join(value.split())))
+        return sorted(found, key=lambda one: (one.language != main_language, one.language))
 
     preferred = texts(SKOS.prefLabel, _XL.prefLabel / _XL.literalForm) or texts(RDFS.label)
-    labels: dict[str, list[str]] = {}
-    for tag, label in dict.fromkeys([*preferred, *texts(SKOS.altLabel, SKOS.hiddenLabel)]):
-        labels.setdefault(tag, []).append(clean_name(label[: limits.CLASS_NAME_CHARACTERS]))
-    code = next((text for _, text in texts(SKOS.notation)), None)
-    names = [text for _, text in (*texts(ACIRD["name"]), *preferred)] or [
-        code or _last_part(str(concept))
-    ]
-    parents = {*graph.objects(concept, SKOS.broader), *graph.subjects(SKOS.narrower, concept)}
-    first = graph.value(concept, ACIRD.firstParent)
+    code = _first(texts(SKOS.notation))
+    name = _first(texts(ACIRD["name"]) or preferred) or code or _last_part(str(concept))
     manual = graph.value(concept, ACIRD.manualOnly)
-    is_named = isinstance(concept, URIRef) and not concept.startswith(_BY_PATH)
+    has_own_uri = isinstance(concept, URIRef) and not concept.startswith(_BY_PATH)
     return ClassRecord(
         key=str(concept),
-        name=names[0],
-        parents=[
-            str(each) for each in sorted(parents, key=lambda each: (each != first, str(each)))
-        ],
-        labels={tag: own for tag, own in labels.items() if (tag, own) != (_NO_LANGUAGE, names[:1])},
-        description=next((text for _, text in texts(*_NOTES)), ""),
-        uri=str(concept) if is_named else None,
-        code=code,
+        name=name,
+        parents=_parents(graph, concept),
+        labels=_labels_by_language(name, preferred + texts(SKOS.altLabel, SKOS.hiddenLabel)),
+        description=_first(texts(*_NOTES)),
+        uri=str(concept) if has_own_uri else None,
+        code=code or None,
         manual_only=None if manual is None else _is_true(manual),
         replaced_by=min(map(str, graph.objects(concept, DCTERMS.isReplacedBy)), default=None),
     )
+
+
+def _first(texts: list[_Text]) -> str:
+    return texts[0].text if texts else ""
+
+
+def _labels_by_language(name: str, texts: list[_Text]) -> dict[str, list[str]]:
+    labels: dict[str, list[str]] = {}
+    for language, text in dict.fromkeys(texts):
+        labels.setdefault(language, []).append(clean_name(text[: limits.CLASS_NAME_CHARACTERS]))
+    # This only repeats the name.
+    if labels.get(_NO_LANGUAGE) == [name]:
+        del labels[_NO_LANGUAGE]
+    return labels
+
+
+def _parents(graph: Graph, concept: Node) -> list[str]:
+    """List a concept's parents, starting with the one that an export marked as first."""
+    parents = {*graph.objects(concept, SKOS.broader), *graph.subjects(SKOS.narrower, concept)}
+    first = graph.value(concept, ACIRD.firstParent)
+    in_order = sorted(parents, key=lambda parent: (parent != first, str(parent)))
+    return list(map(str, in_order))
 
 
 def write_skos(taxonomy: Taxonomy) -> Iterator[str]:
@@ -156,10 +172,11 @@ def write_skos(taxonomy: Taxonomy) -> Iterator[str]:
             (SKOS.inScheme, scheme),
             *_facts(each),
         ]
-        facts += [(SKOS.broader, uris[parent]) for parent in each.parents] or [
-            (SKOS.topConceptOf, scheme)
-        ]
-        facts += [(ACIRD.firstParent, uris[each.parents[0]])] if len(each.parents) > 1 else []
+        facts += [(SKOS.broader, uris[parent]) for parent in each.parents]
+        if not each.parents:
+            facts.append((SKOS.topConceptOf, scheme))
+        elif len(each.parents) > 1:
+            facts.append((ACIRD.firstParent, uris[each.parents[0]]))
         for predicate, value in facts:
             graph.add((uris[each.id], predicate, value))
     yield graph.serialize(format="turtle")
