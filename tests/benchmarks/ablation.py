@@ -4,7 +4,6 @@ from statistics import fmean
 
 import numpy as np
 
-from acird.method.arrays import values_at
 from acird.method.filing.blend import fit_blend, rank
 from tests.benchmarks.common import SEVEN, arguments, print_heading, print_row
 from tests.benchmarks.in_memory import Loaded
@@ -13,14 +12,15 @@ from tests.benchmarks.in_memory import Loaded
 def measure(corpus):
     trainer = Loaded(corpus).trainer()
     _, [held_out] = trainer.hold_out()
-    truth, scores = values_at(held_out.chosen, held_out.base_scores.candidates) > 0, {}
+    truth = held_out.is_chosen(held_out.base_scores.candidates)
+    scores = {}
     for left_out in ["none", *(scorer.name for scorer in trainer.scorers)]:
         kept = [number for number, scorer in enumerate(trainer.scorers) if scorer.name != left_out]
         base_scores = held_out.base_scores._replace(scores=held_out.base_scores.scores[:, :, kept])
         ranking = rank(
             base_scores, fit_blend(base_scores, truth, [trainer.scorers[each] for each in kept])
         )
-        scores[left_out] = float(np.mean(values_at(held_out.chosen, ranking.classes[:, :1]) > 0))
+        scores[left_out] = float(np.mean(held_out.is_chosen(ranking.classes[:, :1])))
     return scores
 
 

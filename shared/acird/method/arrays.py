@@ -13,7 +13,7 @@ Matrix: TypeAlias = sparse.csr_array
 
 
 def matrix_of(values: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
-    """Values at the same place are summed."""
+    """Make a sparse matrix from its cells. Values at the same place are summed."""
     places = (rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False))
     return sparse.coo_array((values, places), shape=shape).tocsr()
 
@@ -45,10 +45,12 @@ def stored_places(matrix: Matrix, rows: Array) -> tuple[Array, Array]:
 
 
 def with_values(matrix: Matrix, values: Array) -> Matrix:
+    """A matrix with the same stored cells, holding other values."""
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def keep_values(matrix: Matrix, kept: Array) -> Matrix:
+    """Drop the stored values for which `kept` is false."""
     places = np.flatnonzero(kept)
     ends = places.searchsorted(matrix.indptr).astype(np.int32)
     parts = (matrix.data[places], matrix.indices[places], ends)
@@ -56,11 +58,13 @@ def keep_values(matrix: Matrix, kept: Array) -> Matrix:
 
 
 def row_lengths(matrix: Matrix) -> Array:
+    """The Euclidean length of each row."""
     lengths: Array = np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1))
     return lengths
 
 
 def divide_rows(matrix: Matrix, divisors: Array) -> Matrix:
+    """Divide each row by its divisor, where that is above 0."""
     safe = np.where(divisors > 0, divisors, 1).astype(matrix.dtype)
     return with_values(matrix, matrix.data / np.repeat(safe, np.diff(matrix.indptr)))
 
@@ -74,7 +78,8 @@ def largest_per_row(matrix: Matrix, count: int) -> Matrix:
     kept = np.ones(matrix.nnz, bool)
     for row in np.flatnonzero(np.diff(matrix.indptr) > count):
         start, end = matrix.indptr[row : row + 2]
-        kept[start + np.argpartition(-np.abs(matrix.data[start:end]), count)[count:]] = False
+        largest_first = np.argpartition(-np.abs(matrix.data[start:end]), count)
+        kept[start + largest_first[count:]] = False
     return keep_values(matrix, kept)
 
 
@@ -89,9 +94,17 @@ def best_columns(scores: Array, count: int) -> Array:
 
 
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
-    numbers: Array = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    """The numbers of `range(start, start + length)`, for each pair in turn."""
+    places_in_result = lengths.cumsum() - lengths
+    numbers: Array = (starts - places_in_result).repeat(lengths)
     numbers += np.arange(len(numbers))
     return numbers
+
+
+def count_pages(items: Array, pages: Array, page_count: int, item_count: int = 0) -> Array:
+    """On how many different pages each item stands, given the item and page of each sighting."""
+    distinct = np.unique(items.astype(np.int64, copy=False) * page_count + pages)
+    return np.bincount(distinct // page_count, minlength=item_count)
 
 
 def values_at(matrix: Matrix, columns: Array) -> Array:

@@ -3,7 +3,7 @@
 Saved models hold these names, so they stay when the code's change. A new field needs a default.
 """
 
-from acird.method.filing.blend import BaseModels
+from acird.method.filing.base_models import BaseModels
 from acird.method.filing.calibration import Calibration
 from acird.method.filing.classifier import Classifier
 from acird.method.filing.decision import Thresholds

@@ -21,7 +21,11 @@ PROXY = (
     "terms in at least 10% of a class's held-out pages (and in two), and 3 times as frequent "
     "there as elsewhere, for classes with 10 or more held-out pages"
 )
-_SHARE, _LEAST_PAGES, _OVER_REPRESENTATION, _LEAST_CLASS_PAGES = 0.1, 2, 3, 10
+# These define the proxy, and are not tuned.
+_SHARE = 0.1
+_LEAST_PAGES = 2
+_OVER_REPRESENTATION = 3
+_LEAST_CLASS_PAGES = 10
 _SELECTIONS: dict[str, Callable[[Array], Array]] = {
     "top 10": lambda values: np.argsort(-values, kind="stable")[:10],
     "top 20": lambda values: np.argsort(-values, kind="stable")[:20],
@@ -31,21 +35,22 @@ _SELECTIONS: dict[str, Callable[[Array], Array]] = {
 
 
 def proxy_keywords(held_out: Examples, taxonomy: Taxonomy) -> dict[int, set[str]]:
-    """Words and phrases, for each class that has pages of its own."""
+    """Make reference keywords by the `PROXY` rule, for each class that has pages of its own."""
     members = pages_under_classes(held_out.labels, taxonomy)
     filed = {class_id for own in held_out.labels for class_id in own} & members.keys()
     judged = [each for each in sorted(filed) if len(members[each]) >= _LEAST_CLASS_PAGES]
     found: dict[int, set[str]] = defaultdict(set)
     for table in (TermTable.of_words(held_out.corpus), TermTable.of_subjects(held_out.corpus)):
-        weights, width = table.term_weights(), len(table.keys)
+        weights = table.term_weights()
+        width = len(table.keys)
         everywhere = np.bincount(weights.indices, minlength=width)
         for class_id in judged:
             pages = members[class_id]
             inside = np.bincount(weights[pages].indices, minlength=width)
             elsewhere = (everywhere - inside) / max(1, len(held_out.corpus) - len(pages))
-            is_keyword = (inside >= pages_needed(len(pages), _SHARE, _LEAST_PAGES)) & (
-                inside / len(pages) >= _OVER_REPRESENTATION * elsewhere
-            )
+            is_common = inside >= pages_needed(len(pages), _SHARE, _LEAST_PAGES)
+            is_distinctive = inside / len(pages) >= _OVER_REPRESENTATION * elsewhere
+            is_keyword = is_common & is_distinctive
             found[class_id] |= {table.keys[term] for term in np.flatnonzero(is_keyword)}
     return found
 
@@ -53,7 +58,10 @@ def proxy_keywords(held_out: Examples, taxonomy: Taxonomy) -> dict[int, set[str]
 def score_keywords(
     examples: Examples, taxonomy: Taxonomy, reference: Mapping[int, set[str]], described: str
 ) -> KeywordReport:
-    """Means over classes. A class with no keywords selected has no precision, and recall 0."""
+    """Measure both methods' keywords against the `reference`, as means over classes.
+
+    A class with no keywords selected has no precision, and recall 0.
+    """
     members = pages_under_classes(examples.labels, taxonomy)
     judged = [each for each, wanted in reference.items() if wanted and each in members]
     if not judged:
@@ -63,7 +71,8 @@ def score_keywords(
         miner = Miner(examples.corpus, SETTINGS[method])
         counts = defaultdict(list)
         for class_id in judged:
-            network, wanted = miner.network(members[class_id]), reference[class_id]
+            network = miner.network(members[class_id])
+            wanted = reference[class_id]
             grades = promote(network.supports, network.confidences).grades
             for selection, select in _SELECTIONS.items():
                 for promoted, values in ((False, network.supports), (True, grades)):

@@ -17,11 +17,12 @@ from acird.method.evaluation.report import (
     KeywordBand,
     Report,
 )
-from acird.method.filing.decision import precision_bound
+from acird.method.filing.decision import MOST_CLASSES, precision_bound
 from acird.method.filing.suggestions import SUGGESTIONS
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
 
+# How finely the report is drawn. None of these affects a model.
 _BINS = 10
 _CURVE_POINTS = 200
 _CONFUSIONS = 15
@@ -45,9 +46,11 @@ class JudgedPage:
 def build_report(
     source: str, outcomes: Mapping[str, Sequence[JudgedPage]], taxonomy: Taxonomy, target: float
 ) -> Report:
+    """Work out every figure, from the pages that each method judged."""
     default = outcomes[Method.DEFAULT]
     methods = {str(name): accuracy(judged, taxonomy) for name, judged in outcomes.items()}
     bins = calibration_bins(default)
+    total_gap = sum(abs(each.confidence - each.accuracy) * each.pages for each in bins)
     return Report(
         source=source,
         pages=len(default),
@@ -56,8 +59,7 @@ def build_report(
         automatic=automatic_filing(default, taxonomy),
         methods=methods,
         curve=precision_curve(default),
-        calibration_error=sum(abs(b.confidence - b.accuracy) * b.pages for b in bins)
-        / len(default),
+        calibration_error=total_gap / len(default),
         calibration=bins,
         confusions=confusions(default, taxonomy),
     )
@@ -68,22 +70,23 @@ def accuracy(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> Accuracy:
         return {each for each in taxonomy.covering(classes) if not taxonomy[each].parents}
 
     def answer(outcome: JudgedPage) -> set[int]:
-        return {
-            *outcome.ranked[:1],
-            *(each for each in outcome.filed if each in outcome.ranked[:3]),
-        }
+        """The first choice and any further filings, but no filing at an ancestor."""
+        further = set(outcome.filed).intersection(outcome.ranked[:MOST_CLASSES])
+        return further.union(outcome.ranked[:1])
 
+    pairs = [(set(each.truth), answer(each)) for each in outcomes]
+    with_ancestors = [
+        (taxonomy.covering(truth), taxonomy.covering(given)) for truth, given in pairs
+    ]
     return Accuracy(
         top=[
             fmean(not set(each.ranked[:count]).isdisjoint(each.truth) for each in outcomes)
             for count in range(1, SUGGESTIONS + 1)
         ],
         level1=fmean(bool(tops(each.ranked[:1]) & tops(each.truth)) for each in outcomes),
-        macro_f1=_macro_f1([(set(each.truth), answer(each)) for each in outcomes]),
-        hierarchical_f1=_micro_f1(
-            [(taxonomy.covering(each.truth), taxonomy.covering(answer(each))) for each in outcomes]
-        ),
-        multilabel_f1=_micro_f1([(set(each.truth), answer(each)) for each in outcomes]),
+        macro_f1=_macro_f1(pairs),
+        hierarchical_f1=_micro_f1(with_ancestors),
+        multilabel_f1=_micro_f1(pairs),
     )
 
 
@@ -97,6 +100,7 @@ def automatic_filing(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> Auto
 
 
 def precision_curve(outcomes: Sequence[JudgedPage]) -> list[CurvePoint]:
+    """Precision against the share of pages filed, as the threshold falls."""
     confidences, right = _first_choices(outcomes)
     order = np.argsort(-confidences, kind="stable")
     totals = np.unique(np.linspace(1, len(order), _CURVE_POINTS).round().astype(int))
@@ -114,6 +118,7 @@ def precision_curve(outcomes: Sequence[JudgedPage]) -> list[CurvePoint]:
 
 
 def calibration_bins(outcomes: Sequence[JudgedPage]) -> list[CalibrationBin]:
+    """Mean confidence and accuracy of first choices, in bins of equal width."""
     confidences, right = _first_choices(outcomes)
     numbers = np.minimum((confidences * _BINS).astype(int), _BINS - 1)
     members = (numbers == number for number in np.unique(numbers))
@@ -126,6 +131,7 @@ def calibration_bins(outcomes: Sequence[JudgedPage]) -> list[CalibrationBin]:
 
 
 def confusions(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> list[Confusion]:
+    """The commonest pairs of a true class and a wrong first choice."""
     wrong = (each for each in outcomes if each.ranked and not each.is_right)
     pairs = Counter((true, each.ranked[0]) for each in wrong for true in each.truth)
     return [
@@ -137,16 +143,21 @@ def confusions(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> list[Confu
 def keyword_bands(
     outcomes: Sequence[JudgedPage], keyword_counts: Sequence[int]
 ) -> list[KeywordBand]:
-    """`keyword_counts` has, for each page, the most keywords that one of its classes has."""
+    """Top-1 by how many keywords a page's class has.
+
+    `keyword_counts` has, for each page, the most keywords that one of its classes has.
+    """
     pages = list(zip(outcomes, keyword_counts, strict=True))
-    return [
-        KeywordBand(least_keywords=least, pages=len(right), top1=fmean(right))
-        for least in _KEYWORD_BANDS
-        if (right := [outcome.is_right for outcome, count in pages if count >= least])
-    ]
+    bands = []
+    for least in _KEYWORD_BANDS:
+        right = [outcome.is_right for outcome, count in pages if count >= least]
+        if right:
+            bands.append(KeywordBand(least_keywords=least, pages=len(right), top1=fmean(right)))
+    return bands
 
 
 def _first_choices(outcomes: Sequence[JudgedPage]) -> tuple[Array, Array]:
+    """Each first choice's confidence, and whether it is right."""
     return np.array([o.confidence for o in outcomes]), np.array([o.is_right for o in outcomes])
 
 

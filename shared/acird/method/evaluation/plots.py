@@ -4,21 +4,27 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
 from acird.method.evaluation.report import CurvePoint, Report
+from acird.method.filing.decision import LEAST_CONFIDENCE
 
-_LEFT, _TOP, _WIDTH, _HEIGHT = 58, 12, 380, 220
+# The plotting area, in SVG units.
+_LEFT, _TOP = 58, 12
+_WIDTH, _HEIGHT = 380, 220
 Projection = Callable[[float, float], tuple[float, float]]
 
 
 def reachable_point(report: Report, target: float) -> CurvePoint | None:
     """The most that could be filed at `target`, with the same margin that filing keeps."""
     sure = (
-        each for each in report.curve if each.precision_bound >= target and each.confidence >= 0.5
+        each
+        for each in report.curve
+        if each.precision_bound >= target and each.confidence >= LEAST_CONFIDENCE
     )
     return max(sure, key=lambda each: each.share, default=None)
 
 
 def precision_plot(report: Report, target: float, x_label: str, y_label: str) -> str:
-    lowest = min(0.5, int(min(each.precision for each in report.curve) * 2) / 2)
+    worst = min(each.precision for each in report.curve)
+    lowest = 0.5 if worst >= 0.5 else 0.0
     frame, place = _frame(x_label, y_label, lowest)
     marks = [
         _line("guide", [place(0, target), place(1, target)]),
@@ -41,10 +47,13 @@ def calibration_plot(report: Report, x_label: str, y_label: str) -> str:
 
 
 def _frame(x_label: str, y_label: str, lowest: float) -> tuple[list[str], Projection]:
+    """Draw the grid and labels. Also returns the function that places a point on them."""
+
     def place(x: float, y: float) -> tuple[float, float]:
         return _LEFT + x * _WIDTH, _TOP + (1 - y) / (1 - lowest) * _HEIGHT
 
-    parts, bottom = [], _TOP + _HEIGHT
+    parts = []
+    bottom = _TOP + _HEIGHT
     for step in (each / 5 for each in range(6)):
         level = lowest + step * (1 - lowest)
         parts.append(_line("grid", [place(0, level), place(1, level)]))
@@ -63,7 +72,8 @@ def _svg(label: str, parts: Iterable[str]) -> str:
 
 
 def _line(kind: str, points: Sequence[tuple[float, float]]) -> str:
-    return f'<polyline class="{kind}" points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in points)}"/>'
+    listed = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+    return f'<polyline class="{kind}" points="{listed}"/>'
 
 
 def _dot(x: float, y: float, radius: float) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from acird.method.evaluation.measures import JudgedPage, build_report
 from acird.method.evaluation.report import ModelSummary, Report
-from acird.method.filing.decision import NEVER, pages_to_prove
+from acird.method.filing.decision import LEAST_CONFIDENCE, NEVER, pages_to_prove
 from acird.method.filing.examples import Examples
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -14,6 +14,7 @@ from acird.method.knowledge.taxonomy import Taxonomy
 if TYPE_CHECKING:
     from acird.method.filing.trainer import Trained
 
+# These shape the notes only: how many classes one names, and what counts as few pages.
 _NAMED_CLASSES = 3
 _FEW_PAGES = 3
 
@@ -21,40 +22,41 @@ _FEW_PAGES = 3
 def summarise(
     trained: "Trained | None", examples: Examples, taxonomy: Taxonomy, target: float
 ) -> tuple[ModelSummary, Report | None]:
+    """Sum up a trained model, and report on its held-out pages if there were any."""
     if trained is None:
         return ModelSummary(notes=["There is no class to learn."], target_precision=target), None
-    outcomes = [
-        JudgedPage(
-            own, [c.class_id for c in ranked], ranked[0].confidence, [c.class_id for c in filed]
-        )
-        for own, ranked, filed in zip(
-            trained.held_out_labels, trained.held_out, trained.held_out_filings, strict=True
-        )
-    ]
-    source = "filed pages, each held out while the model was learned"
-    report = (
-        build_report(source, {Method.DEFAULT: outcomes}, taxonomy, target) if outcomes else None
-    )
+    outcomes = list(_held_out_pages(trained))
+    report = None
+    if outcomes:
+        source = "filed pages, each held out while the model was learned"
+        report = build_report(source, {Method.DEFAULT: outcomes}, taxonomy, target)
     classifier = trained.classifier
+    weights = classifier.by_everything.blend.round(2).tolist()
+    can_file = classifier.by_everything.thresholds.first != NEVER
     summary = ModelSummary(
         pages=sum(map(bool, examples.labels)),
         classes=len(classifier.classes),
         top1=report and report.top1,
         automatic=report and report.automatic,
         target_precision=target,
-        weights=dict(
-            zip(
-                classifier.base_models.scorers,
-                classifier.by_everything.blend.round(2).tolist(),
-                strict=True,
-            )
-        ),
+        weights=dict(zip(classifier.base_models.scorers, weights, strict=True)),
         not_topics=taxonomy.paths(trained.non_topics),
-        pages_needed=_pages_short(outcomes, target)
-        * (classifier.by_everything.thresholds.first == NEVER),
+        pages_needed=0 if can_file else _pages_short(outcomes, target),
         notes=list(_notes(trained, examples, outcomes, taxonomy, target)),
     )
     return summary, report
+
+
+def _held_out_pages(trained: "Trained") -> Iterator[JudgedPage]:
+    for own, ranked, filed in zip(
+        trained.held_out_labels, trained.held_out, trained.held_out_filings, strict=True
+    ):
+        yield JudgedPage(
+            truth=own,
+            ranked=[choice.class_id for choice in ranked],
+            confidence=ranked[0].confidence,
+            filed=[choice.class_id for choice in filed],
+        )
 
 
 def _notes(
@@ -64,6 +66,7 @@ def _notes(
     taxonomy: Taxonomy,
     target: float,
 ) -> Iterator[str]:
+    """Tell people what the model could not learn, and why."""
     sizes = Counter(class_id for own in examples.labels for class_id in own)
     classes = trained.classifier.classes.tolist()
     if not sizes:
@@ -89,12 +92,15 @@ def _notes(
 def _pages_short(outcomes: list[JudgedPage], target: float) -> int:
     """At today's rate of sure and right first choices, how many more pages would show the target."""
     surest_first = sorted(outcomes, key=lambda each: -each.confidence)
-    right = next(
-        (n for n, o in enumerate(surest_first) if not o.is_right or o.confidence < 0.5),
-        len(outcomes),
-    )
+    right = 0
+    for page in surest_first:
+        if not page.is_right or page.confidence < LEAST_CONFIDENCE:
+            break
+        right += 1
     missing = max(1, pages_to_prove(target) - right)
-    return min(max(missing, len(outcomes)), round(missing * (len(outcomes) + 1) / (right + 1)))
+    at_this_rate = round(missing * (len(outcomes) + 1) / (right + 1))
+    # The estimate is rough, so it asks for no more than doubling the pages.
+    return min(at_this_rate, max(missing, len(outcomes)))
 
 
 def _listed(class_ids: list[int], taxonomy: Taxonomy) -> str:

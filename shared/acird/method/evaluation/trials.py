@@ -23,6 +23,8 @@ PAPER_WITHOUT_PTS = "paper without PTS"
 
 @dataclass
 class Trial:
+    """Gathers each method's answers on test pages, over one or more folds."""
+
     taxonomy: Taxonomy
     outcomes: dict[str, list[JudgedPage]] = field(default_factory=lambda: defaultdict(list))
     keyword_counts: list[int] = field(default_factory=list)
@@ -30,7 +32,10 @@ class Trial:
     def judge(
         self, tests: Examples, classifier: Classifier, keywords: Mapping[int, Sequence[Keyword]]
     ) -> None:
-        """`keywords` are the papers' keywords of the classes that pages can be filed in."""
+        """Classify the test pages by every method, and keep the answers.
+
+        `keywords` are the papers' keywords of the classes that pages can be filed in.
+        """
         verdicts = {
             Method.DEFAULT: classifier.classify(tests.corpus, self.taxonomy),
             Method.PAPER: CosineClassifier(keywords).classify(tests.corpus),
@@ -50,7 +55,7 @@ class Trial:
 
 
 def splits(examples: Examples, folds: int, *, by_site: bool) -> Iterator[tuple[Examples, Examples]]:
-    """Training and test pages. With `by_site`, a site is never on both sides."""
+    """Yield each fold's training and test pages. With `by_site`, no site is on both sides."""
     strata = [own[0] if own else 0 for own in examples.labels]
     groups = kin_groups(examples.corpus, strata)
     if by_site:
@@ -73,6 +78,7 @@ def splits(examples: Examples, folds: int, *, by_site: bool) -> Iterator[tuple[E
 def paper_keywords(
     examples: Examples, classes: Iterable[int], taxonomy: Taxonomy
 ) -> dict[int, list[Keyword]]:
+    """Mine these classes' keywords by the method as printed."""
     miner = Miner(examples.corpus, SETTINGS[Method.PAPER])
     members = pages_under_classes(examples.labels, taxonomy)
     return {each: miner.network(members[each]).keywords() for each in classes if each in members}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acird.method.arrays import Array, Matrix, largest_per_row, row_slice
-from acird.method.filing.blend import BaseModels
+from acird.method.filing.base_models import BaseModels
 from acird.method.filing.decision import Choice, Thresholds
 from acird.method.filing.explanation import explaining_words
 from acird.method.filing.features import chunks, count_features, word_counts
@@ -16,15 +16,17 @@ from acird.method.filing.views import FeatureSpace, View, Views
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.taxonomy import Taxonomy
 
+# Chosen bounds: on what an explanation lists, and on memory.
 _SIMILAR_PAGES = 3
 _PAGES_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """`by_words` serves pages that lack this `embedder`'s embeddings, so the promise still holds.
+    """Suggests classes for pages, and files those that it is sure of.
 
-    `examples` is features by filed pages, whose ids are `example_ids`.
+    `by_words` serves pages that lack this `embedder`'s embeddings, so the target precision still
+    holds. `examples` is features by filed pages, whose ids are `example_ids`.
     """
 
     classes: Array
@@ -54,41 +56,36 @@ class Classifier:
     ) -> list[Verdict]:
         hashed = count_features(corpus)
         counts = self.space.project(hashed)
-        pages = self.space.views(
-            counts, corpus.embeddings if corpus.embedder == self.embedder else None
-        )
+        embeddings = corpus.embeddings if corpus.embedder == self.embedder else None
+        pages = self.space.views(counts, embeddings)
         meta_model = self.by_everything if View.MEANING in pages else self.by_words
-        base_scores = self.base_models.score(
-            pages, self.space.word_counts(counts) / word_counts(hashed).clip(1)
-        )
-        choices, familiar, places = meta_model.choices(base_scores, self.classes)
-        verdicts = [
-            _verdict(
-                _allowed(ranked, taxonomy, banned),
-                meta_model.thresholds if known else Thresholds(),
-                taxonomy,
-            )
-            for ranked, banned, known in zip(choices, excluded, familiar, strict=True)
-        ]
+        known_share = self.space.word_counts(counts) / word_counts(hashed).clip(1)
+        predictions = meta_model.predict(self.base_models.score(pages, known_share), self.classes)
+        verdicts = []
+        for page, ranked in enumerate(predictions.choices):
+            allowed = _allowed(ranked, taxonomy, excluded[page])
+            thresholds = meta_model.thresholds if predictions.is_familiar[page] else Thresholds()
+            verdicts.append(_verdict(allowed, thresholds, taxonomy))
         if not explain:
             return verdicts
-        shown = places[:, : SUGGESTIONS + max(map(len, excluded))]
-        scorers = zip(
-            self.base_models.reading(pages).values(), meta_model.blend.tolist(), strict=True
-        )
+
+        # Each excluded class may let one more into the suggestions.
+        shown = predictions.places[:, : SUGGESTIONS + max(map(len, excluded))]
+        scorers = zip(self.base_models.able_to_read(pages), meta_model.blend.tolist(), strict=True)
         words = explaining_words(corpus, self.space, pages, counts, scorers, shown)
-        return [
-            _explained(verdict, dict(zip(self.classes[row].tolist(), listed, strict=True)), like)
-            for verdict, row, listed, like in zip(
-                verdicts, shown, words, self._similar_pages(pages), strict=True
-            )
-        ]
+        explained = []
+        for page, similar in enumerate(self._similar_pages(pages)):
+            words_of_class = dict(zip(self.classes[shown[page]].tolist(), words[page], strict=True))
+            explained.append(_explained(verdicts[page], words_of_class, similar))
+        return explained
 
     def _similar_pages(self, pages: Views) -> Iterator[list[int]]:
+        """The ids of the filed pages nearest to each page."""
         nearest = largest_per_row(pages[View.WORDS] @ self.examples, _SIMILAR_PAGES)
         for page in range(nearest.shape[0]):
             found, nearness = row_slice(nearest, page)
-            yield self.example_ids[found[np.lexsort((found, -nearness))]].tolist()
+            nearest_first = found[np.lexsort((found, -nearness))]
+            yield self.example_ids[nearest_first].tolist()
 
 
 def _allowed(ranked: list[Choice], taxonomy: Taxonomy, banned: Collection[int]) -> list[Choice]:
@@ -97,7 +94,8 @@ def _allowed(ranked: list[Choice], taxonomy: Taxonomy, banned: Collection[int]) 
 
 
 def _verdict(ranked: list[Choice], thresholds: Thresholds, taxonomy: Taxonomy) -> Verdict:
-    first, second, *_ = [*(choice.confidence for choice in ranked[:2]), 0.0, 0.0]
+    first = ranked[0].confidence if ranked else 0.0
+    second = ranked[1].confidence if len(ranked) > 1 else 0.0
     return Verdict(
         suggestions=[Suggestion(*choice) for choice in ranked[:SUGGESTIONS]],
         filed=[Suggestion(*choice) for choice in thresholds.decide(ranked, taxonomy)],

@@ -10,12 +10,15 @@ import numpy as np
 from acird.method.arrays import Array
 from acird.method.knowledge.taxonomy import Taxonomy
 
+# These are policy, set by judgement and not tuned.
 # The margin: a one-sided 90% Wilson bound on held-out precision must reach the target.
 _Z = 1.2816
 # However well the rest do, a filing more likely wrong than right is not made.
-_LEAST_CONFIDENCE = 0.5
-_MOST_CLASSES = 3
+LEAST_CONFIDENCE = 0.5
+MOST_CLASSES = 3
+# Confidences added up under an ancestor may pass 1, so they are capped.
 _SURE_ENOUGH = 0.99
+# A threshold that no confidence reaches.
 NEVER = 2.0
 
 
@@ -26,7 +29,10 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Each kind of filing meets the target by itself, so easy ones cannot cover for others."""
+    """The least confidence for filing a first choice, a further class, and an ancestor.
+
+    Each kind of filing meets the target by itself, so easy ones cannot cover for others.
+    """
 
     first: float = NEVER
     further: float = NEVER
@@ -40,35 +46,45 @@ class Thresholds:
         taxonomy: Taxonomy,
         target: float,
     ) -> Self:
-        """`held_out` has the ranked choices for pages that the scorers had not seen."""
+        """Find the lowest thresholds at which held-out filings reach the `target` precision.
+
+        `held_out` has the ranked choices for pages that the scorers had not seen.
+        """
         pages = list(zip(held_out, truth, strict=True))
         first = _threshold([(ranked[0], own) for ranked, own in pages], target)
-        sure = [page for page in pages if page[0][0].confidence >= first]
-        unsure = [page for page in pages if page[0][0].confidence < first]
-        further = [(choice, own) for ranked, own in sure for choice in ranked[1:_MOST_CLASSES]]
+        further_choices = []
+        unsure_pages = []
+        for ranked, own in pages:
+            if ranked[0].confidence >= first:
+                further_choices += [(choice, own) for choice in ranked[1:MOST_CLASSES]]
+            else:
+                unsure_pages.append((ranked, own))
         return cls(
-            first, _threshold(further, target), _ancestor_threshold(unsure, taxonomy, target)
+            first=first,
+            further=_threshold(further_choices, target),
+            ancestor=_ancestor_threshold(unsure_pages, taxonomy, target),
         )
 
     def decide(self, ranked: Sequence[Choice], taxonomy: Taxonomy) -> list[Choice]:
+        """The classes to file a page in: its sure choices, or else their deepest sure ancestor."""
         if not ranked:
             return []
         if ranked[0].confidence < self.first:
             sure = (up for up in _ancestors(ranked, taxonomy) if up.confidence >= self.ancestor)
             return list(sure)[:1]
         filed = [ranked[0]]
-        for choice in ranked[1:_MOST_CLASSES]:
-            related = choice.class_id in taxonomy.covering(each.class_id for each in filed) or any(
-                each.class_id in taxonomy.lineage(choice.class_id) for each in filed
-            )
-            if choice.confidence >= self.further and not related:
+        for choice in ranked[1:MOST_CLASSES]:
+            if choice.confidence < self.further:
+                continue
+            if not any(_in_one_line(choice.class_id, each.class_id, taxonomy) for each in filed):
                 filed.append(choice)
         return filed
 
 
 def precision_bound(right: Array, total: Array) -> Array:
     """The lower Wilson bound on `right / total`."""
-    share, spread = right / total, _Z**2 / total
+    share = right / total
+    spread = _Z**2 / total
     margin = np.sqrt(share * (1 - share) * spread + spread**2 / 4)
     bound: Array = (share + spread / 2 - margin) / (1 + spread)
     return bound
@@ -80,16 +96,25 @@ def pages_to_prove(target: float) -> int:
 
 
 def lowest_sure_confidence(confidences: Array, right: Array, target: float) -> float:
+    """The lowest threshold at which the bound on precision reaches `target`, or `NEVER`."""
     order = np.argsort(-confidences, kind="stable")
     confidences = confidences[order]
     bounds = precision_bound(np.cumsum(right[order]), np.arange(1, len(order) + 1))
     # A threshold cannot part pages of equal confidence.
     last_of_equals = np.diff(confidences, append=-1) < 0
-    sure = confidences[(bounds >= target) & last_of_equals & (confidences >= _LEAST_CONFIDENCE)]
+    sure = confidences[(bounds >= target) & last_of_equals & (confidences >= LEAST_CONFIDENCE)]
     if not len(sure):
         return NEVER
-    # A new page may be less sure than every held-out one, and still sure enough by itself.
-    return min(float(sure[-1]), target) if sure[-1] == confidences[-1] else float(sure[-1])
+    lowest = float(sure[-1])
+    if lowest == confidences[-1]:
+        # A new page may be less sure than every held-out one, and still sure enough by itself.
+        return min(lowest, target)
+    return lowest
+
+
+def _in_one_line(one: int, other: int, taxonomy: Taxonomy) -> bool:
+    """Whether either class is under the other."""
+    return one in taxonomy.lineage(other) or other in taxonomy.lineage(one)
 
 
 def _threshold(choices: list[tuple[Choice, Collection[int]]], target: float) -> float:
@@ -115,10 +140,14 @@ def _ancestors(ranked: Sequence[Choice], taxonomy: Taxonomy) -> list[Choice]:
 def _ancestor_threshold(
     pages: list[tuple[Sequence[Choice], Collection[int]]], taxonomy: Taxonomy, target: float
 ) -> float:
-    thresholds = np.arange(_LEAST_CONFIDENCE, _SURE_ENOUGH, 0.01)
-    right, total = np.zeros((2, len(thresholds)))
+    """The lowest threshold, in steps of 0.01, at which filing at ancestors reaches `target`."""
+    thresholds = np.arange(LEAST_CONFIDENCE, _SURE_ENOUGH, 0.01)
+    right = np.zeros(len(thresholds))
+    total = np.zeros(len(thresholds))
     for ranked, own in pages:
-        correct, taken = taxonomy.covering(own), 0
+        correct = taxonomy.covering(own)
+        # Each ancestor is the filing at the thresholds that it reaches and no deeper one took.
+        taken = 0
         for ancestor, confidence in _ancestors(ranked, taxonomy):
             reach = max(taken, int(thresholds.searchsorted(confidence, side="right")))
             total[taken:reach] += 1

@@ -9,8 +9,10 @@ from acird.method.arrays import Array, Matrix, row_lengths
 from acird.method.filing.decision import Choice
 from acird.method.knowledge.taxonomy import Taxonomy
 
+# All set by judgement. A filing is doubted when another class is this sure, and its own this unsure.
 _DOUBT_CONFIDENCE = 0.8
 _OWN_CONFIDENCE = 0.1
+# A class with enough pages is a topic if they are this many times more alike than like the rest.
 _TOPIC_LEAST_PAGES = 10
 _TOPIC_COHESION = 1.2
 
@@ -30,6 +32,7 @@ def find_doubts(
     labels: Sequence[Collection[int]],
     taxonomy: Taxonomy,
 ) -> list[Doubt]:
+    """Find the filings that the held-out choices contradict."""
     doubts = []
     for page_id, ranked, own in zip(page_ids.tolist(), held_out, labels, strict=True):
         best = ranked[0]
@@ -47,7 +50,10 @@ def find_non_topics(pages: Matrix, labels: Matrix) -> Array:
     others = pages.shape[0] - sizes
     sums = labels.T.tocsr() @ pages
     squared = row_lengths(sums) ** 2
-    within = (squared - labels.T @ row_lengths(pages) ** 2) / (sizes * (sizes - 1)).clip(1)
-    across = (sums @ pages.sum(axis=0) - squared) / (sizes * others).clip(1)
+    with_themselves = labels.T @ row_lengths(pages) ** 2
+    with_all_pages = sums @ pages.sum(axis=0)
+    # Mean cosines: between two pages of the class, and between one of it and one outside.
+    within = (squared - with_themselves) / (sizes * (sizes - 1)).clip(1)
+    across = (with_all_pages - squared) / (sizes * others).clip(1)
     judged = (sizes >= _TOPIC_LEAST_PAGES) & (others >= _TOPIC_LEAST_PAGES)
     return np.flatnonzero(judged & (within <= _TOPIC_COHESION * across))

@@ -54,14 +54,19 @@ def name_pages(
     for class_id in classes:
         above = sorted(taxonomy.lineage(class_id) - {class_id}, key=taxonomy.path)
         wider = [name for up in reversed(above) for name in taxonomy[up].names]
-        title, description = ", ".join(taxonomy[class_id].names), taxonomy[class_id].description
+        title = ", ".join(taxonomy[class_id].names)
+        description = taxonomy[class_id].description
         runs = analyser.analyse(title, "\n\n".join([description, *wider])).runs
+        if embed is None:
+            yield PageWords(runs)
+            continue
         # A model reads a path a little differently from each end, and the mean of the two is best.
         paths = (", ".join([title, *wider]), " ".join([*reversed(wider), title]))
-        phrases = (". ".join(filter(None, (path, description))) for path in paths)
-        yield PageWords(runs, embedding=_direction(list(map(embed, phrases))) if embed else None)
+        phrases = [f"{path}. {description}" if description else path for path in paths]
+        yield PageWords(runs, embedding=_direction([embed(phrase) for phrase in phrases]))
 
 
 def _direction(vectors: list[Array]) -> Array:
+    """The mean of the vectors, at length 1."""
     total: Array = np.array(vectors, np.float32).sum(axis=0)
     return total / max(float(np.linalg.norm(total)), 1e-9)

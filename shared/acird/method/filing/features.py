@@ -14,14 +14,20 @@ from acird.method.arrays import Array, Matrix, concatenated_ranges, matrix_of, r
 from acird.method.knowledge.corpus import Corpus
 from acird.method.text.words import fold_spelling, is_unspaced
 
+# Each family has 2**24 columns, so few features collide. Stored models depend on this.
 HASH_BITS = 24
 # Character n-grams rescue short pages; on long ones they would cost much and add little.
+# The length is a chosen bound.
 _LEAD_WORDS = 60
+# A chosen bound on memory.
 _CHUNK_WORDS = 300_000
+# 2**64 over the golden ratio, as in Fibonacci hashing.
 _PAIR_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Family(IntEnum):
+    """A kind of feature. Each has its own range of columns."""
+
     WORD = 0
     STOP_WORD = 1
     PAIR = 2
@@ -42,7 +48,7 @@ class Occurrences(NamedTuple):
 
 
 def count_features(corpus: Corpus) -> Matrix:
-    """Pages by hashed features, holding summed tag weights."""
+    """Count the features of each page: pages by hashed features, holding summed tag weights."""
     counts: list[Matrix] = [sparse.csr_array(np.zeros((0, WIDTH), np.float32))]
     for pages in chunks(corpus):
         chunk = corpus.take(pages)
@@ -67,10 +73,13 @@ def chunks(corpus: Corpus, most_pages: int = 2_000) -> Iterator[Array]:
 
 
 def occurrences(corpus: Corpus) -> Occurrences:
-    terms, pages = corpus.token_terms(), corpus.token_pages()
+    """Find every sighting of a feature, in all families."""
+    terms = corpus.token_terms()
+    pages = corpus.token_pages()
     hashes = np.array([crc32(term.encode()) for term in corpus.terms], np.uint64)[terms]
     offsets = np.arange(len(terms)) - corpus.starts[pages]
-    is_word, is_stop = ~corpus.is_break_term[terms], corpus.is_stop_term[terms]
+    is_word = ~corpus.is_break_term[terms]
+    is_stop = corpus.is_stop_term[terms]
     is_address = corpus.weights == 0
     weights = np.where(is_address, 1, corpus.weights).astype(np.float32)
 
@@ -78,7 +87,8 @@ def occurrences(corpus: Corpus) -> Occurrences:
         places = np.flatnonzero(chosen)
         return Occurrences(places, _columns(kind, values[places]), weights[places])
 
-    pair_hashes = ((hashes * _PAIR_MULTIPLIER + np.roll(hashes, -1)) * _PAIR_MULTIPLIER) >> 40
+    with_next = hashes * _PAIR_MULTIPLIER + np.roll(hashes, -1)
+    pair_hashes = (with_next * _PAIR_MULTIPLIER) >> (64 - HASH_BITS)
     unspaced = np.array([bool(is_unspaced(term)) for term in corpus.terms], bool)[terms]
     spelled = ~is_stop & (unspaced | is_address | (offsets < _LEAD_WORDS))
     families = [
@@ -89,28 +99,39 @@ def occurrences(corpus: Corpus) -> Occurrences:
         family(Family.ADDRESS, is_word & is_address),
         _gram_occurrences(corpus, np.flatnonzero(spelled), weights),
     ]
-    return Occurrences(*map(np.concatenate, zip(*families, strict=True)))
+    return Occurrences(
+        places=np.concatenate([found.places for found in families]),
+        columns=np.concatenate([found.columns for found in families]),
+        weights=np.concatenate([found.weights for found in families]),
+    )
 
 
 def _columns(family: Family, hashes: Array) -> Array:
-    return (hashes & ((1 << HASH_BITS) - 1)).astype(np.int32) + (family.value << HASH_BITS)
+    low_bits = hashes & ((1 << HASH_BITS) - 1)
+    return low_bits.astype(np.int32) + (family.value << HASH_BITS)
 
 
 def _gram_occurrences(corpus: Corpus, places: Array, weights: Array) -> Occurrences:
+    """The character n-grams of the tokens at `places`. Each different word is hashed once."""
     words, word_of_place = np.unique(corpus.tokens[places], return_inverse=True)
     grams = [_gram_hashes(corpus.words[word]) for word in words.tolist()]
     lengths = np.array([len(each) // 4 for each in grams], np.int64)
     hashes = np.frombuffer(b"".join(grams), "<u4")
     counts = lengths[word_of_place]
-    chosen = concatenated_ranges((np.cumsum(lengths) - lengths)[word_of_place], counts)
+    starts = np.cumsum(lengths) - lengths
+    chosen = concatenated_ranges(starts[word_of_place], counts)
     places = np.repeat(places, counts)
     return Occurrences(places, _columns(Family.GRAM, hashes[chosen]), weights[places])
 
 
 @lru_cache(maxsize=100_000)
 def _gram_hashes(word: str) -> bytes:
-    spelling, sizes = fold_spelling(word), (1, 2)
-    if not is_unspaced(word):
-        spelling, sizes = f" {spelling} ", (3, 5)
+    """The hashes of a word's character n-grams, four bytes each."""
+    spelling = fold_spelling(word)
+    if is_unspaced(word):
+        sizes = (1, 2)
+    else:
+        sizes = (3, 5)
+        spelling = f" {spelling} "
     grams = [spelling[at : at + size] for size in sizes for at in range(len(spelling) - size + 1)]
     return struct.pack(f"<{len(grams)}I", *map(crc32, map(str.encode, grams)))

@@ -10,6 +10,7 @@ from acird.method.arrays import Array
 from acird.method.knowledge.corpus import Corpus
 
 # A title on more of a class than this is a template's, and tells nothing of kinship.
+# Set by judgement.
 _TEMPLATE_SHARE = 0.2
 
 
@@ -20,26 +21,28 @@ def assign_folds(groups: Sequence[Hashable], strata: Sequence[int], count: int) 
         members[group].append(page)
     loads: dict[int, list[int]] = defaultdict(lambda: [0] * count)
     folds = np.zeros(len(groups), np.int32)
-    for group in sorted(
-        members, key=lambda each: (-len(members[each]), crc32(repr(each).encode()))
-    ):
-        load = loads[strata[members[group][0]]]
-        folds[members[group]] = fold = load.index(min(load))
+    # Large groups go first, while there is room to even them out. The checksum shuffles the rest.
+    order = sorted(members, key=lambda each: (-len(members[each]), crc32(repr(each).encode())))
+    for group in order:
+        first_page = members[group][0]
+        load = loads[strata[first_page]]
+        fold = load.index(min(load))
+        folds[members[group]] = fold
         for page in members[group]:
             loads[strata[page]][fold] += 1
     return folds
 
 
 def kin_groups(corpus: Corpus, strata: Sequence[int]) -> list[Hashable]:
-    """Pages with one title, such as copies and replies, would give each other away."""
+    """Group the pages with one title, such as copies and replies, which give each other away."""
     titles = []
     for start, length in zip(corpus.starts, corpus.title_lengths, strict=False):
         terms = corpus.term_of_word[corpus.tokens[start : start + length]]
         titles.append(" ".join(corpus.terms[term] for term in terms[~corpus.is_stop_term[terms]]))
-    sizes, shared = Counter(strata), Counter(zip(titles, strata, strict=True))
-    return [
-        title
-        if title and shared[title, stratum] <= max(1, _TEMPLATE_SHARE * sizes[stratum])
-        else page
-        for page, (title, stratum) in enumerate(zip(titles, strata, strict=True))
-    ]
+    sizes = Counter(strata)
+    sharing = Counter(zip(titles, strata, strict=True))
+    groups: list[Hashable] = []
+    for page, (title, stratum) in enumerate(zip(titles, strata, strict=True)):
+        is_template = sharing[title, stratum] > max(1, _TEMPLATE_SHARE * sizes[stratum])
+        groups.append(title if title and not is_template else page)
+    return groups

@@ -9,9 +9,10 @@ from acird.method.arrays import Array
 def fit_conditional_logit(
     signals: Array, targets: Array, prior: Array, l2_strength: float
 ) -> Array:
-    """Weights for a softmax over each row's options. `signals` is rows by options by signals.
+    """Fit the weights of a softmax over each row's options (McFadden's conditional logit).
 
-    `l2_strength` is how hard each weight is held to `prior`, in units of its signal's spread.
+    `signals` is rows by options by signals, and each row of `targets` sums to 1. An L2 penalty
+    holds each weight to its `prior`, in units of its signal's spread.
     """
     from scipy.optimize import minimize
 
@@ -22,11 +23,12 @@ def fit_conditional_logit(
     flat = (centred / spread).reshape(-1, len(prior))
     start = prior * spread
 
-    def evaluate(weights: Array) -> tuple[float, Array]:
+    def loss_and_gradient(weights: Array) -> tuple[float, Array]:
         log_chances = log_softmax((flat @ weights).reshape(targets.shape), axis=1)
         drift = weights - start
         loss = -(targets * log_chances).sum() + l2_strength / 2 * drift @ drift
-        return loss, (np.exp(log_chances) - targets).ravel() @ flat + l2_strength * drift
+        errors = (np.exp(log_chances) - targets).ravel()
+        return loss, errors @ flat + l2_strength * drift
 
     def curvature(weights: Array) -> Array:
         chances = np.exp(log_softmax((flat @ weights).reshape(targets.shape), axis=1))
@@ -35,14 +37,15 @@ def fit_conditional_logit(
         hessian: Array = weighted.T @ flat - means.T @ means + l2_strength * np.eye(len(prior))
         return hessian
 
-    found = minimize(evaluate, start, jac=True, hess=curvature, method="trust-exact", tol=1e-2)
+    found = minimize(
+        loss_and_gradient, start, jac=True, hess=curvature, method="trust-exact", tol=1e-2
+    )
     weights: Array = found.x / spread
     return weights
 
 
 def fit_logistic(signals: Array, outcomes: Array, prior: Array, l2_strength: float) -> Array:
-    """Logistic regression, as a choice between the signals and nothing."""
+    """Fit a logistic regression, as a choice between the signals and nothing."""
     options = np.stack([signals, np.zeros_like(signals)], axis=1)
-    return fit_conditional_logit(
-        options, np.stack([outcomes, ~outcomes], axis=1) * 1.0, prior, l2_strength
-    )
+    targets = np.stack([outcomes, ~outcomes], axis=1).astype(np.float64)
+    return fit_conditional_logit(options, targets, prior, l2_strength)

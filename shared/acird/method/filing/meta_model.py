@@ -1,11 +1,12 @@
-"""All that is learned from held-out pages: the blend, its calibration and the thresholds."""
+"""The second level of the stack, learned from held-out pages: blend, calibration and thresholds."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from acird.method.arrays import Array, Matrix, values_at
-from acird.method.filing.blend import BaseScores, fit_blend, rank
+from acird.method.filing.base_models import BaseScores
+from acird.method.filing.blend import fit_blend, rank
 from acird.method.filing.calibration import Calibration
 from acird.method.filing.decision import Choice, Thresholds
 from acird.method.filing.scorer import Scorer
@@ -13,44 +14,61 @@ from acird.method.knowledge.taxonomy import Taxonomy
 
 
 class HeldOut(NamedTuple):
-    """Rows of `chosen` mark people's classes, by their places in `classes`; `labels` has their ids."""
+    """Out-of-fold base scores of filed pages, with the classes that people chose.
+
+    Rows of `chosen` mark those classes by their places in `classes`; `labels` has their ids.
+    """
 
     base_scores: BaseScores
     chosen: Matrix
     labels: Sequence[Collection[int]]
     classes: Array
 
+    def is_chosen(self, places: Array) -> Array:
+        """Whether people chose each class in a page's row of `places`."""
+        return values_at(self.chosen, places) > 0
+
+
+class Predictions(NamedTuple):
+    """Each page's choices, best first. `places` has their places among the classifier's classes."""
+
+    choices: list[list[Choice]]
+    is_familiar: Array
+    places: Array
+
 
 @dataclass(frozen=True)
 class MetaModel:
+    """Turns base scores into choices. `blend` has a weight for each scorer."""
+
     blend: Array
     calibration: Calibration
     thresholds: Thresholds
 
-    def choices(
-        self, base_scores: BaseScores, classes: Array
-    ) -> tuple[list[list[Choice]], Array, Array]:
-        """Each page's choices, best first; whether the page is familiar; and the choices' places."""
-        ranking = rank(base_scores, self.blend)
-        confidences = self.calibration.confidences(ranking)
-        rows = zip(classes[ranking.classes].tolist(), confidences.tolist(), strict=True)
-        return (
-            [list(map(Choice, *row)) for row in rows],
-            self.calibration.is_familiar(ranking),
-            ranking.classes,
-        )
+    def predict(self, base_scores: BaseScores, classes: Array) -> Predictions:
+        """Rank each page's candidates, and give each a calibrated confidence."""
+        ranked = rank(base_scores, self.blend)
+        class_ids = classes[ranked.classes].tolist()
+        confidences = self.calibration.confidences(ranked).tolist()
+        choices = [
+            list(map(Choice, page_classes, page_confidences))
+            for page_classes, page_confidences in zip(class_ids, confidences, strict=True)
+        ]
+        return Predictions(choices, self.calibration.is_familiar(ranked), ranked.classes)
 
 
 def fit_meta_model(
     held_out: HeldOut, scorers: Sequence[Scorer], taxonomy: Taxonomy, target: float
 ) -> MetaModel:
-    base_scores, chosen = held_out.base_scores, held_out.chosen
-    blend = fit_blend(base_scores, values_at(chosen, base_scores.candidates) > 0, scorers)
-    ranking = rank(base_scores, blend)
-    calibration = Calibration.fit(ranking, values_at(chosen, ranking.classes) > 0)
-    cautious = MetaModel(blend, calibration, Thresholds())
+    """Fit the blend, then its calibration, then the thresholds that reach the `target` precision."""
+    base_scores = held_out.base_scores
+    blend = fit_blend(base_scores, held_out.is_chosen(base_scores.candidates), scorers)
+    ranked = rank(base_scores, blend)
+    calibration = Calibration.fit(ranked, held_out.is_chosen(ranked.classes))
+    never_filing = MetaModel(blend, calibration, Thresholds())
     # With pages in one class only, being right proves nothing.
-    if len(set(chosen.indices.tolist())) < 2:
-        return cautious
-    choices = cautious.choices(base_scores, held_out.classes)[0]
-    return MetaModel(blend, calibration, Thresholds.fit(choices, held_out.labels, taxonomy, target))
+    if len(set(held_out.chosen.indices.tolist())) < 2:
+        return never_filing
+    choices = never_filing.predict(base_scores, held_out.classes).choices
+    thresholds = Thresholds.fit(choices, held_out.labels, taxonomy, target)
+    return replace(never_filing, thresholds=thresholds)

@@ -17,22 +17,23 @@ from acird.method.knowledge.term_table import TermTable
 
 class CosineClassifier:
     def __init__(self, keywords: Mapping[int, Sequence[Keyword]], *, promoted: bool = True) -> None:
-        """Without `promoted`, terms count by their supports alone, as before PTS."""
+        """Take each class's keywords. Without `promoted`, they count by support, as before PTS."""
         self._classes = list(keywords)
         self._columns: dict[str, int] = {}
-        cells = [
-            (grade, row, self._columns.setdefault(keyword.key, len(self._columns)))
-            for row, listed in enumerate(keywords.values())
-            for keyword in listed
-            if (grade := keyword.grade if promoted else keyword.support) >= KEYWORD_GRADE
-        ]
+        cells = []
+        for row, listed in enumerate(keywords.values()):
+            for keyword in listed:
+                grade = keyword.grade if promoted else keyword.support
+                if grade >= KEYWORD_GRADE:
+                    column = self._columns.setdefault(keyword.key, len(self._columns))
+                    cells.append((grade, row, column))
         grades, rows, columns = np.array(cells).reshape(-1, 3).T
         # The extra column stands for every term that is no class's keyword.
         shape = (len(self._classes), len(self._columns) + 1)
         self._grades = unit_rows(matrix_of(grades, rows, columns, shape))
 
     def classify(self, corpus: Corpus, *, explain: bool = False) -> Iterator[Verdict]:
-        """The method always answers: a page is filed in its best class, if they share a term."""
+        """File each page in its best class, however unsure, if the two share a term."""
         for pages in chunks(corpus):
             yield from self._classify(corpus.take(pages), explain)
 
@@ -52,12 +53,10 @@ class CosineClassifier:
             return table.spell(shared[best], np.array([page]))
 
         for page, best in enumerate(best_columns(cosines, SUGGESTIONS).tolist()):
-            suggestions = [
-                Suggestion(
-                    self._classes[row],
-                    min(1.0, float(cosines[page, row])),
-                    shared_words(page, row) if explain and cosines[page, row] else [],
-                )
-                for row in best
-            ]
-            yield Verdict(suggestions, [each for each in suggestions[:1] if each.confidence > 0])
+            suggestions = []
+            for row in best:
+                cosine = float(cosines[page, row])
+                terms = shared_words(page, row) if explain and cosine else []
+                suggestions.append(Suggestion(self._classes[row], min(1.0, cosine), terms))
+            filed = [each for each in suggestions[:1] if each.confidence > 0]
+            yield Verdict(suggestions, filed)

@@ -21,11 +21,11 @@ from acird.method.arrays import (
 from acird.method.filing.views import View, Views
 from acird.method.knowledge.taxonomy import Taxonomy
 
-# Only the classes whose centroids are nearest to a page compete for it.
+# Only the classes whose centroids are nearest to a page compete for it. A chosen bound on the work.
 CANDIDATES = 20
-
-
-_LARGE = 2_000
+# Past this many pages, training takes short cuts. Chosen so that small directories train in full.
+LARGE_DIRECTORY = 2_000
+# Chosen bounds on memory, and on the size of a model.
 _SCORED_AT_ONCE = 4_000_000
 _WEIGHTS_PER_SCORER = 2_000_000
 _LEAST_WEIGHTS_PER_CLASS = 400
@@ -35,7 +35,7 @@ Shared = TypeVar("Shared")
 
 @dataclass(frozen=True)
 class LinearModel:
-    """Class `c` scores `vector · weights[:, column_of_class[c]] + bias[c]`."""
+    """A fitted scorer: class `c` scores `vector · weights[:, column_of_class[c]] + bias[c]`."""
 
     view: str
     weights: Matrix | Array
@@ -45,7 +45,7 @@ class LinearModel:
 
     @classmethod
     def of(cls, view: View, rows: Matrix | Array, bias: Array | None = None) -> "LinearModel":
-        """From one row of weights for each class."""
+        """Make a model from one row of weights for each class."""
         count = rows.shape[0]
         if isinstance(rows, np.ndarray):
             weights: Matrix | Array = rows.T.astype(np.float32)
@@ -54,6 +54,7 @@ class LinearModel:
         return cls(view, weights, np.zeros(count) if bias is None else bias, np.arange(count))
 
     def vectors(self, pages: Views) -> Matrix | Array:
+        """The pages as this model reads them."""
         vectors = pages[View(self.view)]
         if self.emphasis is None or isinstance(vectors, np.ndarray):
             return vectors
@@ -67,9 +68,11 @@ class LinearModel:
         return total
 
     def best(self, pages: Views, count: int) -> Array:
+        """The columns of each page's `count` best scores, best first, without the bias."""
         return np.concatenate([best_columns(part, count) for _, part in self._parts(pages)])
 
     def _parts(self, pages: Views) -> Iterator[tuple[slice, Array]]:
+        """The scores of all columns, for a few pages at a time."""
         vectors = self.vectors(pages)
         step = max(1, _SCORED_AT_ONCE // self.weights.shape[1])
         for start in range(0, max(1, vectors.shape[0]), step):
@@ -79,7 +82,10 @@ class LinearModel:
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Filed pages. Columns of `labels` and `rejections`, and rows of `names`, follow `classes`."""
+    """The filed pages that scorers are fitted to.
+
+    Columns of `labels` and `rejections`, and rows of `names`, follow `classes`.
+    """
 
     pages: Views
     labels: Matrix
@@ -99,7 +105,7 @@ class TrainingSet:
     @property
     def is_large(self) -> bool:
         """Whether there are enough pages for short cuts in training to be worth their small cost."""
-        return self.labels.shape[0] > _LARGE
+        return self.labels.shape[0] > LARGE_DIRECTORY
 
     def sparse(self, view: View) -> Matrix:
         return sparse.csr_array(self.pages[view])
@@ -114,20 +120,27 @@ class TrainingSet:
 
     @cached_property
     def shortlist(self) -> LinearModel:
+        """The classes' centroids, which pick a page's candidates."""
         return LinearModel.of(View.TOPIC, unit_rows(self.topic_sums))
 
     @cached_property
     def meaning_shortlist(self) -> LinearModel:
+        """The classes' centroids among the embeddings."""
         sums = self.labels.T @ np.asarray(self.pages[View.MEANING]) + self.names[View.MEANING]
-        return LinearModel.of(
-            View.MEANING, sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
-        )
+        lengths = np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+        return LinearModel.of(View.MEANING, sums / lengths)
 
     def rivals(self, count: int) -> Matrix:
-        """Pages by classes: those that each filed page could be taken for; if large, the first `count`."""
+        """Mark, as pages by classes, those that each filed page could be taken for.
+
+        In a large directory, only the `count` nearest are marked.
+        """
         filed = np.flatnonzero(np.diff(self.labels.indptr))
-        nearest = self._nearest[filed, : count if self.is_large else None]
-        ones, rows = np.ones(nearest.size, np.float32), filed.repeat(nearest.shape[1])
+        nearest = self._nearest[filed]
+        if self.is_large:
+            nearest = nearest[:, :count]
+        ones = np.ones(nearest.size, np.float32)
+        rows = filed.repeat(nearest.shape[1])
         return matrix_of(ones, rows, nearest.ravel(), self.labels.shape)
 
     @cached_property
@@ -137,7 +150,11 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class Scorer:
-    """`prior` is the scorer's weight in the blend until held-out pages say otherwise."""
+    """A way to fit one base model.
+
+    `prior` is its weight in the blend until held-out pages say otherwise. The priors were tuned on
+    the training pages.
+    """
 
     name: str
     prior: float
@@ -146,8 +163,10 @@ class Scorer:
 
 
 def emphasise(vectors: Matrix, emphasis: Array) -> Matrix:
+    """Scale each feature by its emphasis, and each page back to length 1."""
     return unit_rows(with_values(vectors, vectors.data * emphasis[vectors.indices]))
 
 
 def weights_per_class(class_count: int) -> int:
+    """How many weights a scorer may keep for each class."""
     return max(_LEAST_WEIGHTS_PER_CLASS, _WEIGHTS_PER_SCORER // max(1, class_count))

@@ -14,7 +14,10 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`filed` is empty when the page needs a person. `usefulness` is what asking would teach."""
+    """The classifier's answer for one page.
+
+    `filed` is empty when the page needs a person. `usefulness` is what asking would teach.
+    """
 
     suggestions: list[Suggestion] = field(default_factory=list)
     filed: list[Suggestion] = field(default_factory=list)

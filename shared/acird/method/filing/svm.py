@@ -14,13 +14,18 @@ from acird.method.arrays import Array, Matrix, keep_values, matrix_of, row_numbe
 from acird.method.filing.scorer import TrainingSet, emphasise, weights_per_class
 from acird.method.filing.views import View
 
+# Both tuned on the training pages: liblinear's intercept scaling, and the least emphasis of a feature.
 _INTERCEPT_SCALE = 0.3
+_LEAST_EMPHASIS = 0.05
+# A chosen bound on the model's size.
 _NEGLIGIBLE_WEIGHT = 0.002
+# Short cuts for large directories, chosen for speed; docs/benchmarks.md says what they cost.
 # Features this faint in a page of length 1 cost time and teach next to nothing.
 _FAINT = 0.012
-# The tighter one takes more passes, and gains under a tenth of a point on many pages.
-_TOLERANCE_WHEN_LARGE, _TOLERANCE = 0.5, 0.1
-# Small problems are solved side by side as one, since each call has a fixed cost.
+# The tighter tolerance takes more passes, and gains under a tenth of a point on many pages.
+_TOLERANCE_WHEN_LARGE = 0.5
+_TOLERANCE = 0.1
+# Small problems are solved side by side as one, since each call has a fixed cost. A chosen bound.
 _VALUES_AT_ONCE = 400_000
 
 
@@ -45,11 +50,12 @@ def class_emphasis(training: TrainingSet) -> Array:
     entropy = np.bincount(sums.indices, -shares * np.log(shares), sums.shape[1])
     seen = np.bincount(training.sparse(View.EVERYTHING).indices, minlength=sums.shape[1])
     purity = 1 - entropy / np.log(max(2, sums.shape[0]))
-    emphasis: Array = (0.05 + purity.clip(0) * seen / (seen + 1)).astype(np.float32)
+    emphasis: Array = (_LEAST_EMPHASIS + purity.clip(0) * seen / (seen + 1)).astype(np.float32)
     return emphasis
 
 
 def emphasised_pages(training: TrainingSet) -> Matrix:
+    """The vectors that the SVMs are trained on."""
     vectors = emphasise(training.sparse(View.EVERYTHING), training.shared(class_emphasis))
     return keep_values(vectors, vectors.data >= _FAINT) if training.is_large else vectors
 
@@ -57,12 +63,18 @@ def emphasised_pages(training: TrainingSet) -> Matrix:
 def fit_svms(
     training: TrainingSet, members: Matrix, rivals: Matrix, balance: float
 ) -> tuple[Matrix, Array]:
-    """One SVM for each column of `members`. `balance` 1 weighs its two sides equally."""
+    """Fit one SVM for each group, and return their weights (a row each) and biases.
+
+    `members` and `rivals` are pages by groups. A `balance` of 1 weighs the two sides equally, and 0
+    weighs each page equally.
+    """
     vectors = training.shared(emphasised_pages)
     tolerance = _TOLERANCE_WHEN_LARGE if training.is_large else _TOLERANCE
     # With one side missing there is nothing to learn: lean a little towards the side seen.
     biases = np.where(members.sum(axis=0) > 0, 0.5, -0.5)
-    cells = [(np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(0, np.int32))]
+    values = [np.zeros(0, np.float32)]
+    rows = [np.zeros(0, np.int32)]
+    columns = [np.zeros(0, np.int32)]
     # The intercept is one more feature, so that each problem can have its own.
     constant = np.full((vectors.shape[0], 1), _INTERCEPT_SCALE, np.float32)
     extended = sparse.hstack([vectors, sparse.csr_array(constant)], format="csr")
@@ -70,39 +82,62 @@ def fit_svms(
     for problems in _batches(_problems(extended, members, rivals)):
         for problem, weights in zip(problems, _solve(problems, balance, tolerance), strict=True):
             biases[problem.group] = weights[-1] * _INTERCEPT_SCALE
-            sizes = np.abs(weights[:-1])
-            kept = np.flatnonzero(sizes > _NEGLIGIBLE_WEIGHT)
-            if len(kept) > most:
-                kept = np.sort(kept[np.argpartition(-sizes[kept], most)[:most]])
-            rows = np.full(len(kept), problem.group, np.int32)
-            cells.append((weights[kept].astype(np.float32), rows, problem.features[kept]))
-    values, rows, columns = map(np.concatenate, zip(*cells, strict=True))
-    return matrix_of(values, rows, columns, (members.shape[1], vectors.shape[1])), biases
+            kept = _largest_weights(weights[:-1], most)
+            values.append(weights[kept].astype(np.float32))
+            rows.append(np.full(len(kept), problem.group, np.int32))
+            columns.append(problem.features[kept])
+    shape = (members.shape[1], vectors.shape[1])
+    matrix = matrix_of(np.concatenate(values), np.concatenate(rows), np.concatenate(columns), shape)
+    return matrix, biases
+
+
+def _largest_weights(weights: Array, most: int) -> Array:
+    """The places of the `most` weights of greatest size, negligible ones aside."""
+    sizes = np.abs(weights)
+    kept = np.flatnonzero(sizes > _NEGLIGIBLE_WEIGHT)
+    if len(kept) > most:
+        kept = np.sort(kept[np.argpartition(-sizes[kept], most)[:most]])
+    return kept
 
 
 def _problems(vectors: Matrix, members: Matrix, rivals: Matrix) -> Iterator[_Problem]:
-    members, considered = members.T.tocsr(), (members + rivals).T.tocsr()
+    """One problem for each group that has both members and rivals."""
+    considered = (members + rivals).T.tocsr()
+    members = members.T.tocsr()
+    # These two are made once and used again for every group.
     column_of = np.zeros(vectors.shape[1], np.int32)
     is_member = np.zeros(vectors.shape[0], bool)
     for group in range(members.shape[0]):
-        own, rows = row_slice(members, group)[0], row_slice(considered, group)[0]
+        own, _ = row_slice(members, group)
+        rows, _ = row_slice(considered, group)
         if not 0 < len(own) < len(rows):
             continue
         is_member[own] = True
-        inside, is_member[own] = is_member[rows], False
-        chosen, is_used = vectors[rows], np.zeros(vectors.shape[1], bool)
-        is_used[places := chosen.indices.astype(np.intp)] = True
-        [features] = is_used.nonzero()
+        inside = is_member[rows]
+        is_member[own] = False
+
+        chosen = vectors[rows]
+        places = chosen.indices.astype(np.intp)
+        is_used = np.zeros(vectors.shape[1], bool)
+        is_used[places] = True
+        features = np.flatnonzero(is_used)
         column_of[features] = np.arange(len(features), dtype=np.int32)
-        parts = (chosen.data, column_of.take(places), np.diff(chosen.indptr))
-        yield _Problem(group, features.astype(np.int32), inside, *parts)
+        yield _Problem(
+            group=group,
+            features=features.astype(np.int32),
+            inside=inside,
+            values=chosen.data,
+            columns=column_of.take(places),
+            lengths=np.diff(chosen.indptr),
+        )
 
 
 def _batches(problems: Iterator[_Problem]) -> Iterator[list[_Problem]]:
     batch, size = [], 0
     for problem in problems:
         batch.append(problem)
-        if (size := size + len(problem.values)) >= _VALUES_AT_ONCE:
+        size += len(problem.values)
+        if size >= _VALUES_AT_ONCE:
             yield batch
             batch, size = [], 0
     if batch:
@@ -110,15 +145,15 @@ def _batches(problems: Iterator[_Problem]) -> Iterator[list[_Problem]]:
 
 
 def _solve(problems: list[_Problem], balance: float, tolerance: float) -> list[Array]:
+    """Solve the problems as one, whose matrix has them along its diagonal. Returns each one's weights."""
     starts = np.cumsum([0, *(len(each.features) for each in problems)], dtype=np.int32)
     columns = [each.columns + start for each, start in zip(problems, starts, strict=False)]
     ends = np.concatenate([[0], *(each.lengths for each in problems)]).cumsum(dtype=np.int32)
     values = np.concatenate([each.values for each in problems], dtype=np.float64)
-    together = sparse.csr_array(
-        (values, np.concatenate(columns), ends), (len(ends) - 1, starts[-1])
-    )
+    shape = (len(ends) - 1, starts[-1])
+    together = sparse.csr_array((values, np.concatenate(columns), ends), shape)
     sides = [each.inside for each in problems]
-    costs = [np.where(own, max(1, (~own).sum() / own.sum()) ** balance, 1) for own in sides]
+    costs = [_costs(inside, balance) for inside in sides]
     machine = LinearSVC(dual=True, tol=tolerance, fit_intercept=False, random_state=0, max_iter=100)
     with (
         config_context(assume_finite=True, skip_parameter_validation=True),
@@ -126,3 +161,9 @@ def _solve(problems: list[_Problem], balance: float, tolerance: float) -> list[A
     ):
         machine.fit(together, np.concatenate(sides), np.concatenate(costs))
     return np.split(machine.coef_[0], starts[1:-1])
+
+
+def _costs(inside: Array, balance: float) -> Array:
+    """The cost of a mistake on each page: more for a member, where rivals outnumber members."""
+    rivals_per_member = max(1, (~inside).sum() / inside.sum())
+    return np.where(inside, rivals_per_member**balance, 1)

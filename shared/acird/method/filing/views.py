@@ -19,10 +19,13 @@ from acird.method.arrays import (
 from acird.method.filing.features import HASH_BITS, Family
 
 # With few pages, a feature seen once is much of what is known about its class.
+# Past this many, most such features are dropped. A chosen bound on the model's size.
 _FEW_PAGES = 2_000
 
 
 class View(StrEnum):
+    """A way to read a page as a vector: three mixes of features, and its embedding."""
+
     WORDS = "words"
     TOPIC = "topic"
     EVERYTHING = "everything"
@@ -39,9 +42,12 @@ class _Recipe:
     most_features: int
 
 
+# Tuned on the training pages.
 _RECIPES = {
-    View.WORDS: _Recipe({Family.WORD: 1}, 1, 100),
-    View.TOPIC: _Recipe({Family.WORD: 1, Family.ADDRESS: 0.3, Family.GRAM: 0.7}, 1, 200),
+    View.WORDS: _Recipe({Family.WORD: 1}, idf_power=1, most_features=100),
+    View.TOPIC: _Recipe(
+        {Family.WORD: 1, Family.ADDRESS: 0.3, Family.GRAM: 0.7}, idf_power=1, most_features=200
+    ),
     View.EVERYTHING: _Recipe(
         {
             Family.WORD: 1,
@@ -51,8 +57,8 @@ _RECIPES = {
             Family.ADDRESS: 0.4,
             Family.GRAM: 0.7,
         },
-        0.5,
-        600,
+        idf_power=0.5,
+        most_features=600,
     ),
 }
 
@@ -83,16 +89,18 @@ class FeatureSpace:
         return np.where(self.hashes[columns] == hashes, columns, -1).astype(np.int32)
 
     def project(self, hashed: Matrix) -> Matrix:
+        """Turn hashed columns into this space's, dropping the features that it lacks."""
         columns = self.columns_of(hashed.indices)
         known = keep_values(hashed, columns >= 0)
         parts = (known.data, columns[columns >= 0], known.indptr)
         return sparse.csr_array(parts, shape=(hashed.shape[0], len(self.hashes)))
 
     def views(self, counts: Matrix, embeddings: Array | None = None) -> Views:
+        """The pages in every view that can be made of them."""
         views: Views = {view: self._weigh(counts, recipe) for view, recipe in _RECIPES.items()}
-        return (
-            views if embeddings is None else {**views, View.MEANING: embeddings.astype(np.float32)}
-        )
+        if embeddings is not None:
+            views[View.MEANING] = embeddings.astype(np.float32)
+        return views
 
     def word_counts(self, counts: Matrix) -> Array:
         """How many different content words of each page this space knows."""
@@ -100,9 +108,11 @@ class FeatureSpace:
         return np.bincount(row_numbers(counts)[is_word], minlength=counts.shape[0])
 
     def _weigh(self, counts: Matrix, recipe: _Recipe) -> Matrix:
+        """Sublinear tf-idf of the recipe's families, cut to its largest features, at length 1."""
         weights = np.array([recipe.family_weights.get(each, 0) for each in Family], np.float32)
         family_of_column = (self.hashes >> HASH_BITS).astype(np.int8)
-        counts = keep_values(counts, (weights > 0)[family_of_column][counts.indices])
+        is_read = (weights > 0)[family_of_column]
+        counts = keep_values(counts, is_read[counts.indices])
         values = (1 + np.log(counts.data)) * (self.idf**recipe.idf_power)[counts.indices]
         # Each family is scaled to its own length, so that the many n-grams cannot drown the words.
         groups = row_numbers(counts) * len(Family) + family_of_column[counts.indices]

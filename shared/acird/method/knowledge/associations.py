@@ -8,12 +8,13 @@ from acird.method.arrays import Array
 
 
 def pages_needed(page_count: int, share: float, at_least: int) -> int:
+    """How many pages make up `share` of `page_count`, and no fewer than `at_least`."""
     # Rounding first keeps 10% of 30 pages at 3, where floats would make it 4.
     return max(at_least, math.ceil(round(page_count * share, 9)))
 
 
 def mine_confidences(present: Array, least_pages: int, shrinkage: float = 0.0) -> Array:
-    """`result[u, v]` is the confidence of u → v, or 0 where too few pages have both terms.
+    """Work out every rule's confidence: `result[u, v]` for u → v, or 0 if too few pages have both.
 
     `present` is pages by terms, with 1 where the page has the term. `shrinkage` counts that many
     unseen pages against every rule, which matters in small classes.
@@ -21,6 +22,6 @@ def mine_confidences(present: Array, least_pages: int, shrinkage: float = 0.0) -
     together = present.T @ present
     alone = together.diagonal().astype(np.float64)
     together *= together >= least_pages
-    together.flat[:: len(together) + 1] = 0
+    np.fill_diagonal(together, 0)
     confidences: Array = together / np.maximum(alone + shrinkage, 1)[:, None]
     return confidences

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from acird.method.arrays import Array
+from acird.method.arrays import Array, count_pages
 from acird.method.knowledge.corpus import Corpus
 
+# All set by judgement.
 _LEAST_PAGES = 3
 _LEAST_SHARE_OF_SITE = 0.6
 # A whole sentence repeated to the letter is a template's even on a smaller part of the site.
@@ -14,7 +15,7 @@ _SENTENCE_SHARE_OF_SITE = 0.3
 
 
 def repeated_tokens(corpus: Corpus) -> Array:
-    """True for each token in a clause that stands on most pages of its site."""
+    """Mark each token in a clause that stands on most pages of its site."""
     terms = corpus.token_terms()
     if not any(corpus.sites):
         return np.zeros(len(terms), bool)
@@ -27,12 +28,12 @@ def repeated_tokens(corpus: Corpus) -> Array:
     pages = np.searchsorted(corpus.starts, starts, side="right") - 1
     sites = site_of_page[pages]
 
+    # A clause's fingerprint is the sum of a random number for each term, and its site's number.
     codes = np.random.default_rng(0).integers(1 << 63, size=len(corpus.terms), dtype=np.uint64)
     codes[corpus.is_break_term] = 0
     fingerprints = np.add.reduceat(codes[terms], starts) + sites.astype(np.uint64)
     clauses = np.unique(fingerprints, return_inverse=True)[1]
-    seen = np.unique(clauses * len(corpus) + pages) // len(corpus)
-    page_counts = np.bincount(seen)[clauses]
+    page_counts = count_pages(clauses, pages, len(corpus))[clauses]
 
     shares = page_counts / site_sizes[sites]
     repeated = (page_counts >= _LEAST_PAGES) & (shares >= _LEAST_SHARE_OF_SITE)

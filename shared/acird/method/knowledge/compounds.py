@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from acird.method.arrays import Array, concatenated_ranges
+from acird.method.arrays import Array, concatenated_ranges, count_pages
 from acird.method.knowledge.associations import pages_needed
 from acird.method.knowledge.corpus import Corpus
 from acird.method.text.chinese import reads_as_term, simplify
 from acird.method.text.words import is_han
 
+# All set by judgement; docs/benchmarks.md rates the terms that they find in twlaw-zh-hant.
 _LEAST_PAGES = 3
 _LEAST_SHARE_OF_CLASS = 0.1
 # "Always" allows a few exceptions, by pages and by occurrences.
@@ -22,7 +23,7 @@ _NUMERALS = frozenset("〇零一二三四五六七八九十百千万第")
 
 
 def discover_compounds(corpus: Corpus, classes: Iterable[Array]) -> list[str]:
-    """`classes` gives the pages of each class. Terms are spelled as most pages write them."""
+    """Find new terms, spelled as most pages write them. `classes` gives each class's pages."""
     is_piece = np.array(
         [bool(is_han(t)) and not _NUMERALS.issuperset(t) for t in corpus.terms], bool
     )
@@ -38,9 +39,11 @@ def discover_compounds(corpus: Corpus, classes: Iterable[Array]) -> list[str]:
 
 
 def _class_compounds(corpus: Corpus, pages: Array, is_piece: Array) -> Counter[str]:
+    """The compounds of one class, each with the number of pages that have it."""
     lengths = np.diff(corpus.starts)[pages]
     words = corpus.tokens[concatenated_ranges(corpus.starts[pages], lengths)]
-    terms, owners = corpus.term_of_word[words], np.repeat(np.arange(len(pages)), lengths)
+    terms = corpus.term_of_word[words]
+    owners = np.repeat(np.arange(len(pages)), lengths)
     least = pages_needed(len(pages), _LEAST_SHARE_OF_CLASS, _LEAST_PAGES)
     glued = _glued_places(terms, owners, is_piece, least)
 
@@ -63,30 +66,30 @@ def _class_compounds(corpus: Corpus, pages: Array, is_piece: Array) -> Counter[s
 
 
 def _is_free(neighbours: Sequence[int], corpus: Corpus) -> bool:
+    """Whether these neighbours vary, or are mostly a stop word."""
     commonest, count = Counter(neighbours).most_common(1)[0]
     return count <= _SAME_NEIGHBOUR * len(neighbours) or bool(corpus.is_stop_term[commonest])
 
 
 def _glued_places(terms: Array, owners: Array, is_piece: Array, least_pages: int) -> Array:
     """The tokens that belong with the token after them."""
-    width, page_count = len(is_piece), int(owners[-1]) + 1
+    width = len(is_piece)
+    page_count = int(owners[-1]) + 1
     places = np.flatnonzero(is_piece[terms[:-1]] & is_piece[terms[1:]] & (terms[:-1] != terms[1:]))
     codes = terms[places].astype(np.int64) * width + terms[places + 1]
     pairs, pair_of_place, counts = np.unique(codes, return_inverse=True, return_counts=True)
     first, second = np.divmod(pairs, width)
     term_counts = np.bincount(terms, minlength=width)
-    adjacent = (counts >= least_pages) & (
-        counts >= _ADJACENCY * np.maximum(term_counts[first], term_counts[second])
-    )
+    commoner = np.maximum(term_counts[first], term_counts[second])
+    adjacent = (counts >= least_pages) & (counts >= _ADJACENCY * commoner)
 
-    def pages_with(items: Array, item_owners: Array, size: int) -> Array:
-        distinct = np.unique(items.astype(np.int64) * page_count + item_owners)
-        return np.bincount(distinct // page_count, minlength=size)
-
-    places, pair_of_place = places[adjacent[pair_of_place]], pair_of_place[adjacent[pair_of_place]]
+    kept = adjacent[pair_of_place]
+    places = places[kept]
+    pair_of_place = pair_of_place[kept]
     involved = np.isin(terms, np.concatenate([first[adjacent], second[adjacent]]))
-    term_pages = pages_with(terms[involved], owners[involved], width)
-    pair_pages = pages_with(pair_of_place, owners[places], len(pairs))
+    term_pages = count_pages(terms[involved], owners[involved], page_count, width)
+    pair_pages = count_pages(pair_of_place, owners[places], page_count, len(pairs))
     mutual = pair_pages >= _CONFIDENCE * np.maximum(term_pages[first], term_pages[second])
-    glued: Array = places[(mutual & (pair_pages >= least_pages))[pair_of_place]]
+    is_glued = mutual & (pair_pages >= least_pages)
+    glued: Array = places[is_glued[pair_of_place]]
     return glued

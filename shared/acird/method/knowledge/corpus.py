@@ -15,7 +15,7 @@ from acird.method.text.analyser import Run
 from acird.method.text.stopwords import STOP_TERMS
 from acird.method.text.words import BLOCK_BREAK, BREAKS, term_of
 
-# A page's subject shows long before this, and the bound keeps learning's memory in check.
+# A page's subject shows long before this, and the bound keeps learning's memory in check. Not tuned.
 LEARNED_WORDS = 5_000
 
 
@@ -28,9 +28,10 @@ class PageWords(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
-    """Page `p` is `tokens[starts[p]:starts[p + 1]]`, each token a place in `words`.
+    """The words of many pages, with their tag weights.
 
-    A page is its title, its body and then the words of its address, which have weight 0.
+    Page `p` is `tokens[starts[p]:starts[p + 1]]`, each token a place in `words`. A page is its
+    title, its body and then the words of its address, which have weight 0.
     """
 
     words: list[str]
@@ -45,9 +46,13 @@ class Corpus:
     @classmethod
     def of(cls, pages: Iterable[PageWords], embedder: str = "") -> Self:
         numbers: dict[str, int] = defaultdict(count().__next__)
-        tokens, starts = array("i"), [0]
-        run_weights, run_lengths = array("f"), array("i")
-        title_lengths, sites, embedded = [], [], []
+        tokens = array("i")
+        starts = [0]
+        run_weights = array("f")
+        run_lengths = array("i")
+        title_lengths = []
+        sites = []
+        embedded = []
         for page in pages:
             for weight, words in _learned_runs(page):
                 tokens.extend(map(numbers.__getitem__, words))
@@ -107,10 +112,11 @@ class Corpus:
         places = concatenated_ranges(self.starts[pages], lengths)
         used = np.zeros(len(self.words), bool)
         used[self.tokens[places]] = True
+        new_number = np.cumsum(used, dtype=np.int32) - 1
         return replace(
             self,
             words=[self.words[word] for word in np.flatnonzero(used).tolist()],
-            tokens=(np.cumsum(used, dtype=np.int32) - 1)[self.tokens[places]],
+            tokens=new_number[self.tokens[places]],
             weights=self.weights[places],
             starts=np.concatenate([[0], np.cumsum(lengths)]),
             title_lengths=self.title_lengths[pages],
@@ -120,6 +126,7 @@ class Corpus:
 
 
 def _learned_runs(page: PageWords) -> Iterable[tuple[float, Sequence[str]]]:
+    """The page's first `LEARNED_WORDS` words, and then its address."""
     room = LEARNED_WORDS
     for run in page.runs:
         yield run.weight, run.words[:room]

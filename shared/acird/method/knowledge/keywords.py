@@ -7,6 +7,7 @@ from typing import Any
 
 from acird.method.text.words import BREAKS, is_unspaced, term_of
 
+# The least grade of a keyword, as in the papers.
 KEYWORD_GRADE = 0.5
 
 
@@ -26,7 +27,10 @@ class ChainStep:
 
 @dataclass(frozen=True)
 class Keyword:
-    """`term` is spelled as people wrote it; `key` is the folded form that queries match."""
+    """A term that marks a class.
+
+    `term` is spelled as people wrote it; `key` is the folded form that queries match.
+    """
 
     term: str
     key: str
@@ -37,9 +41,12 @@ class Keyword:
 
 
 def read_keyword(stored: dict[str, Any]) -> Keyword:
-    return Keyword(**{**stored, "chain": [ChainStep(**link) for link in stored["chain"]]})
+    chain = [ChainStep(**step) for step in stored["chain"]]
+    return Keyword(**{**stored, "chain": chain})
 
 
 def keyword_key(words: Sequence[str]) -> str:
+    """The folded form of a keyword's words, which queries match."""
     terms = [term for term in map(term_of, words) if term not in BREAKS]
-    return ("" if all(map(is_unspaced, terms)) else " ").join(terms).replace(" .", ".")
+    separator = "" if all(map(is_unspaced, terms)) else " "
+    return separator.join(terms).replace(" .", ".")

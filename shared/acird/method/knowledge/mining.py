@@ -17,13 +17,13 @@ from acird.method.knowledge.supports import class_supports, page_supports
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.knowledge.term_table import TermTable
 
-# The rules of a class form a square table, so only its best-supported terms enter.
+# The rules of a class form a square table, so only its best-supported terms enter. A chosen bound.
 NETWORK_TERMS = 2_000
 
 
 @dataclass(frozen=True)
 class MiningSettings:
-    """The defaults here are the method as printed."""
+    """What counts as a term and as a rule. The defaults here are the method as printed."""
 
     page_threshold: float = 0.2
     rule_share: float = 0.1
@@ -36,6 +36,7 @@ class MiningSettings:
 
 SETTINGS = {
     Method.PAPER: MiningSettings(),
+    # Tuned on the training pages of the keyword benchmark. docs/learning.md gives each reason.
     Method.DEFAULT: MiningSettings(
         page_threshold=0.0,
         rule_share=0.09,
@@ -86,6 +87,8 @@ class Network:
 
 
 class Miner:
+    """Builds the term network of any set of a corpus's pages."""
+
     def __init__(self, corpus: Corpus, settings: MiningSettings) -> None:
         self._settings = settings
         read_terms = TermTable.of_subjects if settings.subjects_only else TermTable.of_words
@@ -109,8 +112,10 @@ class Miner:
             allowed &= terms != self._numbers.get(key, -1)
         supports = class_supports(sightings, self.supports.data[stored] * allowed[sightings])
         # A term too rare for any rule can be a keyword only by its own support.
-        [chosen] = (allowed & ((counts >= least_pages) | (supports >= KEYWORD_GRADE))).nonzero()
-        chosen = chosen[(-supports[chosen]).argsort(kind="stable")[:NETWORK_TERMS]]
+        could_be_keyword = (counts >= least_pages) | (supports >= KEYWORD_GRADE)
+        [chosen] = (allowed & could_be_keyword).nonzero()
+        best_first = (-supports[chosen]).argsort(kind="stable")
+        chosen = chosen[best_first[:NETWORK_TERMS]]
         # The terms that were not chosen share one more column, which is then cut off.
         columns = np.full(len(terms), len(chosen))
         columns[chosen] = np.arange(len(chosen))
@@ -120,6 +125,7 @@ class Miner:
         return Network(self.table, pages, terms[chosen], supports[chosen], confidences)
 
     def _over_represented(self, terms: Array, counts: Array, page_count: int) -> Array:
+        """Mark the terms that are enough times as frequent in the class as elsewhere."""
         other_pages = max(1, self.supports.shape[0] - page_count)
         share_elsewhere = (self._page_counts[terms] - counts) / other_pages
         needed: Array = self._settings.over_representation * share_elsewhere * page_count

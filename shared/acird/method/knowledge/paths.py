@@ -26,7 +26,8 @@ def parse_path(path: str) -> tuple[str, ...]:
     levels = path.split("/")
     if "\\" in path:
         levels = [_ESCAPED.sub(r"\1", level) for level in _LEVEL.findall(path)]
-    names = tuple(filter(None, map(clean_name, filter(None, levels))))
+    cleaned = [clean_name(level) for level in levels if level]
+    names = tuple(filter(None, cleaned))
     if not names:
         raise InputError("a class path needs a name, such as Arts/Photography")
     if len(names) > limits.CLASS_LEVELS:

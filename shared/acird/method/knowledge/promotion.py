@@ -10,6 +10,8 @@ NO_ANTECEDENT = -1
 
 
 class Promotion(NamedTuple):
+    """Each term's grade and the next term on its chain; `settled` lists terms, best first."""
+
     grades: Array
     antecedents: Array
     settled: list[int]
@@ -29,18 +31,24 @@ def promote(supports: Array, confidences: Array, floor: float = 0.0) -> Promotio
     """
     grades = supports.astype(np.float64)
     antecedents = np.full(len(grades), NO_ANTECEDENT)
-    waiting, leading_to = grades.copy(), confidences.T.copy()
+    waiting = grades.copy()
+    leading_to = confidences.T.copy()
     settled: list[int] = []
-    while len(settled) < len(grades) and (grade := waiting[waiting.argmax()]) >= floor:
+    while len(settled) < len(grades):
+        grade = waiting[waiting.argmax()]
+        if grade < floor:
+            break
         # Terms of one grade cannot raise each other, and small classes have many such.
         [best] = (waiting == grade).nonzero()
         settled += best.tolist()
         waiting[best] = -1
         rules = leading_to.take(best, 0)
-        offers = (rules[0] if len(best) == 1 else rules.max(axis=0)) * grade
-        if len(raised := (offers > grades).nonzero()[0]):
+        # One term alone needs no maximum, which is quicker.
+        is_alone = len(best) == 1
+        strongest = rules[0] if is_alone else rules.max(axis=0)
+        offers = strongest * grade
+        [raised] = (offers > grades).nonzero()
+        if len(raised):
             grades[raised] = waiting[raised] = offers[raised]
-            antecedents[raised] = (
-                best[0] if len(best) == 1 else best[rules[:, raised].argmax(axis=0)]
-            )
+            antecedents[raised] = best[0] if is_alone else best[rules[:, raised].argmax(axis=0)]
     return Promotion(grades, antecedents, settled)

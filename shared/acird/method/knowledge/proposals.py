@@ -12,8 +12,11 @@ from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.mining import SETTINGS, Miner
 
-_KEYWORDS, _NAMING_KEYWORDS = 10, 3
+# Chosen bounds on what a proposal shows.
+_KEYWORDS = 10
+_NAMING_KEYWORDS = 3
 # A group this near to a class, relative to how near its pages are to each other, is that class.
+# Set by judgement.
 _SAME_SUBJECT = 0.7
 
 
@@ -25,37 +28,37 @@ class PageGroup:
 
 
 def propose_groups(corpus: Corpus, open_count: int, classes: Sequence[Array]) -> list[PageGroup]:
-    """The first `open_count` pages are grouped. The others are samples of the existing `classes`."""
+    """Group the first `open_count` pages. The others are samples of the existing `classes`."""
     miner = Miner(corpus, SETTINGS[Method.DEFAULT])
     vectors = page_vectors(miner.table.term_weights())
+    embeddings = None if corpus.embeddings is None else corpus.embeddings[:open_count]
     with threadpool_limits(1):
-        found = find_groups(
-            vectors[:open_count],
-            None if corpus.embeddings is None else corpus.embeddings[:open_count],
-        )
-    covered = _covered(vectors, found, classes)
+        found = find_groups(vectors[:open_count], embeddings)
     groups = []
-    for pages in (each for each, is_covered in zip(found, covered, strict=True) if not is_covered):
+    for pages, is_covered in zip(found, _covered(vectors, found, classes), strict=True):
+        if is_covered:
+            continue
         network = miner.network(pages)
-        if keywords := [
-            network.spellings[term]
-            for term in np.argsort(-network.supports, kind="stable")[:_KEYWORDS]
-        ]:
+        best_terms = np.argsort(-network.supports, kind="stable")[:_KEYWORDS]
+        keywords = [network.spellings[term] for term in best_terms]
+        if keywords:
             groups.append(PageGroup(_name(keywords), keywords, pages))
     return groups
 
 
 def _covered(vectors: Matrix, groups: Sequence[Array], classes: Sequence[Array]) -> list[bool]:
+    """Whether each group has the same subject as the class nearest to it."""
     judged = [pages for pages in classes if len(pages) > 1]
     if not (groups and judged):
         return [False] * len(groups)
-    sums = [
-        indicator([pages.tolist() for pages in listed], vectors.shape[0]) @ vectors
-        for listed in (groups, judged)
-    ]
-    nearness = (unit_rows(sums[0]) @ unit_rows(sums[1]).T).toarray()
+    nearness = (_centroids(vectors, groups) @ _centroids(vectors, judged).T).toarray()
     nearest = (judged[place] for place in nearness.argmax(axis=1))
     return [_is_same_subject(vectors, *pair) for pair in zip(groups, nearest, strict=True)]
+
+
+def _centroids(vectors: Matrix, groups: Sequence[Array]) -> Matrix:
+    members = indicator([pages.tolist() for pages in groups], vectors.shape[0])
+    return unit_rows(members @ vectors)
 
 
 def _is_same_subject(vectors: Matrix, group: Array, own: Array) -> bool:
@@ -66,14 +69,11 @@ def _is_same_subject(vectors: Matrix, group: Array, own: Array) -> bool:
 
 
 def _name(keywords: list[str]) -> str:
-    """The best keywords that do not repeat each other, as "ice hockey" would "hockey"."""
+    """Name a group by its best keywords that do not repeat each other, as "ice hockey" would "hockey"."""
     chosen: list[str] = []
     for keyword in keywords:
-        if not any(
-            a.casefold() in b.casefold()
-            for each in chosen
-            for a, b in ((each, keyword), (keyword, each))
-        ):
+        folded = keyword.casefold()
+        if not any(folded in each.casefold() or each.casefold() in folded for each in chosen):
             chosen.append(keyword)
     name = ", ".join(chosen[:_NAMING_KEYWORDS])
     return name[0].upper() + name[1:]

@@ -20,7 +20,7 @@ class ClassFinder:
                 self._by_name[name.casefold()].add(each.id)
 
     def path_of(self, reference: str) -> str:
-        """A path or name that matches nothing stands for a new class."""
+        """The path of the class that is meant. A path or name that matches none is a new class's."""
         taxonomy = self._taxonomy
         if (uri := reference.strip("<>")) in self._by_uri:
             return taxonomy.path(self._by_uri[uri])
@@ -31,9 +31,8 @@ class ClassFinder:
             return taxonomy.path(exact)
         found = found or self._by_name.get(reference.replace("\\/", "/").casefold(), set())
         if len(found) > 1:
-            raise InputError(
-                f"{reference} could be {' or '.join(taxonomy.paths(found)[:3])}; give its path"
-            )
+            options = " or ".join(taxonomy.paths(found)[:3])
+            raise InputError(f"{reference} could be {options}; give its path")
         if not found and reference.isdecimal() and self._by_code:
             raise InputError(f"no class has the id {reference}")
         return taxonomy.path(*found) if found else format_path(parse_path(reference))

@@ -18,4 +18,5 @@ def page_supports(term_weights: Matrix, threshold: float, *, damped: bool = Fals
 def class_supports(terms: Array, supports_of_pages: Array) -> Array:
     """Each term's page supports, summed over the class's pages, over the largest sum."""
     sums: Array = np.bincount(terms, supports_of_pages)
-    return sums / largest if (largest := sums.max(initial=0)) else sums
+    largest = sums.max(initial=0)
+    return sums / largest if largest else sums

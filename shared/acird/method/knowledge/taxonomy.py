@@ -15,7 +15,10 @@ _NO_CLASSES = frozenset[int]()
 
 @dataclass(frozen=True)
 class Class:
-    """The first of `parents` gives the class its path. `labels` holds its names by language."""
+    """A class of the directory.
+
+    The first of `parents` gives the class its path. `labels` holds its names by language.
+    """
 
     id: int
     name: str
@@ -74,6 +77,11 @@ class Taxonomy:
         """The classes directly under one, by name; under None, the top classes."""
         return [child for _, child in sorted(self._children.get(class_id, {}).items())]
 
+    def first_parent(self, class_id: int) -> int | None:
+        """The parent that gives the class its path; None for a top class."""
+        parents = self[class_id].parents
+        return parents[0] if parents else None
+
     def child_named(self, parent: int | None, name: str) -> int | None:
         return self._children.get(parent, {}).get(name.casefold())
 
@@ -87,15 +95,17 @@ class Taxonomy:
 
     def subtree(self, class_id: int) -> set[int]:
         """The class and all its descendants."""
-        found, waiting = set(), [class_id] * (class_id in self)
+        found = set()
+        waiting = [class_id] if class_id in self else []
         while waiting:
-            if (each := waiting.pop()) not in found:
+            each = waiting.pop()
+            if each not in found:
                 found.add(each)
                 waiting += self._children.get(each, {}).values()
         return found
 
     def is_learned(self, class_id: int) -> bool:
-        """False for a manual-only class, and for one that is reached only through such."""
+        """Whether models learn the class: not if it is manual-only, or reached only through such."""
         return class_id in self._classes and class_id not in self._manual
 
     def find(self, path: str) -> int | None:
@@ -107,6 +117,7 @@ class Taxonomy:
         return found
 
     def resolve(self, path: str) -> int:
+        """The class at `path`, or else an error that suggests near ones."""
         if (found := self.find(path)) is not None:
             return found
         name = parse_path(path)[-1].casefold()
@@ -132,7 +143,8 @@ class Taxonomy:
         if new.manual_only or (new.parents and self._manual.issuperset(new.parents)):
             self._manual.add(new.id)
         for parent in new.parents or (None,):
-            if self._children[parent].setdefault(new.name.casefold(), new.id) != new.id:
+            holder = self._children[parent].setdefault(new.name.casefold(), new.id)
+            if holder != new.id:
                 place = "the top level" if parent is None else self._paths[parent]
                 raise ConflictError(f"{place} already has a class named {new.name}")
 

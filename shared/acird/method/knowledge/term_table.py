@@ -7,11 +7,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from acird.method.arrays import Array, Matrix, matrix_of, stored_places
+from acird.method.arrays import Array, Matrix, count_pages, matrix_of, stored_places
 from acird.method.knowledge.boilerplate import repeated_tokens
 from acird.method.knowledge.corpus import Corpus
 from acird.method.text.words import is_unspaced
 
+# Both set by judgement.
 _PHRASE_LEAST_PAGES = 3
 # A pair is a phrase when it makes up this much of its rarer word's occurrences.
 _PHRASE_COHESION = 0.2
@@ -19,7 +20,10 @@ _PHRASE_COHESION = 0.2
 
 @dataclass(frozen=True)
 class TermTable:
-    """`written` is pages by spellings, holding summed tag weights. Each spelling has one term."""
+    """The terms of each page, and how they are spelled.
+
+    `written` is pages by spellings, holding summed tag weights. Each spelling has one term.
+    """
 
     keys: list[str]
     spellings: list[str]
@@ -49,7 +53,7 @@ class TermTable:
         )
 
     def term_weights(self) -> Matrix:
-        """Pages by terms."""
+        """Sum the tag weights of each term's spellings, as pages by terms."""
         count = len(self.spellings)
         folding = matrix_of(
             np.ones(count, np.float32),
@@ -68,6 +72,7 @@ class TermTable:
         wanted[terms] = True
         found, counts = np.unique(used[wanted[self.term_of_spelling[used]]], return_counts=True)
         rarest_first = found[np.lexsort((-found, counts))]
+        # A later spelling replaces an earlier one, so the commonest stays.
         best = dict(zip(self.term_of_spelling[rarest_first].tolist(), rarest_first, strict=True))
         return [self.spellings[best[term]] for term in terms]
 
@@ -79,10 +84,10 @@ def _can_name_subject(word: str) -> bool:
 
 
 def _is_chinese_number(word: str) -> bool:
-    return (
-        len(word.lstrip("第").lstrip("〇零一二三四五六七八九十百千").lstrip("條条項项款章年月日"))
-        == 0
-    )
+    """Whether the word is only a number, with any ordinal prefix and unit, as in 第三條."""
+    rest = word.lstrip("第")
+    rest = rest.lstrip("〇零一二三四五六七八九十百千")
+    return not rest.lstrip("條条項项款章年月日")
 
 
 def _written(corpus: Corpus, kept: Array) -> Matrix:
@@ -92,18 +97,20 @@ def _written(corpus: Corpus, kept: Array) -> Matrix:
 
 
 def _phrases(corpus: Corpus, kept: Array) -> TermTable:
+    """The two-word phrases among the `kept` tokens."""
     spaced = np.array([not is_unspaced(word) for word in corpus.words], bool)
     eligible = kept & spaced[corpus.tokens]
-    terms, width = corpus.token_terms(), len(corpus.terms)
+    terms = corpus.token_terms()
+    width = len(corpus.terms)
     places = np.flatnonzero(eligible[:-1] & eligible[1:] & (terms[:-1] != terms[1:]))
     pages = corpus.token_pages()[places]
 
     codes = terms[places].astype(np.int64) * width + terms[places + 1]
     pairs, pair_of_place, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    seen = np.unique(pair_of_place * len(corpus) + pages) // len(corpus)
+    page_counts = count_pages(pair_of_place, pages, len(corpus))
     term_counts = np.bincount(terms[eligible], minlength=width)
     rarer = np.minimum(term_counts[pairs // width], term_counts[pairs % width])
-    is_phrase = (np.bincount(seen) >= _PHRASE_LEAST_PAGES) & (counts >= _PHRASE_COHESION * rarer)
+    is_phrase = (page_counts >= _PHRASE_LEAST_PAGES) & (counts >= _PHRASE_COHESION * rarer)
 
     chosen = is_phrase[pair_of_place]
     places, pages = places[chosen], pages[chosen]

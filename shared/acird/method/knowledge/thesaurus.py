@@ -6,13 +6,14 @@ import numpy as np
 
 from acird.method.knowledge.mining import Network
 
+# Chosen bounds, which keep a drawing readable.
 _MOST_TERMS = 80
 _LEAST_GRADE = 0.25
 _RULES_PER_TERM = 6
 
 
 def term_network(network: Network) -> dict[str, Any]:
-    """Its best terms, and each one's strongest rules as (from, to, confidence).
+    """Cut a network down to its best terms, and their strongest rules as (from, to, confidence).
 
     A term's chain passes only through better terms, so every chain is whole.
     """
@@ -24,6 +25,8 @@ def term_network(network: Network) -> dict[str, Any]:
     strongest = np.argsort(-confidences, kind="stable")[:, :_RULES_PER_TERM].tolist()
     rules = []
     for source, row in enumerate(confidences.round(4).tolist()):
-        targets = {*strongest[source], *(place[link.term] for link in terms[source].chain[:1])}
+        targets = set(strongest[source])
+        if chain := terms[source].chain:
+            targets.add(place[chain[0].term])
         rules += [(source, to, row[to]) for to in sorted(targets) if row[to]]
     return {"terms": terms, "rules": rules}

@@ -14,7 +14,10 @@ from acird.method.text.words import term_of
 
 
 class ClassMatch(NamedTuple):
-    """`score` is 1 when every term of the query is a keyword of the class with grade 1."""
+    """A class that has some of the query's `terms` as keywords.
+
+    `score` is 1 when every term of the query is a keyword of the class with grade 1.
+    """
 
     class_id: int
     score: float
@@ -27,12 +30,15 @@ def keyword_keys(terms: Sequence[str]) -> list[str]:
 
 
 def name_postings(taxonomy: Taxonomy, analyser: Analyser) -> Postings:
-    """A class's names are keywords of it, with or without a model."""
+    """Make keywords of each class's names, which hold with or without a model."""
     postings: dict[str, dict[int, float]] = defaultdict(dict)
     for each in taxonomy:
-        for name in each.names if taxonomy.is_learned(each.id) else ():
+        if not taxonomy.is_learned(each.id):
+            continue
+        for name in each.names:
             terms = set(map(term_of, analyser.words(name))) - STOP_TERMS
             for term in terms:
+                # A one-word name has grade 1; the words of a long one are barely keywords.
                 grade = 0.5 + 0.5 / len(terms)
                 postings[term][each.id] = max(grade, postings[term].get(each.id, 0))
     return postings
@@ -41,7 +47,10 @@ def name_postings(taxonomy: Taxonomy, analyser: Analyser) -> Postings:
 def match_classes(
     terms: Sequence[str], sources: Sequence[Postings], taxonomy: Taxonomy
 ) -> list[ClassMatch]:
-    """Best first. A term that is a keyword of few classes counts for more."""
+    """Score the classes by the query's terms, best first.
+
+    A term that is a keyword of few classes counts for more.
+    """
     grades: dict[str, dict[int, float]] = {term: {} for term in terms}
     for key in keyword_keys(terms):
         for postings, term in product(sources, key.split(" ")):
@@ -49,13 +58,17 @@ def match_classes(
             for class_id, grade in postings.get(key, {}).items():
                 if grade > best.get(class_id, 0) and taxonomy.is_learned(class_id):
                     best[class_id] = grade
-    weights = {t: math.log(1 + len(taxonomy) / max(1, len(found))) for t, found in grades.items()}
+    rarities = {
+        term: math.log(1 + len(taxonomy) / max(1, len(found))) for term, found in grades.items()
+    }
+    total_rarity = sum(rarities.values())
     scores: dict[int, float] = defaultdict(float)
     matched: dict[int, list[str]] = defaultdict(list)
     for term, found in grades.items():
-        share = weights[term] / sum(weights.values()) if found else 0
+        share = rarities[term] / total_rarity if found else 0
         for class_id, grade in found.items():
             scores[class_id] += grade * share
             matched[class_id].append(term)
+    # The inner sort breaks ties by id.
     best_first = sorted(sorted(scores), key=scores.__getitem__, reverse=True)
     return [ClassMatch(each, scores[each], matched[each]) for each in best_first]

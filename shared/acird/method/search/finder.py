@@ -20,13 +20,17 @@ from acird.method.search.results import Mode
 from acird.method.search.tokens import phrase_tokens
 from acird.method.text.words import term_of
 
+# Chosen bounds: the classes that `paper` searches in, and those whose pages need not have the words.
 _PAPER_CLASSES = 10
 _WIDENING_CLASSES = 3
 
 
 @dataclass(frozen=True)
 class Found:
-    """The first `POOL` of `ranked` are the same however deep the search went."""
+    """The ranked pages, and how many of all matches each set of classes holds.
+
+    The first `POOL` of `ranked` are the same however deep the search went.
+    """
 
     ranked: list[Candidate]
     placements: Mapping[tuple[int, ...], int]
@@ -34,9 +38,10 @@ class Found:
 
 @dataclass(frozen=True)
 class Finder:
-    """`describe` fills in candidates from the catalog, and drops those deleted since.
+    """Asks the index for pages, and ranks them.
 
-    `cosines` compares pages' embeddings with the query's, where there are any.
+    `describe` fills in candidates from the catalog, and drops those deleted since. `cosines`
+    compares pages' embeddings with the query's, where there are any.
     """
 
     index: Index
@@ -46,17 +51,17 @@ class Finder:
     cosines: Callable[[list[int]], Mapping[int, float]]
 
     def find(self, query: Query, classes: Sequence[ClassMatch], mode: Mode, depth: int) -> Found:
+        """Find the best `depth` pages, given the `classes` that the query matched."""
         depth = max(depth, POOL)
         condition = self._in_best_classes(query, classes) if mode is Mode.PAPER else query.condition
         wider = self._by_class_alone(query, classes) if mode is Mode.BLENDED else None
         matches = self.index.search(condition, query.ranked_by, depth, wider)
         best = max((score for _, score in matches.hits), default=0) or 1
-        ranked = self.describe(
-            [
-                Candidate(page_id, score / best, found_by_class=bool(wider) and not score)
-                for page_id, score in matches.hits
-            ]
-        )
+        hits = [
+            Candidate(page_id, score / best, found_by_class=bool(wider) and not score)
+            for page_id, score in matches.hits
+        ]
+        ranked = self.describe(hits)
         pool = [page for page in ranked[:POOL] if not page.found_by_class]
         if mode is not Mode.FLAT:
             raise_by_keywords(pool, classes, self.taxonomy)
@@ -78,11 +83,13 @@ class Finder:
         return AllOf((self._under(specific), *query.filters))
 
     def _in_best_classes(self, query: Query, classes: Sequence[ClassMatch]) -> Condition:
-        """As printed: in each matched class, pages are sought by the terms that it did not match."""
+        """The papers' condition: in each matched class, seek the terms that it did not match."""
         best = classes[:_PAPER_CLASSES]
         if query.is_strict or not query.terms:
-            within = [self._under([match.class_id for match in best])] if query.terms else []
-            return AllOf((query.condition, *within))
+            conditions = [query.condition]
+            if query.terms:
+                conditions.append(self._under([match.class_id for match in best]))
+            return AllOf(tuple(conditions))
         each_class: list[Condition] = []
         for match in best:
             rest = tuple(Phrase(phrase_tokens([w])) for w in _unmatched(query, match.terms))
@@ -95,5 +102,6 @@ class Finder:
 
 
 def _unmatched(query: Query, matched: Collection[str]) -> list[str]:
+    """The query's words whose terms are not among `matched`."""
     by_term = dict(zip(map(term_of, query.words), query.words, strict=True))
     return [word for term, word in by_term.items() if term not in matched]

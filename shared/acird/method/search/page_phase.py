@@ -12,23 +12,30 @@ from acird.method.search.class_phase import ClassMatch
 from acird.method.search.lexicon import Lexicon
 from acird.method.text.signature import decode_signature
 
-# Only this many of the engine's best pages are reordered, so paging is stable.
+# Only this many of the engine's best pages are reordered, so paging is stable. A chosen bound.
 POOL = 100
-_VOTERS = 10
+
+# The rest were tuned on the odd-numbered queries of the search collections in docs/benchmarks.md.
+# Only CACM has classes, so those for keywords and votes rest on its 26 queries.
 _KEYWORD_WEIGHT = 0.1
+_VOTERS = 10
 _VOTE_WEIGHT = 0.4
+# A voter's say falls off with this power of its score.
+_SHARPNESS = 3
 _FEEDBACK_WEIGHT = 0.8
 _FEEDBACK_PAGES = 25
-_MEANING_WEIGHT = 1.5
 # Keeps a page with only faint likenesses from gaining as much as one with strong ones.
 _WEAK_TIES = 0.3
-# A page's say falls off with this power of its score.
-_SHARPNESS = 3
+_MEANING_WEIGHT = 1.5
 
 
 @dataclass
 class Candidate:
-    """`text` is BM25 over the best page's. The raises are added to it."""
+    """A page that was found, with the parts of its score.
+
+    `text` is its BM25 over the best page's, and the raises are added to it. `soft_labels` says how
+    strongly it belongs to each class, from 0 to 1.
+    """
 
     id: int
     text: float
@@ -49,67 +56,88 @@ class Candidate:
 def raise_by_keywords(
     pool: Sequence[Candidate], matches: Sequence[ClassMatch], taxonomy: Taxonomy
 ) -> None:
+    """Raise each page by how well the query matches the keywords of its classes."""
+    if not matches:
+        return
     scores = {match.class_id: match.score for match in matches}
+    # A class matches as well as the best of itself and its ancestors.
     inherited: dict[int, float] = {}
-    for page in pool if scores else ():
-        for class_id in page.soft_labels.keys() - inherited.keys():
-            inherited[class_id] = max(
-                (scores.get(up, 0) for up in taxonomy.lineage(class_id)), default=0
-            )
-        best = max(
-            (weight * inherited[each] for each, weight in page.soft_labels.items()), default=0
-        )
+    for page in pool:
+        best = 0.0
+        for class_id, weight in page.soft_labels.items():
+            if class_id not in inherited:
+                lineage = taxonomy.lineage(class_id)
+                inherited[class_id] = max((scores.get(up, 0) for up in lineage), default=0)
+            best = max(best, weight * inherited[class_id])
         page.keywords = _KEYWORD_WEIGHT * best * page.text
 
 
 def raise_by_votes(pool: Sequence[Candidate], taxonomy: Taxonomy) -> None:
-    """The best pages vote for their classes. A page gains from the votes of others only."""
+    """Raise each page by the votes that the best pages, itself aside, cast for its classes."""
     shares = _shares(pool[:_VOTERS])
     votes: dict[int, float] = defaultdict(float)
     for page in pool[:_VOTERS]:
         for class_id, weight in page.soft_labels.items():
             votes[class_id] += shares[page.id] * weight
     for page in pool:
-        own = shares.get(page.id, 0)
-        others = [
-            weight * (votes.get(each, 0) - own * weight)
-            for each, weight in page.soft_labels.items()
-            if taxonomy.is_learned(each)
-        ]
-        page.votes = _VOTE_WEIGHT * math.sqrt(max([0, *others])) * page.text
+        own_share = shares.get(page.id, 0)
+        best = 0.0
+        for class_id, weight in page.soft_labels.items():
+            if taxonomy.is_learned(class_id):
+                from_others = votes.get(class_id, 0) - own_share * weight
+                best = max(best, weight * from_others)
+        page.votes = _VOTE_WEIGHT * math.sqrt(best) * page.text
 
 
 def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
-    """Each of the best pages gains from the scores of the others that resemble it."""
+    """Raise each of the best pages by the scores of the others that resemble it."""
     best = pool[:_FEEDBACK_PAGES]
-    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    likeness = [[0.0] * len(best) for _ in best]
-    for number, page in enumerate(best):
-        row = likeness[number]
-        for term, weight in page_vector(page.signature, lexicon).items():
-            for other, other_weight in holders[term]:
-                row[other] += weight * other_weight
-            holders[term].append((number, weight))
+    cosines = _cosines([page_vector(page.signature, lexicon) for page in best])
     strengths = [page.text**2 for page in best]
-    for page, row, column in zip(best, likeness, zip(*likeness, strict=True), strict=True):
-        ties = [(one + other) ** 2 for one, other in zip(row, column, strict=True)]
-        page.feedback = _FEEDBACK_WEIGHT * sum(map(mul, ties, strengths)) / (sum(ties) + _WEAK_TIES)
+    for page, row in zip(best, cosines, strict=True):
+        ties = [cosine**2 for cosine in row]
+        pull = sum(map(mul, ties, strengths))
+        page.feedback = _FEEDBACK_WEIGHT * pull / (sum(ties) + _WEAK_TIES)
 
 
 def raise_by_meaning(pool: Sequence[Candidate], cosines: Mapping[int, float]) -> None:
-    """`cosines` are between the embeddings of the query and of each page."""
-    lowest, typical = min(cosines.values(), default=0), median(cosines.values() or [0])
+    """Raise each page by the cosine between its embedding and the query's.
+
+    A page that has no embedding counts as a typical one.
+    """
+    if not cosines:
+        return
+    lowest = min(cosines.values())
+    typical = median(cosines.values())
     for page in pool:
         page.meaning = _MEANING_WEIGHT * (cosines.get(page.id, typical) - lowest)
 
 
 def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:
+    """A page's heaviest terms as a tf-idf vector of length 1."""
     weights = {t: weight * lexicon.rarity(t) for t, weight in decode_signature(signature).items()}
     length = math.hypot(*weights.values())
     return {term: weight / length for term, weight in weights.items()}
 
 
+def _cosines(vectors: Sequence[Mapping[str, float]]) -> list[list[float]]:
+    """The cosine of every two unit vectors, with 0 for a vector and itself."""
+    cosines = [[0.0] * len(vectors) for _ in vectors]
+    # Few pairs share any one term, so only the earlier holders of each are visited.
+    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for number, vector in enumerate(vectors):
+        row = cosines[number]
+        for term, weight in vector.items():
+            for other, other_weight in holders[term]:
+                row[other] += weight * other_weight
+            holders[term].append((number, weight))
+        for other in range(number):
+            cosines[other][number] = row[other]
+    return cosines
+
+
 def _shares(best: Sequence[Candidate]) -> dict[int, float]:
+    """Each voter's share of the vote."""
     strengths = {page.id: page.text**_SHARPNESS for page in best}
     total = sum(strengths.values()) or 1
     return {page_id: strength / total for page_id, strength in strengths.items()}

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.page_phase import Candidate
 
+# Chosen bounds on what a result shows.
 _MOST_BRANCHES = 40
 _PAGES_PER_BRANCH = 3
-# Pages found with no score, by a filter or by their class, still weigh a little.
+# Pages found with no score, by a filter or by their class, still weigh a little. Not tuned.
 _LEAST_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
 class Branch:
-    """`probability` is the chance that what is sought lies under the class."""
+    """A class in the tree. `probability` is the chance that what is sought lies under it."""
 
     class_id: int
     probability: float
@@ -25,12 +26,12 @@ class Branch:
 
 
 def subtree_counts(placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy) -> Counter[int]:
-    """A page counts once under a class, however many of its descendants hold it."""
+    """Count the pages under each class: each once, however many descendants hold it."""
     counts: dict[int, int] = defaultdict(int)
     for classes, count in placements.items():
-        for class_id in (
-            taxonomy.lineage(*classes) if len(classes) == 1 else taxonomy.covering(classes)
-        ):
+        # Most pages have one class, whose lineage needs no new set.
+        above = taxonomy.lineage(classes[0]) if len(classes) == 1 else taxonomy.covering(classes)
+        for class_id in above:
             counts[class_id] += count
     return Counter(counts)
 
@@ -38,7 +39,7 @@ def subtree_counts(placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy
 def build_tree(
     ranked: Sequence[Candidate], placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy
 ) -> list[Branch]:
-    """A class with several parents is drawn once, under its first."""
+    """Arrange the likeliest classes as a tree. One with several parents is under its first."""
     counts = subtree_counts(placements, taxonomy)
     masses = _masses(ranked, taxonomy)
     weighed = masses.keys() & counts.keys()
@@ -52,7 +53,7 @@ def build_tree(
                 best_pages[class_id].append(page.id)
     children: dict[int | None, list[int]] = defaultdict(list)
     for class_id in order[:_MOST_BRANCHES]:
-        children[next(iter(taxonomy[class_id].parents), None)].append(class_id)
+        children[taxonomy.first_parent(class_id)].append(class_id)
 
     def grow(parent: int | None) -> list[Branch]:
         return [
@@ -64,11 +65,12 @@ def build_tree(
 
 
 def _masses(ranked: Sequence[Candidate], taxonomy: Taxonomy) -> dict[int, float]:
-    """Each page's weight is shared among its classes, and flows up to their first parents."""
+    """Share each page's weight among its classes, and add it up along their first parents."""
     own: dict[int, float] = defaultdict(float)
     total = 0.0
     for page in ranked:
-        total += (weight := max(page.score**2, _LEAST_WEIGHT))
+        weight = max(page.score**2, _LEAST_WEIGHT)
+        total += weight
         spread = max(1.0, sum(page.soft_labels.values()))
         for class_id, share in page.soft_labels.items():
             own[class_id] += weight * share / spread
@@ -77,5 +79,5 @@ def _masses(ranked: Sequence[Candidate], taxonomy: Taxonomy) -> dict[int, float]
         up = class_id if class_id in taxonomy else None
         while up is not None:
             masses[up] += mass / total
-            up = next(iter(taxonomy[up].parents), None)
+            up = taxonomy.first_parent(up)
     return masses

@@ -8,12 +8,17 @@ from acird.errors import AcirdError
 from acird.method.arrays import Array
 from acird.method.semantic.model_files import find_model
 
+# A chosen bound: about as much text as the model's tokens can hold.
 _LEAD_CHARACTERS = 1_000
+# Text with this share of unknown tokens cannot be read. Set by judgement.
 _MOST_UNKNOWN_SHARE = 0.25
 
 
 class Embedder:
-    """Text that the model cannot read, such as Chinese to an English model, gives zeros."""
+    """Embeds pages and queries with an ONNX sentence model.
+
+    Text that the model cannot read, such as Chinese to an English model, gives zeros.
+    """
 
     def __init__(self, name: str) -> None:
         if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
@@ -37,32 +42,28 @@ class Embedder:
         except Exception as error:  # neither library has a base class for its errors
             raise AcirdError(f"ACIRD_EMBEDDING_MODEL: {name} cannot be loaded: {error}") from None
         self._inputs = {each.name for each in self._session.get_inputs()}
-        tokenizer.padding, tokenizer.truncation = (
-            None,
-            tokenizers.Truncation(self._files.most_tokens),
-        )
+        tokenizer.padding = None
+        tokenizer.truncation = tokenizers.Truncation(self._files.most_tokens)
         self._tokenizer = tokenizer.compile()
         self._nothing = np.zeros_like(self._embed("a"))
 
     def embed_page(self, title: str, text: str) -> Array:
         lead = ". ".join(filter(None, (title, text[:_LEAD_CHARACTERS])))
-        return (
-            self._embed(self._files.page_prefix + lead) if self._can_read(lead) else self._nothing
-        )
+        if not self._can_read(lead):
+            return self._nothing
+        return self._embed(self._files.page_prefix + lead)
 
     def embed_query(self, text: str) -> Array:
-        return (
-            self._embed(self._files.query_prefix + text) if self._can_read(text) else self._nothing
-        )
+        if not self._can_read(text):
+            return self._nothing
+        return self._embed(self._files.query_prefix + text)
 
     def _can_read(self, text: str) -> bool:
-        """False when much of the text is outside the model's vocabulary."""
-        tokens = self._tokenizer.decode_tokens(
-            self._tokenizer.encode(text, add_special_tokens=False)
-        )
-        return sum(token in ("[UNK]", "<unk>") for token in tokens) < _MOST_UNKNOWN_SHARE * len(
-            tokens
-        )
+        """Whether most of the text is in the model's vocabulary."""
+        encoded = self._tokenizer.encode(text, add_special_tokens=False)
+        tokens = self._tokenizer.decode_tokens(encoded)
+        unknown = sum(token in ("[UNK]", "<unk>") for token in tokens)
+        return unknown < _MOST_UNKNOWN_SHARE * len(tokens)
 
     def _embed(self, text: str) -> Array:
         # One text at a time: in a batch, a quantised model's answer depends on the other texts.

@@ -11,8 +11,9 @@ from typing import Any
 from acird.errors import AcirdError
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-# Most sentence models are trained on no more, and time grows faster than length.
+# Most sentence models are trained on no more, and time grows faster than length. A chosen bound.
 _MOST_TOKENS = 128
+# The weights are told apart by three samples of this size, which is quicker than reading them all.
 _SAMPLED_BYTES = 2**20
 
 
@@ -27,7 +28,7 @@ class ModelFiles:
 
     @property
     def identity(self) -> str:
-        """The same for the same model, wherever it is kept."""
+        """A digest that is the same for the same model, wherever it is kept."""
         digest = hashlib.sha256(repr((self.pooling, self.page_prefix, self.most_tokens)).encode())
         with self.weights.open("rb") as weights:
             size = weights.seek(0, 2)
@@ -38,11 +39,13 @@ class ModelFiles:
 
 
 def find_model(name: str) -> ModelFiles:
+    """Find a model in the folder `name`, or else on the hub."""
     folder = Path(name).expanduser()
     find: Callable[[str], Path | None] = partial(_in_folder, folder)
     if not folder.is_dir():
         find = partial(_on_hub, name)
-    weights, tokenizer = next(filter(None, map(find, _WEIGHTS)), None), find("tokenizer.json")
+    weights = next(filter(None, map(find, _WEIGHTS)), None)
+    tokenizer = find("tokenizer.json")
     if not (weights and tokenizer):
         raise AcirdError(
             f"ACIRD_EMBEDDING_MODEL: {name} has no ONNX weights or no tokenizer.json; "
@@ -55,23 +58,17 @@ def find_model(name: str) -> ModelFiles:
     # ONNX copies often leave these settings out, and then the model's family tells them.
     family = f"{name} {config('config.json').get('_name_or_path', '')}".lower()
     prompts = config("config_sentence_transformers.json").get("prompts") or {}
-    prompts = (
-        prompts
-        if any(prompts.values())
-        else {"query": "query: ", "passage": "passage: "}
-        if "e5-" in family
-        else {}
-    )
+    if not any(prompts.values()):
+        prompts = {"query": "query: ", "passage": "passage: "} if "e5-" in family else {}
+    usual_pooling = "cls" if "bge-" in family else "mean"
+    most_tokens = config("sentence_bert_config.json").get("max_seq_length") or _MOST_TOKENS
     return ModelFiles(
         weights=weights,
         tokenizer=tokenizer,
-        pooling=_pooling(config("1_Pooling/config.json"))
-        or ("cls" if "bge-" in family else "mean"),
+        pooling=_pooling(config("1_Pooling/config.json")) or usual_pooling,
         query_prefix=prompts.get("query", ""),
         page_prefix=prompts.get("passage") or prompts.get("document", ""),
-        most_tokens=min(
-            _MOST_TOKENS, config("sentence_bert_config.json").get("max_seq_length") or _MOST_TOKENS
-        ),
+        most_tokens=min(most_tokens, _MOST_TOKENS),
     )
 
 
@@ -91,15 +88,14 @@ def _in_folder(folder: Path, file: str) -> Path | None:
 
 
 def _on_hub(name: str, file: str) -> Path | None:
-    """The hub is asked only for what the local cache knows nothing about."""
+    """Find a model's file in the hub's local cache, and download only what that knows nothing of."""
     import huggingface_hub as hub
 
     try:
         if (cached := hub.try_to_load_from_cache(name, file)) is not None:
             return Path(cached) if isinstance(cached, str) else None
-        if file not in _WEIGHTS and isinstance(
-            hub.try_to_load_from_cache(name, "tokenizer.json"), str
-        ):
+        was_downloaded = isinstance(hub.try_to_load_from_cache(name, "tokenizer.json"), str)
+        if was_downloaded and file not in _WEIGHTS:
             return None
         return Path(hub.hf_hub_download(name, file))
     except hub.errors.RemoteEntryNotFoundError:

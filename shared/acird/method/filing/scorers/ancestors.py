@@ -14,8 +14,10 @@ from acird.method.filing.svm import class_emphasis, fit_svms
 from acird.method.filing.views import View
 from acird.method.knowledge.taxonomy import Taxonomy
 
-# An ancestor gathers the rivals of all its classes, so each can bring few.
+# An ancestor gathers the rivals of all its classes, so each can bring few. Chosen for speed.
 _RIVALS = 6
+# Tuned on the training pages.
+_BALANCE = 0.25
 
 
 def _parent(taxonomy: Taxonomy, class_id: int) -> int:
@@ -29,6 +31,7 @@ def _top(taxonomy: Taxonomy, class_id: int) -> int:
 
 
 def _fit_all(training: TrainingSet) -> tuple[dict[int, int], LinearModel]:
+    """Fit an SVM for every parent and top class. Returns each one's column, and the model."""
     taxonomy = training.taxonomy
     wanted = {find(taxonomy, each) for each in training.classes for find in (_parent, _top)}
     column = {ancestor: number for number, ancestor in enumerate(sorted(wanted))}
@@ -38,13 +41,14 @@ def _fit_all(training: TrainingSet) -> tuple[dict[int, int], LinearModel]:
         training,
         training.labels @ under,
         training.rivals(_RIVALS) @ under,
-        balance=0.25,
+        balance=_BALANCE,
     )
     linear = LinearModel.of(View.EVERYTHING, weights, bias)
     return column, replace(linear, emphasis=training.shared(class_emphasis))
 
 
 def fit(training: TrainingSet, *, top: bool) -> LinearModel:
+    """Score each class by the SVM of its parent, or of its `top` class."""
     column, linear = training.shared(_fit_all)
     find = _top if top else _parent
     columns = np.array([column[find(training.taxonomy, each)] for each in training.classes])

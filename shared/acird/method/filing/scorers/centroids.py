@@ -8,13 +8,13 @@ from acird.method.filing.views import View
 
 
 def fit_broad(training: TrainingSet) -> LinearModel:
-    """The root gives a class's rarer words a say."""
+    """Fit centroids of square roots, which give a class's rarer words a say."""
     sums = training.topic_sums
     return LinearModel.of(View.TOPIC, unit_rows(with_values(sums, np.sqrt(sums.data))))
 
 
 def fit_distinctive(training: TrainingSet) -> LinearModel:
-    """Features that all classes share count for little."""
+    """Fit centroids in which the features that all classes share count for little."""
     sums = training.topic_sums
     everywhere = sums.sum(axis=0)[sums.indices]
     return LinearModel.of(

@@ -5,7 +5,7 @@ import numpy as np
 from acird.method.filing.scorer import LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View
 
-# How far the covariance is drawn towards a sphere.
+# How far the covariance is drawn towards a sphere. Half way; no tuning is on record.
 _SHRINKAGE = 0.5
 
 
@@ -14,8 +14,9 @@ def fit_names(training: TrainingSet) -> LinearModel:
 
 
 def fit_discriminant(training: TrainingSet) -> LinearModel:
-    """Directions in which pages vary within their classes count for less."""
-    pages, names = (np.asarray(each[View.MEANING]) for each in (training.pages, training.names))
+    """Fit a linear discriminant: directions in which pages vary within classes count for less."""
+    pages = np.asarray(training.pages[View.MEANING])
+    names = np.asarray(training.names[View.MEANING])
     means = (training.labels.T @ pages + names) / (training.labels.sum(axis=0) + 1)[:, None]
     rows, columns = training.labels.nonzero()
     residuals = pages[rows] - means[columns]
