@@ -130,6 +130,7 @@ def _learned_runs(page: PageWords) -> Iterable[tuple[float, Sequence[str]]]:
     room = LEARNED_WORDS
     for run in page.runs:
         yield run.weight, run.words[:room]
-        if (room := room - len(run.words)) <= 0:
+        room -= len(run.words)
+        if room <= 0:
             break
     yield 0.0, [BLOCK_BREAK, *page.address, BLOCK_BREAK]
