@@ -4,7 +4,16 @@ from importlib import import_module
 
 from tests.benchmarks.common import arguments, print_heading, print_row
 
-PARTS = ["parsing", "importing", "crawling", "mining", "learning", "searching", "workers"]
+PARTS = [
+    "parsing",
+    "importing",
+    "crawling",
+    "mining",
+    "learning",
+    "searching",
+    "workers",
+    "starting",
+]
 
 
 def main():
