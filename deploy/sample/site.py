@@ -9,6 +9,7 @@ from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+_SITEMAP = "/sitemap.xml"
 _FOOTER = '<footer><a href="/">Sample site</a>, written for the ACIRD project. 本站為專案自撰的範例。</footer>'
 
 
@@ -36,7 +37,7 @@ def sample_pages() -> list[SamplePage]:
 
 @contextmanager
 def serve_site(port: int = 0) -> Iterator[str]:
-    """Yields the site's address."""
+    """Serve the sample pages, a front page and a sitemap, and yield the site's address."""
     pages = sample_pages()
     # The front page only links, so that it is not itself a page on every subject.
     links = " ".join(f'<a href="{page.path}">{number}</a>' for number, page in enumerate(pages, 1))
@@ -45,8 +46,9 @@ def serve_site(port: int = 0) -> Iterator[str]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
+            kind = "application/xml" if self.path == _SITEMAP else "text/html"
             self.send_response(200 if self.path in documents else 404)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.send_header("Content-Type", f"{kind}; charset=utf-8")
             self.end_headers()
             self.wfile.write(documents.get(self.path, b""))
 
@@ -57,9 +59,18 @@ def serve_site(port: int = 0) -> Iterator[str]:
         request_queue_size = 64
 
     with Server(("127.0.0.1", port), Handler) as server:
+        site = f"http://127.0.0.1:{server.server_port}"
+        documents[_SITEMAP] = _sitemap([site + page.path for page in pages])
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
+        yield site
         server.shutdown()
+
+
+def _sitemap(urls: list[str]) -> bytes:
+    entries = "".join(f"<url><loc>{url}</loc></url>" for url in urls)
+    return (
+        f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'.encode()
+    )
 
 
 def _document(title: str, body: str) -> bytes:
