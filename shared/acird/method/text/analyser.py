@@ -14,7 +14,7 @@ from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagTab
 from acird.method.text.words import BLOCK_BREAK, BREAKS, WordSplitter
 
 # Raise this when a change to `text` gives other terms: stored pages are then analysed again.
-_CODE_VERSION = 1
+_CODE_VERSION = 2
 _TITLE_CHARACTERS = 1_000
 WEB_PREFIX = re.compile(r"^https?://(?:[^/@]*@)?(?:www\.)?", re.IGNORECASE)
 _PAGE_SUFFIX = re.compile(r"(?:/index)?\.(?:s?html?|php|aspx?|jsp)(?=$|[?#])", re.IGNORECASE)

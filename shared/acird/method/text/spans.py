@@ -5,27 +5,26 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from acird import limits
 from acird.errors import LimitError
+from acird.method.text.layout import between
+from acird.method.text.outline import (
+    BLOCK_END,
+    NEW_WEIGHT,
+    WORD_END,
+    Outline,
+    Stretch,
+    read_outline,
+)
+from acird.method.text.side_text import find_side_text
 from acird.method.text.tags import PLAIN_WEIGHT, SKIPPABLE, TagKind, TagTable
+from acird.method.text.titles import page_title
+from acird.method.text.xhtml import close_empty_tags
 
-# Marks the end of a block while white space is still uncollapsed.
-_BLOCK_END = "\x00"
-# A link ends a word, but needs no space before punctuation.
-_WORD_END = "\x01"
-_NEEDLESS_SPACE = re.compile(r"\x01\x01*(?=[,.;:!?)，。、；：！？）])")
-_INSIDE_WORD = (
-    "abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr rb ruby s samp small span "
-    "strike strong sub sup tt u var wbr"
-)
-# What a tag leaves in the text at its edges; any other tag ends a block.
-_EDGES = dict.fromkeys(_INSIDE_WORD.split(), "") | dict.fromkeys(
-    ["a", "label", "q", "time"], _WORD_END
-)
-_EDGES["br"] = " "
-_BLOCK_ENDS = re.compile(r"\x00[\x00 ]*")
+_NEEDLESS_SPACE = re.compile(f"{WORD_END}{WORD_END}*(?={NEW_WEIGHT}?[,.;:!?)，。、；：！？）])")
+_BLOCK_ENDS = re.compile(r"\x01[\x01 ]*")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WORD_START = re.compile(r"[A-Za-zÀ-ɏ]+")
 _INNERMOST = re.compile(r"<(span|code|a)[ >][^<]*+</\1>")
@@ -59,7 +58,7 @@ class Markup:
 
 def parse_html(html: str) -> LexborHTMLParser:
     _refuse_deep_nesting(html)
-    return LexborHTMLParser(html)
+    return LexborHTMLParser(close_empty_tags(html))
 
 
 def plain_text(html: str) -> str:
@@ -68,20 +67,28 @@ def plain_text(html: str) -> str:
 
 
 def read_text(text: str) -> Markup:
-    blocks = _PARAGRAPH_END.sub(_BLOCK_END, text)
+    blocks = _PARAGRAPH_END.sub(BLOCK_END, text).replace("\0", BLOCK_END)
     return Markup(spans=[Span(PLAIN_WEIGHT, _collapse(blocks))])
 
 
 def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
-    markup = Markup(metadata=_read_metadata(tree, tags))
-    if title := tree.css_first("title:not(svg title)"):
-        markup.title = " ".join(title.text().split())
-    if root := tree.root:
-        markup.language = root.attributes.get("lang") or ""
-        counts_doctype = tags.get("!doctype", SKIPPABLE).kind is TagKind.STATISTICAL
-        if counts_doctype and root.prev and root.prev.tag == "-doctype":
-            markup.tag_counts["!doctype"] = 1
-        markup.spans = _tidy(_walk(root, tags, markup.tag_counts))
+    """Read a page's title, its metadata, its main text and its side text."""
+    root = tree.root
+    if root is None:
+        return Markup()
+    outline = read_outline(root, tags)
+    side = find_side_text(outline)
+    markup = Markup(
+        title=page_title(tree, outline, side),
+        language=root.attributes.get("lang") or "",
+        metadata=_read_metadata(tree, tags),
+        spans=_spans_of(outline, between(side, len(outline.pieces))),
+        side_spans=_spans_of(outline, side),
+        tag_counts=outline.tag_counts,
+    )
+    counts_doctype = tags.get("!doctype", SKIPPABLE).kind is TagKind.STATISTICAL
+    if counts_doctype and root.prev and root.prev.tag == "-doctype":
+        markup.tag_counts["!doctype"] = 1
     return markup
 
 
@@ -116,66 +123,15 @@ def _read_metadata(tree: LexborHTMLParser, tags: TagTable) -> list[Span]:
     return list(found.values())
 
 
-def _walk(root: LexborNode, tags: TagTable, counts: Counter[str]) -> list[tuple[float, list[str]]]:
-    """Collect text under the greatest enclosing weight, without recursion."""
-    effects = _Effects(tags)
-    pieces: list[str] = []
-    runs = [(PLAIN_WEIGHT, pieces)]
-    weight = run_weight = PLAIN_WEIGHT
-    enclosing: list[tuple[LexborNode, float, str]] = []
-    node = root.first_child
-    while True:
-        if node is None:
-            if not enclosing:
-                return runs
-            node, weight, edge = enclosing.pop()
-            if edge:
-                pieces.append(edge)
-        elif (text := node.text_content) is not None:
-            if weight != run_weight:
-                pieces, run_weight = [], weight
-                runs.append((weight, pieces))
-            pieces.append(text)
-        else:
-            own_weight, edge = effects[tag := node.tag]
-            if edge:
-                pieces.append(edge)
-            if own_weight and tag != "img":
-                enclosing.append((node, weight, edge))
-                if own_weight > weight:
-                    weight = own_weight
-                node = node.first_child
-                continue
-            if own_weight and effects["alt"][0] and (alt := node.attributes.get("alt")):
-                pieces, run_weight = [f" {alt} "], max(weight, effects["alt"][0])
-                runs.append((run_weight, pieces))
-            elif tag and tags.get(tag, SKIPPABLE).kind is TagKind.STATISTICAL:
-                counts[tag] += 1
-        node = node.next
-
-
-class _Effects(dict[str | None, tuple[float, str]]):
-    """Each tag's weight, which is 0 if its text is not read, and what it leaves at its edges."""
-
-    def __init__(self, tags: TagTable) -> None:
-        self._tags = tags
-
-    def __missing__(self, tag: str | None) -> tuple[float, str]:
-        if tag is None or tag == "-comment":
-            self[tag] = 0, ""
-        elif tag == "title" or not (rule := self._tags.get(tag, SKIPPABLE)).is_read:
-            self[tag] = 0, _EDGES.get(tag, "" if tag in ("rt", "rp") else " ")
-        else:
-            self[tag] = rule.weight, "" if tag == "img" else _EDGES.get(tag, _BLOCK_END)
-        return self[tag]
-
-
-def _tidy(runs: list[tuple[float, list[str]]]) -> list[Span]:
+def _spans_of(outline: Outline, stretches: list[Stretch]) -> list[Span]:
+    texts = ["".join(outline.pieces[start:end]) for start, end in stretches]
+    weights = [weight for stretch in stretches for weight in outline.weights_in(*stretch)]
+    # A block ends at each cut, since the words on its two sides were never side by side.
+    collapsed = _collapse((BLOCK_END + NEW_WEIGHT).join(texts))
     spans: list[Span] = []
-    for weight, pieces in runs:
-        text = _collapse("".join(pieces))
+    for weight, text in zip(weights, collapsed.split(NEW_WEIGHT), strict=False):
         # In `<b>W</b>ord` the word belongs to the span where it starts.
-        if (rest := _WORD_START.match(text)) and spans and _WORD_START.match(spans[-1].text[-1]):
+        if spans and _WORD_START.match(spans[-1].text[-1]) and (rest := _WORD_START.match(text)):
             spans[-1] = Span(spans[-1].weight, spans[-1].text + rest[0])
             text = text[rest.end() :]
         if text:
@@ -184,8 +140,9 @@ def _tidy(runs: list[tuple[float, list[str]]]) -> list[Span]:
 
 
 def _collapse(text: str) -> str:
-    if _WORD_END in text:
-        text = _NEEDLESS_SPACE.sub("", text).replace(_WORD_END, " ")
-    # The dots keep a space at either end, which may part this span from the next.
-    spaced = " ".join(f".{text}.".split())[1:-1]
+    """Leave one space between words, and one line break between blocks."""
+    if WORD_END in text:
+        text = _NEEDLESS_SPACE.sub("", text)
+    # `split` would take the block ends for spaces, so another character stands in for them.
+    spaced = " ".join(text.replace(BLOCK_END, "\x01").split())
     return _BLOCK_ENDS.sub("\n", spaced)

@@ -1,0 +1,63 @@
+"""A page's title, or what stands in for one."""
+
+import re
+from bisect import bisect_right
+
+from selectolax.lexbor import LexborHTMLParser
+
+from acird.method.text.outline import Outline, Stretch
+
+# What editors and templates put in a new document's title.
+_DEFAULT_TITLE = re.compile(
+    r"(?:untitled|unnamed|no title|unbenannt(?:es)?|ohne titel|sans titre|sin título|sem título"
+    r"|senza titolo|naamloos|nimetön|без названия|без имени|[无無](?:标题|標題|題)|未命名|제목 없음)"
+    r"(?: ?(?:document|dokument|page|presentation|文档|文件|ドキュメント|문서))?"
+    r"|documento? (?:sans nom|sans titre|sin título|sem título|senza titolo)"
+    r"|(?:new|blank) (?:page|document)|(?:page|document) title|title|document|null|undefined"
+    r"|(?:insert|your) (?:page )?title here|title goes here",
+    re.IGNORECASE,
+)
+# Names such as Node.js and setup.py are real titles, so only documents' endings count.
+_FILE_NAME = re.compile(
+    r"(?:microsoft (?:word|powerpoint|excel) - .*|\S+)"
+    r"\.(?:[sx]?html?|php|aspx?|jsp|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|dvi|tex|indd)",
+    re.IGNORECASE,
+)
+_LONGEST_HEADING = 200
+# A heading left open may hold the whole page, and so may each one inside it.
+_HEADINGS_TRIED = 20
+
+
+def is_real_title(title: str) -> bool:
+    """False for an empty title, a file's name, and the likes of "Untitled Document 2"."""
+    if not any(map(str.isalnum, title)):
+        return False
+    words = title.strip("()[]<>-_. 0123456789")
+    return not (_DEFAULT_TITLE.fullmatch(words) or _FILE_NAME.fullmatch(title.strip()))
+
+
+def page_title(tree: LexborHTMLParser, outline: Outline, side: list[Stretch]) -> str:
+    """The `title` tag's text if it is a real title, else `og:title`, else the first heading."""
+    tag = tree.css_first("title:not(svg title)")
+    title = " ".join(tag.text().split()) if tag else ""
+    if is_real_title(title):
+        return title
+    return _shared_title(tree) or _first_heading(outline, side) or title
+
+
+def _shared_title(tree: LexborHTMLParser) -> str:
+    meta = tree.css_first("meta[property='og:title' i], meta[name='og:title' i]")
+    title = " ".join((meta.attributes.get("content") or "").split()) if meta else ""
+    return title if is_real_title(title) else ""
+
+
+def _first_heading(outline: Outline, side: list[Stretch]) -> str:
+    """The first heading of the main text."""
+    side_edges = [edge for stretch in side for edge in stretch]
+    # A place inside a stretch has an odd number of edges before it.
+    in_main_text = [each for each in outline.headings if bisect_right(side_edges, each[0]) % 2 == 0]
+    for start, end, _ in in_main_text[:_HEADINGS_TRIED]:
+        heading = outline.text(start, end).rstrip(" ¶")
+        if len(heading) <= _LONGEST_HEADING and is_real_title(heading):
+            return heading
+    return ""
