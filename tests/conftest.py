@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from acird import Directory
+from acird.formats import cap
 from tests.support.cluster import Backends
 from tests.support.commands import Commands
 from tests.support.pages import filed_pages
@@ -55,6 +56,15 @@ def learned(directory):
     directory.add(filed_pages())
     directory.learn()
     return directory
+
+
+@pytest.fixture
+def short_cap(monkeypatch):
+    """One second for a page, so that a test of the cap need not wait for thirty."""
+    monkeypatch.setenv("ACIRD_PARSE_SECONDS", "1")
+    cap.stop_children()
+    yield
+    cap.stop_children()
 
 
 @pytest.fixture

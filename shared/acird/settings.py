@@ -42,6 +42,9 @@ class Settings(BaseSettings):
     host_headers: dict[str, dict[str, SecretStr]] = {}
     recrawl_days: float = Field(30, ge=0)
 
+    parse_megabytes: int = Field(500, ge=200)
+    parse_seconds: float = Field(30, gt=0, le=86_400)
+
     learn_delay: float = Field(5.0, ge=0)
     embedding_model: str | None = None
 

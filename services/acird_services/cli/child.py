@@ -6,6 +6,7 @@ import threading
 from contextlib import closing
 from pkgutil import resolve_name
 
+from acird.formats import cap
 from acird.logs import configure_logging
 from acird.runtime.wiring import open_system
 from acird.settings import load_settings
@@ -41,6 +42,7 @@ def main(queue: str, idle_seconds: str) -> None:
     except Exception as error:
         print(f"acird: the {queue} worker cannot run: {error}", file=sys.stderr)
         os._exit(CANNOT_RUN)
+    cap.stop_children()
     # Tearing down the learning libraries takes longer than it is worth.
     os._exit(0)
 

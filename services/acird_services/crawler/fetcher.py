@@ -1,19 +1,20 @@
 """Fetch one page: through redirects, refreshes and frames, to its content."""
 
+import asyncio
 import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
+from functools import partial
 
 import aiohttp
 from yarl import URL
 
 from acird import limits
-from acird.formats.documents import decode, is_readable
-from acird.method.text.frames import join_frames
-from acird.method.text.links import frame_addresses, refresh_address
-from acird.method.text.spans import parse_html
+from acird.formats import cap
+from acird.formats.file_types import is_readable, unknown_type
+from acird.formats.pointers import Served, frames_of, refresh_target, with_frames
 from acird.storage.catalog.downloads import Download
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.pages import LinkState
@@ -82,11 +83,11 @@ class Fetcher:
         await self._refuse_failure(response)
         has_moved, content = visit.has_moved, response.body
         headers = _kept_headers(response)
-        if (joined := await self._with_frames(response, visit)) is not None:
+        if joined := await self._with_frames(response, visit):
             # The frames can change while the frameset does not, so it gets no validators.
-            content = joined.encode()[: limits.PAGE_BYTES]
+            content = joined.content
             headers = {
-                "content-type": "text/html; charset=utf-8",
+                "content-type": joined.content_type,
                 "x-robots-tag": headers.get("x-robots-tag", ""),
             }
         return Fetched(
@@ -108,7 +109,7 @@ class Fetcher:
             path.append((url, cookie))
             response = await self._request(url, {"Cookie": cookie} if cookie else {}, visit)
             visit.cookies[url.host] |= response.cookies
-            if (target := _target(response, visit)) is None:
+            if (target := await _target(response, visit)) is None:
                 return response
             url = target
         raise FetchError(
@@ -148,25 +149,27 @@ class Fetcher:
             raise FetchError(f"http-{status}", message, link)
         if not is_readable(content_type):
             kind = content_type.partition(";")[0][:80].encode(errors="replace").decode()
-            raise FetchError("unsupported-type", f"{kind} is not HTML, text or PDF", LinkState.LIVE)
+            raise FetchError("unsupported-type", unknown_type(kind), LinkState.LIVE)
         if response.is_cut:
             raise FetchError("too-large", _TOO_LARGE, LinkState.LIVE)
 
-    async def _with_frames(self, response: Response, visit: _Visit) -> str | None:
+    async def _with_frames(self, response: Response, visit: _Visit) -> Served | None:
         """Fetch a frameset's frames and join them into one page. Other pages give None."""
         if not _may_point_elsewhere(response, _FRAMESET):
             return None
-        url, tree = str(response.url), parse_html(_html(response))
+        frameset = _served(response)
         frames = []
-        for address in frame_addresses(tree, url):
-            if visit.frames_left > 0 and address != url:
+        for address in await asyncio.to_thread(cap.call, frames_of, frameset):
+            if visit.frames_left > 0 and address != frameset.url:
                 visit.frames_left -= 1
                 if frame := await self._frame(address, visit):
                     frames.append(frame)
-        return join_frames(tree, frames) if frames else None
+        if not frames:
+            return None
+        return await asyncio.to_thread(cap.call, partial(with_frames, frames), frameset)
 
-    async def _frame(self, address: str, visit: _Visit) -> tuple[str, str] | None:
-        """Fetch one frame's address and HTML, or None if it is gone for good."""
+    async def _frame(self, address: str, visit: _Visit) -> Served | None:
+        """Fetch one frame, or None if it is gone for good."""
         try:
             response = await self._follow(URL(address), visit)
             await self._refuse_failure(response)
@@ -175,7 +178,7 @@ class Fetcher:
             if error.retries:
                 raise
             return None
-        return str(response.url), await self._with_frames(response, visit) or _html(response)
+        return await self._with_frames(response, visit) or _served(response)
 
 
 def _kept_headers(response: Response) -> dict[str, str]:
@@ -196,11 +199,11 @@ def _bytes_wanted(reply: aiohttp.ClientResponse) -> int:
     return limits.PAGE_BYTES
 
 
-def _target(response: Response, visit: _Visit) -> URL | None:
+async def _target(response: Response, visit: _Visit) -> URL | None:
     """Find where a redirect or a refresh leads, if the answer is one."""
     location = response.headers.get("location") if response.status in _REDIRECTS else None
     if not (location or visit.is_robots) and _may_point_elsewhere(response, _REFRESH):
-        location = refresh_address(parse_html(_html(response)), str(response.url))
+        location = await asyncio.to_thread(cap.call, refresh_target, _served(response))
     if not location:
         return None
     visit.has_moved |= response.status in (*_PERMANENT, 200)
@@ -225,8 +228,8 @@ def _may_point_elsewhere(response: Response, sign: re.Pattern[bytes]) -> bool:
     )
 
 
-def _html(response: Response) -> str:
-    return decode(response.body, response.headers.get("content-type", ""))
+def _served(response: Response) -> Served:
+    return Served(str(response.url), response.headers.get("content-type", ""), response.body)
 
 
 def _retry_after(header: str) -> float:

@@ -1,30 +1,31 @@
-"""The bytes of one web document, as text or HTML."""
+"""The bytes of one document, of any type that is read, as text or HTML."""
 
 import re
-import threading
 import zlib
 from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from w3lib.encoding import html_to_unicode
 
 from acird import limits
-from acird.errors import InputError, LimitError
+from acird.errors import InputError
+from acird.formats import file_types
 from acird.formats.feeds import read_feed
+from acird.formats.file_types import media_type, refuse_oversized, suffix_of, unknown_type
 from acird.formats.input_file import GZIP_MAGIC
 from acird.formats.sitemaps import read_sitemap
 
-_TITLE_CHARACTERS = 120
-_READABLE = re.compile(r"text/|.*(?:xml|pdf|gzip|octet-stream|rss|atom)|$")
-_NOT_PROSE = re.compile(r"text/(?:css|javascript|calendar)|image/|.*openxml")
 _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|p|div|h1)\b", re.IGNORECASE)
 _XML_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
-# PDFium is not thread-safe.
-_PDF_LOCK = threading.Lock()
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
+# Rendering takes about 3 s a megabyte, so longer Markdown is read as the plain text that it also is.
+_RENDERED_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
 class Document:
-    """A sitemap or feed has `entries`, the addresses that it lists."""
+    """A document's content. A sitemap or feed has `entries`, the addresses that it lists."""
 
     text: str | None = None
     html: str | None = None
@@ -33,48 +34,82 @@ class Document:
     is_feed: bool = False
 
 
-def is_readable(content_type: str) -> bool:
-    media_type = content_type.partition(";")[0].strip().lower()
-    return bool(_READABLE.match(media_type)) and not _NOT_PROSE.match(media_type)
+def read_document(content: bytes, content_type: str = "", url: str = "") -> Document:
+    """Read a document, or raise an InputError that says why it cannot be read.
 
-
-def read_document(content: bytes, content_type: str = "") -> Document:
+    Its content decides its type. Only kinds of plain text are told apart by `content_type` and `url`.
+    """
     if content.startswith(GZIP_MAGIC):
         content, content_type = _gunzip(content), ""
-    if content.startswith(b"%PDF-"):
-        return Document(text=_pdf_text(content))
-    root = (
-        _XML_ROOT.search(content[:4000])
-        if content.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"<"
-        else None
-    )
+    name = PurePosixPath(unquote(urlsplit(url).path)).name
+    # The readers are imported late, since most directories hold only HTML.
+    if content.lstrip().startswith(file_types.PDF_MAGIC):
+        from acird.formats.pdf import read_pdf
+
+        return Document(text=read_pdf(content))
+    if content.startswith(file_types.OFFICE_MAGIC):
+        from acird.formats.office import read_office
+
+        return Document(html=read_office(content, _file_title(name)))
+    return _read_xml_list(content) or _read_characters(content, content_type, name)
+
+
+def read_text(text: str, name: str, kind: str = "") -> Document:
+    """Read plain text, Markdown or CSV. `name` is its file's, and `kind` its media type."""
+    is_markdown = "markdown" in kind or suffix_of(name) in file_types.MARKDOWN
+    if is_markdown and len(text) <= _RENDERED_CHARACTERS:
+        from acird.formats.markdown import read_markdown
+
+        return Document(html=read_markdown(text, _file_title(name)))
+    if _is_table(name, kind):
+        # The first line is the title, and a row of column names makes a poor one.
+        return Document(text=f"{_file_title(name)}\n\n{text}".lstrip())
+    return Document(text=text)
+
+
+def decode(content: bytes, content_type: str = "") -> str:
+    return html_to_unicode(content_type, content)[1]
+
+
+def _read_xml_list(content: bytes) -> Document | None:
+    """Read a sitemap or a feed. Return None for anything else."""
+    is_markup = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    root = _XML_ROOT.search(content[:4000]) if is_markup else None
     if root and root[1] in (b"urlset", b"sitemapindex"):
         return Document(entries=read_sitemap(content), lists_sitemaps=root[1] == b"sitemapindex")
     if root and root[1] != b"html" and not _LOOKS_LIKE_HTML.search(content[: root.start()]):
         feed = read_feed(content)
         return Document(html=feed.as_html(), entries=[e.url for e in feed.entries], is_feed=True)
-    text = decode(content, content_type)
-    if "\x00" in text[:2000] and "html" not in content_type.lower():
-        raise InputError("the content is not HTML, text or PDF")
-    declares_text = content_type.lower().startswith(("text/plain", "text/markdown"))
-    if "html" in content_type.lower() or (
-        not declares_text and _LOOKS_LIKE_HTML.search(content[:4000])
-    ):
+    return None
+
+
+def _read_characters(content: bytes, content_type: str, name: str) -> Document:
+    text, kind = decode(content, content_type), media_type(content_type)
+    if "html" in kind:
         return Document(html=text)
-    lines = text.split()
-    if lines and all(line.startswith(("http://", "https://")) for line in lines):
-        return Document(text=text, entries=lines)
-    return Document(text=text)
+    if "\x00" in text[:2000] or len(_CONTROL_CHARACTER.findall(text[:2000])) > 20:
+        raise InputError(unknown_type("") + ", or it is damaged")
+    is_declared_text = (
+        kind in ("text/plain", "text/markdown", "text/x-markdown")
+        or suffix_of(name) in file_types.MARKDOWN
+        or _is_table(name, kind)
+    )
+    if not is_declared_text and _LOOKS_LIKE_HTML.search(content[:4000]):
+        return Document(html=text)
+    words = (found[0] for found in re.finditer(r"\S+", text))
+    if text.strip() and all(word.startswith(("http://", "https://")) for word in words):
+        return Document(text=text, entries=text.split())
+    return read_text(text, name, kind)
 
 
-def first_line(text: str) -> str:
-    """What serves as the title of a document that has none."""
-    lines = (line.strip("#=- \t\r") for line in text[:2_000].split("\n"))
-    return next(filter(None, lines), "").removeprefix("title:").strip()[:_TITLE_CHARACTERS]
+def _is_table(name: str, kind: str) -> bool:
+    return kind.endswith(("csv", "separated-values")) or suffix_of(name) in file_types.TABLES
 
 
-def decode(content: bytes, content_type: str = "") -> str:
-    return html_to_unicode(content_type, content)[1]
+def _file_title(name: str) -> str:
+    """Return "staff phones" for "staff_phones.csv", and nothing for a name such as "get.php"."""
+    is_own_name = suffix_of(name) in file_types.DOCUMENTS
+    return PurePosixPath(name.removesuffix(".gz")).stem.replace("_", " ") if is_own_name else ""
 
 
 def _gunzip(content: bytes) -> bytes:
@@ -84,24 +119,3 @@ def _gunzip(content: bytes) -> bytes:
         raise InputError(f"the gzip data is damaged: {error}") from None
     refuse_oversized(len(unpacked))
     return unpacked
-
-
-def refuse_oversized(size: int) -> None:
-    if size > limits.PAGE_BYTES:
-        raise LimitError(f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB")
-
-
-def _pdf_text(content: bytes) -> str:
-    import pypdfium2
-
-    sheets, size = [], 0
-    with _PDF_LOCK:
-        try:
-            with pypdfium2.PdfDocument(content) as document:
-                sheets.append(document.get_metadata_value("Title"))
-                for sheet in document:
-                    sheets.append(sheet.get_textpage().get_text_bounded())
-                    refuse_oversized(size := size + len(sheets[-1]))
-        except pypdfium2.PdfiumError as error:
-            raise InputError(f"the PDF cannot be read: {error}") from None
-    return "\n\n".join(filter(None, sheets)).replace("\r\n", "\n")

@@ -1,75 +1,94 @@
-"""A folder of HTML, text, Markdown and PDF files, whose subfolders are the classes."""
+"""A folder of documents, whose subfolders are the classes; and one document by itself."""
 
 import hashlib
 import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.documents import Document, decode, first_line, read_document
+from acird.formats import cap, file_types
+from acird.formats.documents import Document, decode, read_document, read_text
+from acird.formats.file_types import OFFICE_MAGIC, PDF_MAGIC, unknown_type
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item, Skip, page_item
+from acird.formats.titles import first_line
 from acird.method.knowledge.paths import format_path
 
-_HTML = (".html", ".htm", ".xhtml")
-_TEXT = (".txt", ".text", ".md", ".markdown", ".rst")
+_PLAIN = (*file_types.TEXT, *file_types.MARKDOWN, *file_types.TABLES)
+# Hidden files, and the locks that Office leaves beside open ones.
+_HIDDEN = (".", "~$")
 
 
 def read_folder(file: InputFile) -> Iterator[Item]:
-    root = file.path.resolve()
+    """Read each file under the cap, so that one past it costs only itself."""
+    root = file.path
     unreadable: list[OSError] = []
-    for parent, folders, files in os.walk(root, onerror=unreadable.append):
-        linked = [name for name in folders if Path(parent, name).is_symlink()]
-        # Browsers keep a saved page's pictures and frames in `<name>_files`.
-        folders[:] = sorted(
-            n for n in folders if not n.startswith(".") and not _belongs_to_page(n, files)
-        )
-        for name in sorted(each for each in files + linked if not each.startswith(".")):
-            path = Path(parent, name)
-            yield _item(path, path.relative_to(root))
+    for path, item in cap.each(partial(_item, root), _paths(root, unreadable)):
+        if isinstance(item, InputError):
+            yield Skip(None, f"{path.relative_to(root)}: {item}", url=path.as_uri())
+        else:
+            yield item
     yield from (Skip(None, f"{error.filename}: {error.strerror}") for error in unreadable)
 
 
 def read_file(file: InputFile) -> Iterator[Item]:
-    """One document by itself."""
-    is_upload = file.name != str(file.path)
-    fields, url = _content(file), file.path.resolve().as_uri()
-    if is_upload:
+    """Read one document by itself."""
+    url = file.path.as_uri()
+    try:
+        fields = _content(file)
+    except InputError as error:
+        yield Skip(None, str(error), url="" if file.is_upload else url)
+        return
+    if file.is_upload:
         # Unrelated uploads share names such as index.html.
         url = f"urn:upload:{hashlib.sha256(repr(fields).encode()).hexdigest()[:12]}:{file.name}"
     yield page_item(None, {"url": url, **fields})
 
 
+def document_fields(document: Document, untitled: str = "") -> dict[str, str | None]:
+    """Return a document as the fields of a record."""
+    if document.html is not None:
+        return {"html": document.html}
+    return {"title": first_line(document.text or "") or untitled, "text": document.text}
+
+
+def _paths(root: Path, unreadable: list[OSError]) -> Iterator[Path]:
+    for parent, folders, files in os.walk(root, onerror=unreadable.append):
+        linked = [name for name in folders if Path(parent, name).is_symlink()]
+        folders[:] = sorted(
+            n for n in folders if not n.startswith(".") and not _belongs_to_page(n, files)
+        )
+        names = sorted(name for name in files + linked if not name.startswith(_HIDDEN))
+        yield from (Path(parent, name) for name in names)
+
+
 def _belongs_to_page(folder: str, files: list[str]) -> bool:
-    return folder.endswith("_files") and any(folder[:-6] + suffix in files for suffix in _HTML)
+    """Tell whether this is the `<name>_files` in which a browser keeps a saved page's pictures."""
+    page = folder.removesuffix("_files")
+    return page != folder and any(page + suffix in files for suffix in file_types.HTML)
 
 
-def _item(path: Path, relative: Path) -> Item:
-    file = InputFile(path)
+def _item(root: Path, path: Path) -> Item:
+    file, relative, url = InputFile(path), path.relative_to(root), path.as_uri()
     if path.is_symlink() or not path.is_file():
         return Skip(None, f"{relative}: links and special files are not followed", is_error=False)
-    if file.suffix not in (*_HTML, *_TEXT, ".pdf"):
-        return Skip(None, f"{relative}: not HTML, text, Markdown or PDF", is_error=False)
-    try:
-        fields = _content(file)
-    except InputError as error:
-        return Skip(None, f"{relative}: {error}")
-    return page_item(
-        None, {"url": path.as_uri(), "classes": format_path(relative.parent.parts), **fields}
-    )
+    if file.suffix not in file_types.DOCUMENTS:
+        return Skip(None, f"{relative}: {unknown_type(file.suffix)}", is_error=False, url=url)
+    classes = format_path(relative.parent.parts)
+    return page_item(None, {"url": url, "classes": classes, **_content(file)})
 
 
 def _content(file: InputFile) -> dict[str, str | None]:
-    content = file.read_whole(limits.PAGE_BYTES)
-    if content.startswith(b"%PDF-") or file.suffix == ".pdf":
-        document = read_document(content, "application/pdf")
-    elif file.suffix in _TEXT:
+    content, name = file.read_whole(limits.PAGE_BYTES), Path(file.name).name
+    is_binary = content.startswith((PDF_MAGIC, *OFFICE_MAGIC))
+    if is_binary or file.suffix in (*file_types.OFFICE, ".pdf"):
+        document = read_document(content, url=quote(name, errors="replace"))
+    elif file.suffix in _PLAIN:
         with file.open_text() as stream:
-            document = Document(text=stream.read())
+            document = read_text(stream.read(), name)
     else:
-        return {"html": decode(content)}
-    return {
-        "title": first_line(document.text or "") or Path(file.name).stem,
-        "text": document.text,
-    }
+        document = Document(html=decode(content))
+    return document_fields(document, untitled=Path(name).stem)

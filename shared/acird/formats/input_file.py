@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -23,8 +24,16 @@ class InputFile:
     """A file to read. `name` is what the user calls it, which for an upload is not its path."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
-        self.path, self.name = path, name or str(path)
+        self.name = name or str(path)
+        self.is_upload = self.name != str(path)
+        # The process that reads it has another working folder and standard input.
+        self.path = Path(os.path.realpath(path))
+        # How many of the stored bytes that process has read.
+        self.progress = 0
         self._raw: IO[bytes] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_raw": None}
 
     @property
     def suffix(self) -> str:

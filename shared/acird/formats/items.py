@@ -40,6 +40,8 @@ class Skip:
     line: int | None
     reason: str
     is_error: bool = True
+    # Set for a document that could not be read, so that its address can tell why.
+    url: str = ""
 
 
 @dataclass(frozen=True)

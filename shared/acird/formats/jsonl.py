@@ -103,5 +103,7 @@ def _decode_line(number: int, line: str) -> object:
         return Skip(
             number, f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         )
+    except MemoryError:
+        return Skip(number, "reading the line is past the limit on memory")
     except (ValueError, RecursionError):
         return Skip(number, "the JSON is nested too deeply, or holds too long a number")

@@ -1,17 +1,30 @@
 """Sitemaps and sitemap indexes."""
 
+import io
+
 from lxml import etree
 
 from acird.errors import InputError
 
 
 def read_sitemap(content: bytes) -> list[str]:
-    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
-    root = etree.fromstring(content.strip(), parser)
-    if root is None:
-        raise InputError("the sitemap is not XML")
-    # Only an entry's own `loc`: those nested deeper name its images and videos. Some have no `loc`.
-    places = (
-        entry.findtext("{*}loc", entry.text) for entry in root.iterchildren("{*}url", "{*}sitemap")
+    """Return the addresses that it lists."""
+    parsed = etree.iterparse(
+        io.BytesIO(content.strip()), recover=True, resolve_entities=False, no_network=True
     )
-    return [place.strip() for place in places if place and place.strip()]
+    places = []
+    try:
+        for _, entry in parsed:
+            root = entry.getparent()
+            if root is None or root.getparent() is not None:
+                continue
+            # Only an entry's own `loc`: deeper ones name its images and videos. Some have no `loc`.
+            if entry.tag.rpartition("}")[2] in ("url", "sitemap"):
+                places.append(entry.findtext("{*}loc", entry.text) or "")
+            # The whole tree of a large sitemap would be past the cap on memory.
+            entry.clear()
+            while entry.getprevious() is not None:
+                del root[0]
+    except etree.XMLSyntaxError:
+        raise InputError("the sitemap is not XML") from None
+    return [place.strip() for place in places if place.strip()]

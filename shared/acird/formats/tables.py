@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from acird import limits
-from acird.errors import InputError, LimitError
+from acird.errors import InputError
 from acird.formats.columns import Columns, read_header
 from acird.formats.dates import DateOrder, order_of
 from acird.formats.input_file import InputFile, bounded_lines
@@ -22,7 +22,6 @@ from acird.urls import is_web
 
 _SEPARATORS = "\t,;|"
 _HEADER_ROWS = 30
-_UNPACKED_BYTES = 5 * limits.WHOLE_FILE_BYTES
 csv.field_size_limit(limits.PAGE_BYTES)
 # Each call reads the table from its top.
 RowReader = Callable[[], Iterator[Row | Skip]]
@@ -48,11 +47,6 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
 
     try:
         content = io.BytesIO(file.read_whole())
-        unpacked_size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
-        if unpacked_size > _UNPACKED_BYTES:
-            raise LimitError(
-                f"the workbook is past the limit of {_UNPACKED_BYTES // 10**6} MB unpacked"
-            )
         sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
         for sheet in sheets:
             try:

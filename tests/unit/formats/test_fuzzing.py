@@ -99,6 +99,6 @@ def test_files(system, tmp_path):
         importer.read("file", read_items(InputFile(path)))
         report = importer.report
         assert report.rows == report.imported + report.merged + report.skipped
-        assert all(skip.reason for skip in report.skips)
+        assert all(skip.reason and "reading it" not in skip.reason for skip in report.skips)
 
     check()

@@ -98,7 +98,7 @@ def _with_progress(source: InputFile, bars: Progress) -> Iterator[Item]:
     task = bars.add_task(f"Reading {Path(source.name).name!a:.40} (kB)", total=size)
     for number, entry in enumerate(read_items(source)):
         if number % 100 == 0:
-            bars.update(task, completed=source.position // 1000)
+            bars.update(task, completed=source.progress // 1000)
         yield entry
     bars.update(task, completed=size or 1, total=size or 1)
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection
 
 from acird.errors import InputError
+from acird.formats.file_types import is_never_a_page
 from acird.method.text.links import resolve_all
 from acird.stages.parse.page_reader import Reading
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
@@ -24,13 +25,6 @@ from acird.storage.catalog.submissions import (
     update_submission,
 )
 from acird.urls import authority, check_identifier, page_key
-
-_NOT_A_PAGE = re.compile(
-    r"\.(?:7z|avi|avif|bin|bmp|bz2|css|deb|dmg|docx?|eot|epub|exe|flac|gif|ico|iso|jar|jpe?g|"
-    r"json|m4[av]|mkv|mov|mp[34g]|msi|od[pst]|ogg|png|pptx?|rar|rpm|svg|tar|tgz|tiff?|ttf|wav|"
-    r"web[mp]|whl|woff2?|xlsx?|xz|zip|tar\.gz)$",
-    re.IGNORECASE,
-)
 
 
 def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) -> bool:
@@ -97,7 +91,7 @@ def _next_step(
         urls, depth = resolve_all(final_url, source.entries or []), frontier.depth
     else:
         links, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
-        urls = [url for url in links if not _NOT_A_PAGE.search(urlsplit(url).path)]
+        urls = [url for url in links if not is_never_a_page(urlsplit(url).path)]
     may_leave = source is not None and source.is_feed and is_start
     urls = [url for url in urls if (may_leave or _site(url) in sites) and _in_scope(url, scope)]
     return urls, depth if depth > 0 else NO_LINKS

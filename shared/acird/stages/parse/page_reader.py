@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from acird.errors import InputError
-from acird.formats.documents import Document, first_line, read_document
+from acird.formats.documents import Document, read_document
+from acird.formats.titles import first_line
 from acird.method.text.analyser import Analyser, Analysis
 from acird.method.text.links import canonical_address, followed_links, robot_directives
 from acird.method.text.placeholders import placeholder_kind
@@ -60,7 +61,9 @@ class PageReader:
         return reading
 
     def _read_download(self, download: Download, stored: Document) -> Reading:
-        document = read_document(download.content, download.headers.get("content-type", ""))
+        document = read_document(
+            download.content, download.headers.get("content-type", ""), self._url
+        )
         if document.entries is not None and not self._page.listed:
             kind = "feed" if document.is_feed else "sitemap"
             cause = f"a {kind} of {len(document.entries):,} addresses, which is not a page itself"

@@ -1,0 +1,36 @@
+"""Read a file under the cap on memory and time, row by row."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from acird import limits
+from acird.errors import LimitError
+from acird.formats import cap
+from acird.formats.input_file import InputFile
+from acird.formats.items import ClassItem
+
+Row = TypeVar("Row")
+Reader = Callable[[InputFile], Iterator[Row]]
+
+
+def read_under_cap(reader: Reader[Row], file: InputFile) -> Iterator[Row]:
+    """Yield what `reader` yields. A file has one page's time for each megabyte that it stores."""
+    if file.path.is_dir():
+        # Listing a folder parses nothing, and its reader puts each file under the cap.
+        yield from reader(file)
+        return
+    megabytes = 1 + (file.path.stat().st_size // 10**6 if file.path.is_file() else 0)
+    held, most_held = 0, megabytes * limits.WHOLE_FILE_BYTES
+    for position, row in cap.stream(partial(_with_positions, reader, file), pages=megabytes):
+        file.progress = position
+        # Pages are stored as they come, but a scheme is held until it is whole.
+        held += len(pickle.dumps(row)) if isinstance(row, ClassItem) else 0
+        if held > most_held:
+            raise LimitError(f"its classes are past the limit of {most_held // 10**6:,} MB")
+        yield row
+
+
+def _with_positions(reader: Reader[Row], file: InputFile) -> Iterator[tuple[int, Row]]:
+    return ((file.position, row) for row in reader(file))

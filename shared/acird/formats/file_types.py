@@ -1,0 +1,64 @@
+"""Which files are read as pages, by content type and by name, and why the others are not."""
+
+import re
+from pathlib import PurePosixPath
+
+from acird import limits
+from acird.errors import LimitError
+
+HTML = (".html", ".htm", ".xhtml")
+TEXT = (".txt", ".text", ".rst")
+MARKDOWN = (".md", ".markdown")
+TABLES = (".csv", ".tsv")
+OFFICE = tuple(
+    ".doc .docx .docm .dotx .rtf .odt .ott .xls .xlsx .xlsm .xlsb .ods .ots "
+    ".ppt .pps .pptx .pptm .ppsx .odp .otp .epub".split()
+)
+DOCUMENTS = (*HTML, *TEXT, *MARKDOWN, *TABLES, *OFFICE, ".pdf")
+# Links to these are not worth a request. Any other name may be a page's.
+_NEVER_PAGES = frozenset(
+    ".7z .avi .avif .bin .bmp .bz2 .css .deb .dmg .eot .exe .flac .gif .ico .iso .jar .jpeg .jpg "
+    ".json .m4a .m4v .mkv .mov .mp3 .mp4 .mpg .msi .ogg .png .rar .rpm .svg .tar .tgz .tif .tiff "
+    ".ttf .wav .webm .webp .whl .woff .woff2 .xz .zip".split()
+)
+# Servers that do not know a document's type call it a download, or the zip archive that it is.
+_READABLE = re.compile(
+    r"text/|$|.*(?:xml|pdf|rss|atom|csv|markdown|rtf|epub|opendocument|ms-?(?:word|excel|powerpoint)"
+    r"|zip|octet-stream|download)"
+)
+_NOT_PROSE = re.compile(r"text/(?:css|javascript|calendar)|image/")
+
+PDF_MAGIC = b"%PDF-"
+ZIP_MAGIC = b"PK\x03\x04"
+# The container of old Office files, and of encrypted new ones.
+OLE_MAGIC = b"\xd0\xcf\x11\xe0"
+OFFICE_MAGIC = (ZIP_MAGIC, OLE_MAGIC, b"{\\rtf")
+
+ENCRYPTED = "the file is encrypted; it opens only with a password"
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def is_readable(content_type: str) -> bool:
+    kind = media_type(content_type)
+    return bool(_READABLE.match(kind)) and not _NOT_PROSE.match(kind)
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+
+
+def is_never_a_page(name: str) -> bool:
+    return suffix_of(name) in _NEVER_PAGES
+
+
+def unknown_type(kind: str) -> str:
+    """Say that a content type, or a file name's suffix, is not read."""
+    return f"{kind or 'this'} is not a type of file that ACIRD reads"
+
+
+def refuse_oversized(size: int) -> None:
+    if size > limits.PAGE_BYTES:
+        raise LimitError(f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB")
