@@ -17,6 +17,7 @@ from acird.errors import InputError
 from acird.formats.input_file import InputFile
 from acird.formats.items import ClassItem, Item, Skip
 from acird.formats.records import ClassRecord
+from acird.formats.triples import TriplesByPredicate
 from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 
@@ -68,7 +69,9 @@ def _refuse_remote_context(node: dict[str, Any]) -> dict[str, Any]:
 
 def _parse(text: str, syntax: str) -> Graph:
     try:
-        return Graph().parse(data=text, format=syntax, publicID=_BASE)
+        return Graph(TriplesByPredicate()).parse(data=text, format=syntax, publicID=_BASE)
+    except MemoryError:
+        raise
     except Exception as error:  # rdflib's parsers raise every kind
         raise InputError(f"not valid {syntax}: {' '.join(str(error).split())[:200]}") from None
 
