@@ -3,25 +3,26 @@
 import re
 from collections.abc import Iterable
 
+from acird.method.text.titles import is_real_title
+
 _TITLE_CHARACTERS = 120
-# What programs write when the author gave no title.
+# What office programs write when the author gave no title, beyond what web editors do.
 _STAND_IN = re.compile(
-    r"(?:untitled|unknown|unnamed|no title|none|null|title|default|document|presentation|slide|"
-    r"sheet|book|workbook|unbenannt|ohne titel|dokument|sans titre|sin título|documento|"
-    r"senza titolo|без названия|無題|未命名|無標題|无标题|簡報|演示文稿|投影片|幻灯片|"
-    r"(?:word|powerpoint|pdf) \w+)(?: (?:title|document|presentation))?[ _-]*\d*"
+    r"(?:unknown(?: title)?|default|dokument|presentation|slide|sheet|book|簡報|演示文稿|投影片|幻灯片"
+    r"|(?:word|powerpoint|pdf) (?:document|pr[eäé]sentation|簡報|演示文稿)) ?\d*"
     r"|microsoft (?:office )?(?:word|powerpoint|excel) - .*"
-    r"|.*\.(?:docx?|dotx?|od[pst]|rtf|pdf|pptx?|xlsx?|txt|dvi|tex|e?ps|indd|qx[dp]|pages|tmp|html?)"
-    r"|\W*",
+    r"|.*\.(?:docx?|od[pst]|rtf|pdf|pptx?|xlsx?|e?ps|indd|qx[dp]|tmp)",
     re.IGNORECASE,
 )
 
 
 def real_title(candidates: Iterable[str]) -> str:
     """Return the first that is a title, not a stand-in such as "untitled" or a file's name."""
-    titles = (" ".join(each.split()) for each in candidates)
-    found = next((each for each in titles if not _STAND_IN.fullmatch(each.strip("()[]"))), "")
-    return found[:_TITLE_CHARACTERS]
+    for candidate in candidates:
+        title = " ".join(candidate[: 10 * _TITLE_CHARACTERS].split())
+        if is_real_title(title) and not _STAND_IN.fullmatch(title):
+            return title[:_TITLE_CHARACTERS]
+    return ""
 
 
 def first_line(text: str) -> str:

@@ -9,6 +9,7 @@ import typer
 from rich.table import Table
 
 from acird.errors import InputError
+from acird.formats.capped_files import read_under_cap
 from acird.formats.items import PageItem, Skip
 from acird.formats.jsonl import json_lines
 from acird.formats.readers import read_items
@@ -96,7 +97,7 @@ def _records(system: System, path: Path) -> Iterator[Record]:
 def _keyword_lists(path: Path) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = defaultdict(list)
     with input_file(path) as source:
-        for number, value in json_lines(source):
+        for number, value in read_under_cap(json_lines, source):
             match value:
                 case {"class": str(class_path), "keywords": list(terms)}:
                     lists[class_path] += map(str, terms)
