@@ -37,7 +37,7 @@ class Directory:
     def __init__(self, data: str | PathLike[str] | None = None) -> None:
 
         self.system = open_system(load_settings(None if data is None else Path(data)))
-        ensure_index(self.system)
+        ensure_index(self.system.catalog, self.system.index)
         catch_up(self.system)
 
     def __enter__(self) -> Self:
@@ -63,13 +63,17 @@ class Directory:
         # Loaded late, since the learning libraries take a second to import.
         from acird.stages.learn.handlers import LEARN_HANDLERS
 
-        before = versions.ask_to_learn(self.system)
+        before = versions.ask_to_learn(self.system.catalog, self.system.broker)
         self._work({**PARSE_HANDLERS, **LEARN_HANDLERS})
-        return versions.learning_outcome(self.system, before).model
+        return versions.learning_outcome(self.system.catalog, before).model
 
     def classify(self, method: str = "default", **page: str) -> classification.Classification:
         """Suggest classes for a page, given as any of `url`, `title`, `text` and `html`."""
-        return next(classification.classify(self.system, [Page.read(page)], Method(method)))
+        return next(
+            classification.classify(
+                self.system.catalog, self.system.embedder, [Page.read(page)], Method(method)
+            )
+        )
 
     def search(
         self, query: str, limit: int = 10, offset: int = 0, mode: str = "blended"
@@ -79,7 +83,7 @@ class Directory:
 
     def keywords(self, path: str, method: str = "default") -> list[keywords.ClassKeyword]:
         return keywords.class_keywords(
-            self.system, lattice.resolve_class(self.system, path), Method(method)
+            self.system.catalog, lattice.resolve_class(self.system.catalog, path), Method(method)
         )
 
     def _import(self, name: str, items: Iterable[Item]) -> ImportReport:

@@ -13,6 +13,7 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)")
 _TRACKING = re.compile(r"(?:utm_[a-z]+|fbclid|gclid|msclkid|mc_[ce]id|igshid)=", re.IGNORECASE)
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
+_FRONT_PAGE = re.compile(r"[^/?]+(?:/(?:home|[a-z]{2}-[a-zA-Z]{2,4}|en|de|es|fr|ja|zh))?\?")
 _CREDENTIALS = re.compile(r"^(https?://)[^/?#]*@", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _BROWSER_SCHEMES = frozenset(
@@ -109,3 +110,13 @@ def _check_host(url: str) -> None:
         urlsplit(url)
     except (ValueError, IndexError) as error:
         raise InputError(f"{url[:200]} is not a valid address: {error}") from None
+
+
+def place_of(url: str) -> str:
+    """The site and path, which differ between pages that are truly unrelated."""
+    return loose_form(url).partition("?")[0]
+
+
+def is_front_page(url: str) -> bool:
+    """Whether the address is a site's root, or the root of one of its languages."""
+    return is_web(url) and bool(_FRONT_PAGE.fullmatch(loose_form(url)))

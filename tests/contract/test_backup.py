@@ -12,8 +12,8 @@ from tests.support.pages import new_page, texts
 def everything(directory):
     page = new_page("Sport/Sailing")
     return (
-        "".join(export(directory.system, ExportFormat.JSONL)),
-        page_detail(directory.system, 1),
+        "".join(export(directory.system.catalog, ExportFormat.JSONL)),
+        page_detail(directory.system.catalog, 1),
         directory.classify(text=page["text"]),
         directory.keywords("Money/Banks"),
         [hit.url for hit in directory.search("regatta", 20).pages],
@@ -26,7 +26,7 @@ def test_a_restore_brings_back_everything_and_numbering_goes_on(learned, tmp_pat
     with system.catalog.write() as db:
         token = tokens.create_token(db, "kept", tokens.Role.EDITOR)
     before = everything(learned)
-    back_up(system, tmp_path / "backup")
+    back_up(system.catalog, tmp_path / "backup")
     learned.add(texts("regatta afterwards", classes=["Later"]))
     learned.learn()
 
@@ -41,7 +41,7 @@ def test_a_restore_brings_back_everything_and_numbering_goes_on(learned, tmp_pat
 
 
 def test_a_damaged_backup_changes_nothing(learned, tmp_path):
-    back_up(learned.system, path := tmp_path / "backup")
+    back_up(learned.system.catalog, path := tmp_path / "backup")
     path.write_bytes(path.read_bytes()[:-200])
     before = everything(learned)
     with pytest.raises(InputError, match="not a whole ACIRD backup"):

@@ -54,7 +54,7 @@ def test_only_the_job_that_keeps_killing_its_worker_fails(system):
             else:
                 done += [job.subject for job in batch]
                 leases.finish(db, batch)
-    [failed] = job_control.failed_jobs(system)
+    [failed] = job_control.failed_jobs(system.catalog)
     assert (done, failed.code, failed.attempts) == ([1, 3], "worker-died", 5)
 
 
@@ -63,7 +63,13 @@ def test_failed_jobs_are_counted_retried_and_discarded(system):
         jobs.enqueue(db, Kind.PARSE, [1, 2, 3])
         for job, code in zip(claim(db), "aab", strict=True):
             leases.fail(db, job, Cause(code, "it broke"))
-    assert [(f.cause, f.failed) for f in monitor.queues(system).failures] == [("a", 2), ("b", 1)]
-    assert (job_control.retry_jobs(system, cause="a"), job_control.discard_jobs(system)) == (2, 1)
-    parse = monitor.queues(system).queues[QueueName.PARSE]
+    assert [(f.cause, f.failed) for f in monitor.queues(system.catalog).failures] == [
+        ("a", 2),
+        ("b", 1),
+    ]
+    assert (
+        job_control.retry_jobs(system.catalog, system.broker, cause="a"),
+        job_control.discard_jobs(system.catalog),
+    ) == (2, 1)
+    parse = monitor.queues(system.catalog).queues[QueueName.PARSE]
     assert (parse.waiting, parse.failed) == (2, 0)

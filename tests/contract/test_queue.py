@@ -14,7 +14,7 @@ def queue(request, system):
     if request.param == "embedded":
         return EmbeddedQueue(system.catalog)
     if request.config.getoption("cluster"):
-        return system.queue
+        return system.broker
     return StreamQueue(system.catalog, fakeredis.FakeRedis(protocol=2), "test", print)
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acird.errors import LimitError
-from acird.stages.curate.pages import page_id_of, remove_pages
+from acird.stages.curate.pages import page_id_of, delete_pages
 from acird.stages.retrieve import completion, similarity
 from tests.support.pages import filed_pages, page_on, texts
 
@@ -276,11 +276,13 @@ def test_a_page_with_only_a_title_a_description_and_a_menu(directory):
 
 def test_completion_correction_and_similar_pages(learned):
     system = learned.system
-    assert completion.complete(system, "cheap mortg") == ["cheap mortgage"]
+    assert completion.complete(system.catalog, "cheap mortg") == ["cheap mortgage"]
     assert learned.search("morgage rates").did_you_mean == "mortgage rates"
     assert learned.search("mortgage").did_you_mean is None
     pages = filed_pages()
-    similar = similarity.similar_pages(system, page_id_of(system, pages[0]["url"]), 5)
+    similar = similarity.similar_pages(
+        system.catalog, system.index, page_id_of(system.catalog, pages[0]["url"]), 5
+    )
     assert len(similar) == 5
     assert {page.url for page in similar} < {page["url"] for page in pages[1:15]}
 
@@ -288,7 +290,7 @@ def test_completion_correction_and_similar_pages(learned):
 def test_a_deleted_page_leaves_the_index_and_the_next_model(learned):
     learned.add(texts("secretword mortgage", classes=["Money/Banks"]))
     assert learned.learn().pages == 61
-    remove_pages(learned.system, [page_id_of(learned.system, "urn:test:0")])
+    delete_pages(learned.system, [page_id_of(learned.system.catalog, "urn:test:0")])
     assert learned.search("secretword").total == 0
     assert learned.learn().pages == 60
     assert learned.search("secretwort").did_you_mean is None

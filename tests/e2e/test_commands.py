@@ -96,7 +96,9 @@ def test_a_killed_import_run_again_ends_like_an_undisturbed_one(acird, tmp_path,
     file = acird.file("pages.jsonl", pages)
     with Directory(acird.settings["ACIRD_DATA"]) as watched:
         process = acird.start("import", file)
-        eventually(lambda: (now := status(watched.system)).pages and now.queues[stage].running)
+        eventually(
+            lambda: (now := status(watched.system.catalog)).pages and now.queues[stage].running
+        )
         for each in [*psutil.Process(process.pid).children(), process]:
             each.kill()
         assert process.wait() == -signal.SIGKILL
@@ -155,12 +157,12 @@ def test_when_the_miner_is_killed_the_old_model_serves_and_the_run_is_retried(ac
             return db.scalar(training)
 
     os.kill(eventually(trainer), signal.SIGKILL)
-    [failure] = eventually(lambda: status(learned.system).failures)
-    assert (failure.cause, status(learned.system).model) == ("worker-died", 1)
+    [failure] = eventually(lambda: status(learned.system.catalog).failures)
+    assert (failure.cause, status(learned.system.catalog).model) == ("worker-died", 1)
     assert client.post("/api/v1/classify", json=new_page("Money/Banks")).json()["filed"] == [
         "Money/Banks"
     ]
-    eventually(lambda: status(learned.system).model > 1)
+    eventually(lambda: status(learned.system.catalog).model > 1)
 
 
 def test_a_deleted_index_is_rebuilt(acird):

@@ -7,7 +7,7 @@ from acird.stages.retrieve.lattice import list_classes
 
 
 def exported(directory, form="jsonl"):
-    return "".join(export(directory.system, ExportFormat(form)))
+    return "".join(export(directory.system.catalog, ExportFormat(form)))
 
 
 def records(directory):
@@ -19,4 +19,4 @@ def filed(directory):
 
 
 def paths(directory):
-    return sorted(each.path for each in list_classes(directory.system))
+    return sorted(each.path for each in list_classes(directory.system.catalog))

@@ -64,7 +64,7 @@ def crawlers(system, count=1, names=None):
 def wait_for(system, submission_id):
     def ended():
         work_here(system, QueueName.PARSE, PARSE_HANDLERS)
-        submission = follow_submission(system, submission_id)
+        submission = follow_submission(system.catalog, submission_id)
         return None if submission.pending else submission
 
     return eventually(ended)
@@ -76,7 +76,7 @@ def crawl(system, *urls, classes=(), names=None, **scope):
 
 
 def where(system, url):
-    return page_detail(system, page_id_of(system, url))
+    return page_detail(system.catalog, page_id_of(system.catalog, url))
 
 
 def change_settings(system, **values):

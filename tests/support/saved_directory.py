@@ -18,7 +18,7 @@ from acird.stages.operate import preferences
 from acird.stages.operate.backup import back_up
 from acird.stages.retrieve.lattice import resolve_class
 from acird.storage.catalog import tokens
-from acird.storage.catalog.database import SCHEMA_REVISION
+from acird.storage.catalog.upgrades import SCHEMA_REVISION
 from tests.support.contents import exported, records
 from tests.support.pages import filed_pages, html_of, new_page
 
@@ -29,44 +29,50 @@ def contents(directory):
     """What a user would miss."""
     system = directory.system
     verdict = directory.classify(text=new_page("Sport/Sailing", 5)["text"])
-    first = pages.page_detail(system, 1)
+    first = pages.page_detail(system.catalog, 1)
     with system.catalog.read() as db:
         holders = [f"{each.name}: {each.role}" for each in tokens.list_tokens(db)]
     return {
         "pages": records(directory),
         "scheme": sorted(exported(directory, "skos").splitlines()),
         "history": [f"{each.who}: {each.action} {each.classes}" for each in first.history],
-        "waiting": pages.page_detail(system, pages.page_id_of(system, "http://later.test/")).state,
-        "models": [each.version for each in versions.list_models(system)],
+        "waiting": pages.page_detail(
+            system.catalog, pages.page_id_of(system.catalog, "http://later.test/")
+        ).state,
+        "models": [each.version for each in versions.list_models(system.catalog)],
         "filed by the model": verdict.filed,
         "keywords": [each.term for each in directory.keywords("Money/Banks")],
         "found": [
             sorted(p.url for p in directory.search(q, 99).pages) for q in ("yacht", "区块链")
         ],
-        "terms": [each.term for each in preferences.list_terms(system)],
+        "terms": [each.term for each in preferences.list_terms(system.catalog)],
         "tags": [
-            f"{each.tag} {each.weight}" for each in preferences.list_tags(system) if each.weight > 3
+            f"{each.tag} {each.weight}"
+            for each in preferences.list_tags(system.catalog)
+            if each.weight > 3
         ],
-        "target": preferences.target_precision(system),
+        "target": preferences.target_precision(system.catalog),
         "tokens": holders,
     }
 
 
 def fill(directory):
     system, unfiled = directory.system, new_page("Sport/Football")
-    preferences.set_tag(system, "code", None, 4)
-    preferences.change_terms(system, add=["區塊鏈"])
-    preferences.set_target_precision(system, 0.85)
+    preferences.set_tag(system.catalog, "code", None, 4)
+    preferences.change_terms(system.catalog, add=["區塊鏈"])
+    preferences.set_target_precision(system.catalog, system.settings, 0.85)
     directory.add(filed_pages(8))
     directory.add([{"url": unfiled["url"], "html": html_of(unfiled)}])
     directory.add([{"url": "urn:test:chain", "title": "區塊鏈", "text": "銀行使用區塊鏈。"}])
     class_edits.create_class(system, "To read", class_edits.ClassChanges(manual_only=True))
     second_parent = class_edits.ClassChanges(add_parents=["Money"], labels={"zh": ["足球"]})
-    class_edits.change_class(system, resolve_class(system, "Sport/Football"), second_parent)
+    class_edits.change_class(system, resolve_class(system.catalog, "Sport/Football"), second_parent)
     advice.advise(system, [1], advice.Action.ADD, ["To read"], "editor")
     advice.advise(system, [1], advice.Action.REJECT, ["Money/Shops"], "editor")
-    banks = resolve_class(system, "Money/Banks")
-    keywords.advise_keyword(system, banks, "credit union", keywords.KeywordAction.PIN, "editor")
+    banks = resolve_class(system.catalog, "Money/Banks")
+    keywords.advise_keyword(
+        system.catalog, system.settings, banks, "credit union", keywords.KeywordAction.PIN, "editor"
+    )
     directory.learn()
     intake.submit_urls(system, ["http://later.test/"], who="editor")
     with system.catalog.write() as db:
@@ -83,7 +89,7 @@ def main():
         with Directory(folder) as directory:
             fill(directory)
             (folder / "contents.json").write_text(json.dumps(contents(directory)))
-            back_up(directory.system, folder / "backup")
+            back_up(directory.system.catalog, folder / "backup")
         # Deleted rows name the machine that the workers ran on.
         with closing(sqlite3.connect(folder / "catalog.sqlite")) as db:
             db.execute("VACUUM")

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from acird.errors import InputError
 from acird.formats.input_file import InputFile
-from acird.logs import configure_logging
+from acird.logs import configure_logging, log
 from acird.runtime.system import System
 from acird.runtime.wiring import open_system
 from acird.settings import load_settings
+from acird_services.cli.console import remark
 
 
 @contextmanager
@@ -22,7 +23,7 @@ def directory(*, is_service: bool = False) -> Iterator[System]:
     settings = load_settings()
     keeps_level = is_service or settings.log_level == "debug"
     configure_logging(settings.log_level if keeps_level else "error")
-    with closing(open_system(settings)) as system:
+    with closing(open_system(settings, log.warning if is_service else remark)) as system:
         yield system
 
 

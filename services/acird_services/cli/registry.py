@@ -45,7 +45,10 @@ PANELS = {
         Command("submission", "crawls:follow_submission", "Show, follow or cancel a submission."),
         Command("links", "crawls:links", "Report link rot: moved, unreachable, dead, blocked and suspect pages."),
         Command("where", "pages:where", "Say where a page is and why: its state, filings, history and terms."),
-        Command("delete", "pages:delete", "Remove pages from the catalog, the index and the next model."),
+        Command("edit", "pages:edit", "Change a page's title, note, tags or saved date."),
+        Command("delete", "deletion:delete", "Delete pages. They can be brought back for 30 days."),
+        Command("deleted", "deletion:deleted", "List the deleted pages that can be brought back."),
+        Command("undelete", "deletion:undelete", "Bring deleted pages back, with their filings and history."),
         Command("similar", "search:similar", "List the pages most like one page."),
     ],
     "Knowledge": [

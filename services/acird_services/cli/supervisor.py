@@ -10,14 +10,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 import psutil
-from sqlalchemy import select
 
 from acird.errors import AcirdError, BackendDownError
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, workers
-from acird.storage.catalog.bulk import among
-from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
-from acird.storage.catalog.tables import jobs as job_table
+from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind, QueueName
 from acird_services.cli.child import CANNOT_RUN
 
 # How often to look for work: at once while nothing runs, and seldom once a worker cannot run.
@@ -95,10 +92,7 @@ class Supervisor:
         most, load = _most_workers(queue), 0
         with self._system.catalog.read() as db:
             if due := jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER):
-                running = (job_table.c.state == JobState.RUNNING) & (job_table.c.queue == queue)
-                for which in (among(job_table.c.id, due), running):
-                    found = db.execute(select(job_table.c.kind, job_table.c.size).where(which))
-                    load += sum(_load(kind, size) for kind, size in found)
+                load = sum(_load(kind, size) for kind, size in jobs.workload(db, queue, due))
         always = self._stay_ready and queue is not QueueName.LEARN
         least = 1 if always or due else 0
         return min(most, max(least, math.ceil(load / _PAGES_PER_WORKER)))

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.progress import Progress
-from sqlalchemy import func, or_, select
 
 from acird.errors import BackendDownError, ConflictError
 from acird.runtime.index_sync import ensure_index
@@ -14,9 +13,9 @@ from acird.runtime.system import System
 from acird.runtime.upkeep import catch_up, sweep
 from acird.stages.ingest.submissions import Submission, follow_submission
 from acird.stages.learn.versions import Learned, ask_to_learn, learning_outcome
-from acird.storage.catalog.job_kinds import JobState, Kind, Priority, QueueName
+from acird.storage.catalog.job_kinds import Kind, QueueName
+from acird.storage.catalog.jobs import count_awaited_jobs
 from acird.storage.catalog.state import read_state
-from acird.storage.catalog.tables import jobs
 from acird.storage.catalog.workers import live_workers
 from acird_services.cli.console import progress_bars, remark
 from acird_services.cli.supervisor import Supervisor
@@ -39,11 +38,11 @@ class Waiter:
         self, submission_id: str, description: str, kinds: Sequence[Kind]
     ) -> Submission:
         def measure() -> tuple[int, int]:
-            found = follow_submission(self._system, submission_id, kinds)
+            found = follow_submission(self._system.catalog, submission_id, kinds)
             return found.pending, found.total
 
         self._wait(description, measure, {kind.queue for kind in kinds})
-        return follow_submission(self._system, submission_id, kinds)
+        return follow_submission(self._system.catalog, submission_id, kinds)
 
     def for_stored_pages(self, description: str) -> None:
         """Wait until the work on pages already in the catalog is done."""
@@ -52,24 +51,19 @@ class Waiter:
         )
 
     def learn(self) -> Learned:
-        served_before = ask_to_learn(self._system)
+        served_before = ask_to_learn(self._system.catalog, self._system.broker)
         self._supervisor.queues |= {QueueName.PARSE, QueueName.LEARN}
         kinds = [Kind.TRAIN, Kind.MINE, Kind.PUBLISH, *_AFTERWORK]
         self._wait(
             "Learning",
-            lambda: (self._open(kinds, or_learning=True), 0),
+            lambda: (self._open([Kind.LEARN, *kinds]), 0),
             [QueueName.LEARN, QueueName.PARSE],
         )
-        return learning_outcome(self._system, served_before)
+        return learning_outcome(self._system.catalog, served_before)
 
-    def _open(self, kinds: list[Kind], *, or_learning: bool = False) -> int:
-        # A run that later changes have merely scheduled is not waited for.
-        is_asked = or_(jobs.c.priority == Priority.URGENT, jobs.c.state == JobState.RUNNING)
-        wanted = jobs.c.kind.in_(kinds) | ((jobs.c.kind == Kind.LEARN) & is_asked & or_learning)
+    def _open(self, kinds: list[Kind]) -> int:
         with self._system.catalog.read() as db:
-            return (
-                db.scalar(select(func.count()).where(jobs.c.state != JobState.FAILED, wanted)) or 0
-            )
+            return count_awaited_jobs(db, kinds)
 
     def _wait(
         self, description: str, measure: Callable[[], tuple[int, int]], queues: Iterable[QueueName]
@@ -116,7 +110,7 @@ class Waiter:
 @contextmanager
 def working(system: System, *queues: QueueName) -> Iterator[Waiter]:
     """Have these queues worked on during the block, by new processes or by the cluster."""
-    ensure_index(system)
+    ensure_index(system.catalog, system.index)
     catch_up(system)
     with Supervisor(system, queues) as supervisor, progress_bars() as bars:
         yield Waiter(system, supervisor, bars)

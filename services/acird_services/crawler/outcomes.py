@@ -4,14 +4,12 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from sqlalchemy import Connection
 
 from acird.storage.catalog import jobs, leases
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import Download, store_downloads
 from acird.storage.catalog.job_kinds import Cause, Job, Kind
-from acird.storage.catalog.pages import LinkState, PageRow, update_pages
+from acird.storage.catalog.pages import LinkState, PageChanges, StoredPage, update_pages
 from acird.storage.catalog.submissions import get_frontiers
 from acird.urls import loose_form
 from acird_services.crawler.failures import FetchError
@@ -20,10 +18,10 @@ from acird_services.crawler.fetcher import Fetched, Request
 
 @dataclass(frozen=True)
 class FetchOutcome:
-    """A `result` that is a number puts the job off for that many seconds, untried."""
+    """What became of one fetch job. A `result` that is a number puts the job off for that many seconds, untried."""
 
     job: Job
-    page: PageRow | None
+    page: StoredPage | None
     result: Fetched | FetchError | float
     host_is_closed: bool = False
 
@@ -33,10 +31,10 @@ class FetchOutcome:
         return len(download.content) if download else 0
 
 
-def request_for(job: Job, page: PageRow) -> Request:
+def request_for(job: Job, page: StoredPage) -> Request:
     stored = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
     # A placeholder may answer "not modified" as well as the page that it replaced.
-    may_ask = page.body_digest and page.link != LinkState.SUSPECT
+    may_ask = page.content and not page.doubted_content
     conditions = {
         name: value for name, value in stored.items() if may_ask and value and value.isprintable()
     }
@@ -46,7 +44,8 @@ def request_for(job: Job, page: PageRow) -> Request:
 def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
     held = {job.id for job in leases.still_held(db, [outcome.job for outcome in outcomes])}
     downloads: dict[int, Download] = {}
-    changes, put_off, done = {}, {}, []
+    changes: dict[int, PageChanges] = {}
+    put_off, done = {}, []
     for each in (outcome for outcome in outcomes if outcome.job.id in held):
         job, page, result = each.job, each.page, each.result
         if page is None or page.supplied:
@@ -83,7 +82,7 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
         jobs.enqueue(db, Kind.PARSE, page_ids, priority, sizes=sizes)
 
 
-def _success(page: PageRow, fetched: Fetched) -> dict[str, Any]:
+def _success(page: StoredPage, fetched: Fetched) -> PageChanges:
     has_moved = fetched.has_moved and loose_form(fetched.url) != loose_form(page.url)
     link = LinkState.MOVED if has_moved else LinkState.LIVE
-    return {"link": link, "cause": "", "final_url": fetched.url, "checked_at": time.time()}
+    return {"link": link, "cause": "", "checked_at": time.time()}

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from acird.storage.catalog.job_kinds import POSTPONED_SECONDS, Priority
-from acird.storage.queues.port import Queue
+from acird.storage.queues.port import Broker
 from acird_services.crawler.batches import InBatches
 
 # With no delay asked for, a host still gets no more requests than this at once.
@@ -54,7 +54,7 @@ class _Host:
 
 
 class Pacer:
-    def __init__(self, queue: Queue, delay: float) -> None:
+    def __init__(self, queue: Broker, delay: float) -> None:
         self._delay = delay
         self._take_turn = InBatches(queue.take_turns)
         self._hold: InBatches[tuple[str, float], None] = InBatches(queue.hold)

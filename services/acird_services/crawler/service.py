@@ -14,7 +14,8 @@ from acird.logs import log
 from acird.runtime.system import System
 from acird.runtime.worker import Worker
 from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, QueueName
-from acird.storage.catalog.pages import PageRow, get_pages
+from acird.storage.catalog.pages import StoredPage, get_pages
+from acird.storage.queues.port import announce
 from acird.urls import authority, shown
 from acird_services.crawler.client import Client
 from acird_services.crawler.failures import FetchError
@@ -51,7 +52,7 @@ def run_crawler(
 class _Crawler:
     def __init__(self, worker: Worker, client: Client, stop: threading.Event) -> None:
         self._worker, self._system, self._stop = worker, worker.system, stop
-        self._pacer = Pacer(self._system.queue, self._system.settings.host_delay)
+        self._pacer = Pacer(self._system.broker, self._system.settings.host_delay)
         self._fetcher = Fetcher(client, self._pacer, self._system.settings.user_agent)
         self._fetches: set[asyncio.Task[None]] = set()
         self._outcomes: list[FetchOutcome] = []
@@ -84,10 +85,10 @@ class _Crawler:
             if self._fetches or self._outcomes:
                 busy_at = time.monotonic()
 
-    def _take(self, room: int) -> list[tuple[Job, PageRow | None]]:
-        taken: list[tuple[Job, PageRow | None]] = []
+    def _take(self, room: int) -> list[tuple[Job, StoredPage | None]]:
+        taken: list[tuple[Job, StoredPage | None]] = []
         try:
-            with self._system.queue.receive(
+            with self._system.broker.receive(
                 QueueName.FETCH, self._worker.id, room, 0.25
             ) as job_ids:
                 if job_ids:
@@ -100,7 +101,7 @@ class _Crawler:
                 raise
         return taken
 
-    def _start(self, job: Job, page: PageRow | None) -> None:
+    def _start(self, job: Job, page: StoredPage | None) -> None:
         if page is None or page.supplied:
             self._outcomes.append(FetchOutcome(job, page, 0.0))
         elif wait := self._pacer.admit(authority(page.url), job.priority):
@@ -111,7 +112,7 @@ class _Crawler:
             self._fetches.add(fetch := asyncio.create_task(self._fetch(job, page)))
             fetch.add_done_callback(self._fetches.discard)
 
-    async def _fetch(self, job: Job, page: PageRow) -> None:
+    async def _fetch(self, job: Job, page: StoredPage) -> None:
         result: Fetched | FetchError | float
         try:
             result = await self._fetcher.fetch(request_for(job, page))
@@ -149,7 +150,7 @@ class _Crawler:
         with self._system.catalog.write() as db:
             record_outcomes(db, outcomes)
         self._worker.let_go(outcome.job for outcome in outcomes)
-        self._system.announce(QueueName.PARSE)
+        announce(self._system.broker, QueueName.PARSE)
         return True
 
     async def _patiently(self, work: Callable[[], Value]) -> Value | None:

@@ -72,11 +72,11 @@ def _keep_up(system: System, ended: threading.Event) -> None:
     while not is_last:
         is_last = ended.wait(_SWEEP_SECONDS)
         try:
-            upkeep.save_search_counts(system)
+            upkeep.save_search_counts(system.catalog, system.search_counts)
             upkeep.sweep(system)
             if time.monotonic() > tidy_at:
                 upkeep.tidy(system)
-                upkeep.schedule_recrawls(system)
+                upkeep.schedule_recrawls(system.catalog, system.settings.recrawl_days)
                 tidy_at = time.monotonic() + _TIDY_SECONDS
         except AcirdError as error:
             log.warning("upkeep failed", extra={"cause": str(error)})

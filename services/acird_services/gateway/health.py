@@ -63,8 +63,8 @@ class _Metrics(Collector):
         is_up = {(backend,): not problem for backend, problem in problems.items()}
         yield _gauge("backend_up", "Whether the back end answers", ["backend"], is_up)
         with suppress(BackendDownError):
-            save_search_counts(self._system)
-            yield from _status_metrics(monitor.status(self._system))
+            save_search_counts(self._system.catalog, self._system.search_counts)
+            yield from _status_metrics(monitor.status(self._system.catalog))
             yield from self._totals()
 
     def _totals(self) -> Iterator[Metric]:

@@ -13,6 +13,7 @@ from acird.formats.readers import read_items
 from acird.runtime.system import System
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
 from acird.stages.operate.exports import ExportFormat, export
+from acird.storage.catalog.database import Catalog
 
 _DOWNLOADS = {
     ExportFormat.JSONL: ("acird.jsonl", "application/jsonl"),
@@ -33,7 +34,7 @@ def import_upload(system: System, file: UploadFile, options: ImportOptions) -> I
     return importer.report
 
 
-def download(system: System, form: ExportFormat, *, with_passwords: bool) -> StreamingResponse:
+def download(catalog: Catalog, form: ExportFormat, *, with_passwords: bool) -> StreamingResponse:
     """Send the directory as a file.
 
     It is written out first, so that a slow reader holds no transaction open, and a failure is a 503.
@@ -41,7 +42,7 @@ def download(system: System, form: ExportFormat, *, with_passwords: bool) -> Str
     name, media_type = _DOWNLOADS[form]
     spool = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     spool.writelines(
-        piece.encode() for piece in export(system, form, with_passwords=with_passwords)
+        piece.encode() for piece in export(catalog, form, with_passwords=with_passwords)
     )
     spool.seek(0)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}

@@ -9,7 +9,7 @@ from acird.runtime.wiring import miner_app
 from acird.runtime.worker import Worker
 from acird.stages.learn.handlers import LEARN_HANDLERS
 from acird.storage.catalog.job_kinds import QueueName
-from acird.storage.queues.port import LEARN_TASK
+from acird.storage.queues.port import LEARN_TASK, announce
 
 
 def run_miner(system: System, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
@@ -27,7 +27,7 @@ def _run_celery(worker: Worker) -> None:
     def learn(job_id: int) -> None:
         try:
             worker.work_on([job_id])
-            worker.system.announce(QueueName.LEARN, QueueName.PARSE)
+            announce(worker.system.broker, QueueName.LEARN, QueueName.PARSE)
         except BackendDownError as error:
             log.warning("waiting for a back end", extra={"job_id": job_id, "cause": str(error)})
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -21,6 +21,8 @@ from acird.errors import InputError, LimitError
 from acird.formats.dates import in_utc
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import check_identifier
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def _storable(text: str) -> str:
@@ -64,7 +66,7 @@ def _split_at_commas(value: object) -> object:
     return [] if value is None else value
 
 
-def _distinct_tags(tags: Iterable[str]) -> list[str]:
+def distinct_tags(tags: Iterable[str]) -> list[str]:
     """Clean tags, and drop the empty and the repeated. The first spelling of each is kept."""
     spellings: dict[str, str] = {}
     for tag in filter(None, map(_clean_line, tags)):
@@ -102,10 +104,24 @@ Paths = Annotated[list[str], BeforeValidator(_as_list), AfterValidator(distinct_
 Tags = Annotated[
     list[str],
     BeforeValidator(_split_at_commas),
-    AfterValidator(_distinct_tags),
+    AfterValidator(distinct_tags),
     AfterValidator(_check_tag_limits),
 ]
 Saved = Annotated[datetime | None, BeforeValidator(_moment_in_utc)]
+
+
+def validated(model: type[Model], fields: object) -> Model:
+    """Check the fields, and raise one plain sentence for the first thing wrong."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = next(iter(problem["loc"]), None)
+        if problem["type"] == "missing":
+            raise InputError(f'"{name}" is missing') from None
+        if problem["type"] == "model_type":
+            raise InputError("a record must be a JSON object") from None
+        raise InputError((f'"{name}": ' if name else "") + problem["msg"]) from None
 
 
 class Page(BaseModel):
@@ -153,17 +169,7 @@ class Page(BaseModel):
 
     @classmethod
     def read(cls, fields: object) -> Self:
-        """Check the fields, and raise one plain sentence for the first thing wrong."""
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            name = next(iter(problem["loc"]), None)
-            if problem["type"] == "missing":
-                raise InputError(f'"{name}" is missing') from None
-            if problem["type"] == "model_type":
-                raise InputError("a record must be a JSON object") from None
-            raise InputError((f'"{name}": ' if name else "") + problem["msg"]) from None
+        return validated(cls, fields)
 
 
 class Record(Page):
@@ -204,4 +210,5 @@ class ClassRecord:
     uri: str | None = None
     code: str | None = None
     manual_only: bool | None = None
+    inbox: bool | None = None
     replaced_by: str | None = None

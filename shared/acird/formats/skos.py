@@ -128,6 +128,7 @@ def _record(graph: Graph, concept: Node, main_language: str) -> ClassRecord:
     code = _first(texts(SKOS.notation))
     name = _first(texts(ACIRD["name"]) or preferred) or code or _last_part(str(concept))
     manual = graph.value(concept, ACIRD.manualOnly)
+    inbox = graph.value(concept, ACIRD.inbox)
     has_own_uri = isinstance(concept, URIRef) and not concept.startswith(_BY_PATH)
     return ClassRecord(
         key=str(concept),
@@ -138,6 +139,7 @@ def _record(graph: Graph, concept: Node, main_language: str) -> ClassRecord:
         uri=str(concept) if has_own_uri else None,
         code=code or None,
         manual_only=None if manual is None else _is_true(manual),
+        inbox=None if inbox is None else _is_true(inbox),
         replaced_by=min(map(str, graph.objects(concept, DCTERMS.isReplacedBy)), default=None),
     )
 
@@ -205,6 +207,7 @@ def _facts(each: Class) -> Iterator[tuple[URIRef, Node]]:
         SKOS.definition: each.description,
         SKOS.notation: each.code,
         ACIRD.manualOnly: each.manual_only,
+        ACIRD.inbox: each.inbox,
     }
     yield from ((predicate, Literal(value)) for predicate, value in stated.items() if value)
 

@@ -1,45 +1,49 @@
 """Merge one class into another, inside a transaction. Filings follow."""
 
-from dataclasses import replace
-
-from sqlalchemy import Connection, delete, select, update
-
 from acird.method.knowledge.taxonomy import Taxonomy
+from acird.runtime.filing_rules import following_merges, out_of_inboxes
 from acird.runtime.placement import reindex_later, settle
 from acird.storage.catalog.classes import delete_class, load_taxonomy, set_parents
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, pages_in, replace_filings
 from acird.storage.catalog.job_kinds import Priority
-from acird.storage.catalog.tables import keyword_advice
+from acird.storage.catalog.keyword_advice import move_keyword_advice
 
 
-def merge_classes(db: Connection, source: int, target: int | None) -> set[int]:
-    """With no `target`, the children go to the top and the pages become unfiled.
+def merge_classes(db: Connection, merged: int, target: int | None) -> None:
+    """Give a class's pages and children to `target`, and remove it.
 
-    A child merges in turn with a class of its name in the new place. Returns the pages affected.
+    With no `target`, the children go to the top and the pages become unfiled. A child merges in
+    turn with a class of its name in the new place.
     """
     taxonomy = load_taxonomy(db)
     moves: dict[int, int | None] = {}
-    _plan(taxonomy, source, target, moves)
+    _plan(taxonomy, merged, target, moves)
     for each in taxonomy:
         if each.id not in moves and not moves.keys().isdisjoint(each.parents):
             set_parents(db, each.id, _new_parents(taxonomy, each.id, moves))
     page_ids = pages_in(db, moves.keys())
-    replace_filings(
-        db, {page: _moved(own, moves) for page, own in get_filings(db, page_ids).items()}
-    )
+    stored = get_filings(db, page_ids)
+    replace_filings(db, {page: _moved(own, moves, taxonomy) for page, own in stored.items()})
     for old, new in moves.items():
-        if new is not None and not (old == source and new in taxonomy.lineage(old)):
-            _move_keyword_advice(db, old, new)
-        delete_class(db, old)
+        if new is not None and not (old == merged and new in taxonomy.lineage(old)):
+            move_keyword_advice(db, old, new)
+        delete_class(db, old, new)
     reindex_later(db, settle(db, load_taxonomy(db), page_ids, {}), Priority.URGENT)
-    return set(page_ids)
+
+
+def _moved(own: list[Filing], moves: dict[int, int | None], taxonomy: Taxonomy) -> list[Filing]:
+    # A page that people have filed out of an inbox does not follow the inbox.
+    by_people = [filing for filing in own if filing.source != FiledBy.MODEL]
+    left = set(by_people) - set(out_of_inboxes(by_people, taxonomy))
+    return following_merges((f for f in own if f not in left or f.class_id not in moves), moves)
 
 
 def _plan(
-    taxonomy: Taxonomy, source: int, target: int | None, moves: dict[int, int | None]
+    taxonomy: Taxonomy, merged: int, target: int | None, moves: dict[int, int | None]
 ) -> None:
-    moves[source] = target
-    for child in taxonomy.children(source):
+    moves[merged] = target
+    for child in taxonomy.children(merged):
         namesake = taxonomy.child_named(target, taxonomy[child].name)
         if namesake not in (None, child, *moves) and child not in (target, *moves):
             _plan(taxonomy, child, namesake, moves)
@@ -55,22 +59,3 @@ def _new_parents(taxonomy: Taxonomy, class_id: int, moves: dict[int, int | None]
         elif new is not None:
             parents.append(new)
     return parents
-
-
-def _moved(own: list[Filing], moves: dict[int, int | None]) -> list[Filing]:
-    """Where two filings meet, a person's outlasts the model's, and a filing outlasts a rejection."""
-    kept = {}
-    for filing in sorted(own, key=lambda f: (f.source != FiledBy.MODEL, not f.rejected, f.at)):
-        new = moves.get(filing.class_id, filing.class_id)
-        # Rejecting the old class says nothing about the wider one.
-        if new is not None and not (filing.rejected and filing.class_id in moves):
-            kept[new] = replace(filing, class_id=new)
-    return list(kept.values())
-
-
-def _move_keyword_advice(db: Connection, source: int, target: int) -> None:
-    settled = select(keyword_advice.c.key).filter_by(class_id=target)
-    db.execute(
-        delete(keyword_advice).filter_by(class_id=source).where(keyword_advice.c.key.in_(settled))
-    )
-    db.execute(update(keyword_advice).filter_by(class_id=source).values(class_id=target))

@@ -1,143 +1,105 @@
 """Keep the index in step with the catalog, and rebuild it from there."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-
-from sqlalchemy import Connection, select, update
+from collections.abc import Callable, Sequence
 
 from acird.errors import ConflictError
 from acird.method.knowledge.keywords import Method
-from acird.method.search.engine import LAST_REVISION, IndexedPage, decode_placement
-from acird.method.search.tokens import page_tokens
-from acird.method.text.analyser import Analyser
+from acird.method.search.engine import Index, IndexedPage
+from acird.runtime.index_pages import from_catalog
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, leases
-from acird.storage.catalog.analyses import decode_runs, get_runs, sized_batches
-from acird.storage.catalog.bulk import among
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind, Priority
-from acird.storage.catalog.models import get_keywords, published_models
-from acird.storage.catalog.pages import page_ids
+from acird.storage.catalog.models import THESAURUS, get_grades, published_models
+from acird.storage.catalog.pages import mark_indexed, mark_none_indexed
+from acird.storage.catalog.selections import visible_ids
 from acird.storage.catalog.state import new_stamp, read_state, set_state
-from acird.storage.catalog.tables import pages
-
-THESAURUS = "thesaurus"
-Tokens = Mapping[int, tuple[str, str] | None]
 
 
 def index_pages(system: System, batch: Sequence[Job]) -> None:
-    for documents in _stored_documents(system, [job.subject for job in batch]):
-        system.index.put(documents)
-        with system.catalog.write() as db:
-            mark_indexed(db, documents)
+    index_stored(system.catalog, system.index, [job.subject for job in batch])
     with system.catalog.write() as db:
         leases.finish(db, batch)
-
-
-def documents_of(db: Connection, ids: Collection[int], tokens: Tokens) -> list[IndexedPage]:
-    query = select(*pages.c["id", "revision", "visible", "site", "language", "placement"])
-    rows = {row.id: row for row in db.execute(query.where(among(pages.c.id, ids)))}
-    documents = []
-    for page_id in ids:
-        if (row := rows.get(page_id)) and row.visible and (fields := tokens.get(page_id)):
-            classes = decode_placement(row.placement)
-            documents.append(
-                IndexedPage(page_id, row.revision, *fields, row.site, row.language, classes)
-            )
-        else:
-            documents.append(IndexedPage(page_id, row.revision if row else LAST_REVISION, None))
-    return documents
-
-
-def mark_indexed(db: Connection, documents: Sequence[IndexedPage]) -> None:
-    written = {document.id: document.revision for document in documents}
-    behind = select(pages.c.id, pages.c.revision).where(
-        among(pages.c.id, written), pages.c.indexed != pages.c.visible
-    )
-    ids = [each for each, revision in db.execute(behind).all() if revision == written[each]]
-    db.execute(update(pages).where(among(pages.c.id, ids)).values(indexed=pages.c.visible))
-
-
-def index_keywords(system: System, version: int) -> None:
-    for kind in (*Method, THESAURUS):
-        postings: dict[str, dict[int, float]] = defaultdict(dict)
-        with system.catalog.read() as db:
-            for class_id, stored in get_keywords(db, version, kind):
-                for keyword in stored["terms"] if kind == THESAURUS else stored:
-                    postings[keyword["key"]][class_id] = round(keyword["grade"], 4)
-        system.index.put_keywords(version, kind, postings)
-
-
-def ensure_index(system: System) -> bool:
-    """Create the index if it is missing, and ask for it to be filled. Returns whether it was."""
-    directory = directory_id(system)
-    if (owner := system.index.owner()) == directory:
-        return False
-    if owner is not None:
-        raise ConflictError(
-            f"the {system.index.name} data belongs to another directory; set ACIRD_PREFIX to keep "
-            "both, or run `acird reindex` to replace it"
-        )
-    # Asked for first, so that a crash in between cannot leave an empty index unnoticed.
-    with system.catalog.write() as db:
-        jobs.enqueue(db, Kind.INDEX, page_ids(db, pages.c.visible))
-        versions = [model.id for model in published_models(db)]
-        jobs.enqueue(db, Kind.KEYWORDS, versions, Priority.URGENT)
-    system.index.create(directory)
-    return True
 
 
 def restore_keywords(system: System, batch: Sequence[Job]) -> None:
     for job in batch:
-        index_keywords(system, job.subject)
+        index_keywords(system.catalog, system.index, job.subject)
     with system.catalog.write() as db:
         leases.finish(db, batch)
 
 
-def rebuild_index(
-    system: System, on_progress: Callable[[int], object] = int, *, is_restored: bool = False
-) -> int:
-    """Returns the number of pages written."""
-    written = 0
-    # Otherwise the keywords are written over in place, and searches never go without them.
-    if is_restored or system.index.owner() not in (None, directory_id(system)):
-        system.index.create(directory_id(system))
-        system.index.keep_keywords([])
-    with system.index.rebuild(directory_id(system)) as write:
-        with system.catalog.read() as db:
-            ids, versions = page_ids(db, pages.c.visible), [m.id for m in published_models(db)]
-        for documents in _stored_documents(system, ids):
-            write(documents)
-            on_progress(written := written + len(documents))
-    for version in versions:
-        index_keywords(system, version)
-    return written
+INDEX_HANDLERS = {Kind.INDEX: index_pages, Kind.KEYWORDS: restore_keywords}
 
 
-def directory_id(system: System) -> str:
-    with system.catalog.read() as db:
-        if known := read_state(db).directory_id:
-            return known
-    with system.catalog.write() as db:
+def index_stored(catalog: Catalog, index: Index, page_ids: Sequence[int]) -> None:
+    for pages in from_catalog(catalog, page_ids):
+        index.put(pages)
+        with catalog.write() as db:
+            record_written(db, pages)
+
+
+def record_written(db: Connection, pages: Sequence[IndexedPage]) -> None:
+    mark_indexed(db, {page.id: page.revision for page in pages})
+
+
+def index_keywords(catalog: Catalog, index: Index, version: int) -> None:
+    for kind in (*Method, THESAURUS):
+        with catalog.read() as db:
+            grades = get_grades(db, version, kind)
+        index.put_keywords(version, kind, grades)
+
+
+def ensure_index(catalog: Catalog, index: Index, *, force: bool = False) -> None:
+    """Replace an index that is missing or is another catalog's, and ask for it to be filled."""
+    with catalog.read() as db:
+        wanted = read_state(db).index_owner
+    if wanted and index.owner() == wanted:
+        return
+    # The jobs come first, so that a crash cannot leave an empty index unnoticed.
+    with catalog.write() as db:
         if not read_state(db).directory_id:
             set_state(db, directory_id=new_stamp())
-        return read_state(db).directory_id
+        wanted, owner = read_state(db).index_owner, index.owner()
+        if owner == wanted:
+            return
+        if owner is not None:
+            _take_over(db, index, owner, force=force)
+        mark_none_indexed(db)
+        jobs.enqueue(db, Kind.INDEX, visible_ids(db))
+        versions = [model.version for model in published_models(db)]
+        jobs.enqueue(db, Kind.KEYWORDS, versions, Priority.URGENT)
+    index.create(wanted)
 
 
-def _stored_documents(system: System, ids: Sequence[int]) -> Iterator[list[IndexedPage]]:
-    with system.catalog.read() as db:
-        analyser, groups = system.current(db).analyser, list(sized_batches(db, ids))
-    for some in groups:
-        with system.catalog.read(snapshot=True) as db:
-            documents = documents_of(db, some, _stored_tokens(db, analyser, some))
-        yield documents
+def _take_over(db: Connection, index: Index, owner: str, *, force: bool) -> None:
+    state, other = read_state(db), owner.partition(" ")[0]
+    if index.is_shared and other not in ("", state.directory_id):
+        # If the other has taken it back, it is alive, and the two would take turns for ever.
+        if other == state.index_taken_from and not force:
+            raise ConflictError(
+                f"another directory is using the {index.name} indexes; set ACIRD_PREFIX to keep "
+                "both, or run `acird reindex` to take them"
+            )
+        set_state(db, index_taken_from=other)
+    index.drop()
 
 
-def _stored_tokens(db: Connection, analyser: Analyser, ids: list[int]) -> Tokens:
-    urls = dict(db.execute(select(pages.c.id, pages.c.url).where(among(pages.c.id, ids))).all())
-    return {
-        page_id: page_tokens(decode_runs(encoded), analyser.address_words(urls[page_id]))
-        for page_id, encoded in get_runs(db, ids).items()
-    }
-
-
-INDEX_HANDLERS = {Kind.INDEX: index_pages, Kind.KEYWORDS: restore_keywords}
+def rebuild_index(
+    catalog: Catalog, index: Index, on_progress: Callable[[int], object] = int
+) -> int:
+    """Write every page anew, while searches go on. Returns the number of pages written."""
+    ensure_index(catalog, index, force=True)
+    with catalog.read() as db:
+        owner = read_state(db).index_owner
+    written = 0
+    with index.rebuild(owner) as write:
+        with catalog.read() as db:
+            ids, models = visible_ids(db), published_models(db)
+        for pages in from_catalog(catalog, ids):
+            write(pages)
+            written += len(pages)
+            on_progress(written)
+    for model in models:
+        index_keywords(catalog, index, model.version)
+    return written

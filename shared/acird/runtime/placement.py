@@ -1,20 +1,21 @@
-"""Bring a page's machine filings, leanings and place in the review queue into line."""
+"""Bring a page's machine filings, soft labels and place in the review queue into line."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
-
-from sqlalchemy import Connection, select
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import TypeVar
 
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import encode_placement
-from acird.storage.catalog.bulk import among, batches
+from acird.runtime.filing_rules import is_filed_by_people, out_of_inboxes, with_twins
+from acird.storage.catalog.bulk import batches
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import (
     FiledBy,
     Filing,
-    decode_leanings,
-    encode_leanings,
+    decode_soft_labels,
+    encode_soft_labels,
     filed_in,
     get_filings,
     rejected_in,
@@ -22,47 +23,86 @@ from acird.storage.catalog.filings import (
 )
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.jobs import enqueue
-from acird.storage.catalog.pages import raise_revisions, update_pages
+from acird.storage.catalog.listings import PagePlace, get_places
+from acird.storage.catalog.pages import PageChanges, StoredPage, raise_revisions, update_pages
 from acird.storage.catalog.reviews import Reason, Review, get_reviews, store_reviews
-from acird.storage.catalog.tables import pages
+from acird.storage.catalog.twins import get_duplicates
 
 # Every model moves every confidence a little. Only a larger move is worth a write.
 _NOTABLE_CHANGE = 0.1
-_LEAST_LEANING = 0.15
+# A suggestion less likely than this does not help to rank its page. Set by judgement.
+_LEAST_SOFT_LABEL = 0.15
 
-
-def is_filed_by_people(own: Iterable[Filing], taxonomy: Taxonomy) -> bool:
-    """A filing in a manual-only class, such as "To read", leaves the page's subject open."""
-    return any(filing.is_by_people and taxonomy.is_learned(filing.class_id) for filing in own)
+Key = TypeVar("Key")
 
 
 def settle(
     db: Connection, taxonomy: Taxonomy, page_ids: Collection[int], verdicts: Mapping[int, Verdict]
 ) -> list[int]:
-    """Write only what changed. Returns the pages that are now in other classes."""
+    """Apply the model's verdicts and people's filings, writing only what changed.
+
+    Returns the pages that are now in other classes. A duplicate's filings also move its twin.
+    """
     moved = []
     for ids in batches(page_ids):
-        stored, reviews = get_filings(db, ids), get_reviews(db, ids)
-        query = select(*pages.c["id", "placement", "leanings"]).where(among(pages.c.id, ids))
-        new_filings, new_reviews, new_places = {}, {}, {}
-        for page_id, old_placement, old_leanings in db.execute(query):
-            old, verdict = stored[page_id], verdicts.get(page_id)
-            own = _filings(old, verdict, taxonomy)
-            if _differ(_confidences(old), _confidences(own)):
-                new_filings[page_id] = own
-            if (placement := encode_placement(filed_in(own))) != old_placement:
-                moved.append(page_id)
-            review = _review(own, verdict, reviews.get(page_id), taxonomy)
-            if _differ(_urgency(reviews.get(page_id)), _urgency(review)):
-                new_reviews[page_id] = review
-            leanings = _leanings(own, verdict)
-            if placement != old_placement or _differ(decode_leanings(old_leanings), leanings):
-                encoded = encode_leanings(leanings.items())
-                new_places[page_id] = {"placement": placement, "leanings": encoded}
-        replace_filings(db, new_filings)
-        store_reviews(db, new_reviews)
-        update_pages(db, new_places)
+        places = get_places(db, ids)
+        if shown_ids := {page.duplicate_of for page in places if page.duplicate_of} - set(ids):
+            places += get_places(db, shown_ids)
+        moved += _settle(db, taxonomy, places, verdicts)
     return moved
+
+
+def counted_filings(db: Connection, page: StoredPage, taxonomy: Taxonomy) -> list[Filing]:
+    """The filings and rejections that decide where a page shows: its own, and its twins'."""
+    shown_id = page.duplicate_of or page.id
+    own = get_filings(db, [shown_id])[shown_id]
+    of_twins = _filings_of_duplicates(db, [shown_id])[shown_id]
+    return out_of_inboxes(with_twins(own, of_twins), taxonomy)
+
+
+def _settle(
+    db: Connection, taxonomy: Taxonomy, places: list[PagePlace], verdicts: Mapping[int, Verdict]
+) -> list[int]:
+    ids = [page.id for page in places]
+    stored, reviews = get_filings(db, ids), get_reviews(db, ids)
+    of_twins = _filings_of_duplicates(db, [page.id for page in places if page.has_twins])
+    new_filings, new_reviews, moved = {}, {}, []
+    new_places: dict[int, PageChanges] = {}
+    for page in places:
+        old, verdict = stored[page.id], verdicts.get(page.id)
+        by_people = [filing for filing in old if filing.source != FiledBy.MODEL]
+        counted = with_twins(by_people, of_twins[page.id]) if page.has_twins else by_people
+        by_model = _model_filings(old, counted, verdict, taxonomy)
+        if _differ(_confidences(old), _confidences(by_people + by_model)):
+            new_filings[page.id] = by_people + by_model
+        counted = out_of_inboxes(counted + by_model, taxonomy)
+
+        review = _review(counted, verdict, reviews.get(page.id), taxonomy)
+        if _differ(_urgency(reviews.get(page.id)), _urgency(review)):
+            new_reviews[page.id] = review
+
+        placement = encode_placement(filed_in(counted))
+        soft_labels = _soft_labels(counted, verdict)
+        if placement != page.placement:
+            moved.append(page.id)
+        if placement != page.placement or _differ(
+            decode_soft_labels(page.soft_labels), soft_labels
+        ):
+            encoded = encode_soft_labels(soft_labels.items())
+            new_places[page.id] = {"placement": placement, "soft_labels": encoded}
+    replace_filings(db, new_filings)
+    store_reviews(db, new_reviews)
+    update_pages(db, new_places)
+    return moved
+
+
+def _filings_of_duplicates(db: Connection, shown_ids: list[int]) -> dict[int, list[Filing]]:
+    joined: dict[int, list[Filing]] = defaultdict(list)
+    if duplicates := get_duplicates(db, shown_ids):
+        stored = get_filings(db, (page.id for twins in duplicates.values() for page in twins))
+        for shown_id, twins in duplicates.items():
+            joined[shown_id] = [filing for page in twins for filing in stored[page.id]]
+    return joined
 
 
 def reindex_later(db: Connection, page_ids: Collection[int], priority: Priority) -> None:
@@ -70,20 +110,22 @@ def reindex_later(db: Connection, page_ids: Collection[int], priority: Priority)
     enqueue(db, Kind.INDEX, page_ids, priority)
 
 
-def _filings(old: list[Filing], verdict: Verdict | None, taxonomy: Taxonomy) -> list[Filing]:
-    people = [filing for filing in old if filing.source != FiledBy.MODEL]
-    if is_filed_by_people(people, taxonomy):
-        return people
-    machine = [filing for filing in old if filing.source == FiledBy.MODEL]
+def _model_filings(
+    old: list[Filing], by_people: list[Filing], verdict: Verdict | None, taxonomy: Taxonomy
+) -> list[Filing]:
+    """The model's filings, new or old, as far as people's leave room for them."""
+    if is_filed_by_people(by_people, taxonomy):
+        return []
+    wanted = [filing for filing in old if filing.source == FiledBy.MODEL]
     if verdict is not None:
         now = time.time()
-        machine = [
+        wanted = [
             Filing(s.class_id, FiledBy.MODEL, False, "", now, s.confidence) for s in verdict.filed
         ]
-    rejected = rejected_in(people)
-    return people + [
+    rejected = rejected_in(by_people)
+    return [
         filing
-        for filing in machine
+        for filing in wanted
         if taxonomy.is_learned(filing.class_id)
         and taxonomy.lineage(filing.class_id).isdisjoint(rejected)
     ]
@@ -108,10 +150,10 @@ def _review(
     return Review(reason, best.class_id, best.confidence, verdict.usefulness)
 
 
-def _leanings(own: list[Filing], verdict: Verdict | None) -> dict[int, float]:
+def _soft_labels(own: list[Filing], verdict: Verdict | None) -> dict[int, float]:
     weights = {filing.class_id: filing.confidence for filing in own if not filing.rejected}
     if verdict and not any(filing.is_by_people for filing in own):
-        likely = (each for each in verdict.suggestions if each.confidence >= _LEAST_LEANING)
+        likely = (each for each in verdict.suggestions if each.confidence >= _LEAST_SOFT_LABEL)
         return {each.class_id: each.confidence for each in likely} or weights
     return weights
 
@@ -124,5 +166,5 @@ def _urgency(review: Review | None) -> dict[object, float]:
     return {(review.reason, review.class_id): review.usefulness} if review else {}
 
 
-def _differ(old: Mapping[Any, float], new: Mapping[Any, float]) -> bool:
+def _differ(old: Mapping[Key, float], new: Mapping[Key, float]) -> bool:
     return old.keys() != new.keys() or any(abs(old[k] - new[k]) > _NOTABLE_CHANGE for k in old)

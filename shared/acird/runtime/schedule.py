@@ -3,27 +3,20 @@
 import time
 from collections.abc import Iterable
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
-
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog import jobs
-from acird.storage.catalog.filings import FiledBy
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
-from acird.storage.catalog.tables import filings, pages
-from acird.storage.catalog.tables import jobs as job_table
+from acird.storage.catalog.pages import page_ranges
+from acird.storage.catalog.selections import unfiled_ranges
 
-# Jobs that go through all pages take this many ids each.
-PAGE_RANGE = 1_000
 # Changes that never pause must not put learning off for ever.
 _LONGEST_DEBOUNCE_SECONDS = 120
 
 
 def request_learning(db: Connection, delay: float) -> None:
     """Learn once changes have paused for `delay` seconds."""
-    is_pressing = (job_table.c.created_at < time.time() - _LONGEST_DEBOUNCE_SECONDS) | (
-        job_table.c.priority == Priority.URGENT
-    )
-    if delay and jobs.has_open_jobs(db, [Kind.LEARN], jobs.about(0), is_pressing):
+    if delay and jobs.is_learning_pressing(db, time.time() - _LONGEST_DEBOUNCE_SECONDS):
         delay = 0
     jobs.enqueue(db, Kind.LEARN, [0], Priority.BULK, delay=delay)
 
@@ -33,30 +26,15 @@ def learn_now(db: Connection) -> None:
 
 
 def request_refiling(db: Connection, taxonomy: Taxonomy) -> None:
-    ranges = select(pages.c.id // PAGE_RANGE).where(is_open_to_the_model(taxonomy)).distinct()
-    jobs.enqueue(db, Kind.REFILE, sorted(db.scalars(ranges)), Priority.BACKGROUND)
-
-
-def is_open_to_the_model(taxonomy: Taxonomy) -> ColumnElement[bool]:
-    """The pages that people have not filed, or only in manual-only classes."""
-    manual = [each.id for each in taxonomy if not taxonomy.is_learned(each.id)]
-    by_people = (filings.c.source != FiledBy.MODEL, ~filings.c.rejected)
-    return ~exists().where(
-        filings.c.page_id == pages.c.id, *by_people, filings.c.class_id.not_in(manual)
-    )
+    ranges = unfiled_ranges(db, manual_classes(taxonomy))
+    jobs.enqueue(db, Kind.REFILE, ranges, Priority.BACKGROUND)
 
 
 def request_rescan(db: Connection, terms: Iterable[str] = ()) -> None:
-    """Parse again, from stored bodies, the pages with these terms or an outdated analysis."""
-    pending = db.scalars(select(job_table.c.payload).filter_by(kind=Kind.RESCAN))
-    wanted = {*terms, *(term for payload in pending for term in payload["terms"])}
-    jobs.enqueue(db, Kind.RESCAN, _page_ranges(db), payload={"terms": sorted(wanted)})
+    """Parse again, from stored contents, the pages with these terms or an outdated analysis."""
+    wanted = jobs.pending_rescan_terms(db).union(terms)
+    jobs.enqueue(db, Kind.RESCAN, page_ranges(db), payload={"terms": sorted(wanted)})
 
 
-def in_range(number: int) -> ColumnElement[bool]:
-    return pages.c.id.between(number * PAGE_RANGE, (number + 1) * PAGE_RANGE - 1)
-
-
-def _page_ranges(db: Connection) -> range:
-    last = db.scalar(select(func.max(pages.c.id)))
-    return range(last // PAGE_RANGE + 1 if last else 0)
+def manual_classes(taxonomy: Taxonomy) -> list[int]:
+    return [each.id for each in taxonomy if not taxonomy.is_learned(each.id)]

@@ -3,23 +3,24 @@
 import time
 from collections import Counter
 
-from sqlalchemy import delete, exists, select
-
-from acird.runtime.embeddings import embedder_identity
+from acird.runtime.embeddings import identity_of
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.schedule import request_learning, request_rescan
-from acird.runtime.system import System
+from acird.runtime.system import SearchCounts, System
 from acird.storage.catalog import jobs
+from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.host_turns import forget_past_turns
 from acird.storage.catalog.job_counts import forget_old_counts
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.latencies import count_latencies
-from acird.storage.catalog.pages import page_ids
+from acird.storage.catalog.links import due_for_recrawl
+from acird.storage.catalog.pages import page_ranges
 from acird.storage.catalog.state import set_state
 from acird.storage.catalog.submissions import forget_old_submissions
-from acird.storage.catalog.tables import host_turns, pages
-from acird.storage.catalog.tables import jobs as job_table
 from acird.storage.catalog.terms import count_queries
+from acird.storage.catalog.trash import erase_expired
 from acird.storage.catalog.workers import recover_jobs
+from acird.storage.queues.port import announce
 
 _DAY = 24 * 3600
 _RECRAWLS_AT_ONCE = 1_000
@@ -29,50 +30,45 @@ def sweep(system: System) -> None:
     with system.catalog.write() as db:
         recover_jobs(db)
         forget_old_counts(db)
-    system.announce(*QueueName)
-    ensure_index(system)
+    announce(system.broker, *QueueName)
+    ensure_index(system.catalog, system.index)
 
 
 def tidy(system: System) -> None:
-    """The slower chores."""
+    """Do the slower chores."""
     with system.catalog.write() as db:
         forget_old_submissions(db)
-        db.execute(delete(host_turns).where(host_turns.c.free_at < time.time()))
+        forget_past_turns(db)
+        erase_expired(db)
     catch_up(system)
 
 
 def catch_up(system: System) -> None:
     """Go over the stored pages again after an upgrade of the analysis, or with a new embedder."""
     with system.catalog.read() as db:
-        current = system.current(db)
+        current = system.catalog.current(db)
     state, version = current.state, current.analyser.version
-    embedder = embedder_identity(system) or state.embedder
+    embedder = identity_of(system.embedder) or state.embedder
     if (state.analysed_with, state.embedder) != (version, embedder):
         with system.catalog.write() as db:
-            if state.analysed_with and page_ids(db, pages.c.visible):
+            if state.analysed_with and page_ranges(db):
                 request_rescan(db)
                 request_learning(db, system.settings.learn_delay)
             set_state(db, analysed_with=version, embedder=embedder)
 
 
-def schedule_recrawls(system: System) -> None:
-    if not system.settings.recrawl_days:
-        return
-    is_old = pages.c.checked_at < time.time() - system.settings.recrawl_days * _DAY
-    is_queued = exists().where(
-        jobs.about(pages.c.id), job_table.c.kind == Kind.FETCH, job_table.c.state != "failed"
-    )
-    query = select(pages.c.id).where(is_old, ~pages.c.supplied, ~is_queued).limit(_RECRAWLS_AT_ONCE)
-    with system.catalog.write() as db:
-        jobs.enqueue(db, Kind.FETCH, db.scalars(query).all(), Priority.BACKGROUND)
+def schedule_recrawls(catalog: Catalog, every_days: float) -> None:
+    if every_days:
+        with catalog.write() as db:
+            due = due_for_recrawl(db, time.time() - every_days * _DAY, _RECRAWLS_AT_ONCE)
+            jobs.enqueue(db, Kind.FETCH, due, Priority.BACKGROUND)
 
 
-def save_search_counts(system: System) -> None:
-    """Searches only note these in memory, so that they never wait for the write lock."""
-    queries, system.unsaved_queries = system.unsaved_queries, Counter()
-    latencies, system.unsaved_latencies = system.unsaved_latencies, []
+def save_search_counts(catalog: Catalog, counts: SearchCounts) -> None:
+    queries, counts.queries = counts.queries, Counter()
+    latencies, counts.latencies = counts.latencies, []
     if queries or latencies:
-        with system.catalog.write() as db:
+        with catalog.write() as db:
             count_latencies(db, latencies)
             if queries:
                 count_queries(db, queries)

@@ -5,21 +5,23 @@ from typing import TYPE_CHECKING
 from pydantic import SecretStr
 
 from acird.errors import InputError
+from acird.logs import log
 from acird.method.search.engine import Index
 from acird.runtime.system import System
 from acird.settings import Settings
 from acird.storage.catalog.database import Catalog
-from acird.storage.queues.port import LEARN_TASK, Queue
+from acird.storage.catalog.upgrades import Report
+from acird.storage.queues.port import LEARN_TASK, Broker
 
 if TYPE_CHECKING:
     from celery import Celery
 
 
-def open_system(settings: Settings) -> System:
-    """Nothing connects until it is used."""
+def open_system(settings: Settings, report: Report = log.info) -> System:
+    """Open a directory. Nothing connects until it is used; `report` hears of an upgrade's steps."""
     embedded_url = f"sqlite:///{settings.data.expanduser().resolve() / 'catalog.sqlite'}"
-    catalog = Catalog(_reveal(settings.database_url) or embedded_url)
-    return System(settings, catalog, lambda: _index(settings), lambda: _queue(settings, catalog))
+    catalog = Catalog(_reveal(settings.database_url) or embedded_url, report)
+    return System(settings, catalog, lambda: _index(settings), lambda: _broker(settings, catalog))
 
 
 def miner_app(settings: Settings) -> "Celery":
@@ -42,7 +44,7 @@ def _index(settings: Settings) -> Index:
     return Fts5Index(settings.data.expanduser() / "index.sqlite")
 
 
-def _queue(settings: Settings, catalog: Catalog) -> Queue:
+def _broker(settings: Settings, catalog: Catalog) -> Broker:
     if url := _reveal(settings.redis_url):
         from redis import Redis
 

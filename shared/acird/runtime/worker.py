@@ -6,15 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from uuid import uuid4
 
-from sqlalchemy import Connection
-
 from acird.errors import AcirdError, BackendDownError
 from acird.logs import log
 from acird.runtime.system import System
 from acird.runtime.upkeep import sweep
 from acird.storage.catalog import jobs, leases
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Cause, Job, Kind, Priority, QueueName
-from acird.storage.catalog.tables import jobs as job_table
 from acird.storage.catalog.workers import HEARTBEAT_SECONDS, beat, sign_off
 
 BATCH_JOBS = 500
@@ -55,7 +53,7 @@ class Worker:
         busy_at, pause = time.monotonic(), 0.0
         while not stop.wait(pause) and time.monotonic() - busy_at < idle_seconds:
             try:
-                with self.system.queue.receive(self.queue, self.id, BATCH_JOBS, 0.25) as job_ids:
+                with self.system.broker.receive(self.queue, self.id, BATCH_JOBS, 0.25) as job_ids:
                     if self.work_on(job_ids, stop):
                         busy_at = time.monotonic()
                 pause = 0
@@ -111,7 +109,7 @@ class Worker:
             log.exception("jobs crashed", extra=about)
             cause = Cause("internal-error", f"{type(error).__name__}: {error}"[:500])
             with self.system.catalog.write() as db:
-                leases.record_crash(db, job_table.c.lease == batch[0].lease, cause)
+                leases.record_batch_crash(db, batch, cause)
         else:
             log.info(
                 "jobs handled", extra={**about, "seconds": round(time.monotonic() - started, 3)}
@@ -128,7 +126,7 @@ class Worker:
                 if pause:
                     with self.system.catalog.write() as db:
                         held = [job_id for job_id, _ in self._in_hand.copy()]
-                        leases.release_all(db, self.id, job_table.c.id.not_in(held))
+                        leases.release_all(db, self.id, except_ids=held)
                     sweep(self.system)
             except AcirdError as error:
                 log.warning("upkeep failed", extra={"cause": str(error)})
@@ -148,9 +146,8 @@ def work_here(
     Returns how many were done."""
 
     def due() -> list[int]:
-        wanted = (job_table.c.kind.in_(handlers), job_table.c.priority <= priority)
         with system.catalog.read() as db:
-            return jobs.due_jobs(db, queue, BATCH_JOBS, *wanted)
+            return jobs.due_jobs_of(db, queue, list(handlers), priority, BATCH_JOBS)
 
     done = 0
     if job_ids := due():

@@ -24,14 +24,14 @@ def pages_per_second(pages, workers):
             with system.catalog.read() as db:
                 return question(db, *arguments)
 
-        set_paused(system, QueueName.PARSE, paused=True)
+        set_paused(system.catalog, system.broker, QueueName.PARSE, paused=True)
         entries = (page_item(None, {"url": url, "html": html}) for url, html in pages.items())
         Importer(system, ImportOptions(learn=False)).read("pages", entries)
         for _ in range(workers):
             commands.start("worker", "parser")
         eventually(lambda: ask(live_workers).get(QueueName.PARSE) == workers)
         started = time.perf_counter()
-        set_paused(system, QueueName.PARSE, paused=False)
+        set_paused(system.catalog, system.broker, QueueName.PARSE, paused=False)
         eventually(lambda: not ask(has_open_jobs, [Kind.PARSE]), 600)
         seconds = time.perf_counter() - started
         assert ask(count_searchable) == len(pages)

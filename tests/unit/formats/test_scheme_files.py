@@ -26,7 +26,7 @@ TREE = ["Arts", "Arts/Film", r"Arts/Film/Silent\/early", "Sport"]
 
 def details(directory):
     found = [
-        class_detail(directory.system, resolve_class(directory.system, path))
+        class_detail(directory.system.catalog, resolve_class(directory.system.catalog, path))
         for path in paths(directory)
     ]
     return [

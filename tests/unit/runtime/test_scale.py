@@ -56,7 +56,7 @@ def test_past_the_budget_small_classes_and_advice_are_still_learned(directory, m
     advise(directory.system, advised, Action.ACCEPT)
     monkeypatch.setattr(sample, "FEATURE_BUDGET", 2_500)
     with directory.system.catalog.read() as db:
-        taxonomy = directory.system.current(db).taxonomy
+        taxonomy = directory.system.catalog.current(db).taxonomy
         chosen = sample.pages_to_learn(db, taxonomy)
     sizes = Counter(taxonomy.path(*page.labels) for page in chosen)
     assert sizes["Sport/Sailing"] == 4

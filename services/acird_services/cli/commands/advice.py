@@ -34,7 +34,7 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     with directory() as system:
-        queue = review_queue(system, reason, limit, offset)
+        queue = review_queue(system.catalog, system.embedder, reason, limit, offset)
     show_with(_show_queue, queue, as_json=as_json)
 
 
@@ -58,8 +58,10 @@ def _show_queue(queue: ReviewQueue) -> None:
 
 def _advise(page: str, action: Action, classes: list[str] | None, *, as_json: bool) -> None:
     with directory() as system:
-        [given] = give_advice(system, [page_id_of(system, page)], action, classes or [], who())
-        now = ", ".join(page_detail(system, given.page_id).classes) or "no class"
+        [given] = give_advice(
+            system, [page_id_of(system.catalog, page)], action, classes or [], who()
+        )
+        now = ", ".join(page_detail(system.catalog, given.page_id).classes) or "no class"
     show_result(
         given, f"Page {given.page_id} is now in {now} (advice {given.id}).", as_json=as_json
     )

@@ -9,6 +9,7 @@ from acird.runtime.index_sync import rebuild_index
 from acird.stages.operate import monitor
 from acird.stages.operate.backup import back_up, restore
 from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.queues.port import announce
 from acird_services.cli.console import (
     counted,
     progress_bars,
@@ -20,15 +21,17 @@ from acird_services.cli.parameters import AsJson
 
 def reindex(as_json: AsJson = False) -> None:
     with directory() as system, progress_bars() as bars:
-        task = bars.add_task("Indexing", total=monitor.status(system).pages or None)
-        count = rebuild_index(system, lambda done: bars.update(task, completed=done))
+        task = bars.add_task("Indexing", total=monitor.status(system.catalog).pages or None)
+        count = rebuild_index(
+            system.catalog, system.index, lambda done: bars.update(task, completed=done)
+        )
     show_result({"pages": count}, f"Indexed {counted(count, 'page')}.", as_json=as_json)
 
 
 def back_up_directory(file: Path, as_json: AsJson = False) -> None:
     with directory() as system, progress_bars() as bars:
         task = bars.add_task("Saving rows", total=None)
-        rows = back_up(system, file, lambda: bars.advance(task))
+        rows = back_up(system.catalog, file, lambda: bars.advance(task))
     show_result(
         {"file": file, "rows": rows}, f"Saved {counted(rows, 'row')} to {file}.", as_json=as_json
     )
@@ -44,5 +47,5 @@ def restore_directory(
     with directory() as system, progress_bars() as bars:
         task = bars.add_task("Restoring rows", total=None)
         pages = restore(system, file, replace=replace, on_row=lambda: bars.advance(task))
-        system.announce(*QueueName)
+        announce(system.broker, *QueueName)
     show_result({"pages": pages}, f"Restored {counted(pages, 'page')}.", as_json=as_json)

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 from rich.tree import Tree
 
+from acird.method.knowledge.paths import format_path, parse_path
 from acird.runtime.system import System
 from acird.stages.curate import class_edits
-from acird.stages.curate.class_edits import ClassChanges, Edit
+from acird.stages.curate.class_edits import ClassChanges, Edit, PathChange
 from acird.stages.retrieve import lattice
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary, resolve_class
 from acird_services.cli.console import (
@@ -34,7 +35,7 @@ def show_tree(
     if context.invoked_subcommand:
         return
     with directory() as system:
-        found = lattice.list_classes(system)
+        found = lattice.list_classes(system.catalog)
     if as_json:
         show_json(found)
     else:
@@ -52,7 +53,9 @@ def _tree(found: list[ClassSummary], depth: int) -> Tree:
             continue
         parent, level = nodes[parent_id]
         facts = f"  {each.count:,}"
-        if each.manual_only:
+        if each.inbox:
+            facts += " · inbox"
+        elif each.manual_only:
             facts += " · manual only"
         if len(each.parents) > 1:
             facts += " · more parents"
@@ -70,7 +73,7 @@ def show_class(
 ) -> None:
     """A class, with its parents, children and pages."""
     with directory() as system:
-        found = lattice.class_detail(system, resolve_class(system, path), limit)
+        found = lattice.class_detail(system.catalog, resolve_class(system.catalog, path), limit)
     show_with(_show_detail, found, as_json=as_json)
 
 
@@ -96,15 +99,27 @@ def _edit(change: Callable[[System], Edit], *, as_json: bool) -> None:
 
 
 def _show_edit(edit: Edit) -> None:
-    show(*(f"{each.before or '(new)'} → {each.after or '(gone)'}" for each in edit.changes))
+    show(*map(_change_line, edit.changes))
     outcome = "Done" if edit.applied else "Dry run; nothing changed"
     show(f"{outcome}. It concerns {counted(edit.pages, 'page')}.")
+
+
+def _change_line(change: PathChange) -> str:
+    def place(path: str, also_under: list[str]) -> str:
+        return f"{path} (also under {', '.join(also_under)})" if also_under else path
+
+    before = place(change.before, change.also_under_before) if change.before else "(new)"
+    if change.after:
+        return f"{before} → {place(change.after, change.also_under)}"
+    return f"{before} → " + (
+        f"merged into {change.merged_into}" if change.merged_into else "(gone)"
+    )
 
 
 def _change(path: str, changes: ClassChanges, *, dry_run: bool = False, as_json: bool) -> None:
     _edit(
         lambda system: class_edits.change_class(
-            system, resolve_class(system, path), changes, dry_run=dry_run
+            system, resolve_class(system.catalog, path), changes, dry_run=dry_run
         ),
         as_json=as_json,
     )
@@ -140,19 +155,20 @@ def move(
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Put a class under other parents."""
-    _change(
-        path,
-        ClassChanges(parents=[each for each in parents if each.strip("/")]),
-        dry_run=dry_run,
-        as_json=as_json,
+    """Move a class from the parent in its path to others. Any further parents stay."""
+    changes = ClassChanges(
+        parents=[each for each in parents if each.strip("/")],
+        instead_of=format_path(parse_path(path)[:-1]),
     )
+    _change(path, changes, dry_run=dry_run, as_json=as_json)
 
 
 @classes.command()
-def add_parent(path: ClassName, parent: str, as_json: AsJson = False) -> None:
+def add_parent(
+    path: ClassName, parent: str, dry_run: DryRun = False, as_json: AsJson = False
+) -> None:
     """Put a class under one more parent."""
-    _change(path, ClassChanges(add_parents=[parent]), as_json=as_json)
+    _change(path, ClassChanges(add_parents=[parent]), dry_run=dry_run, as_json=as_json)
 
 
 @classes.command()
@@ -160,7 +176,7 @@ def merge(path: ClassName, into: str, dry_run: DryRun = False, as_json: AsJson =
     """Give a class's pages and children to another, and remove it."""
     _edit(
         lambda system: class_edits.merge_class(
-            system, resolve_class(system, path), into, dry_run=dry_run
+            system, resolve_class(system.catalog, path), into, dry_run=dry_run
         ),
         as_json=as_json,
     )
@@ -171,7 +187,7 @@ def delete(path: ClassName, dry_run: DryRun = False, as_json: AsJson = False) ->
     """Remove a class. Its pages and children go to its parent; no page is deleted."""
     _edit(
         lambda system: class_edits.delete_class(
-            system, resolve_class(system, path), dry_run=dry_run
+            system, resolve_class(system.catalog, path), dry_run=dry_run
         ),
         as_json=as_json,
     )
@@ -183,3 +199,11 @@ def manual(
 ) -> None:
     """Make a class manual only, like "To read": never learned or suggested."""
     _change(path, ClassChanges(manual_only=on), as_json=as_json)
+
+
+@classes.command()
+def inbox(
+    path: ClassName, on: Annotated[bool, typer.Option("--on/--off")] = True, as_json: AsJson = False
+) -> None:
+    """Make a class an inbox, like "Unsorted": manual only, and left once a page is filed elsewhere."""
+    _change(path, ClassChanges(inbox=on), as_json=as_json)

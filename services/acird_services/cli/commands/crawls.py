@@ -54,9 +54,9 @@ def add(
         if wait:
             submission = _finish(system, submission_id, learn=bool(classes))
         else:
-            submission = submissions.follow_submission(system, submission_id)
+            submission = submissions.follow_submission(system.catalog, submission_id)
         named = [
-            pages.page_detail(system, pages.page_id_of(system, url))
+            pages.page_detail(system.catalog, pages.page_id_of(system.catalog, url))
             for url in urls[:_DESCRIBED_PAGES]
         ]
     if wait and not as_json:
@@ -97,9 +97,9 @@ def follow_submission(
 ) -> None:
     with directory() as system:
         if cancel:
-            submission = submissions.cancel_submission(system, submission_id)
+            submission = submissions.cancel_submission(system.catalog, submission_id)
         else:
-            submission = submissions.follow_submission(system, submission_id)
+            submission = submissions.follow_submission(system.catalog, submission_id)
         if wait:
             submission = _finish(system, submission_id)
     show_with(show_submission, submission, as_json=as_json)
@@ -113,8 +113,8 @@ def links(
 ) -> None:
     with directory() as system:
         if check:
-            _finish(system, link_rot.check_links(system, who()))
-        report = link_rot.link_report(system, state, limit)
+            _finish(system, link_rot.check_links(system.catalog, system.broker, who()))
+        report = link_rot.link_report(system.catalog, state, limit)
     show_with(_show_links, report, as_json=as_json)
 
 

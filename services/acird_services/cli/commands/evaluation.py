@@ -17,8 +17,8 @@ from acird.formats.records import Record
 from acird.method.evaluation.html_report import html_report
 from acird.method.evaluation.report import KeywordReport, Report
 from acird.method.knowledge.references import ClassFinder
-from acird.runtime.system import System
 from acird.stages.learn import quality
+from acird.storage.catalog.database import Catalog
 from acird_services.cli.console import (
     percent,
     plain,
@@ -62,19 +62,25 @@ def evaluate(
         )
     with directory() as system, progress_bars() as bars:
         task = bars.add_task("Evaluating", total=None if file or keywords else folds)
-        records = _records(system, file) if file else None
+        records = _records(system.catalog, file) if file else None
         if keywords or lists:
             judged = quality.evaluate_keywords(
-                system, records, _keyword_lists(lists) if lists else None
+                system.catalog, system.embedder, records, _keyword_lists(lists) if lists else None
             )
             bars.stop()
             show_with(_show_keywords, judged, as_json=as_json)
             return
         if records is not None:
-            report = quality.evaluate_on(system, records, file.name if file else "")
+            report = quality.evaluate_on(
+                system.catalog, system.embedder, records, file.name if file else ""
+            )
         else:
             report = quality.cross_validate(
-                system, folds, by_site=by_site, on_fold=lambda: bars.advance(task)
+                system.catalog,
+                system.embedder,
+                folds,
+                by_site=by_site,
+                on_fold=lambda: bars.advance(task),
             )
     show_with(_show_report, report, as_json=as_json)
     if html:
@@ -82,9 +88,9 @@ def evaluate(
         remark(f"Wrote {html}.")
 
 
-def _records(system: System, path: Path) -> Iterator[Record]:
-    with system.catalog.read() as db:
-        finder = ClassFinder(system.current(db).taxonomy)
+def _records(catalog: Catalog, path: Path) -> Iterator[Record]:
+    with catalog.read() as db:
+        finder = ClassFinder(catalog.current(db).taxonomy)
     with input_file(path) as source:
         for entry in read_items(source):
             if isinstance(entry, Skip):

@@ -123,7 +123,7 @@ def export_directory(
     if as_json and form is not ExportFormat.JSONL:
         raise typer.BadParameter("--json means --format jsonl")
     with directory() as system:
-        for piece in export(system, form):
+        for piece in export(system.catalog, form):
             shown = _printable(piece) if sys.stdout.isatty() else piece
             sys.stdout.buffer.write(shown.encode())
 

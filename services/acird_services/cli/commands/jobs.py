@@ -32,7 +32,7 @@ def list_jobs(
 ) -> None:
     """The jobs that have failed for good."""
     with directory() as system:
-        found = job_control.failed_jobs(system, in_queue, cause, limit)
+        found = job_control.failed_jobs(system.catalog, in_queue, cause, limit)
     rows = [(job.id, job.kind, job.url or "", job.cause) for job in found]
     show_table(
         found, [">Job", "Kind", "Address", "Cause"], rows, "No job has failed.", as_json=as_json
@@ -45,7 +45,7 @@ def retry(
 ) -> None:
     """Queue failed jobs again."""
     with directory() as system:
-        count = job_control.retry_jobs(system, ids or None, in_queue, cause)
+        count = job_control.retry_jobs(system.catalog, system.broker, ids or None, in_queue, cause)
         hint = "" if system.settings.is_cluster else " `acird serve` runs them."
     show_result({"jobs": count}, f"Queued {counted(count, 'job')} again.{hint}", as_json=as_json)
 
@@ -56,13 +56,13 @@ def discard(
 ) -> None:
     """Forget failed jobs. Their pages and filings stay."""
     with directory() as system:
-        count = job_control.discard_jobs(system, ids or None, in_queue, cause)
+        count = job_control.discard_jobs(system.catalog, ids or None, in_queue, cause)
     show_result({"jobs": count}, f"Discarded {counted(count, 'job')}.", as_json=as_json)
 
 
 def _set_paused(name: QueueName, *, paused: bool, as_json: bool) -> None:
     with directory() as system:
-        job_control.set_paused(system, name, paused=paused)
+        job_control.set_paused(system.catalog, system.broker, name, paused=paused)
     show_result(
         {"queue": name, "paused": paused},
         f"{name} is {'paused' if paused else 'running'}.",

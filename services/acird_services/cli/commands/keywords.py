@@ -31,11 +31,13 @@ def show_keywords(
     if limit is None and not as_json:
         limit = _SHOWN_KEYWORDS
     with directory() as system:
-        class_id = resolve_class(system, path)
+        class_id = resolve_class(system.catalog, path)
         for action, terms in zip(KeywordAction, (pin, ban, reset), strict=True):
             for term in terms or []:
-                keywords.advise_keyword(system, class_id, term, action, who())
-        found = keywords.class_keywords(system, class_id, method)[:limit]
+                keywords.advise_keyword(
+                    system.catalog, system.settings, class_id, term, action, who()
+                )
+        found = keywords.class_keywords(system.catalog, class_id, method)[:limit]
     rows = [
         (each.term, f"{each.support:.2f}", f"{each.grade:.2f}", _promotion(each)) for each in found
     ]
@@ -52,7 +54,7 @@ def _promotion(keyword: ClassKeyword) -> str:
 
 def related(word: str, as_json: AsJson = False) -> None:
     with directory() as system:
-        senses = keywords.related_terms(system, word)
+        senses = keywords.related_terms(system.catalog, system.index, word)
     rows = []
     for sense in senses:
         terms = ", ".join(each.term for each in sense.related[:_SHOWN_RELATED])
@@ -74,7 +76,7 @@ def network(
     as_json: AsJson = False,
 ) -> None:
     with directory() as system:
-        found = keywords.term_network(system, resolve_class(system, path))
+        found = keywords.term_network(system.catalog, resolve_class(system.catalog, path))
     if form:
         print(found.written_as(form), end="")
         return

@@ -78,7 +78,7 @@ def classify(
 ) -> None:
     pages = FileOfPages(file)
     with directory() as system:
-        for found in classification.classify(system, pages, method):
+        for found in classification.classify(system.catalog, system.embedder, pages, method):
             show_with(show_classification, found, as_json=as_json)
     if pages.errors:
         raise typer.Exit(1)
@@ -101,7 +101,7 @@ def show_classification(found: Classification) -> None:
 def list_models(as_json: AsJson = False) -> None:
     """The kept versions, with their held-out figures."""
     with directory() as system:
-        found = versions.list_models(system)
+        found = versions.list_models(system.catalog)
     show_table(
         found, _MODEL_HEADINGS, list(map(_model_row, found)), "No model yet.", as_json=as_json
     )
@@ -111,7 +111,7 @@ def list_models(as_json: AsJson = False) -> None:
 def compare(before: int, after: int, as_json: AsJson = False) -> None:
     """Two versions' figures, and the keywords gained and lost."""
     with directory() as system:
-        found = versions.compare_models(system, before, after)
+        found = versions.compare_models(system.catalog, before, after)
     show_with(_show_comparison, found, as_json=as_json)
 
 
@@ -127,7 +127,7 @@ def rollback(
 ) -> None:
     """Serve an earlier version, by default the one before, until filings next change."""
     with directory() as system, working(system, QueueName.PARSE) as wait:
-        model = versions.roll_back(system, version)
+        model = versions.roll_back(system.catalog, system.broker, version)
         wait.for_stored_pages("Refiling")
     show_result(model, f"Model {model.version} now serves.", as_json=as_json)
 

@@ -27,11 +27,13 @@ def tags(
             with working(system, QueueName.PARSE) as wait:
                 if reset:
                     kind, weight = None, None
-                preferences.set_tag(system, tag, kind, weight)
+                preferences.set_tag(system.catalog, tag, kind, weight)
                 wait.for_stored_pages("Analysing")
                 wait.learn()
         found = [
-            each for each in preferences.list_tags(system) if tag is None or each.tag == tag.lower()
+            each
+            for each in preferences.list_tags(system.catalog)
+            if tag is None or each.tag == tag.lower()
         ]
     rows = [
         (each.tag, each.kind, f"{each.weight:g}" if each.kind is TagKind.INFORMATIVE else "")
@@ -62,10 +64,14 @@ def terms(
     with directory() as system:
         if words:
             with working(system, QueueName.PARSE) as wait:
-                preferences.change_terms(system, **{action.value: words})
+                preferences.change_terms(system.catalog, **{action.value: words})
                 wait.for_stored_pages("Analysing")
                 wait.learn()
-        found = [each for each in preferences.list_terms(system) if not words or each.term in words]
+        found = [
+            each
+            for each in preferences.list_terms(system.catalog)
+            if not words or each.term in words
+        ]
     rows = [(each.term, each.source, _standing(each)) for each in found]
     show_table(found, ["Term", "From", ""], rows, "The term base is empty.", as_json=as_json)
 
@@ -82,10 +88,10 @@ def target(
 ) -> None:
     with directory() as system:
         if precision is not None:
-            preferences.set_target_precision(system, _share(precision))
+            preferences.set_target_precision(system.catalog, system.settings, _share(precision))
             with working(system) as wait:
                 wait.learn()
-        now = preferences.target_precision(system)
+        now = preferences.target_precision(system.catalog)
     show_result(
         {"target_precision": now}, f"The target precision is {now * 100:g}%.", as_json=as_json
     )

@@ -28,7 +28,9 @@ def find(
 ) -> None:
     """Group the pages that people have not filed, or those of one class."""
     with directory() as system:
-        found = proposals.propose(system, resolve_class(system, path) if path else None)
+        found = proposals.propose(
+            system.catalog, system.embedder, resolve_class(system.catalog, path) if path else None
+        )
     show_with(_show, found, as_json=as_json)
 
 
@@ -36,7 +38,7 @@ def find(
 def list_proposals(as_json: AsJson = False) -> None:
     """The open proposals."""
     with directory() as system:
-        show_with(_show, proposals.list_proposals(system), as_json=as_json)
+        show_with(_show, proposals.list_proposals(system.catalog), as_json=as_json)
 
 
 @group.command()
@@ -59,7 +61,7 @@ def accept(
 def dismiss(proposal: int, as_json: AsJson = False) -> None:
     """Drop a proposal, for good."""
     with directory() as system:
-        proposals.dismiss_proposal(system, proposal)
+        proposals.dismiss_proposal(system.catalog, proposal)
     show_result({"dismissed": proposal}, "Dismissed.", as_json=as_json)
 
 

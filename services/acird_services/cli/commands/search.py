@@ -60,19 +60,19 @@ def search(
         if queries:
             raise typer.Exit(_run_batch(system, queries, limit, mode, as_json=as_json))
         text = " ".join(query or [])
-        with counting(system, text, offset):
+        with counting(system.search_counts, text, offset):
             result = search_pages(system, text, limit=limit, offset=offset, mode=mode)
         if as_json:
             show_json(result)
         else:
             show_search(result, offset, explain=explain)
         # One search in a fresh process says nothing about the gateways' latency.
-        system.unsaved_latencies.clear()
-        save_search_counts(system)
+        system.search_counts.latencies.clear()
+        save_search_counts(system.catalog, system.search_counts)
 
 
 def _bring_index_up_to_date(system: System) -> None:
-    ensure_index(system)
+    ensure_index(system.catalog, system.index)
     with system.catalog.read() as db:
         is_behind = jobs.has_open_jobs(db, INDEX_HANDLERS.keys())
     if is_behind and not system.settings.is_cluster:
@@ -134,6 +134,12 @@ def _grow(tree: Tree, branches: Sequence[ClassBranch]) -> None:
 
 def _show_hit(number: int, hit: Hit, *, explain: bool) -> None:
     lines = [plain(hit.url, "green")]
+    if hit.duplicates:
+        more = len(hit.duplicates) - 1
+        others = f" and {more} more" if more else ""
+        lines.append(plain(f"also at {hit.duplicates[0].url}{others}", "dim"))
+    if hit.suspect:
+        lines.append(plain("suspect: the address may no longer show this page", "yellow"))
     if hit.snippet:
         lines.append(plain(hit.snippet, marked=hit.highlights))
     if hit.classes:
@@ -149,7 +155,9 @@ def _show_hit(number: int, hit: Hit, *, explain: bool) -> None:
 def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:
     with directory() as system:
         _bring_index_up_to_date(system)
-        found = similarity.similar_pages(system, page_id_of(system, page), limit)
+        found = similarity.similar_pages(
+            system.catalog, system.index, page_id_of(system.catalog, page), limit
+        )
     show_table(
         found,
         ["Title", "Address"],
@@ -161,5 +169,5 @@ def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:
 
 def complete(start: str, limit: Limit = 8, as_json: AsJson = False) -> None:
     with directory() as system:
-        found = completion.complete(system, start, limit)
+        found = completion.complete(system.catalog, start, limit)
     show_result(found, ", ".join(found) or "None.", as_json=as_json)

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from acird.runtime.embeddings import load_embedder
 from acird.storage.catalog.job_kinds import QueueName
 from acird_services.cli.context import directory
 from acird_services.cli.supervisor import Supervisor
@@ -19,7 +18,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65_535)] = 8000,
 ) -> None:
     with directory(is_service=True) as system, listen(host, port) as listener:
-        load_embedder(system)
+        system.load_embedder()
         # Uvicorn raises the signal again once it has drained, which must not skip the workers' stop.
         for each in (signal.SIGTERM, signal.SIGINT):
             signal.signal(each, lambda *_: None)

@@ -8,9 +8,9 @@ from rich.console import Group, RenderableType
 from rich.live import Live
 
 from acird.errors import BackendDownError
-from acird.runtime.system import System
 from acird.stages.operate import monitor
 from acird.stages.operate.monitor import Status
+from acird.storage.catalog.database import Catalog
 from acird_services.cli.console import (
     console,
     counted,
@@ -30,20 +30,20 @@ def status(
 ) -> None:
     with directory() as system:
         if watch:
-            _watch(system, as_json=as_json)
-        found = monitor.status(system)
+            _watch(system.catalog, as_json=as_json)
+        found = monitor.status(system.catalog)
     if as_json:
         show_json(found)
     else:
         show(_drawn(found))
 
 
-def _watch(system: System, *, as_json: bool) -> None:
+def _watch(catalog: Catalog, *, as_json: bool) -> None:
     screen = console()
     with Live(console=screen, auto_refresh=False, redirect_stdout=False) as live:
         while True:
             try:
-                found = monitor.status(system)
+                found = monitor.status(catalog)
                 if as_json:
                     show_json(found)
                 elif screen.is_terminal:

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from acird.runtime.embeddings import load_embedder
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.workers import live_workers
 from acird_services.cli.child import SERVICES
@@ -45,6 +44,6 @@ def worker(
                 is_running = live_workers(db, only_here=True).get(queue)
             raise typer.Exit(0 if is_running else 1)
         if service is not Service.CRAWLER:
-            load_embedder(system)
+            system.load_embedder()
         run_service = resolve_name(SERVICES[queue])
         run_service(system, stop)

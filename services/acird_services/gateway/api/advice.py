@@ -35,7 +35,7 @@ def review_queue(
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> ReviewQueue:
-    return review.review_queue(system, reason, limit, offset)
+    return review.review_queue(system.catalog, system.embedder, reason, limit, offset)
 
 
 @router.post("/pages/{page_id}/advice")

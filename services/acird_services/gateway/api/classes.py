@@ -9,7 +9,7 @@ from acird.stages.curate.class_edits import ClassChanges, Edit
 from acird.stages.retrieve import lattice
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
-from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
+from acird_services.gateway.api.parameters import ClassId, DryRun, Id, Limit, Offset
 
 router = APIRouter(prefix="/classes", tags=["classes"])
 
@@ -18,6 +18,7 @@ class NewClass(BaseModel, extra="forbid"):
     path: str = Field(alias="class")
     description: Line = ""
     manual_only: bool = False
+    inbox: bool = False
 
 
 class Merge(BaseModel, extra="forbid"):
@@ -29,21 +30,25 @@ def list_classes(
     system: OpenSystem, _: Anyone, q: str = "", limit: Limit | None = None
 ) -> list[ClassSummary]:
     """List all classes; with `q`, those whose path or names contain its words."""
-    return lattice.list_classes(system, containing=q, limit=limit)
+    return lattice.list_classes(system.catalog, containing=q, limit=limit)
 
 
 @router.post("", status_code=201)
 def create_class(system: OpenSystem, _: Editor, new: NewClass) -> Edit:
     return class_edits.create_class(
-        system, new.path, ClassChanges(description=new.description, manual_only=new.manual_only)
+        system,
+        new.path,
+        ClassChanges(
+            description=new.description, manual_only=new.manual_only or new.inbox, inbox=new.inbox
+        ),
     )
 
 
 @router.get("/{class_id}")
 def get_class(
-    system: OpenSystem, _: Anyone, class_id: Id, limit: Limit = 50, offset: Offset = 0
+    system: OpenSystem, _: Anyone, class_id: ClassId, limit: Limit = 50, offset: Offset = 0
 ) -> ClassDetail:
-    return lattice.class_detail(system, class_id, limit, offset)
+    return lattice.class_detail(system.catalog, class_id, limit, offset)
 
 
 @router.patch("/{class_id}")

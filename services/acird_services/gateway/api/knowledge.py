@@ -20,7 +20,7 @@ from acird.stages.learn.versions import Comparison, ModelVersion
 from acird.stages.operate import preferences
 from acird.stages.operate.preferences import Tag, TermEntry
 from acird_services.gateway.access import Admin, Anyone, Editor, OpenSystem, Reader
-from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.api.parameters import ClassId, Id
 
 router = APIRouter(tags=["knowledge"])
 _GRAPH_TYPES = {
@@ -52,94 +52,99 @@ class Target(BaseModel, extra="forbid"):
 
 @router.get("/classes/{class_id}/keywords")
 def get_keywords(
-    system: OpenSystem, _: Anyone, class_id: Id, method: Method = Method.DEFAULT
+    system: OpenSystem, _: Anyone, class_id: ClassId, method: Method = Method.DEFAULT
 ) -> list[ClassKeyword]:
-    return keywords.class_keywords(system, class_id, method)
+    return keywords.class_keywords(system.catalog, class_id, method)
 
 
 @router.post("/classes/{class_id}/keywords")
 def advise_on_keyword(
     system: OpenSystem, caller: Editor, class_id: Id, advice: NewKeywordAdvice
 ) -> list[ClassKeyword]:
-    keywords.advise_keyword(system, class_id, advice.term, advice.action, caller.name)
-    return keywords.class_keywords(system, class_id)
+    keywords.advise_keyword(
+        system.catalog, system.settings, class_id, advice.term, advice.action, caller.name
+    )
+    return keywords.class_keywords(system.catalog, class_id)
 
 
 @router.get("/classes/{class_id}/network")
-def get_network(system: OpenSystem, _: Anyone, class_id: Id) -> TermNetwork:
-    return keywords.term_network(system, class_id)
+def get_network(system: OpenSystem, _: Anyone, class_id: ClassId) -> TermNetwork:
+    return keywords.term_network(system.catalog, class_id)
 
 
 @router.get("/classes/{class_id}/network.{form}", response_class=Response)
-def export_network(system: OpenSystem, _: Anyone, class_id: Id, form: GraphFormat) -> Response:
+def export_network(system: OpenSystem, _: Anyone, class_id: ClassId, form: GraphFormat) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="class-{class_id}.{form}"'}
     return Response(
-        keywords.term_network(system, class_id).written_as(form), 200, headers, _GRAPH_TYPES[form]
+        keywords.term_network(system.catalog, class_id).written_as(form),
+        200,
+        headers,
+        _GRAPH_TYPES[form],
     )
 
 
 @router.get("/related")
 def related_terms(system: OpenSystem, _: Anyone, word: str) -> list[Sense]:
-    return keywords.related_terms(system, word)
+    return keywords.related_terms(system.catalog, system.index, word)
 
 
 @router.get("/terms")
 def list_terms(system: OpenSystem, _: Editor) -> list[TermEntry]:
-    return preferences.list_terms(system)
+    return preferences.list_terms(system.catalog)
 
 
 @router.post("/terms")
 def change_terms(system: OpenSystem, _: Editor, changes: TermChanges) -> list[TermEntry]:
-    preferences.change_terms(system, changes.add, changes.ban)
-    return preferences.list_terms(system)
+    preferences.change_terms(system.catalog, changes.add, changes.ban)
+    return preferences.list_terms(system.catalog)
 
 
 @router.get("/tags")
 def list_tags(system: OpenSystem, _: Reader) -> list[Tag]:
-    return preferences.list_tags(system)
+    return preferences.list_tags(system.catalog)
 
 
 @router.put("/tags/{tag}")
 def set_tag(system: OpenSystem, _: Admin, tag: str, change: TagChange) -> list[Tag]:
-    preferences.set_tag(system, tag, change.kind, change.weight)
-    return preferences.list_tags(system)
+    preferences.set_tag(system.catalog, tag, change.kind, change.weight)
+    return preferences.list_tags(system.catalog)
 
 
 @router.get("/target")
 def get_target(system: OpenSystem, _: Reader) -> Target:
-    return Target(target_precision=preferences.target_precision(system))
+    return Target(target_precision=preferences.target_precision(system.catalog))
 
 
 @router.put("/target")
 def set_target(system: OpenSystem, _: Admin, target: Target) -> Target:
-    preferences.set_target_precision(system, target.target_precision)
+    preferences.set_target_precision(system.catalog, system.settings, target.target_precision)
     return target
 
 
 @router.get("/quality")
 def get_quality(system: OpenSystem, _: Reader) -> Report:
     """Report how the serving model did on filed pages while they were held out."""
-    if report := versions.held_out_report(system):
+    if report := versions.held_out_report(system.catalog):
         return report
     raise NotFoundError("there is no model with held-out pages yet")
 
 
 @router.get("/models")
 def list_models(system: OpenSystem, _: Reader) -> list[ModelVersion]:
-    return versions.list_models(system)
+    return versions.list_models(system.catalog)
 
 
 @router.post("/models", status_code=202, response_class=Response)
 def learn(system: OpenSystem, _: Editor) -> None:
     """Learn now, without waiting for changes to pause."""
-    versions.ask_to_learn(system)
+    versions.ask_to_learn(system.catalog, system.broker)
 
 
 @router.get("/models/{before}/compare/{after}")
 def compare_models(system: OpenSystem, _: Reader, before: Id, after: Id) -> Comparison:
-    return versions.compare_models(system, before, after)
+    return versions.compare_models(system.catalog, before, after)
 
 
 @router.post("/models/{version}/activate")
 def roll_back(system: OpenSystem, _: Admin, version: Id) -> ModelVersion:
-    return versions.roll_back(system, version)
+    return versions.roll_back(system.catalog, system.broker, version)

@@ -27,24 +27,24 @@ class JobCount(BaseModel):
 
 @router.get("/status")
 def get_status(system: OpenSystem, _: Reader) -> Status:
-    return monitor.status(system)
+    return monitor.status(system.catalog)
 
 
 @router.get("/queues")
 def get_queues(system: OpenSystem, _: Reader) -> Queues:
-    return monitor.queues(system)
+    return monitor.queues(system.catalog)
 
 
 @router.post("/queues/{queue}/pause")
 def pause_queue(system: OpenSystem, _: Admin, queue: QueueName) -> Queues:
-    job_control.set_paused(system, queue, paused=True)
-    return monitor.queues(system)
+    job_control.set_paused(system.catalog, system.broker, queue, paused=True)
+    return monitor.queues(system.catalog)
 
 
 @router.post("/queues/{queue}/resume")
 def resume_queue(system: OpenSystem, _: Admin, queue: QueueName) -> Queues:
-    job_control.set_paused(system, queue, paused=False)
-    return monitor.queues(system)
+    job_control.set_paused(system.catalog, system.broker, queue, paused=False)
+    return monitor.queues(system.catalog)
 
 
 @router.get("/jobs")
@@ -56,14 +56,20 @@ def list_failed_jobs(
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> list[FailedJob]:
-    return job_control.failed_jobs(system, queue, cause, limit, offset)
+    return job_control.failed_jobs(system.catalog, queue, cause, limit, offset)
 
 
 @router.post("/jobs/retry")
 def retry_jobs(system: OpenSystem, _: Admin, which: JobChoice) -> JobCount:
-    return JobCount(jobs=job_control.retry_jobs(system, which.ids, which.queue, which.cause))
+    return JobCount(
+        jobs=job_control.retry_jobs(
+            system.catalog, system.broker, which.ids, which.queue, which.cause
+        )
+    )
 
 
 @router.post("/jobs/discard")
 def discard_jobs(system: OpenSystem, _: Admin, which: JobChoice) -> JobCount:
-    return JobCount(jobs=job_control.discard_jobs(system, which.ids, which.queue, which.cause))
+    return JobCount(
+        jobs=job_control.discard_jobs(system.catalog, which.ids, which.queue, which.cause)
+    )

@@ -1,4 +1,4 @@
-"""Submit, import, export, look up and delete pages."""
+"""Submit, import, export, look up, edit and delete pages."""
 
 from typing import Annotated, Self
 
@@ -7,7 +7,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import ConfigDict, model_validator
 
 from acird.formats.records import Paths, Record
-from acird.stages.curate import pages
+from acird.stages.curate import deletion, page_edits, pages
+from acird.stages.curate.deletion import DeletedPage
+from acird.stages.curate.page_edits import PageEdit
 from acird.stages.curate.pages import PageDetail
 from acird.stages.ingest import intake, link_rot, submissions
 from acird.stages.ingest.imports import ImportOptions, ImportReport
@@ -53,7 +55,7 @@ def submit_pages(
         scope = Scope(**new.model_dump(include=set(Scope.model_fields)))
         submission_id = intake.submit_urls(system, new.urls, new.classes, scope, caller.name)
     response.headers["Location"] = f"/api/v1/submissions/{submission_id}"
-    return submissions.follow_submission(system, submission_id)
+    return submissions.follow_submission(system.catalog, submission_id)
 
 
 @router.post("/imports")
@@ -74,33 +76,56 @@ def export_directory(
     caller: Reader,
     form: Annotated[ExportFormat, Query(alias="format")] = ExportFormat.JSONL,
 ) -> Response:
-    return download(system, form, with_passwords=caller.may(Role.ADMIN))
+    return download(system.catalog, form, with_passwords=caller.may(Role.ADMIN))
 
 
 @router.get("/submissions/{submission_id}")
 def follow_submission(system: OpenSystem, _: Reader, submission_id: str) -> Submission:
-    return submissions.follow_submission(system, submission_id)
+    return submissions.follow_submission(system.catalog, submission_id)
 
 
 @router.delete("/submissions/{submission_id}")
 def cancel_submission(system: OpenSystem, _: Editor, submission_id: str) -> Submission:
-    return submissions.cancel_submission(system, submission_id)
+    return submissions.cancel_submission(system.catalog, submission_id)
 
 
 @router.get("/pages")
 def find_page(system: OpenSystem, _: Reader, url: str) -> PageDetail:
     """Say where an address is, and why."""
-    return pages.page_detail(system, pages.page_id_of(system, url))
+    return pages.page_detail(system.catalog, pages.page_id_of(system.catalog, url))
 
 
 @router.get("/pages/{page_id}")
 def get_page(system: OpenSystem, caller: Anyone, page_id: Id) -> PageDetail:
-    return pages.page_detail(system, page_id, for_public=caller.role is None)
+    return pages.page_detail(system.catalog, page_id, for_public=caller.role is None)
+
+
+@router.patch("/pages/{page_id}")
+def edit_page(system: OpenSystem, _: Editor, page_id: Id, edit: PageEdit) -> PageDetail:
+    page_edits.edit_page(system, page_id, edit)
+    return pages.page_detail(system.catalog, page_id)
 
 
 @router.delete("/pages/{page_id}", status_code=204)
-def delete_page(system: OpenSystem, _: Editor, page_id: Id) -> None:
-    pages.remove_pages(system, [page_id])
+def delete_page(system: OpenSystem, _: Editor, page_id: Id, purge: bool = False) -> None:
+    """Delete a page. It can be brought back for 30 days, unless `purge` removes it for good."""
+    if purge:
+        deletion.purge_pages(system, [page_id])
+    else:
+        deletion.delete_pages(system, [page_id])
+
+
+@router.get("/deleted")
+def list_deleted_pages(
+    system: OpenSystem, _: Editor, limit: Limit = 100, offset: Offset = 0
+) -> list[DeletedPage]:
+    return deletion.list_deleted(system.catalog, limit, offset)
+
+
+@router.post("/pages/{page_id}/undelete")
+def undelete_page(system: OpenSystem, _: Editor, page_id: Id) -> PageDetail:
+    deletion.undelete_pages(system, [page_id])
+    return pages.page_detail(system.catalog, page_id)
 
 
 @router.get("/links")
@@ -111,4 +136,4 @@ def link_report(
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> LinkReport:
-    return link_rot.link_report(system, state, limit, offset)
+    return link_rot.link_report(system.catalog, state, limit, offset)

@@ -2,7 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import Depends, Path, Query
+
+from acird.stages.retrieve.lattice import surviving_class
+from acird_services.gateway.access import OpenSystem
 
 # JavaScript's numbers are exact up to here.
 LARGEST_ID = 2**53
@@ -10,3 +13,11 @@ Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 Limit = Annotated[int, Query(ge=0, le=1_000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 DryRun = Annotated[bool, Query(description="Say what would change, and change nothing")]
+
+
+def _surviving(system: OpenSystem, class_id: Id) -> int:
+    return surviving_class(system.catalog, class_id)
+
+
+# For reading: the id of a class that was merged stands for its successor.
+ClassId = Annotated[int, Depends(_surviving)]

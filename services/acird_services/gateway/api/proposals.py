@@ -23,12 +23,12 @@ class Acceptance(BaseModel, extra="forbid"):
 
 @router.get("")
 def list_proposals(system: OpenSystem, _: Editor) -> list[Proposal]:
-    return proposals.list_proposals(system)
+    return proposals.list_proposals(system.catalog)
 
 
 @router.post("")
 def find_proposals(system: OpenSystem, _: Editor, search: Search) -> list[Proposal]:
-    return proposals.propose(system, search.class_id)
+    return proposals.propose(system.catalog, system.embedder, search.class_id)
 
 
 @router.post("/{proposal_id}/accept")
@@ -40,4 +40,4 @@ def accept_proposal(
 
 @router.delete("/{proposal_id}", status_code=204)
 def dismiss_proposal(system: OpenSystem, _: Editor, proposal_id: Id) -> None:
-    proposals.dismiss_proposal(system, proposal_id)
+    proposals.dismiss_proposal(system.catalog, proposal_id)

@@ -10,6 +10,7 @@ from acird.method.search.results import Mode, SearchResult
 from acird.results import PageLink
 from acird.stages.retrieve import classification, completion, similarity
 from acird.stages.retrieve.classification import Classification
+from acird.stages.retrieve.lattice import surviving_class
 from acird.stages.retrieve.search import counting, search_pages
 from acird_services.gateway.access import Anyone, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id, Limit, Offset
@@ -27,7 +28,8 @@ def search(
     mode: Mode = Mode.BLENDED,
     within: Annotated[int | None, Query(description="A class id")] = None,
 ) -> SearchResult:
-    with counting(system, q, offset):
+    within = within and surviving_class(system.catalog, within)
+    with counting(system.search_counts, q, offset):
         return search_pages(system, q, limit=limit, offset=offset, mode=mode, within=within)
 
 
@@ -35,12 +37,12 @@ def search(
 def complete(
     system: OpenSystem, _: Anyone, q: str, limit: Annotated[int, Query(ge=0, le=100)] = 8
 ) -> list[str]:
-    return completion.complete(system, q, limit)
+    return completion.complete(system.catalog, q, limit)
 
 
 @router.get("/pages/{page_id}/similar")
 def similar_pages(system: OpenSystem, _: Anyone, page_id: Id, limit: Limit = 10) -> list[PageLink]:
-    return similarity.similar_pages(system, page_id, limit)
+    return similarity.similar_pages(system.catalog, system.index, page_id, limit)
 
 
 @router.post("/classify")
@@ -48,4 +50,4 @@ def classify(
     system: OpenSystem, _: Reader, page: Page, method: Method = Method.DEFAULT
 ) -> Classification:
     """Suggest classes for one page. Nothing is stored or fetched."""
-    return next(classification.classify(system, [page], method))
+    return next(classification.classify(system.catalog, system.embedder, [page], method))

@@ -45,7 +45,7 @@ def add_urls(
     depth: Annotated[int, Form(ge=0, le=1_000)] = 0,
     preview: Flag = False,
 ) -> Response:
-    previews = intake.preview_urls(system, urls.split())
+    previews = intake.preview_urls(system.catalog, urls.split())
     if preview or any(each.problem for each in previews):
         return _add_page(request, previews=previews, urls=urls, path=path, depth=depth)
     classes = [path] if path.strip() else []
@@ -68,10 +68,16 @@ def add_file(
     if preview:
         return _add_page(request, report=report)
     submission = (
-        submissions.follow_submission(system, report.submission) if report.submission else None
+        submissions.follow_submission(system.catalog, report.submission)
+        if report.submission
+        else None
     )
     return render(
-        request, "submission", submission=submission, report=report, now=monitor.status(system)
+        request,
+        "submission",
+        submission=submission,
+        report=report,
+        now=monitor.status(system.catalog),
     )
 
 
@@ -79,15 +85,19 @@ def add_file(
 def submission_page(
     request: Request, system: OpenSystem, _: Editor, submission_id: str
 ) -> Response:
-    submission = submissions.follow_submission(system, submission_id)
+    submission = submissions.follow_submission(system.catalog, submission_id)
     return render(
-        request, "submission", submission=submission, report=None, now=monitor.status(system)
+        request,
+        "submission",
+        submission=submission,
+        report=None,
+        now=monitor.status(system.catalog),
     )
 
 
 @router.post("/submissions/{submission_id}/cancel")
 def cancel(system: OpenSystem, _: Editor, submission_id: str) -> Response:
-    return go_to(f"/submissions/{submissions.cancel_submission(system, submission_id).id}")
+    return go_to(f"/submissions/{submissions.cancel_submission(system.catalog, submission_id).id}")
 
 
 @router.get("/quick")
@@ -97,7 +107,9 @@ def quick_page(
     page = Page.read({"url": url, "title": title, "description": text})
     suggestions = []
     with suppress(ConflictError):
-        suggestions = next(classification.classify(system, [page])).suggestions[:_QUICK_SUGGESTIONS]
+        suggestions = next(
+            classification.classify(system.catalog, system.embedder, [page])
+        ).suggestions[:_QUICK_SUGGESTIONS]
     return render(request, "quick", page=page, suggestions=suggestions, filed=None)
 
 

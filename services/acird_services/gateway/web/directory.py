@@ -30,13 +30,14 @@ class Change(StrEnum):
     ADD_PARENT = "add-parent"
     MERGE = "merge"
     MANUAL = "manual"
+    INBOX = "inbox"
     DELETE = "delete"
 
 
 @router.get("")
 def directory_page(request: Request, system: OpenSystem, _: Anyone, q: str = "") -> Response:
-    found = lattice.list_classes(system, containing=q, limit=100) if q.strip() else None
-    tops, children = lattice.outline(system)
+    found = lattice.list_classes(system.catalog, containing=q, limit=100) if q.strip() else None
+    tops, children = lattice.outline(system.catalog)
     return render(request, "directory", q=q, found=found, tops=tops, children=children)
 
 
@@ -56,14 +57,16 @@ def class_page(
     offset: Offset = 0,
     term: str = "",
 ) -> Response:
-    network = keywords.term_network(system, class_id)
+    if (successor := lattice.surviving_class(system.catalog, class_id)) != class_id:
+        return go_to(f"/directory/{successor}")
+    network = keywords.term_network(system.catalog, class_id)
     chosen = next((each for each in network.terms if each.term == term), None)
     return render(
         request,
         "class",
-        this=lattice.class_detail(system, class_id, _PER_PAGE, offset),
-        keywords=keywords.class_keywords(system, class_id)[:_SHOWN_KEYWORDS],
-        banned=keywords.banned_keywords(system, class_id) if caller.may("editor") else [],
+        this=lattice.class_detail(system.catalog, class_id, _PER_PAGE, offset),
+        keywords=keywords.class_keywords(system.catalog, class_id)[:_SHOWN_KEYWORDS],
+        banned=keywords.banned_keywords(system.catalog, class_id) if caller.may("editor") else [],
         drawing=draw(network, chosen),
         chosen=chosen,
         offset=offset,
@@ -79,13 +82,22 @@ def edit_class(
     class_id: Id,
     change: Annotated[Change, Form()],
     value: Text = "",
+    instead_of: Text = "",
     confirmed: Flag = False,
 ) -> Response:
-    edit = _edit(system, class_id, change, value, dry_run=not confirmed)
+    edit = _edit(system, class_id, change, value, instead_of, dry_run=not confirmed)
     if confirmed:
         return go_to(f"/directory/{edit.id}" if edit.id else "/directory")
-    this = lattice.class_detail(system, class_id, 0)
-    return render(request, "class_edit", this=this, edit=edit, change=change, value=value)
+    this = lattice.class_detail(system.catalog, class_id, 0)
+    return render(
+        request,
+        "class_edit",
+        this=this,
+        edit=edit,
+        change=change,
+        value=value,
+        instead_of=instead_of,
+    )
 
 
 @router.post("/{class_id}/keywords")
@@ -96,11 +108,13 @@ def advise_on_keyword(
     action: Annotated[KeywordAction, Form()],
     term: Text = "",
 ) -> Response:
-    keywords.advise_keyword(system, class_id, term, action, caller.name)
+    keywords.advise_keyword(system.catalog, system.settings, class_id, term, action, caller.name)
     return go_to(f"/directory/{class_id}#keywords")
 
 
-def _edit(system: System, class_id: int, change: Change, value: str, *, dry_run: bool) -> Edit:
+def _edit(
+    system: System, class_id: int, change: Change, value: str, instead_of: str, *, dry_run: bool
+) -> Edit:
     if change is Change.MERGE:
         return class_edits.merge_class(system, class_id, value, dry_run=dry_run)
     if change is Change.DELETE:
@@ -108,9 +122,10 @@ def _edit(system: System, class_id: int, change: Change, value: str, *, dry_run:
     fields: dict[Change, dict[str, object]] = {
         Change.RENAME: {"name": value},
         Change.DESCRIBE: {"description": value},
-        Change.MOVE: {"parents": [value] if value.strip("/ ") else []},
+        Change.MOVE: {"parents": [value] if value.strip("/ ") else [], "instead_of": instead_of},
         Change.ADD_PARENT: {"add_parents": [value]},
         Change.MANUAL: {"manual_only": value == "on"},
+        Change.INBOX: {"inbox": value == "on"},
     }
     return class_edits.change_class(
         system, class_id, ClassChanges.model_validate(fields[change]), dry_run=dry_run

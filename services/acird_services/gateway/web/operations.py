@@ -23,15 +23,15 @@ def quality_page(
     _: Reader,
     target: Annotated[float | None, Query(ge=50, le=99.9)] = None,
 ) -> Response:
-    in_force = preferences.target_precision(system)
-    model, report = versions.active_model(system), versions.held_out_report(system)
+    in_force = preferences.target_precision(system.catalog)
+    model, report = versions.active_model(system.catalog), versions.held_out_report(system.catalog)
     tried = round(target / 100, 3) if target else in_force
     return render(request, "quality", model=model, report=report, in_force=in_force, target=tried)
 
 
 @router.post("/quality")
 def set_target(system: OpenSystem, _: Admin, target: Annotated[float, Form()]) -> Response:
-    preferences.set_target_precision(system, target)
+    preferences.set_target_precision(system.catalog, system.settings, target)
     return go_to("/quality")
 
 
@@ -40,17 +40,17 @@ def operations_page(request: Request, system: OpenSystem, _: Admin) -> Response:
     return render(
         request,
         "operations",
-        now=monitor.queues(system),
-        models=versions.list_models(system),
-        tags=preferences.list_tags(system),
-        jobs=job_control.failed_jobs(system, limit=20),
+        now=monitor.queues(system.catalog),
+        models=versions.list_models(system.catalog),
+        tags=preferences.list_tags(system.catalog),
+        jobs=job_control.failed_jobs(system.catalog, limit=20),
         kinds=list(TagKind),
     )
 
 
 @router.post("/operations/queues/{queue}")
 def pause_queue(system: OpenSystem, _: Admin, queue: QueueName, paused: Flag) -> Response:
-    job_control.set_paused(system, queue, paused=paused)
+    job_control.set_paused(system.catalog, system.broker, queue, paused=paused)
     return go_to("/operations")
 
 
@@ -63,21 +63,21 @@ def settle_failures(
     discard: Flag = False,
 ) -> Response:
     if discard:
-        job_control.discard_jobs(system, None, queue, cause)
+        job_control.discard_jobs(system.catalog, None, queue, cause)
     else:
-        job_control.retry_jobs(system, None, queue, cause)
+        job_control.retry_jobs(system.catalog, system.broker, None, queue, cause)
     return go_to("/operations")
 
 
 @router.post("/operations/learn")
 def learn(system: OpenSystem, _: Admin) -> Response:
-    versions.ask_to_learn(system)
+    versions.ask_to_learn(system.catalog, system.broker)
     return go_to("/operations")
 
 
 @router.post("/operations/models/{version}")
 def roll_back(system: OpenSystem, _: Admin, version: Id) -> Response:
-    versions.roll_back(system, version)
+    versions.roll_back(system.catalog, system.broker, version)
     return go_to("/operations")
 
 
@@ -89,5 +89,5 @@ def set_tag(
     kind: Annotated[TagKind, Form()],
     weight: Annotated[float, Form()] = 1,
 ) -> Response:
-    preferences.set_tag(system, tag, kind, weight)
+    preferences.set_tag(system.catalog, tag, kind, weight)
     return go_to("/operations#tags")

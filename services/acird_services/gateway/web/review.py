@@ -26,8 +26,8 @@ def review_page(
     reason: Reason = Reason.UNFILED,
     many: bool = False,
 ) -> Response:
-    queue = review.review_queue(system, reason, _LISTED if many else 1)
-    latest = advice.latest_advice(system, caller.name)
+    queue = review.review_queue(system.catalog, system.embedder, reason, _LISTED if many else 1)
+    latest = advice.latest_advice(system.catalog, caller.name)
     return render(request, "review", queue=queue, reason=reason, many=many, latest=latest)
 
 
@@ -46,7 +46,7 @@ def advise(
 
 @router.post("/pages/{page_id}/skip")
 def skip(system: OpenSystem, _: Editor, page_id: Id, back: Text = "/") -> Response:
-    advice.skip(system, page_id)
+    advice.skip(system.catalog, page_id)
     return go_to(local_path(back))
 
 
@@ -79,11 +79,11 @@ def accept_many(
 def proposals_page(
     request: Request, system: OpenSystem, _: Editor, searched: bool = False
 ) -> Response:
-    counts = review.review_queue(system, limit=0).counts
+    counts = review.review_queue(system.catalog, system.embedder, limit=0).counts
     return render(
         request,
         "proposals",
-        proposals=proposals.list_proposals(system),
+        proposals=proposals.list_proposals(system.catalog),
         searched=searched,
         counts=counts,
     )
@@ -93,7 +93,7 @@ def proposals_page(
 def find_proposals(
     system: OpenSystem, _: Editor, class_id: Annotated[int | None, Form(ge=1)] = None
 ) -> Response:
-    proposals.propose(system, class_id)
+    proposals.propose(system.catalog, system.embedder, class_id)
     return go_to("/proposals", searched=True)
 
 
@@ -107,5 +107,5 @@ def accept_proposal(
 
 @router.post("/proposals/{proposal_id}/dismiss")
 def dismiss_proposal(system: OpenSystem, _: Editor, proposal_id: Id) -> Response:
-    proposals.dismiss_proposal(system, proposal_id)
+    proposals.dismiss_proposal(system.catalog, proposal_id)
     return go_to("/proposals")

@@ -28,6 +28,8 @@ class Class:
     uri: str | None = None
     code: str | None = None
     manual_only: bool = False
+    # A manual-only class that a page leaves once it is filed elsewhere.
+    inbox: bool = False
 
     @property
     def names(self) -> list[str]:

@@ -21,7 +21,8 @@ class IndexedPage:
     revision: int
     text: str | None
     title: str = ""
-    site: str = ""
+    # Hosts parted by spaces: the page's, and its duplicates'.
+    sites: str = ""
     language: str = ""
     classes: tuple[int, ...] = ()
 
@@ -94,12 +95,20 @@ class Matches:
 
 class Index(Protocol):
     name: str
+    # Whether another directory may be using it too.
+    is_shared: bool
 
     def owner(self) -> str | None:
-        """The id of the directory that the index serves, or None if there is no index."""
+        """The mark of the catalog that the index serves, or None if there is no index."""
 
     def create(self, owner: str) -> None:
         """Create the index if it is missing."""
+
+    def drop(self) -> None:
+        """Delete the index. Until it is created again, searches and writes find it down."""
+
+    def scrub(self) -> None:
+        """Leave no trace of removed pages on disk, as far as the engine can be made to."""
 
     def put(self, documents: Sequence[IndexedPage]) -> None:
         """Write documents, except over a later revision. They are searchable on return."""

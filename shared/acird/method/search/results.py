@@ -32,6 +32,8 @@ class Hit(PageLink):
     title_highlights: list[tuple[int, int]]
     found_by_class: bool = Field(description="The page lacks the query's words; its class has them")
     why: ScoreParts
+    duplicates: list[PageLink] = Field(description="Up to 20 other addresses with the same text")
+    suspect: bool = Field(description="What the address last showed may not be the page itself")
 
 
 class ClassBranch(Result):

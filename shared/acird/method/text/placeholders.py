@@ -1,39 +1,121 @@
-"""Recognise a page that stands in for the real one: a parked domain, a login form or a captcha."""
+"""Recognise a page that stands in for the real one: a wall, a parked domain or an error page.
+
+The lengths were set by judgement. A wrong guess costs little: the page is still searchable.
+"""
 
 import re
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-# An article on these subjects is longer than this.
-_SHORT_CHARACTERS = 1_500
-_VERY_SHORT_CHARACTERS = 600
-_PARKED = re.compile(
-    r"(?:this|the) domain(?: name)? (?:\S+\.\S+ )?(?:is|may be|has been) (?:for sale|parked)"
-    r"|buy this domain|this domain(?: name)? has expired|\w\.[a-z]{2,} (?:is|may be) for sale"
-    r"|(?:page|domain) is parked|(?:域名|網域).{0,6}(?:出售|轉讓|转让|已過期|已过期|已到期)",
-    re.IGNORECASE,
-)
-_CAPTCHA = re.compile(
-    r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)"
-    r"|are you a (?:robot|human)\?|checking (?:your browser|if the site connection)"
-    r"|(?:complete|solve) the (?:captcha|security check)|enable javascript and cookies to continue"
-    r"|unusual traffic from|(?:完成|進行|进行)(?:人機|人机|安全)(?:驗證|验证)",
-    re.IGNORECASE,
-)
-_LOGIN = re.compile(r"\b(?:log|sign)[ -]?(?:in|on)\b|登入|登录|登錄", re.IGNORECASE)
+from acird.method.text.words import TOKEN, term_of
+
+# A placeholder may have many links, but it has few sentences. An article about one has more.
+_LONGEST_PLACEHOLDER = 1_500
+_SENTENCE_CHARACTERS = 100
+_MOST_PROSE = 600
+_FEW_WORDS_CHARACTERS = 300
+# A text that keeps this share of another's terms is that text, changed.
+_KEPT_TERMS = 0.7
 
 
-def placeholder_kind(tree: LexborHTMLParser, title: str, text: str) -> str | None:
-    if len(text) > _SHORT_CHARACTERS:
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
+
+
+_SIGNS = {
+    "a parked domain": _any_of(
+        r"(?:this|the) domain(?: name)? (?:\S+\.\S+ )?(?:is|may be|has been) (?:for sale|parked)",
+        r"buy this domain|this domain(?: name)? has expired|\w\.[a-z]{2,} (?:is|may be) for sale",
+        r"(?:page|domain) is parked|(?:account|website|site) has been suspended",
+        r"(?:域名|網域).{0,6}(?:出售|轉讓|转让|已過期|已过期|已到期)",
+    ),
+    "a captcha": _any_of(
+        r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)",
+        r"are you a (?:robot|human)\?|checking (?:your browser|if the site connection)",
+        r"(?:complete|solve) the (?:captcha|security check)|enable javascript and cookies to continue",
+        r"unusual traffic from|(?:完成|進行|进行)(?:人機|人机|安全)(?:驗證|验证)",
+    ),
+    "a maintenance page": _any_of(
+        r"(?:down|closed|offline|unavailable) (?:for|due to)(?: \w+){0,2} maintenance",
+        r"(?:under|undergoing|performing)(?: \w+){0,2} maintenance|in maintenance mode",
+        r"^(?:site |scheduled )?maintenance(?: mode)?\W*$|temporarily (?:unavailable|offline|down)",
+        r"(?:we'll|we’ll|will) be (?:right back|back (?:soon|shortly|online))",
+        r"(?:site|page) is under construction|wartungsarbeiten|(?:site|actuellement) en maintenance",
+        r"(?:系統|系统|網站|网站|伺服器|服务器)(?:正在)?(?:維護|维护|升級|升级)中|メンテナンス中",
+    ),
+    "an error page": _any_of(
+        r"^(?:error )?(?:[45]\d\d\W+)?(?:page |file )?not found\W*$|^(?:error )?404\W*(?:error)?$",
+        r"page (?:you (?:are|were) looking for|you requested) (?:\w+ )?(?:not|n't|cannot|no longer)",
+        r"^(?:[45]\d\d\W+)?(?:access denied|forbidden|service unavailable|bad gateway)\W*$",
+        r"^(?:[45]\d\d\W+)?(?:too many requests|internal server error|something went wrong)\W*$",
+        r"error establishing a database connection|^welcome to nginx|^apache2 \w+ default page",
+        r"(?:頁面|页面|網頁|网页)(?:不存在|未找到)|找不到(?:頁面|页面|網頁|网页)",
+    ),
+    "a login form": _any_of(
+        r"(?:please|must|need to) (?:log|sign) ?in to (?:continue|view|see|read|access)",
+        r"your session has expired|請先登入|请先登录",
+    ),
+    "a paywall": _any_of(r"subscribe to (?:continue|keep) reading|only available to subscribers"),
+}
+_LOGIN = _any_of(r"\b(?:log|sign)[ -]?(?:in|on)\b|登入|登录|登錄")
+_WAITS_FOR_SCRIPT = _any_of(
+    r"^\W*(?:loading|please wait|載入中|加载中)|(?:enable|requires?) javascript"
+)
+SHELL = "a page that needs JavaScript"
+
+
+class Placeholder(NamedTuple):
+    """What a page looks like. Unless that is `sure`, it may as well be a short article on one."""
+
+    kind: str
+    is_sure: bool
+
+
+def find_placeholder(tree: LexborHTMLParser | None, title: str, text: str) -> Placeholder | None:
+    if len(text) > _LONGEST_PLACEHOLDER:
         return None
-    if _PARKED.search(f"{title}\n{text}"):
-        return "a parked domain"
-    if _CAPTCHA.search(f"{title}\n{text}"):
-        return "a captcha"
-    if tree.css_first("input[type=password i]"):
+    kind = _kind(tree, title, text)
+    prose = sum(len(block) for block in text.split("\n") if len(block) >= _SENTENCE_CHARACTERS)
+    return Placeholder(kind, prose <= _MOST_PROSE) if kind else None
+
+
+def is_shell(tree: LexborHTMLParser, text: str) -> bool:
+    """Whether the page has scripts, and next to no text until they have run."""
+    if len(text) > _FEW_WORDS_CHARACTERS or not tree.css_first("script:not([type*=json])"):
+        return False
+    return not text or bool(_WAITS_FOR_SCRIPT.search(text))
+
+
+def has_few_words(text: str) -> bool:
+    return len(text) <= _FEW_WORDS_CHARACTERS
+
+
+def has_collapsed(before: str, after: str) -> bool:
+    """Whether an article has given way to a few words."""
+    return len(before) > _LONGEST_PLACEHOLDER and has_few_words(after)
+
+
+def keeps_text(before: str, after: str) -> bool:
+    old = terms_in(before)
+    return len(old & terms_in(after)) >= _KEPT_TERMS * len(old)
+
+
+def terms_in(text: str) -> set[str]:
+    return set(map(term_of, TOKEN.findall(text)))
+
+
+def _kind(tree: LexborHTMLParser | None, title: str, text: str) -> str | None:
+    whole = f"{title}\n{text}"
+    for kind, sign in _SIGNS.items():
+        if sign.search(whole):
+            return kind
+    if tree and tree.css_first("input[type=password i]"):
         # Many real pages have a login box in a corner, so it must be what the page is about.
         heading = tree.css_first("h1")
         about = f"{title} {heading.text() if heading else ''}"
-        if _LOGIN.search(about) or (not about.strip() and len(text) < _VERY_SHORT_CHARACTERS):
+        if _LOGIN.search(about) or (not about.strip() and len(text) < _MOST_PROSE):
             return "a login form"
+    if tree and is_shell(tree, text):
+        return SHELL
     return None

@@ -4,23 +4,34 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
-
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from typing import NamedTuple
 
 from acird.errors import ConflictError, InputError, NotFoundError
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result, moment
+from acird.runtime.filing_rules import following_merges, is_filed_by_people, with_twins
 from acird.runtime.fresh_index import follow_up
-from acird.runtime.placement import is_filed_by_people, reindex_later, settle
+from acird.runtime.placement import counted_filings, reindex_later, settle
 from acird.runtime.schedule import request_learning
 from acird.runtime.suggestions import suggest_for_stored
 from acird.runtime.system import System
+from acird.storage.catalog.advice import (
+    StoredAdvice,
+    filings_before,
+    get_advice,
+    get_one_advice,
+    latest_standing_advice,
+    mark_undone,
+    page_history,
+    store_advice,
+)
+from acird.storage.catalog.classes import get_successors
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Priority
-from acird.storage.catalog.pages import get_page
+from acird.storage.catalog.pages import get_page, mark_added
 from acird.storage.catalog.reviews import Reason, get_reviews, skip_reviews, store_reviews
-from acird.storage.catalog.tables import advice
 
 
 class Action(StrEnum):
@@ -41,6 +52,13 @@ class Advice(Result):
     undone_at: datetime | None = None
 
 
+class Decision(NamedTuple):
+    """The classes that advice puts a page in, and those that it takes the page out of."""
+
+    filed: Sequence[int]
+    left: Sequence[int]
+
+
 def advise(
     system: System,
     page_ids: Sequence[int],
@@ -48,156 +66,150 @@ def advise(
     paths: Sequence[str] = (),
     who: str = "",
 ) -> list[Advice]:
-    """Without `paths`, accept and reject mean the page's classes, or else its best suggestion."""
+    """Give the same advice on some pages.
+
+    Without `paths`, accept and reject mean a page's classes, or else its best suggestion.
+    """
     if not paths and action in (Action.MOVE, Action.ADD):
         raise InputError(f"{action} needs a class")
+    page_ids = list(dict.fromkeys(page_ids))
     with system.catalog.read() as db:
-        page_ids = list(dict.fromkeys(_shown_id(db, each) for each in page_ids))
-    verdicts = {} if paths else suggest_for_stored(system, page_ids)
+        pages = [get_page(db, each) for each in page_ids]
+    verdicts = (
+        {}
+        if paths
+        else suggest_for_stored(system.catalog, system.embedder, [page.id for page in pages])
+    )
     with system.catalog.write() as db:
-        taxonomy, stored, decisions = system.current(db).taxonomy, get_filings(db, page_ids), {}
+        taxonomy = system.catalog.current(db).taxonomy
+        named = list(map(taxonomy.resolve, paths))
+        decisions = {}
         for page_id in page_ids:
-            suggested = [each.class_id for each in verdicts.get(page_id, Verdict()).suggestions]
-            chosen = list(map(taxonomy.resolve, paths)) or _meant(
-                stored[page_id], suggested, taxonomy
-            )
-            decisions[get_page(db, page_id).id] = _decisions(
-                stored[page_id], action, chosen, taxonomy
-            )
-        recorded = read_advice(
-            db, advice.c.id.in_(record_advice(system, db, decisions, action, who))
-        )
+            counted = counted_filings(db, get_page(db, page_id), taxonomy)
+            chosen = named or _meant(counted, verdicts.get(page_id, Verdict()), taxonomy)
+            decisions[page_id] = _decision(counted, action, chosen, taxonomy)
+        advice_ids = record_advice(db, taxonomy, decisions, action, who)
+        request_learning(db, system.settings.learn_delay)
+        recorded = list(map(described, get_advice(db, advice_ids)))
     follow_up(system)
     return recorded
 
 
 def record_advice(
-    system: System,
-    db: Connection,
-    decisions: Mapping[int, Mapping[int, bool]],
-    action: Action,
-    who: str,
+    db: Connection, taxonomy: Taxonomy, decisions: Mapping[int, Decision], action: Action, who: str
 ) -> list[int]:
-    """For each page, the classes decided on and whether each is rejected. Returns the advice ids."""
-    taxonomy, stored, now = system.current(db).taxonomy, get_filings(db, decisions), time.time()
-    new, ids = {}, []
-    for page_id, decided in decisions.items():
-        new[page_id] = [filing for filing in stored[page_id] if filing.class_id not in decided]
-        new[page_id] += [Filing(each, FiledBy.EDITOR, no, who, now) for each, no in decided.items()]
-        named = taxonomy.paths(
-            each for each, no in decided.items() if no == (action is Action.REJECT)
-        )
-        row = {"page_id": page_id, "action": action, "classes": named, "who": who, "at": now}
-        before = list(map(vars, stored[page_id]))
-        ids.append(
-            db.execute(
-                advice.insert().returning(advice.c.id), {**row, "before": before}
-            ).scalar_one()
-        )
+    """File pages as decided, and keep what they had before. Returns the ids of the advice."""
+    stored, now = get_filings(db, decisions), time.time()
+    new, advice_ids = {}, []
+    for page_id, decision in decisions.items():
+        # A page in Food/Tea is in Food too, so Food is never left rejected beside it.
+        wider = taxonomy.covering(decision.filed)
+        own = {f.class_id: f for f in stored[page_id] if not (f.rejected and f.class_id in wider)}
+        for class_id in decision.left:
+            own.pop(class_id, None)
+            if class_id not in wider:
+                # Kept as a rejection, so that importing the old file does not move the page back.
+                own[class_id] = Filing(class_id, FiledBy.EDITOR, True, who, now)
+        own |= {each: Filing(each, FiledBy.EDITOR, False, who, now) for each in decision.filed}
+        new[page_id] = list(own.values())
+        named = taxonomy.paths(decision.left if action is Action.REJECT else decision.filed)
+        advice_ids.append(store_advice(db, page_id, action, named, who, now, stored[page_id]))
     doubted = [each for each, r in get_reviews(db, decisions).items() if r.reason == Reason.DOUBTED]
     store_reviews(db, dict.fromkeys(doubted))
-    _refile(system, db, new)
-    return ids
+    mark_added(db, decisions)
+    _refile(db, taxonomy, new)
+    return advice_ids
 
 
 def undo(system: System, advice_id: int | None = None, who: str = "") -> Advice:
     """Take back one piece of advice; by default, this person's latest."""
     with system.catalog.write() as db:
-        standing = select(advice).where(advice.c.undone_at.is_(None)).order_by(advice.c.id.desc())
-        which = (
-            advice.c.who == who if advice_id is None else advice.c.id == min(abs(advice_id), 2**62)
-        )
-        if not (row := db.execute(standing.where(which).limit(1)).first()):
-            raise NotFoundError("there is no such advice to undo")
-        if (
-            latest := db.execute(standing.filter_by(page_id=row.page_id).limit(1)).one()
-        ).id != row.id:
-            raise ConflictError(f"the page has later advice; undo advice {latest.id} first")
-        taxonomy = system.current(db).taxonomy
-        before = {
-            each["class_id"]: Filing(**each) for each in row.before if each["class_id"] in taxonomy
-        }
-        # Filings that an import or a merge has brought since are not the advice's to take away.
-        since = (
-            f for f in get_filings(db, [row.page_id])[row.page_id] if f.source != FiledBy.MODEL
-        )
-        own = {
-            f.class_id: f for f in since if (f.source, f.at) != (FiledBy.EDITOR, row.at)
-        } | before
-        db.execute(update(advice).filter_by(id=row.id).values(undone_by=who, undone_at=time.time()))
-        _refile(system, db, {row.page_id: list(own.values())})
-        [undone] = read_advice(db, advice.c.id == row.id)
+        advice = _undoable(db, advice_id, who)
+        taxonomy = system.catalog.current(db).taxonomy
+        before = filings_before(db, advice.id)
+        gone = [filing.class_id for filing in before if filing.class_id not in taxonomy]
+        before = following_merges(before, dict.fromkeys(gone) | get_successors(db, gone))
+        # Filings that an import has brought since are not the advice's to take away.
+        since = [
+            filing
+            for filing in get_filings(db, [advice.page_id])[advice.page_id]
+            if filing.source != FiledBy.MODEL
+            and (filing.source, filing.at) != (FiledBy.EDITOR, advice.at)
+        ]
+        mark_undone(db, advice.id, who)
+        _refile(db, taxonomy, {advice.page_id: with_twins(before, since)})
+        request_learning(db, system.settings.learn_delay)
+        [undone] = get_advice(db, [advice.id])
     follow_up(system)
-    return undone
+    return described(undone)
 
 
-def skip(system: System, page_id: int) -> None:
+def skip(catalog: Catalog, page_id: int) -> None:
     """Send a page to the back of the review queue."""
-    with system.catalog.write() as db:
-        skip_reviews(db, [_shown_id(db, page_id)])
+    with catalog.write() as db:
+        page = get_page(db, page_id)
+        skip_reviews(db, [page.duplicate_of or page.id])
 
 
-def latest_advice(system: System, who: str) -> Advice | None:
+def latest_advice(catalog: Catalog, who: str) -> Advice | None:
     """What `undo` would take back."""
-    standing = select(func.max(advice.c.id)).where(
-        advice.c.who == who, advice.c.undone_at.is_(None)
+    with catalog.read() as db:
+        latest = latest_standing_advice(db, who)
+    return described(latest) if latest else None
+
+
+def described(advice: StoredAdvice) -> Advice:
+    return Advice(
+        id=advice.id,
+        page_id=advice.page_id,
+        action=Action(advice.action),
+        classes=advice.classes,
+        who=advice.who,
+        at=moment(advice.at),
+        undone_by=advice.undone_by,
+        undone_at=moment(advice.undone_at) if advice.undone_at else None,
     )
-    with system.catalog.read() as db:
-        return next(iter(read_advice(db, advice.c.id == db.scalar(standing))), None)
 
 
-def read_advice(db: Connection, which: ColumnElement[bool]) -> list[Advice]:
-    return [
-        Advice(
-            id=row.id,
-            page_id=row.page_id,
-            action=row.action,
-            classes=row.classes,
-            who=row.who,
-            at=moment(row.at),
-            undone_by=row.undone_by,
-            undone_at=row.undone_at and moment(row.undone_at),
-        )
-        for row in db.execute(select(advice).where(which).order_by(advice.c.id))
-    ]
+def _undoable(db: Connection, advice_id: int | None, who: str) -> StoredAdvice:
+    advice = latest_standing_advice(db, who) if advice_id is None else get_one_advice(db, advice_id)
+    if advice is None or advice.undone_at:
+        raise NotFoundError("there is no such advice to undo")
+    page = get_page(db, advice.page_id)
+    latest = [each for each in page_history(db, page.id) if not each.undone_at][-1]
+    if latest.id != advice.id:
+        raise ConflictError(f"the page has later advice; undo advice {latest.id} first")
+    return advice
 
 
-def _shown_id(db: Connection, page_id: int) -> int:
-    page = get_page(db, page_id)
-    return int(page.duplicate_of or page.id)
-
-
-def _meant(own: list[Filing], suggested: list[int], taxonomy: Taxonomy) -> list[int]:
+def _meant(own: list[Filing], verdict: Verdict, taxonomy: Taxonomy) -> list[int]:
+    """The classes that advice is about when it names none."""
     filed = [f.class_id for f in own if not f.rejected and taxonomy.is_learned(f.class_id)]
-    if is_filed_by_people(own, taxonomy) or set(suggested[:1]) <= set(filed):
-        chosen = filed
-    else:
-        chosen = [each for each in suggested[:1] if each in taxonomy]
+    best = [each.class_id for each in verdict.suggestions[:1] if each.class_id in taxonomy]
+    chosen = filed if is_filed_by_people(own, taxonomy) or set(best) <= set(filed) else best
     if not chosen:
         raise InputError("the page has no class and no suggestion; name a class")
     return chosen
 
 
-def _decisions(
-    own: list[Filing], action: Action, chosen: list[int], taxonomy: Taxonomy
-) -> dict[int, bool]:
-    """The classes that the advice decides on, each with whether it is rejected."""
-    rejected = {}
-    # A manual-only class such as "To read" is no subject, so a move between subjects leaves it.
-    among_subjects = all(map(taxonomy.is_learned, chosen))
-    for filing in own:
-        if among_subjects and not taxonomy.is_learned(filing.class_id):
-            continue
-        is_wider = filing.class_id in taxonomy.covering(chosen)
-        if action is Action.MOVE and not filing.rejected and (filing.is_by_people or not is_wider):
-            # Left as a rejection, so that importing the old file again does not move it back.
-            rejected[filing.class_id] = True
-        elif action is Action.ADD and filing.source == FiledBy.MODEL and not is_wider:
-            rejected[filing.class_id] = False
-    return rejected | dict.fromkeys(chosen, action is Action.REJECT)
+def _decision(own: list[Filing], action: Action, chosen: list[int], taxonomy: Taxonomy) -> Decision:
+    if action is Action.REJECT:
+        return Decision(filed=[], left=chosen)
+    others = [f for f in own if not f.rejected and f.class_id not in chosen]
+    # A manual-only class such as "To read" is no subject, so a move between subjects keeps it.
+    if all(map(taxonomy.is_learned, chosen)):
+        others = [filing for filing in others if taxonomy.is_learned(filing.class_id)]
+    if action is Action.MOVE:
+        return Decision(filed=chosen, left=[filing.class_id for filing in others])
+    confirmed = []
+    if action is Action.ADD:
+        # "Here too" agrees with where the model put the page.
+        wider = taxonomy.covering(chosen)
+        by_model = (filing.class_id for filing in others if filing.source == FiledBy.MODEL)
+        confirmed = [class_id for class_id in by_model if class_id not in wider]
+    return Decision(filed=confirmed + chosen, left=[])
 
 
-def _refile(system: System, db: Connection, new: dict[int, list[Filing]]) -> None:
+def _refile(db: Connection, taxonomy: Taxonomy, new: dict[int, list[Filing]]) -> None:
     replace_filings(db, new)
-    reindex_later(db, settle(db, system.current(db).taxonomy, new.keys(), {}), Priority.URGENT)
-    request_learning(db, system.settings.learn_delay)
+    reindex_later(db, settle(db, taxonomy, new.keys(), {}), Priority.URGENT)

@@ -1,10 +1,9 @@
 """Edit the lattice. Every edit can be previewed, and filings follow their classes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
-from sqlalchemy import Connection
 
 from acird.errors import ConflictError, InputError
 from acird.formats.records import Line
@@ -16,40 +15,62 @@ from acird.runtime.fresh_index import follow_up
 from acird.runtime.placement import reindex_later, settle
 from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
-from acird.storage.catalog.classes import commit_classes, ensure_paths, set_parents, update_class
-from acird.storage.catalog.filings import pages_in, placements
+from acird.storage.catalog.classes import (
+    ClassFields,
+    commit_classes,
+    ensure_paths,
+    get_successors,
+    set_parents,
+    update_class,
+)
+from acird.storage.catalog.database import Connection
+from acird.storage.catalog.filings import pages_in
 from acird.storage.catalog.job_kinds import Priority
+from acird.storage.catalog.listings import placements
 
 _LISTED_MOVES = 200
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[a-z0-9]{2,8})*$")]
 
 
 class ClassChanges(BaseModel):
-    """What is left out stays as it is. `parents` are paths; an empty list means the top level."""
+    """Changes to a class. What is left out stays as it is.
+
+    `parents` are paths, and an empty list means the top level. They replace all of the class's
+    parents, or only the one at the path `instead_of`.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
     name: Line | None = None
     description: Line | None = None
     parents: list[str] | None = None
+    instead_of: str | None = None
     add_parents: list[str] = []
     manual_only: bool | None = None
+    inbox: bool | None = None
     labels: dict[Language, list[Line]] | None = None
 
     @model_validator(mode="after")
     def _has_a_name(self) -> Self:
         if self.name is not None and not clean_name(self.name):
             raise InputError("a class needs a name")
+        if self.inbox and self.manual_only is False:
+            raise InputError("an inbox is always manual only")
         return self
 
 
 class PathChange(Result):
+    """What an edit does to one class. A class that is gone has no `after`."""
+
     before: str | None
     after: str | None
+    merged_into: str | None = Field(description="Where the pages of a class that is gone are now")
+    also_under_before: list[str]
+    also_under: list[str] = Field(description="Its parents afterwards, besides the one in its path")
 
 
 class Edit(Result):
-    """`id` is the class to look at afterwards. `pages` counts those under the classes changed."""
+    """An edit's effect. `id` is the class to look at next; `pages` counts those it concerns."""
 
     id: int | None
     changes: list[PathChange]
@@ -86,7 +107,7 @@ def merge_class(system: System, class_id: int, into: str, *, dry_run: bool = Fal
 
 
 def delete_class(system: System, class_id: int, *, dry_run: bool = False) -> Edit:
-    """Its pages and children go to its parent. A top class's pages become unfiled."""
+    """Remove a class. Its pages and children go to its parent; a top class's become unfiled."""
 
     def edit(db: Connection, taxonomy: Taxonomy) -> int | None:
         parent = next(iter(taxonomy[class_id].parents), None)
@@ -97,30 +118,58 @@ def delete_class(system: System, class_id: int, *, dry_run: bool = False) -> Edi
 
 
 def _change(db: Connection, taxonomy: Taxonomy, class_id: int, changes: ClassChanges) -> int:
-    subtree = taxonomy.subtree(taxonomy[class_id].id)
-    fields = changes.model_dump(exclude_none=True, exclude={"parents", "add_parents"})
-    if changes.name:
-        fields["name"] = clean_name(changes.name)
-    if fields:
-        update_class(db, class_id, **fields)
-    old = taxonomy[class_id].parents
-    kept = old if changes.parents is None else map(taxonomy.resolve, changes.parents)
-    if (parents := (*kept, *map(taxonomy.resolve, changes.add_parents))) != old:
+    old = taxonomy[class_id]
+    if fields := _fields(changes):
+        update_class(db, class_id, fields)
+    parents = _parents(taxonomy, old.parents, changes)
+    if parents != old.parents:
         set_parents(db, class_id, parents)
-    if changes.manual_only is not None or parents != old:
-        reindex_later(
-            db, settle(db, commit_classes(db), pages_in(db, subtree), {}), Priority.URGENT
-        )
+    if "manual_only" in fields or "inbox" in fields or parents != old.parents:
+        affected = pages_in(db, taxonomy.subtree(class_id))
+        reindex_later(db, settle(db, commit_classes(db), affected, {}), Priority.URGENT)
     return class_id
+
+
+def _fields(changes: ClassChanges) -> ClassFields:
+    fields = ClassFields()
+    if changes.name is not None:
+        fields["name"] = clean_name(changes.name)
+    if changes.description is not None:
+        fields["description"] = changes.description
+    if changes.labels is not None:
+        fields["labels"] = changes.labels
+    if changes.manual_only is not None:
+        fields["manual_only"] = changes.manual_only
+    if changes.inbox:
+        fields |= ClassFields(inbox=True, manual_only=True)
+    elif changes.inbox is False or changes.manual_only is False:
+        fields["inbox"] = False
+    return fields
+
+
+def _parents(taxonomy: Taxonomy, old: tuple[int, ...], changes: ClassChanges) -> tuple[int, ...]:
+    parents = list(old)
+    if changes.parents is not None:
+        new = list(map(taxonomy.resolve, changes.parents))
+        if not changes.instead_of:
+            parents = new
+        elif (replaced := taxonomy.resolve(changes.instead_of)) in old:
+            place = old.index(replaced)
+            parents[place : place + 1] = new
+        else:
+            raise ConflictError(f"the class is not under {changes.instead_of}")
+    return tuple(dict.fromkeys([*parents, *map(taxonomy.resolve, changes.add_parents)]))
 
 
 def _apply(
     system: System, edit: Callable[[Connection, Taxonomy], int | None], *, dry_run: bool
 ) -> Edit:
+    """Make an edit and describe it. A dry run is the same edit, rolled back."""
     with system.catalog.write() as db:
-        before, placed = system.current(db).taxonomy, placements(db)
+        before, placed = system.catalog.current(db).taxonomy, placements(db)
         class_id = edit(db, before)
         after = commit_classes(db)
+        successors = get_successors(db, (each.id for each in before if each.id not in after))
         request_learning(db, system.settings.learn_delay)
         if dry_run:
             db.rollback()
@@ -129,16 +178,33 @@ def _apply(
     touched = {each.id for each in before if each.id not in after or after[each.id] != each}
     return Edit(
         id=class_id,
-        changes=_path_changes(before, after)[:_LISTED_MOVES],
+        changes=_path_changes(before, after, successors)[:_LISTED_MOVES],
         pages=sum(count for own, count in placed.items() if touched & before.covering(own)),
         applied=not dry_run,
     )
 
 
-def _path_changes(before: Taxonomy, after: Taxonomy) -> Sequence[PathChange]:
-    def path(taxonomy: Taxonomy, class_id: int) -> str | None:
-        return taxonomy.path(class_id) if class_id in taxonomy else None
+def _path_changes(
+    before: Taxonomy, after: Taxonomy, successors: Mapping[int, int | None]
+) -> list[PathChange]:
+    def path(taxonomy: Taxonomy, class_id: int | None) -> str | None:
+        return taxonomy.path(class_id) if class_id and class_id in taxonomy else None
 
-    ids = dict.fromkeys(each.id for each in (*before, *after))
-    changes = (PathChange(before=path(before, each), after=path(after, each)) for each in ids)
-    return [change for change in changes if change.before != change.after]
+    def also_under(taxonomy: Taxonomy, class_id: int) -> list[str]:
+        return taxonomy.paths(taxonomy[class_id].parents[1:]) if class_id in taxonomy else []
+
+    changes = []
+    for class_id in dict.fromkeys(each.id for each in (*before, *after)):
+        old = path(before, class_id), also_under(before, class_id)
+        new = path(after, class_id), also_under(after, class_id)
+        if old != new:
+            changes.append(
+                PathChange(
+                    before=old[0],
+                    after=new[0],
+                    merged_into=path(after, successors.get(class_id)),
+                    also_under_before=old[1],
+                    also_under=new[1],
+                )
+            )
+    return changes

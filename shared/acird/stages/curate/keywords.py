@@ -4,19 +4,20 @@ from enum import StrEnum
 
 from acird.errors import InputError, NotFoundError
 from acird.formats.graphs import write_dot, write_graphml
-from acird.method.knowledge.keywords import ChainStep, Keyword, Method, keyword_key, read_keyword
+from acird.method.knowledge.keywords import ChainStep, Keyword, Method, keyword_key
+from acird.method.search.engine import Index
 from acird.results import ClassPath, Result
-from acird.runtime.index_sync import THESAURUS
 from acird.runtime.keyword_advice import with_advice
 from acird.runtime.schedule import request_learning
-from acird.runtime.system import System
+from acird.settings import Settings
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.keyword_advice import (
     KeywordAdvice,
     delete_keyword_advice,
     get_keyword_advice,
     store_keyword_advice,
 )
-from acird.storage.catalog.models import get_keywords
+from acird.storage.catalog.models import THESAURUS, StoredNetwork, get_keywords, get_networks
 
 _LONGEST_KEYWORD = 100
 _RELATED_CLASSES = 20
@@ -78,15 +79,15 @@ class Sense(Result):
 
 
 def class_keywords(
-    system: System, class_id: int, method: Method = Method.DEFAULT
+    catalog: Catalog, class_id: int, method: Method = Method.DEFAULT
 ) -> list[ClassKeyword]:
-    with system.catalog.read() as db:
-        current = system.current(db)
+    with catalog.read() as db:
+        current = catalog.current(db)
         found = dict(
             get_keywords(db, current.state.model or 0, method, [current.taxonomy[class_id].id])
         )
         given = get_keyword_advice(db)[class_id] if method is Method.DEFAULT else []
-    listed = with_advice(list(map(read_keyword, found.get(class_id, []))), given)
+    listed = with_advice(found.get(class_id, []), given)
     return list(map(_shown, _without_fragments(listed)))
 
 
@@ -103,17 +104,22 @@ def _without_fragments(keywords: list[Keyword]) -> list[Keyword]:
     ]
 
 
-def banned_keywords(system: System, class_id: int) -> list[str]:
-    with system.catalog.read() as db:
+def banned_keywords(catalog: Catalog, class_id: int) -> list[str]:
+    with catalog.read() as db:
         return [each.term for each in get_keyword_advice(db)[class_id] if not each.pinned]
 
 
 def advise_keyword(
-    system: System, class_id: int, term: str, action: KeywordAction, who: str = ""
+    catalog: Catalog,
+    settings: Settings,
+    class_id: int,
+    term: str,
+    action: KeywordAction,
+    who: str = "",
 ) -> None:
     term = " ".join(term.replace("\x00", " ").split())
-    with system.catalog.write() as db:
-        current = system.current(db)
+    with catalog.write() as db:
+        current = catalog.current(db)
         path = current.taxonomy.path(current.taxonomy[class_id].id)
         if len(term) > _LONGEST_KEYWORD or not (key := keyword_key(current.analyser.words(term))):
             raise InputError(
@@ -125,50 +131,48 @@ def advise_keyword(
             )
         elif not delete_keyword_advice(db, class_id, key):
             raise NotFoundError(f"{term} is neither pinned nor banned in {path}")
-        request_learning(db, system.settings.learn_delay)
+        request_learning(db, settings.learn_delay)
 
 
-def term_network(system: System, class_id: int) -> TermNetwork:
-    with system.catalog.read() as db:
-        current = system.current(db)
-        found = dict(
-            get_keywords(db, current.state.model or 0, THESAURUS, [current.taxonomy[class_id].id])
-        )
-    stored = found.get(class_id, {"terms": [], "rules": []})
-    terms = [_shown(read_keyword(each)) for each in stored["terms"]]
+def term_network(catalog: Catalog, class_id: int) -> TermNetwork:
+    with catalog.read() as db:
+        current = catalog.current(db)
+        found = get_networks(db, current.state.model or 0, [current.taxonomy[class_id].id])
+    stored = found.get(class_id, StoredNetwork([], []))
+    terms = list(map(_shown, stored.terms))
     rules = [
-        Rule(source=terms[a].term, target=terms[b].term, confidence=c)
-        for a, b, c in stored["rules"]
+        Rule(source=terms[a].term, target=terms[b].term, confidence=c) for a, b, c in stored.rules
     ]
     return TermNetwork(path=current.taxonomy.path(class_id), terms=terms, rules=rules)
 
 
-def related_terms(system: System, word: str) -> list[Sense]:
+def related_terms(catalog: Catalog, index: Index, word: str) -> list[Sense]:
     """The classes in which the word matters most, each with its own associations of it."""
-    with system.catalog.read() as db:
-        current = system.current(db)
-        key, model = (
-            keyword_key(current.analyser.words(word[:_LONGEST_KEYWORD])),
-            current.state.model or 0,
-        )
-        grades = system.index.match_keywords(model, THESAURUS, [key]).get(key, {}) if model else {}
-        best = sorted(filter(current.taxonomy.is_learned, grades), key=lambda c: -grades[c])[
-            :_RELATED_CLASSES
-        ]
-        networks = dict(get_keywords(db, model, THESAURUS, best))
-    senses = []
-    for class_id in best:
-        terms, rules = networks[class_id]["terms"], networks[class_id]["rules"]
-        own = next(number for number, term in enumerate(terms) if term["key"] == key)
-        strongest_last = sorted((c, b if a == own else a) for a, b, c in rules if own in (a, b))
-        confidences = {terms[other]["term"]: confidence for confidence, other in strongest_last}
-        related = [RelatedTerm(term=term, confidence=c) for term, c in confidences.items()]
-        related.sort(key=lambda each: -each.confidence)
-        path = current.taxonomy.path(class_id)
-        senses.append(
-            Sense(path=path, term=terms[own]["term"], grade=grades[class_id], related=related)
-        )
-    return senses
+    with catalog.read() as db:
+        current = catalog.current(db)
+        if not (model := current.state.model):
+            return []
+        key = keyword_key(current.analyser.words(word[:_LONGEST_KEYWORD]))
+        grades = index.match_keywords(model, THESAURUS, [key]).get(key, {})
+        best = sorted(filter(current.taxonomy.is_learned, grades), key=lambda each: -grades[each])
+        networks = get_networks(db, model, best[:_RELATED_CLASSES])
+    return [
+        _sense(current.taxonomy.path(class_id), networks[class_id], key, grades[class_id])
+        for class_id in best[:_RELATED_CLASSES]
+    ]
+
+
+def _sense(path: str, network: StoredNetwork, key: str, grade: float) -> Sense:
+    own = [term.key for term in network.terms].index(key)
+    strongest_last = sorted(
+        (confidence, after if before == own else before)
+        for before, after, confidence in network.rules
+        if own in (before, after)
+    )
+    confidences = {network.terms[other].term: confidence for confidence, other in strongest_last}
+    related = [RelatedTerm(term=term, confidence=each) for term, each in confidences.items()]
+    related.sort(key=lambda each: -each.confidence)
+    return Sense(path=path, term=network.terms[own].term, grade=grade, related=related)
 
 
 def _shown(keyword: Keyword) -> ClassKeyword:

@@ -1,32 +1,35 @@
-"""One page: where it is and why, and deleting it."""
+"""One page: where it is, and why."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Connection, select
-
 from acird.errors import NotFoundError
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.signature import term_weights
 from acird.method.text.words import term_of
-from acird.results import ClassPath, Result, moment
-from acird.runtime.fresh_index import follow_up
-from acird.runtime.lexicon import outdate_lexicon
-from acird.runtime.schedule import request_learning
-from acird.runtime.system import System
-from acird.stages.curate.advice import Advice, read_advice
+from acird.results import ClassPath, PageLink, Result, moment
+from acird.runtime.filing_rules import out_of_inboxes
+from acird.runtime.placement import counted_filings
+from acird.stages.curate.advice import Advice, described
 from acird.stages.ingest.link_rot import LinkStatus, link_of
-from acird.storage.catalog import jobs
+from acird.stages.retrieve.twin_hits import link_to
+from acird.storage.catalog.advice import page_history
 from acird.storage.catalog.analyses import decode_runs, get_runs, get_tag_counts, get_texts
-from acird.storage.catalog.bulk import among
-from acird.storage.catalog.filings import FiledBy, get_filings
-from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, Priority
-from acird.storage.catalog.pages import PageRow, delete_pages, find_page, get_page, page_ids
-from acird.storage.catalog.tables import advice, pages
-from acird.storage.catalog.tables import jobs as job_table
-from acird.urls import check_identifier, shown, with_scheme
+from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.filings import FiledBy, Filing, get_filings
+from acird.storage.catalog.job_kinds import JobState
+from acird.storage.catalog.job_reports import JobReport, jobs_of_page
+from acird.storage.catalog.pages import (
+    StoredPage,
+    find_pages,
+    get_page,
+)
+from acird.storage.catalog.trash import find_deleted, get_deleted
+from acird.storage.catalog.twins import get_duplicates
+from acird.urls import check_identifier, page_key, shown, with_scheme
 
 _SHOWN_TERMS = 40
+_SHOWN_TWINS = 100
 _EXCERPT_CHARACTERS = 1_000
 
 
@@ -57,6 +60,11 @@ class PageDetail(LinkStatus):
     state: Stage
     why: str
     duplicate_of: int | None
+    duplicates: list[PageLink]
+    given_title: str
+    description: str
+    tags: list[str]
+    saved: datetime
     language: str
     added_at: datetime
     excerpt: str
@@ -67,78 +75,99 @@ class PageDetail(LinkStatus):
     tag_counts: dict[str, int]
 
 
-def page_id_of(system: System, url: str) -> int:
-    """A page by its address, or by its id."""
-    with system.catalog.read() as db:
-        for spelling in dict.fromkeys(
-            (url, with_scheme(url), with_scheme(url).replace("s:", ":", 1))
-        ):
-            if page := find_page(db, check_identifier(spelling)):
-                return int(page.id)
-        if url.isdecimal():
-            return int(get_page(db, int(url)).id)
-    raise NotFoundError(f"{url[:200]} is not in the directory, and was never submitted")
+def page_id_of(catalog: Catalog, name: str) -> int:
+    """Find a page by its address, or by its id."""
+    with catalog.read() as db:
+        keys = keys_meant_by(name)
+        found = find_pages(db, keys)
+        if page := next((found[key] for key in keys if key in found), None):
+            return page.id
+        if name.isdecimal() and not get_deleted(db, [int(name)]):
+            return get_page(db, int(name)).id
+        if name.isdecimal() or find_deleted(db, keys):
+            raise NotFoundError(f"{name[:200]} was deleted; `acird undelete` brings it back")
+    raise NotFoundError(f"{name[:200]} is not in the directory")
 
 
-def page_detail(system: System, page_id: int, *, for_public: bool = False) -> PageDetail:
-    """The public sees only searchable pages, and not who filed them or what went wrong."""
-    detail = _detail(system, page_id)
+def keys_meant_by(typed: str) -> list[str]:
+    """The keys of what a person may mean: an address without its scheme may be https or http."""
+    spellings = [typed]
+    if (completed := with_scheme(typed)) != typed.strip():
+        spellings += [completed, completed.replace("https", "http", 1)]
+    return [page_key(check_identifier(each)) for each in spellings]
+
+
+def page_detail(catalog: Catalog, page_id: int, *, for_public: bool = False) -> PageDetail:
+    """Describe a page. The public sees only searchable ones, and not who did what, or why."""
+    detail = _detail(catalog, page_id)
     if not for_public:
         return detail
-    if detail.state is not Stage.SEARCHABLE:
+    if detail.state not in (Stage.SEARCHABLE, Stage.DUPLICATE):
         raise NotFoundError(f"there is no page with id {page_id}")
     filings = [each.model_copy(update={"who": ""}) for each in detail.filings if not each.rejected]
     return detail.model_copy(update={"filings": filings, "history": [], "why": "", "cause": ""})
 
 
-def _detail(system: System, page_id: int) -> PageDetail:
-    with system.catalog.read(snapshot=True) as db:
-        page, taxonomy = get_page(db, page_id), system.current(db).taxonomy
-        filings = [
-            PageFiling(**vars(each) | {"at": moment(each.at)}, path=taxonomy.path(each.class_id))
-            for each in get_filings(db, [page_id])[page_id]
-        ]
+def _detail(catalog: Catalog, page_id: int) -> PageDetail:
+    with catalog.read(snapshot=True) as db:
+        page, taxonomy = get_page(db, page_id), catalog.current(db).taxonomy
+        counted = counted_filings(db, page, taxonomy)
+        # A page that nobody has filed shows where its twins are.
+        own = get_filings(db, [page_id])[page_id]
+        if any(each.is_by_people for each in own):
+            counted = out_of_inboxes(own, taxonomy)
+        filings = [_described_filing(each, taxonomy) for each in counted]
         state, why = _whereabouts(db, page)
         return PageDetail(
             **dict(link_of(page)),
             state=state,
             why=why,
             duplicate_of=page.duplicate_of,
+            duplicates=list(map(link_to, get_duplicates(db, [page_id])[page_id][:_SHOWN_TWINS])),
+            given_title=page.given_title,
+            description=page.description,
+            tags=page.tags,
+            saved=moment(page.saved),
             language=page.language,
             added_at=moment(page.added_at),
-            excerpt=get_texts(db, [page_id]).get(page_id, "")[:_EXCERPT_CHARACTERS],
+            excerpt=_excerpt(get_texts(db, [page_id]).get(page_id, ""), page.description),
             classes=sorted(each.path for each in filings if not each.rejected),
             filings=filings,
-            history=read_advice(db, advice.c.page_id == page_id),
+            history=list(map(described, page_history(db, page_id))),
             terms=_weighted_terms(get_runs(db, [page_id]).get(page_id)),
             tag_counts=get_tag_counts(db, page_id),
         )
 
 
-def remove_pages(system: System, ids: Sequence[int]) -> None:
-    """From the catalog and the index now, and from the next model."""
-    with system.catalog.write() as db:
-        doomed = [get_page(db, each).id for each in ids]
-        doomed += page_ids(db, among(pages.c.duplicate_of, doomed))
-        jobs.remove_jobs(db, [Kind.FETCH, Kind.PARSE], doomed)
-        delete_pages(db, doomed)
-        jobs.enqueue(db, Kind.INDEX, doomed, Priority.URGENT)
-        outdate_lexicon(db)
-        request_learning(db, system.settings.learn_delay)
-    follow_up(system)
+def _excerpt(text: str, note: str) -> str:
+    """The start of the page's own text. In the stored text, its note comes first."""
+    words, note_words = text[: len(note) + _EXCERPT_CHARACTERS].split(), note.split()
+    if words[: len(note_words)] == note_words:
+        del words[: len(note_words)]
+    return " ".join(words)[:_EXCERPT_CHARACTERS]
 
 
-def _whereabouts(db: Connection, page: PageRow) -> tuple[Stage, str]:
-    own = db.execute(
-        select(job_table).where(jobs.about(page.id), job_table.c.kind.in_(PAGE_KINDS))
-    ).all()
+def _described_filing(filing: Filing, taxonomy: Taxonomy) -> PageFiling:
+    return PageFiling(
+        class_id=filing.class_id,
+        path=taxonomy.path(filing.class_id),
+        source=FiledBy(filing.source),
+        rejected=filing.rejected,
+        who=filing.who,
+        at=moment(filing.at),
+        confidence=filing.confidence,
+    )
+
+
+def _whereabouts(db: Connection, page: StoredPage) -> tuple[Stage, str]:
+    own = jobs_of_page(db, page.id)
     reasons = [_job_story(job) for job in own]
     if page.cause and not any(page.cause in reason for reason in reasons):
         reasons.append(page.cause)
     if page.duplicate_of:
         return (
             Stage.DUPLICATE,
-            f"it is the same page as {shown(get_page(db, page.duplicate_of).url)}",
+            f"it has the same text as {shown(get_page(db, page.duplicate_of).url)}",
         )
     if page.indexed:
         return Stage.SEARCHABLE, "; ".join(["it is indexed", *reasons])
@@ -147,7 +176,7 @@ def _whereabouts(db: Connection, page: PageRow) -> tuple[Stage, str]:
     return Stage.FAILED if own else Stage.LEFT_OUT, "; ".join(reasons) or "it was never fetched"
 
 
-def _job_story(job: PageRow) -> str:
+def _job_story(job: JobReport) -> str:
     if job.state == JobState.FAILED:
         return f"{job.kind} job {job.id} failed: {job.cause}"
     retry = f", to be tried again at {moment(job.not_before):%H:%M:%S} UTC after: {job.cause}"

@@ -2,24 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, delete, select, update
-
-from acird.errors import NotFoundError
 from acird.method.knowledge.paths import format_path
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import PageLink, Result
+from acird.runtime.filing_rules import is_filed_by_people
 from acird.runtime.fresh_index import follow_up
-from acird.runtime.placement import is_filed_by_people
+from acird.runtime.schedule import request_learning
 from acird.runtime.suggestions import corpus_of, stored_pages
 from acird.runtime.system import System
-from acird.stages.curate.advice import Action, record_advice
+from acird.stages.curate.advice import Action, Decision, record_advice
 from acird.storage.catalog.classes import ensure_paths
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import Filing, filed_in, get_filings
-from acird.storage.catalog.pages import get_pages, page_ids
-from acird.storage.catalog.tables import pages, proposals
+from acird.storage.catalog.pages import get_pages
+from acird.storage.catalog.proposals import (
+    StoredProposal,
+    delete_proposal,
+    dismissed_groups,
+    get_open_proposal,
+    mark_dismissed,
+    open_proposals,
+    store_proposal,
+)
+from acird.storage.catalog.selections import visible_ids
 from acird.urls import shown
+
+if TYPE_CHECKING:
+    from acird.method.semantic.embedder import Embedder
+
 
 _MOST_PAGES = 10_000
 _SAMPLE_PER_CLASS = 200
@@ -27,7 +39,7 @@ _EXAMPLES = 5
 
 
 class Proposal(Result):
-    """`parent` is the class that it would split; None for a group of unfiled pages."""
+    """A proposed class. `parent` is the class that it would split; None for a group of unfiled pages."""
 
     id: int
     name: str
@@ -44,41 +56,41 @@ class Accepted(Result):
     pages: int
 
 
-def propose(system: System, class_id: int | None = None) -> list[Proposal]:
+def propose(
+    catalog: Catalog, embedder: "Embedder | None", class_id: int | None = None
+) -> list[Proposal]:
     """Replace the open proposals for this class, or for the pages that people have not filed."""
     import numpy as np
 
     from acird.method.knowledge.proposals import propose_groups
 
-    with system.catalog.read(snapshot=True) as db:
-        current = system.current(db)
+    with catalog.read(snapshot=True) as db:
+        current = catalog.current(db)
         open_ids, classes = _candidates(
             db, current.taxonomy, class_id and current.taxonomy[class_id].id
         )
         ids = list(dict.fromkeys([*open_ids, *(each for own in classes for each in own)]))
-        corpus = corpus_of(system, current, stored_pages(system, db, ids))
+        corpus = corpus_of(embedder, current, stored_pages(embedder, db, ids))
     place = {page_id: number for number, page_id in enumerate(ids)}
     samples = [np.array([place[each] for each in own]) for own in classes]
     groups = propose_groups(corpus, len(open_ids), samples) if open_ids else []
-    with system.catalog.write() as db:
-        same_place = proposals.c.parent_id.is_not_distinct_from(class_id)
-        db.execute(delete(proposals).where(same_place, ~proposals.c.dismissed))
-        dismissed = list(map(set, db.scalars(select(proposals.c.page_ids).where(same_place))))
+    with catalog.write() as db:
+        for outdated in open_proposals(db):
+            if outdated.parent_id == class_id:
+                delete_proposal(db, outdated.id)
+        dismissed = dismissed_groups(db, class_id)
         for group in groups:
             members = [ids[each] for each in group.pages]
             if not any(2 * len(old.intersection(members)) > len(members) for old in dismissed):
-                row = {"name": group.name, "keywords": group.keywords, "page_ids": members}
-                db.execute(proposals.insert(), {**row, "parent_id": class_id})
-    return list_proposals(system)
+                store_proposal(db, class_id, group.name, group.keywords, members)
+    return list_proposals(catalog)
 
 
-def list_proposals(system: System) -> list[Proposal]:
-    with system.catalog.read() as db:
-        taxonomy = system.current(db).taxonomy
-        rows = db.execute(
-            select(proposals).where(~proposals.c.dismissed).order_by(proposals.c.id)
-        ).all()
-        return [found for row in rows if (found := _described(db, row, taxonomy)).count]
+def list_proposals(catalog: Catalog) -> list[Proposal]:
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
+        described = [_described(db, each, taxonomy) for each in open_proposals(db)]
+    return [each for each in described if each.count]
 
 
 def accept_proposal(
@@ -86,42 +98,33 @@ def accept_proposal(
 ) -> Accepted:
     """File its pages in a class of the proposed name, or in the class at `path`, new or not."""
     with system.catalog.write() as db:
-        taxonomy = system.current(db).taxonomy
-        proposal = _described(db, _open_proposal(db, proposal_id), taxonomy)
+        taxonomy = system.catalog.current(db).taxonomy
+        proposal = _described(db, get_open_proposal(db, proposal_id), taxonomy)
         path = path or "/".join(filter(None, (proposal.parent, format_path([proposal.name]))))
         class_id = ensure_paths(db, taxonomy, [path])[path]
         # In a class that is split, its pages move down; their other classes stay.
-        leaving = {taxonomy.resolve(proposal.parent): True} if proposal.parent else {}
-        decisions = dict.fromkeys(proposal.page_ids, leaving | {class_id: False})
-        record_advice(system, db, decisions, Action.MOVE, who)
-        db.execute(delete(proposals).filter_by(id=proposal_id))
-        path = system.current(db).taxonomy.path(class_id)
+        left = [taxonomy.resolve(proposal.parent)] if proposal.parent else []
+        decisions = dict.fromkeys(proposal.page_ids, Decision([class_id], left))
+        taxonomy = system.catalog.current(db).taxonomy
+        record_advice(db, taxonomy, decisions, Action.MOVE, who)
+        request_learning(db, system.settings.learn_delay)
+        delete_proposal(db, proposal_id)
+        path = taxonomy.path(class_id)
     follow_up(system)
     return Accepted(class_id=class_id, path=path, pages=proposal.count)
 
 
-def dismiss_proposal(system: System, proposal_id: int) -> None:
-    """The same group is not proposed again."""
-    with system.catalog.write() as db:
-        db.execute(
-            update(proposals)
-            .filter_by(id=_open_proposal(db, proposal_id).id)
-            .values(dismissed=True)
-        )
-
-
-def _open_proposal(db: Connection, proposal_id: int) -> Any:
-    query = select(proposals).where(proposals.c.id == proposal_id, ~proposals.c.dismissed)
-    if 0 < proposal_id < 2**63 and (row := db.execute(query).first()):
-        return row
-    raise NotFoundError(f"there is no open proposal {proposal_id}")
+def dismiss_proposal(catalog: Catalog, proposal_id: int) -> None:
+    """Drop a proposal. The same group is not proposed again."""
+    with catalog.write() as db:
+        mark_dismissed(db, get_open_proposal(db, proposal_id).id)
 
 
 def _candidates(
     db: Connection, taxonomy: Taxonomy, class_id: int | None
 ) -> tuple[list[int], list[list[int]]]:
     """The pages to group, and samples of the classes that a group might turn out to be."""
-    ids = page_ids(db, pages.c.visible)
+    ids = visible_ids(db)
     filings, by_class = get_filings(db, ids), defaultdict(list)
     open_ids = [each for each in ids if _is_open(filings[each], class_id, taxonomy)]
     for page_id in sorted({*ids} - {*open_ids}):
@@ -141,8 +144,8 @@ def _spread(ids: Sequence[int], most: int) -> list[int]:
     return list(ids[:: max(1, -(-len(ids) // most))])
 
 
-def _described(db: Connection, row: Any, taxonomy: Taxonomy) -> Proposal:
-    """Without the pages that have been deleted or filed since."""
+def _described(db: Connection, row: StoredProposal, taxonomy: Taxonomy) -> Proposal:
+    """Describe a proposal, without the pages that have been deleted or filed since."""
     rows, filings = get_pages(db, row.page_ids), get_filings(db, row.page_ids)
     ids = [
         each
@@ -152,7 +155,7 @@ def _described(db: Connection, row: Any, taxonomy: Taxonomy) -> Proposal:
     return Proposal(
         id=row.id,
         name=row.name,
-        parent=row.parent_id and taxonomy.path(row.parent_id),
+        parent=taxonomy.path(row.parent_id) if row.parent_id else None,
         keywords=row.keywords,
         count=len(ids),
         examples=[

@@ -1,16 +1,21 @@
 """The review queue: the pages on which a person's word would teach most."""
 
+from typing import TYPE_CHECKING
+
 from acird.method.filing.suggestions import Suggestion, Verdict
 from acird.method.search.engine import decode_placement
 from acird.method.search.snippets import Highlighter
 from acird.results import Result
 from acird.runtime.suggestions import suggest_for_stored
-from acird.runtime.system import System
 from acird.stages.retrieve.classification import Classification, describe_verdicts
 from acird.storage.catalog.analyses import get_texts
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.reviews import Reason, count_reviews, get_reviews, review_order
 from acird.urls import shown
+
+if TYPE_CHECKING:
+    from acird.method.semantic.embedder import Embedder
 
 
 class ReviewItem(Classification):
@@ -31,20 +36,24 @@ class ReviewQueue(Result):
 
 
 def review_queue(
-    system: System, reason: Reason = Reason.UNFILED, limit: int = 20, offset: int = 0
+    catalog: Catalog,
+    embedder: "Embedder | None",
+    reason: Reason = Reason.UNFILED,
+    limit: int = 20,
+    offset: int = 0,
 ) -> ReviewQueue:
-    with system.catalog.read() as db:
-        current, counts = system.current(db), count_reviews(db)
+    with catalog.read() as db:
+        current, counts = catalog.current(db), count_reviews(db)
         ids = review_order(db, reason, limit, offset)
         rows, texts, reviews = get_pages(db, ids), get_texts(db, ids), get_reviews(db, ids)
-    verdicts = suggest_for_stored(system, ids, explain=True)
+    verdicts = suggest_for_stored(catalog, embedder, ids, explain=True)
     ids = [each for each in ids if each in verdicts and each in rows and each in reviews]
     if reason is Reason.DOUBTED:
         for each in ids:
             if (doubt := reviews[each]).class_id and doubt.class_id in current.taxonomy:
                 verdicts[each] = _with_doubt(verdicts[each], doubt.class_id, doubt.confidence, each)
     described = describe_verdicts(
-        system, current, [shown(rows[i].url) for i in ids], [verdicts[i] for i in ids]
+        catalog, current, [shown(rows[i].url) for i in ids], [verdicts[i] for i in ids]
     )
     items = []
     for page_id, found in zip(ids, described, strict=True):

@@ -15,6 +15,7 @@ from acird.stages.ingest.schemes import apply_scheme
 from acird.storage.catalog.job_kinds import BATCH_BYTES, QueueName
 from acird.storage.catalog.pages import find_pages
 from acird.storage.catalog.submissions import Scope, create_submission
+from acird.storage.queues.port import announce
 from acird.urls import page_key
 
 _PAGES_AT_ONCE = 1_000
@@ -39,7 +40,10 @@ class PreviewedPage(Result):
 
 
 class ImportReport(Result):
-    """`merged` rows named a page or class that was already there. `skips` lists the first 1,000."""
+    """What became of the rows. `merged` ones named a page or class that was already there.
+
+    `skips` lists the first 1,000.
+    """
 
     submission: str | None = None
     rows: int = 0
@@ -146,11 +150,11 @@ class Importer:
         if not any(item.references for _, item in items):
             return [item.record for _, item in items]
         with self._system.catalog.read() as db:
-            current = self._system.current(db)
+            current = self._system.catalog.current(db)
         stamp, records = current.state.classes_stamp, []
         for name, item in items:
             if item.references:
-                finder = self._previewed_finder or self._system.cached(
+                finder = self._previewed_finder or self._system.catalog.cache.get(
                     "class finder", stamp, lambda: ClassFinder(current.taxonomy)
                 )
                 try:
@@ -172,7 +176,8 @@ class Importer:
         if self.report.submission is None:
             with self._system.catalog.write() as db:
                 self.report.submission = create_submission(db, options.who, Scope())
-        intake = Intake(self.report.submission, options.who, options.fetch, options.learn)
-        new = store_records(self._system, records, intake)
-        self._system.announce(QueueName.PARSE, QueueName.FETCH)
+        learn_delay = self._system.settings.learn_delay if options.learn else None
+        intake = Intake(self.report.submission, options.who, learn_delay, options.fetch)
+        new = store_records(self._system.catalog, records, intake)
+        announce(self._system.broker, QueueName.PARSE, QueueName.FETCH)
         return new

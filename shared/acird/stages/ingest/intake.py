@@ -1,5 +1,6 @@
 """Submit addresses to crawl, or pages with their content."""
 
+import time
 from collections.abc import Sequence
 
 from acird import limits
@@ -15,10 +16,19 @@ from acird.stages.ingest.entries import (
     store_records,
 )
 from acird.storage.catalog import jobs
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
-from acird.storage.catalog.pages import create_pages, find_pages, new_page
+from acird.storage.catalog.pages import (
+    NewPage,
+    Origin,
+    PageChanges,
+    create_pages,
+    find_pages,
+    mark_added,
+)
 from acird.storage.catalog.submissions import Scope, add_members, create_submission
+from acird.storage.queues.port import announce
 from acird.urls import check_web_address, page_key
 
 
@@ -38,34 +48,36 @@ def submit_urls(
     """Queue addresses for the crawler. `classes` reach a feed's entries, but not linked pages."""
     scope = scope or Scope()
     _check_count(len(urls))
-    wanted = {page_key(url): url for url in reversed(list(map(check_web_address, urls)))}
-    wanted, paths = dict(reversed(wanted.items())), distinct_paths(classes)
-    with system.catalog.write() as db:
-        intake = Intake(create_submission(db, who, scope), who, priority=_priority(len(wanted)))
+    wanted: dict[str, str] = {}
+    for url in map(check_web_address, urls):
+        wanted.setdefault(page_key(url), url)
+    paths, catalog = distinct_paths(classes), system.catalog
+    with catalog.write() as db:
+        submission_id = create_submission(db, who, scope)
+        intake = Intake(
+            submission_id, who, system.settings.learn_delay, priority=_priority(len(wanted))
+        )
         known = find_pages(db, wanted)
-        ids = create_pages(
-            db, [new_page(key, url) for key, url in wanted.items() if key not in known]
+        known_ids = {page.id for page in known.values()}
+        mark_added(db, known_ids)
+        added = PageChanges(origin=Origin.ADDED, saved_at=int(time.time()))
+        new = [NewPage(key, url, added) for key, url in wanted.items() if key not in known]
+        ids = create_pages(db, new) | {key: page.id for key, page in known.items()}
+        refiled = file_pages(
+            catalog, db, dict.fromkeys(ids.values(), (paths, ())), FiledBy.EDITOR, who
         )
-        ids |= {key: row.id for key, row in known.items()}
-        originals = {row.duplicate_of for row in known.values() if row.duplicate_of}
-        wishes = dict.fromkeys([*ids.values(), *originals], (paths, ()))
-        refiled = file_pages(system, db, wishes, FiledBy.EDITOR, who)
-        follow_filings(system, db, refiled & {*originals, *(r.id for r in known.values())}, intake)
-        add_members(db, intake.submission_id, ids.values(), scope.depth)
-        supplied = {row.id for row in known.values() if row.supplied}
-        jobs.enqueue(
-            db,
-            Kind.FETCH,
-            (ids[key] for key in wanted if ids[key] not in supplied),
-            intake.priority,
-        )
+        follow_filings(catalog, db, refiled & known_ids, intake)
+        add_members(db, submission_id, ids.values(), scope.depth)
+        supplied = {page.id for page in known.values() if page.supplied}
+        fetched = (ids[key] for key in wanted if ids[key] not in supplied)
+        jobs.enqueue(db, Kind.FETCH, fetched, intake.priority)
         jobs.enqueue(db, Kind.PARSE, supplied, intake.priority)
-    system.announce(QueueName.FETCH, QueueName.PARSE)
+    announce(system.broker, QueueName.FETCH, QueueName.PARSE)
     return intake.submission_id
 
 
-def preview_urls(system: System, typed: Sequence[str]) -> list[Preview]:
-    """What submitting each address would do."""
+def preview_urls(catalog: Catalog, typed: Sequence[str]) -> list[Preview]:
+    """Say what submitting each address would do."""
     _check_count(len(typed))
     previews = []
     for text in dict.fromkeys(typed):
@@ -74,7 +86,7 @@ def preview_urls(system: System, typed: Sequence[str]) -> list[Preview]:
         except InputError as error:
             previews.append(Preview(url=text[:200], problem=str(error)))
     keys = {page_key(each.url): each for each in previews if not each.problem}
-    with system.catalog.read() as db:
+    with catalog.read() as db:
         for key in find_pages(db, keys):
             keys[key].is_known = True
     return previews
@@ -85,14 +97,17 @@ def submit_records(system: System, records: Sequence[Record], who: str = "") -> 
     _check_count(len(records))
     with system.catalog.write() as db:
         submission_id = create_submission(db, who, Scope())
-    store_records(
-        system,
-        records,
-        Intake(
-            submission_id, who, fetch=True, priority=_priority(len(records)), source=FiledBy.EDITOR
-        ),
+    intake = Intake(
+        submission_id,
+        who,
+        system.settings.learn_delay,
+        fetch=True,
+        priority=_priority(len(records)),
+        filed_by=FiledBy.EDITOR,
+        saved_at=int(time.time()),
     )
-    system.announce(QueueName.FETCH, QueueName.PARSE)
+    store_records(system.catalog, records, intake)
+    announce(system.broker, QueueName.FETCH, QueueName.PARSE)
     return submission_id
 
 

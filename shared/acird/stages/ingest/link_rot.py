@@ -2,15 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import func, select
-
 from acird.results import PageLink, Result, moment
-from acird.runtime.system import System
 from acird.storage.catalog import jobs
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Kind, QueueName
-from acird.storage.catalog.pages import LinkState, PageRow, page_ids
-from acird.storage.catalog.submissions import Scope, add_members, create_submission
-from acird.storage.catalog.tables import pages
+from acird.storage.catalog.links import count_links, crawlable_ids, list_links
+from acird.storage.catalog.pages import LinkState, StoredPage
+from acird.storage.catalog.submissions import NO_LINKS, Scope, add_members, create_submission
+from acird.storage.queues.port import Broker, announce
 from acird.urls import shown
 
 
@@ -27,41 +26,33 @@ class LinkReport(Result):
 
 
 def link_report(
-    system: System, state: LinkState | None = None, limit: int = 100, offset: int = 0
+    catalog: Catalog, state: LinkState | None = None, limit: int = 100, offset: int = 0
 ) -> LinkReport:
-    """Without `state`, the links that are not simply live."""
-    crawled = (~pages.c.supplied, pages.c.site != "")
-    fine = (LinkState.LIVE, LinkState.UNCHECKED)
-    wanted = pages.c.link == state if state else pages.c.link.not_in(fine)
-    with system.catalog.read() as db:
-        counted = db.execute(
-            select(pages.c.link, func.count()).where(*crawled).group_by(pages.c.link)
-        )
-        counts = dict.fromkeys(LinkState, 0) | dict(counted.all())
-        query = select(pages).where(*crawled, wanted).order_by(pages.c.link, pages.c.id)
-        return LinkReport(
-            counts=counts, links=list(map(link_of, db.execute(query.limit(limit).offset(offset))))
-        )
+    """Count the links, and list those in `state`, or else those that are not simply live."""
+    states = {state} if state else set(LinkState) - {LinkState.LIVE, LinkState.UNCHECKED}
+    with catalog.read() as db:
+        listed = list_links(db, states, limit, offset)
+        return LinkReport(counts=count_links(db), links=list(map(link_of, listed)))
 
 
-def check_links(system: System, who: str = "") -> str:
+def check_links(catalog: Catalog, broker: Broker, who: str = "") -> str:
     """Fetch every crawlable page again, now. Returns a submission to follow."""
-    with system.catalog.write() as db:
-        ids = page_ids(db, ~pages.c.supplied, pages.c.site != "")
+    with catalog.write() as db:
+        ids = crawlable_ids(db)
         submission_id = create_submission(db, who, Scope())
-        add_members(db, submission_id, ids, -1)
+        add_members(db, submission_id, ids, NO_LINKS)
         jobs.enqueue(db, Kind.FETCH, ids)
-    system.announce(QueueName.FETCH)
+    announce(broker, QueueName.FETCH)
     return submission_id
 
 
-def link_of(page: PageRow) -> LinkStatus:
+def link_of(page: StoredPage) -> LinkStatus:
     return LinkStatus(
         id=page.id,
         url=shown(page.url),
-        title=page.title,
-        link=page.link,
+        title=page.title or page.given_title,
+        link=LinkState(page.link),
         cause=page.cause,
         final_url=page.final_url and shown(page.final_url),
-        checked_at=page.checked_at and moment(page.checked_at),
+        checked_at=moment(page.checked_at) if page.checked_at else None,
     )

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
-from sqlalchemy import Connection
-
 from acird import limits
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.records import ClassRecord
@@ -13,12 +11,14 @@ from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 from acird.runtime.class_merge import merge_classes
 from acird.storage.catalog.classes import (
+    ClassFields,
     commit_classes,
     create_class,
     load_taxonomy,
     set_parents,
     update_class,
 )
+from acird.storage.catalog.database import Connection
 
 
 @dataclass
@@ -57,7 +57,7 @@ class _Application:
         retired = {k: e for k, e in self._items.items() if e.record.replaced_by}
         for key in retired.keys() & self._known.keys():
             # Out of the way, since its successor may take its name and place.
-            update_class(self._db, self._known[key], name=f"{self._known[key]} (replaced)")
+            update_class(self._db, self._known[key], {"name": f"{self._known[key]} (replaced)"})
         for key in self._parents_first():
             self._place(self._items[key])
         commit_classes(self._db)
@@ -145,7 +145,7 @@ class _Application:
             self._update(old, _described(replace(old, name=name, parents=parents), record))
         else:
             new = _described(Class(0, name), record)
-            class_id = create_class(self._db, name, parents, **_facts(new))
+            class_id = create_class(self._db, _fields(new), parents)
         self._ids[record.key] = class_id = class_id or 0
         self._claimed.add(class_id)
         self._taken |= {(parent, name.casefold()): class_id for parent in parents or (None,)}
@@ -167,8 +167,8 @@ class _Application:
         return name
 
     def _update(self, old: Class, new: Class) -> None:
-        if (new.name, _facts(new)) != (old.name, _facts(old)):
-            update_class(self._db, old.id, name=new.name, **_facts(new))
+        if _fields(new) != _fields(old):
+            update_class(self._db, old.id, _fields(new))
         if new.parents != old.parents:
             set_parents(self._db, old.id, new.parents)
 
@@ -177,13 +177,14 @@ class _Application:
         while successor in self._items and successor not in self._ids and successor not in seen:
             seen.add(successor)
             successor = self._items[successor].record.replaced_by or ""
-        source = self._known.get(record.key)
-        if source and successor in self._ids:
-            merge_classes(self._db, source, self._ids[successor])
+        replaced = self._known.get(record.key)
+        if replaced and successor in self._ids:
+            merge_classes(self._db, replaced, self._ids[successor])
             self._applied.merged += 1
             return
-        if source:
-            update_class(self._db, source, name=self._free_name(record, self._old[source].parents))
+        if replaced:
+            name = self._free_name(record, self._old[replaced].parents)
+            update_class(self._db, replaced, {"name": name})
         reason = f"{record.name} is replaced by {record.replaced_by}"
         self._applied.remarks.append(Skip(item.line, reason, is_error=False))
 
@@ -204,11 +205,17 @@ def _described(old: Class, record: ClassRecord) -> Class:
         uri=record.uri or old.uri,
         code=record.code or old.code,
         manual_only=old.manual_only if record.manual_only is None else record.manual_only,
+        inbox=old.inbox if record.inbox is None else record.inbox,
     )
 
 
-def _facts(each: Class) -> dict[str, object]:
-    return {
-        name: getattr(each, name)
-        for name in ("labels", "description", "uri", "code", "manual_only")
-    }
+def _fields(each: Class) -> ClassFields:
+    return ClassFields(
+        name=each.name,
+        labels=each.labels,
+        description=each.description,
+        uri=each.uri,
+        code=each.code,
+        manual_only=each.manual_only or each.inbox,
+        inbox=each.inbox,
+    )

@@ -1,42 +1,52 @@
 """Make a finished model the one that serves, all at once."""
 
 import json
-import time
 from collections.abc import Sequence
 
-from sqlalchemy import Connection
-
 from acird.method.knowledge.keywords import Method
+from acird.method.search.engine import Index
 from acird.runtime.index_sync import index_keywords
 from acird.runtime.schedule import request_refiling
 from acird.runtime.system import System
 from acird.storage.catalog import leases, models
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job
 from acird.storage.catalog.models import Part
 from acird.storage.catalog.reviews import Reason, Review, replace_doubts
-from acird.storage.catalog.state import set_state
+from acird.storage.catalog.state import read_state, set_state
 
 
 def publish_model(system: System, batch: Sequence[Job]) -> None:
     version = batch[0].payload["model"]
     with system.catalog.read() as db:
-        kept = [model.id for model in models.published_models(db)]
+        kept = [model.version for model in models.published_models(db)]
         completions = _completions(db, version)
+        purged = read_state(db).purged_model
     # Searches name the version that they want, so these keywords stay unseen until the commit.
     system.index.keep_keywords(kept)
-    index_keywords(system, version)
+    index_keywords(system.catalog, system.index, version)
     with system.catalog.write() as db:
         if leases.still_held(db, batch):
             models.store_part(db, version, Part.COMPLETIONS, json.dumps(completions).encode())
             models.delete_part(db, version, Part.SNAPSHOT)
-            models.update_model(db, version, published_at=time.time())
+            models.mark_published(db, version)
             set_state(db, learned_from=models.get_model(db, version).fingerprint)
-            activate_model(system, db, version)
-            models.forget_old_models(db)
+            activate_model(system.catalog, db, version)
+            models.forget_old_models(db, purged)
         leases.finish(db, batch)
+    if any(each <= purged for each in kept):
+        _forget_purged_words(system.catalog, system.index)
 
 
-def activate_model(system: System, db: Connection, version: int) -> None:
+def _forget_purged_words(catalog: Catalog, index: Index) -> None:
+    with catalog.read() as db:
+        kept = [model.version for model in models.published_models(db)]
+    index.keep_keywords(kept)
+    index.scrub()
+    catalog.scrub()
+
+
+def activate_model(catalog: Catalog, db: Connection, version: int) -> None:
     set_state(db, model=version)
     doubts = {
         each["page_id"]: Review(
@@ -45,7 +55,7 @@ def activate_model(system: System, db: Connection, version: int) -> None:
         for each in json.loads(models.get_part(db, version, Part.DOUBTS))
     }
     replace_doubts(db, doubts)
-    request_refiling(db, system.current(db).taxonomy)
+    request_refiling(db, catalog.current(db).taxonomy)
 
 
 def _completions(db: Connection, version: int) -> dict[str, float]:
@@ -53,5 +63,5 @@ def _completions(db: Connection, version: int) -> dict[str, float]:
     totals: dict[str, float] = {}
     for _, keywords in models.get_keywords(db, version, Method.DEFAULT):
         for each in keywords:
-            totals[each["term"]] = round(totals.get(each["term"], 0) + each["grade"], 2)
+            totals[each.term] = round(totals.get(each.term, 0) + each.grade, 2)
     return totals

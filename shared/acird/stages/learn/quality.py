@@ -1,6 +1,7 @@
 """Measure the directory's own quality, on a file of filed pages or by cross-validation."""
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from acird.errors import InputError
 from acird.formats.records import Record
@@ -10,7 +11,6 @@ from acird.method.evaluation.trials import Trial, paper_keywords, splits
 from acird.method.filing.examples import Examples
 from acird.method.knowledge.keywords import keyword_key
 from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
-from acird.runtime.system import Current, System
 from acird.stages.learn.sample import pages_to_learn
 from acird.stages.learn.snapshot import class_names, load_examples
 from acird.stages.retrieve.classification import (
@@ -18,31 +18,42 @@ from acird.stages.retrieve.classification import (
     paper_keywords_of,
     require_classifier,
 )
+from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.keyword_advice import get_keyword_advice
 
+if TYPE_CHECKING:
+    from acird.method.semantic.embedder import Embedder
 
-def evaluate_on(system: System, records: Iterable[Record], source: str) -> Report:
+
+def evaluate_on(
+    catalog: Catalog, embedder: "Embedder | None", records: Iterable[Record], source: str
+) -> Report:
     """Judge the published model on pages with known classes."""
-    with system.catalog.read() as db:
-        current = system.current(db)
-    classifier = require_classifier(system, current)
-    tests, taxonomy = _examples_of(system, current, records)
+    with catalog.read() as db:
+        current = catalog.current(db)
+    classifier = require_classifier(catalog, current)
+    tests, taxonomy = _examples_of(embedder, current, records)
     trial = Trial(taxonomy)
-    trial.judge(tests, classifier, paper_keywords_of(system, current))
+    trial.judge(tests, classifier, paper_keywords_of(catalog, current))
     return trial.report(source, current.state.target_precision)
 
 
 def cross_validate(
-    system: System, folds: int = 5, *, by_site: bool = False, on_fold: Callable[[], object] = int
+    catalog: Catalog,
+    embedder: "Embedder | None",
+    folds: int = 5,
+    *,
+    by_site: bool = False,
+    on_fold: Callable[[], object] = int,
 ) -> Report:
     from acird.method.filing.trainer import Trainer
 
-    current, examples = _filed_examples(system)
-    with system.catalog.read() as db:
+    current, examples = _filed_examples(catalog, embedder)
+    with catalog.read() as db:
         advice = get_keyword_advice(db)
     trial, target = Trial(current.taxonomy), current.state.target_precision
     for training, tests in splits(examples, folds, by_site=by_site):
-        names = class_names(system, current, training, advice)
+        names = class_names(embedder, current, training, advice)
         classifier = Trainer(training, names, current.taxonomy).train(target).classifier
         trial.judge(
             tests,
@@ -54,12 +65,13 @@ def cross_validate(
 
 
 def evaluate_keywords(
-    system: System,
+    catalog: Catalog,
+    embedder: "Embedder | None",
     held_out: Iterable[Record] | None = None,
     lists: Mapping[str, Iterable[str]] | None = None,
 ) -> KeywordReport:
     """Against `lists` of keywords by class path, or else against a proxy from held-out pages."""
-    current, examples = _filed_examples(system)
+    current, examples = _filed_examples(catalog, embedder)
     taxonomy = current.taxonomy
     if lists is not None:
         reference = {
@@ -70,20 +82,20 @@ def evaluate_keywords(
     if held_out is None:
         examples, tests = next(splits(examples, 2, by_site=False))
     else:
-        tests, taxonomy = _examples_of(system, current, held_out)
+        tests, taxonomy = _examples_of(embedder, current, held_out)
     return score_keywords(examples, taxonomy, proxy_keywords(tests, taxonomy), PROXY)
 
 
-def _filed_examples(system: System) -> tuple[Current, Examples]:
-    with system.catalog.read(snapshot=True) as db:
-        current = system.current(db)
+def _filed_examples(catalog: Catalog, embedder: "Embedder | None") -> tuple[Current, Examples]:
+    with catalog.read(snapshot=True) as db:
+        current = catalog.current(db)
         if not (filed := pages_to_learn(db, current.taxonomy)):
             raise InputError("there are no filed pages to evaluate; import some first")
-        return current, load_examples(system, db, current, filed)
+        return current, load_examples(embedder, db, current, filed)
 
 
 def _examples_of(
-    system: System, current: Current, records: Iterable[Record]
+    embedder: "Embedder | None", current: Current, records: Iterable[Record]
 ) -> tuple[Examples, Taxonomy]:
     """A class that the directory lacks still counts, as one that the model gets wrong."""
     paths: list[list[str]] = []
@@ -97,7 +109,7 @@ def _examples_of(
                 paths.append(own)
                 yield record
 
-    corpus = corpus_of_pages(system, current, filed())
+    corpus = corpus_of_pages(embedder, current, filed())
     if not paths:
         raise InputError('no record has "classes" to compare with')
     taxonomy = taxonomy_of((path for own in paths for path in own), current.taxonomy)

@@ -4,28 +4,26 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, func, select
-
 from acird.method.evaluation.summary import summarise
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.mining import SETTINGS, Miner, pages_under_classes
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.knowledge.thesaurus import term_network
-from acird.runtime.index_sync import THESAURUS
 from acird.runtime.keyword_advice import with_advice
 from acird.runtime.system import System
 from acird.stages.learn.snapshot import Snapshot
 from acird.storage.catalog import jobs, leases
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind
 from acird.storage.catalog.models import (
+    THESAURUS,
     Part,
     get_part,
     pack_keywords,
     store_keywords,
     store_part,
-    update_model,
+    store_summary,
 )
-from acird.storage.catalog.tables import jobs as job_table
 from acird.storage.packing import pack
 
 
@@ -33,7 +31,7 @@ def train_classifier(system: System, batch: Sequence[Job]) -> None:
     from acird.method.filing.trainer import Trainer
     from acird.storage.classifier_format import CLASSIFIER_FORMAT
 
-    version, snapshot = _load(system, batch)
+    version, snapshot = _load(system.catalog, batch)
     taxonomy, trained = Taxonomy(snapshot.classes), None
     if len(snapshot.names):
         trainer = Trainer(snapshot.examples, snapshot.names, taxonomy)
@@ -45,15 +43,15 @@ def train_classifier(system: System, batch: Sequence[Job]) -> None:
         Part.DOUBTS: json.dumps(trained.doubts if trained else [], default=vars).encode(),
         Part.REPORT: report.model_dump_json().encode() if report else b"",
     }
-    with _finishing(system, batch) as db:
+    with _finishing(system.catalog, batch) as db:
         if db is not None:
-            update_model(db, version, summary=summary.model_dump(mode="json"))
+            store_summary(db, version, summary)
             for name, content in parts.items():
                 store_part(db, version, name, content)
 
 
 def mine_keywords(system: System, batch: Sequence[Job]) -> None:
-    version, snapshot = _load(system, batch)
+    version, snapshot = _load(system.catalog, batch)
     taxonomy, advice = Taxonomy(snapshot.classes), dict(snapshot.advice)
     group = sorted(each.id for each in taxonomy)[batch[0].subject :: batch[0].payload["groups"]]
     members = pages_under_classes(snapshot.examples.labels, taxonomy)
@@ -73,26 +71,28 @@ def mine_keywords(system: System, batch: Sequence[Job]) -> None:
         packed += pack_keywords(version, method, keywords) + pack_keywords(
             version, THESAURUS, networks
         )
-    with _finishing(system, batch) as db:
+    with _finishing(system.catalog, batch) as db:
         if db is not None:
             store_keywords(db, packed)
 
 
-def _load(system: System, batch: Sequence[Job]) -> tuple[int, Snapshot]:
+def _load(catalog: Catalog, batch: Sequence[Job]) -> tuple[int, Snapshot]:
     version = batch[0].payload["model"]
-    with system.catalog.read() as db:
+    with catalog.read() as db:
         return version, Snapshot.unpack(get_part(db, version, Part.SNAPSHOT))
 
 
 @contextmanager
-def _finishing(system: System, batch: Sequence[Job]) -> Iterator[Connection | None]:
-    """Yields None if the job was given to another worker. The last part asks for publication."""
-    with system.catalog.write() as db:
+def _finishing(catalog: Catalog, batch: Sequence[Job]) -> Iterator[Connection | None]:
+    """Open the transaction that ends a part, or give None if another worker has the job.
+
+    The last part to end asks for publication.
+    """
+    with catalog.write() as db:
         if not leases.still_held(db, batch):
             yield None
             return
         yield db
         leases.finish(db, batch)
-        is_part = job_table.c.kind.in_([Kind.TRAIN, Kind.MINE])
-        if not db.scalar(select(func.count()).where(job_table.c.queue == "learn", is_part)):
+        if not jobs.has_jobs(db, [Kind.TRAIN, Kind.MINE]):
             jobs.enqueue(db, Kind.PUBLISH, [0], payload={"model": batch[0].payload["model"]})

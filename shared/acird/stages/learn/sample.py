@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, groupby
+from itertools import accumulate
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
-
 from acird.method.knowledge.taxonomy import Taxonomy
+from acird.runtime.filing_rules import with_twins
+from acird.storage.catalog.advice import advised_page_ids
 from acird.storage.catalog.analyses import stored_sizes
-from acird.storage.catalog.filings import FiledBy
-from acird.storage.catalog.tables import advice, filings, pages
+from acird.storage.catalog.database import Connection
+from acird.storage.catalog.filings import filed_in, rejected_in
+from acird.storage.catalog.listings import filed_texts
 
 # Training's memory follows the number of features, which is estimated from each page's size.
 FEATURE_BUDGET = 10_000_000
@@ -22,15 +23,14 @@ _SAMPLED = _FIRST_PAGES + 2
 class FiledPage(NamedTuple):
     id: int
     words_digest: str
-    content_digest: str
+    text_digest: str
     labels: list[int]
     rejections: list[int]
 
 
 def pages_to_learn(db: Connection, taxonomy: Taxonomy) -> list[FiledPage]:
-    """Past the budget: the latest advice, each class's first pages, other advice, a fair sample."""
-    standing = select(advice.c.page_id).where(advice.c.undone_at.is_(None))
-    newest_first = db.scalars(standing.order_by(advice.c.id.desc())).all()
+    """All filed pages, or past the budget: the latest advice, each class's first pages, other advice, a fair sample."""
+    newest_first = advised_page_ids(db)
     last_ranks = dict.fromkeys(newest_first, _FIRST_PAGES + 1)
     last_ranks |= dict.fromkeys(newest_first[:_LATEST_ADVICE], 0)
     seen: Counter[tuple[int, ...]] = Counter()
@@ -51,16 +51,11 @@ def pages_to_learn(db: Connection, taxonomy: Taxonomy) -> list[FiledPage]:
 
 
 def _filed_pages(db: Connection, taxonomy: Taxonomy) -> Iterator[FiledPage]:
-    """In the order of their keys, which is as good as random and does not depend on their ids."""
-    facts = pages.c["id", "words_digest", "content_digest"]
-    query = select(*facts, *filings.c["class_id", "rejected"]).join_from(pages, filings)
-    query = query.where(pages.c.visible, filings.c.source != FiledBy.MODEL)
-    rows = db.execute(
-        query.order_by(pages.c.key, filings.c.class_id), execution_options={"yield_per": 10_000}
-    )
-    learned = (row for row in rows if taxonomy.is_learned(row[3]))
-    for (page_id, words, content), own in groupby(learned, lambda row: row[:3]):
-        page = FiledPage(page_id, words, content, [], [])
-        for *_, class_id, rejected in own:
-            (page.rejections if rejected else page.labels).append(class_id)
-        yield page
+    """Twins are one page here, with the filings of them all."""
+    for page in filed_texts(db):
+        learned = [filing for filing in page.filings if taxonomy.is_learned(filing.class_id)]
+        if len(learned) > 1:
+            learned = with_twins([], learned)
+        if learned:
+            labels, rejections = filed_in(learned), rejected_in(learned)
+            yield FiledPage(page.id, page.words_digest, page.text_digest, labels, rejections)

@@ -3,19 +3,23 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sqlalchemy import Connection
 
 from acird.method.filing.examples import Examples, fileable_classes, name_pages
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.taxonomy import Class, Taxonomy
-from acird.runtime.embeddings import embedder_identity, load_embedder
+from acird.runtime.embeddings import identity_of
 from acird.runtime.suggestions import corpus_of, stored_pages
-from acird.runtime.system import Current, System
 from acird.stages.learn.sample import FiledPage
+from acird.storage.catalog.database import Connection, Current
 from acird.storage.catalog.keyword_advice import KeywordAdvice, get_keyword_advice
 from acird.storage.packing import Layout, pack, unpack
+
+if TYPE_CHECKING:
+    from acird.method.semantic.embedder import Embedder
+
 
 # Raise this when the same filings would give another model.
 _LEARNING_VERSION = 1
@@ -47,20 +51,20 @@ _FORMAT = (
         Corpus,
         "words tokens weights starts title_lengths sites embeddings embedder".split(),
     ),
-    Layout("Class", Class, "id name parents labels description uri code manual_only".split()),
+    Layout("Class", Class, "id name parents labels description uri code manual_only inbox".split()),
     Layout("KeywordAdvice", KeywordAdvice, "key term pinned".split()),
 )
 
 
 def fingerprint(
-    system: System, db: Connection, current: Current, filed: Sequence[FiledPage]
+    embedder: "Embedder | None", db: Connection, current: Current, filed: Sequence[FiledPage]
 ) -> str:
-    """Equal whenever learning would give the same model."""
+    """A digest that is equal whenever learning would give the same model."""
     settings = (
         _LEARNING_VERSION,
         current.analyser.version,
         current.state.target_precision,
-        embedder_identity(system),
+        identity_of(embedder),
     )
     classes = sorted(repr(each) for each in current.taxonomy)
     digest = hashlib.sha256(repr((settings, classes, dict(get_keyword_advice(db)))).encode())
@@ -70,22 +74,24 @@ def fingerprint(
 
 
 def load_examples(
-    system: System, db: Connection, current: Current, filed: Sequence[FiledPage]
+    embedder: "Embedder | None", db: Connection, current: Current, filed: Sequence[FiledPage]
 ) -> Examples:
     ids = [page.id for page in filed]
     return Examples(
-        corpus=corpus_of(system, current, stored_pages(system, db, ids)),
+        corpus=corpus_of(embedder, current, stored_pages(embedder, db, ids)),
         page_ids=np.array(ids, np.int64),
         labels=[page.labels for page in filed],
         rejections=[page.rejections for page in filed],
     )
 
 
-def take_snapshot(system: System, db: Connection, current: Current, examples: Examples) -> Snapshot:
+def take_snapshot(
+    embedder: "Embedder | None", db: Connection, current: Current, examples: Examples
+) -> Snapshot:
     advice = get_keyword_advice(db)
     return Snapshot(
         examples=examples,
-        names=class_names(system, current, examples, advice),
+        names=class_names(embedder, current, examples, advice),
         classes=list(current.taxonomy),
         advice=list(advice.items()),
         target_precision=current.state.target_precision,
@@ -93,17 +99,20 @@ def take_snapshot(system: System, db: Connection, current: Current, examples: Ex
 
 
 def class_names(
-    system: System, current: Current, examples: Examples, advice: dict[int, list[KeywordAdvice]]
+    embedder: "Embedder | None",
+    current: Current,
+    examples: Examples,
+    advice: dict[int, list[KeywordAdvice]],
 ) -> Corpus:
-    """A pinned keyword counts as one more name of its class."""
+    """Each class as a page of its names. A pinned keyword counts as one more name."""
 
     def with_pins(each: Class) -> Class:
         pins = [given.term for given in advice.get(each.id, []) if given.pinned]
         return replace(each, labels={**each.labels, "pinned": pins})
 
     taxonomy = Taxonomy(map(with_pins, current.taxonomy))
-    classes, embedder = fileable_classes(examples.labels, taxonomy), load_embedder(system)
+    classes = fileable_classes(examples.labels, taxonomy)
     pages = name_pages(
         classes, taxonomy, current.analyser, embedder.embed_query if embedder else None
     )
-    return Corpus.of(pages, embedder_identity(system))
+    return Corpus.of(pages, identity_of(embedder))

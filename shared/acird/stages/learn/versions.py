@@ -7,13 +7,14 @@ from acird.method.evaluation.report import ModelSummary, Report
 from acird.method.knowledge.keywords import Method
 from acird.results import ClassPath, Result, moment
 from acird.runtime.schedule import learn_now
-from acird.runtime.system import System
 from acird.stages.learn.publication import activate_model
 from acird.stages.operate.job_control import failed_jobs
 from acird.storage.catalog import models
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import QueueName
-from acird.storage.catalog.models import ModelRow, Part
+from acird.storage.catalog.models import Part, StoredModel
 from acird.storage.catalog.state import read_state
+from acird.storage.queues.port import Broker, announce
 
 _LISTED_CLASSES = 50
 _LISTED_KEYWORDS = 10
@@ -47,49 +48,49 @@ class Learned(Result):
     model: ModelVersion | None
 
 
-def ask_to_learn(system: System) -> int | None:
-    """Returns the version that serves until the run is done."""
-    with system.catalog.write() as db:
+def ask_to_learn(catalog: Catalog, broker: Broker) -> int | None:
+    """Ask for a learning run now. Returns the version that serves until it is done."""
+    with catalog.write() as db:
         learn_now(db)
         serving = read_state(db).model
-    system.announce(QueueName.LEARN)
+    announce(broker, QueueName.LEARN)
     return serving
 
 
-def learning_outcome(system: System, served_before: int | None) -> Learned:
-    if failures := failed_jobs(system, QueueName.LEARN):
+def learning_outcome(catalog: Catalog, served_before: int | None) -> Learned:
+    if failures := failed_jobs(catalog, QueueName.LEARN):
         raise AcirdError(f"learning failed, and the old model still serves: {failures[0].cause}")
-    model = active_model(system)
+    model = active_model(catalog)
     return Learned(changed=(model and model.version) != served_before, model=model)
 
 
-def list_models(system: System) -> list[ModelVersion]:
+def list_models(catalog: Catalog) -> list[ModelVersion]:
     """Newest first."""
-    with system.catalog.read() as db:
+    with catalog.read() as db:
         active = read_state(db).model
         return [_version(row, active) for row in models.published_models(db)]
 
 
-def active_model(system: System) -> ModelVersion | None:
-    return next((each for each in list_models(system) if each.active), None)
+def active_model(catalog: Catalog) -> ModelVersion | None:
+    return next((each for each in list_models(catalog) if each.active), None)
 
 
-def held_out_report(system: System) -> Report | None:
+def held_out_report(catalog: Catalog) -> Report | None:
     """The evaluation that the serving model made of itself."""
-    with system.catalog.read() as db:
+    with catalog.read() as db:
         stored = models.get_part(db, read_state(db).model or 0, Part.REPORT)
     return Report.model_validate_json(stored) if stored else None
 
 
-def compare_models(system: System, before: int, after: int) -> Comparison:
-    with system.catalog.read() as db:
-        current = system.current(db)
+def compare_models(catalog: Catalog, before: int, after: int) -> Comparison:
+    with catalog.read() as db:
+        current = catalog.current(db)
         versions = [
             _version(models.get_model(db, each), current.state.model) for each in (before, after)
         ]
         old, new = (
             {
-                class_id: [k["term"] for k in own]
+                class_id: [keyword.term for keyword in own]
                 for class_id, own in models.get_keywords(db, each, Method.DEFAULT)
             }
             for each in (before, after)
@@ -107,17 +108,17 @@ def compare_models(system: System, before: int, after: int) -> Comparison:
     return Comparison(before=versions[0], after=versions[1], keywords=keywords)
 
 
-def roll_back(system: System, version: int | None = None) -> ModelVersion:
+def roll_back(catalog: Catalog, broker: Broker, version: int | None = None) -> ModelVersion:
     """Serve an earlier model, by default the one before, until people's filings next change."""
-    with system.catalog.write() as db:
+    with catalog.write() as db:
         active = read_state(db).model or 0
-        earlier = [row.id for row in models.published_models(db) if row.id < active]
+        earlier = [row.version for row in models.published_models(db) if row.version < active]
         if version is None and not earlier:
             raise ConflictError("there is no earlier model to go back to")
         row = models.get_model(db, earlier[0] if version is None else version)
-        activate_model(system, db, row.id)
-    system.announce(QueueName.PARSE)
-    return _version(row, row.id)
+        activate_model(catalog, db, row.version)
+    announce(broker, QueueName.PARSE)
+    return _version(row, row.version)
 
 
 def _without(terms: list[str], others: list[str]) -> list[str]:
@@ -125,11 +126,11 @@ def _without(terms: list[str], others: list[str]) -> list[str]:
     return [term for term in terms if term.casefold() not in known]
 
 
-def _version(row: ModelRow, active: int | None) -> ModelVersion:
+def _version(row: StoredModel, active: int | None) -> ModelVersion:
     return ModelVersion(
-        **row.summary,
-        version=row.id,
-        active=row.id == active,
+        **dict(row.summary),
+        version=row.version,
+        active=row.version == active,
         published_at=moment(row.published_at),
         seconds=round(row.published_at - row.started_at, 1),
     )

@@ -1,18 +1,20 @@
 """Give everything back. People's filings are kept apart from the model's."""
 
+from datetime import UTC, datetime
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
 
-from sqlalchemy import Connection, exists
-
 from acird.formats.items import Exported
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.runtime.system import System
+from acird.results import moment
+from acird.runtime.filing_rules import out_of_inboxes
 from acird.storage.catalog.analyses import sized_batches
+from acird.storage.catalog.contents import Content, get_contents
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, get_filings, rejected_in
-from acird.storage.catalog.pages import get_bodies, get_pages, page_ids
-from acird.storage.catalog.tables import filings, pages
+from acird.storage.catalog.pages import Origin, get_pages
+from acird.storage.catalog.selections import exported_ids
 from acird.urls import shown
 
 
@@ -23,11 +25,11 @@ class ExportFormat(StrEnum):
     SKOS = "skos"
 
 
-def export(system: System, form: ExportFormat, *, with_passwords: bool = True) -> Iterator[str]:
-    """The directory at one moment, in pieces."""
-    with system.catalog.read(snapshot=True) as db:
-        taxonomy = system.current(db).taxonomy
-        listed = _pages(db, taxonomy, with_bodies=form is ExportFormat.JSONL)
+def export(catalog: Catalog, form: ExportFormat, *, with_passwords: bool = True) -> Iterator[str]:
+    """Write the directory as it is at one moment, in pieces."""
+    with catalog.read(snapshot=True) as db:
+        taxonomy = catalog.current(db).taxonomy
+        listed = _pages(db, taxonomy, form)
         if not with_passwords:
             listed = (replace(page, url=shown(page.url)) for page in listed)
         match form:
@@ -49,26 +51,31 @@ def export(system: System, form: ExportFormat, *, with_passwords: bool = True) -
                 yield from write_skos(taxonomy)
 
 
-def _pages(db: Connection, taxonomy: Taxonomy, *, with_bodies: bool) -> Iterator[Exported]:
-    is_filed = exists().where(filings.c.page_id == pages.c.id)
-    wanted = page_ids(
-        db, pages.c.duplicate_of.is_(None), pages.c.visible | pages.c.listed | is_filed
-    )
-    for ids in sized_batches(db, wanted):
-        rows, stored = get_pages(db, ids), get_filings(db, ids)
-        bodies = get_bodies(db, ids) if with_bodies else {}
-        for page_id in ids:
-            row, own = rows[page_id], stored[page_id]
-            text, html = bodies.get(page_id, (None, None))
+def _pages(db: Connection, taxonomy: Taxonomy, form: ExportFormat) -> Iterator[Exported]:
+    for ids in sized_batches(db, exported_ids(db)):
+        pages, filings = get_pages(db, ids), get_filings(db, ids)
+        contents = {}
+        if form is ExportFormat.JSONL:
+            contents = get_contents(db, {page.content for page in pages.values()})
+        for page in map(pages.__getitem__, ids):
+            by_model = [each for each in filings[page.id] if each.source == FiledBy.MODEL]
+            by_people = [each for each in filings[page.id] if each.source != FiledBy.MODEL]
+            # Bookmarks show the model's filings as folders too, so there they also empty an inbox.
+            counted = by_people + by_model if form is ExportFormat.BOOKMARKS else by_people
+            counted = out_of_inboxes(counted, taxonomy)
+            content = contents.get(page.content, Content())
             yield Exported(
-                url=row.url,
-                title=row.given_title or row.title,
-                description=row.description,
-                text=text,
-                html=html,
-                classes=taxonomy.paths(each.class_id for each in own if each.is_by_people),
-                rejected=taxonomy.paths(rejected_in(own)),
-                model_classes=taxonomy.paths(
-                    each.class_id for each in own if each.source == FiledBy.MODEL
-                ),
+                url=page.url,
+                title=page.given_title,
+                page_title=page.title if page.content and not page.given_title else "",
+                description=page.description,
+                tags=page.tags,
+                saved=None if page.saved_at is None else datetime.fromtimestamp(page.saved_at, UTC),
+                text=content.text,
+                html=content.html,
+                fetched=page.checked_at is not None and not page.supplied,
+                found=page.origin == Origin.FOUND,
+                classes=taxonomy.paths(each.class_id for each in counted if each.is_by_people),
+                rejected=taxonomy.paths(rejected_in(by_people)),
+                model_classes=taxonomy.paths(each.class_id for each in by_model),
             )

@@ -1,22 +1,24 @@
 """Counts, queues, failures and readiness."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 
 from pydantic import Field
-from sqlalchemy import Connection, func, select
 
 from acird.errors import AcirdError
 from acird.results import Result
 from acird.runtime.system import System
 from acird.storage.catalog import job_counts
+from acird.storage.catalog.classes import count_classes
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import JobState, QueueName
+from acird.storage.catalog.job_reports import StateCount, count_by_cause, count_by_state
 from acird.storage.catalog.latencies import recent_quantiles
-from acird.storage.catalog.models import find_model
+from acird.storage.catalog.models import get_model
 from acird.storage.catalog.pages import count_searchable
 from acird.storage.catalog.reviews import Reason, count_reviews
 from acird.storage.catalog.state import read_state
-from acird.storage.catalog.tables import classes, jobs
 from acird.storage.catalog.workers import live_workers
 
 
@@ -61,19 +63,18 @@ class Status(Queues):
     review: dict[Reason, int]
 
 
-def status(system: System) -> Status:
-    with system.catalog.read(snapshot=True) as db:
-        class_count = db.scalar(select(func.count()).select_from(classes)) or 0
+def status(catalog: Catalog) -> Status:
+    with catalog.read(snapshot=True) as db:
         return Status(
             **dict(_queues(db)),
             pages=count_searchable(db),
-            classes=class_count,
+            classes=count_classes(db),
             review=count_reviews(db),
         )
 
 
-def queues(system: System) -> Queues:
-    with system.catalog.read(snapshot=True) as db:
+def queues(catalog: Catalog) -> Queues:
+    with catalog.read(snapshot=True) as db:
         return _queues(db)
 
 
@@ -87,7 +88,7 @@ def readiness(system: System) -> dict[str, str | None]:
     checks: dict[str, Callable[[], object]] = {
         system.catalog.name: check_catalog,
         system.index.name: system.index.owner,
-        system.queue.name: system.queue.ping,
+        system.broker.name: system.broker.ping,
     }
     problems: dict[str, str | None] = dict.fromkeys(checks)
     for name, check in checks.items():
@@ -100,25 +101,23 @@ def readiness(system: System) -> dict[str, str | None]:
 
 def _queues(db: Connection) -> Queues:
     state, now = read_state(db), time.time()
-    by_state = select(jobs.c.state, jobs.c.queue, func.count(), func.min(jobs.c.not_before))
-    found = {
-        (row[1], row[0]): row[2:]
-        for row in db.execute(by_state.group_by(jobs.c.state, jobs.c.queue))
-    }
+    counts: dict[tuple[str, str], StateCount] = defaultdict(lambda: StateCount(0, now))
+    counts |= count_by_state(db)
     failures, rates, workers = _failures(db), job_counts.rates(db), live_workers(db)
     statuses = {
         queue: QueueStatus(
-            **{each.value: found.get((queue, each), (0,))[0] for each in JobState},
+            waiting=counts[queue, JobState.WAITING].jobs,
+            running=counts[queue, JobState.RUNNING].jobs,
+            failed=counts[queue, JobState.FAILED].jobs,
             retrying=sum(each.retrying for each in failures if each.queue is queue),
-            oldest_age=round(max(0, now - found.get((queue, JobState.WAITING), (0, now))[1]), 1),
+            oldest_age=round(max(0, now - counts[queue, JobState.WAITING].first_due), 1),
             rate=round(rates.get(queue, 0), 2),
             workers=workers.get(queue, 0),
             paused=queue in state.paused,
         )
         for queue in QueueName
     }
-    model = find_model(db, state.model or 0)
-    age = round(now - model.published_at, 1) if model else None
+    age = round(now - get_model(db, state.model).published_at, 1) if state.model else None
     searches, (p50, p95) = recent_quantiles(db, (0.5, 0.95))
     latency = Latency(searches=searches, p50=p50, p95=p95)
     return Queues(
@@ -127,13 +126,13 @@ def _queues(db: Connection) -> Queues:
 
 
 def _failures(db: Connection) -> list[FailureCount]:
-    failed = func.count().filter(jobs.c.state == JobState.FAILED)
-    query = select(jobs.c.queue, jobs.c.cause_code, failed, func.count(), func.min(jobs.c.cause))
-    rows = db.execute(query.where(jobs.c.cause_code > "").group_by(jobs.c.cause_code, jobs.c.queue))
-    counts = [
+    return [
         FailureCount(
-            queue=queue, cause=cause, failed=final, retrying=total - final, example=example
+            queue=QueueName(each.queue),
+            cause=each.code,
+            failed=each.failed,
+            retrying=each.total - each.failed,
+            example=each.example,
         )
-        for queue, cause, final, total, example in rows
+        for each in sorted(count_by_cause(db), key=lambda each: -each.total)
     ]
-    return sorted(counts, key=lambda each: -each.failed - each.retrying)

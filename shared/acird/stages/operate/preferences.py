@@ -8,7 +8,8 @@ from acird.method.text.chinese import HAN, simplify
 from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagKind, TagRule
 from acird.results import Result
 from acird.runtime.schedule import request_learning, request_rescan
-from acird.runtime.system import System
+from acird.settings import Settings
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.state import new_stamp, read_state, set_state
 from acird.storage.catalog.terms import Term, TermSource, frequent_queries, get_terms, store_terms
 
@@ -34,14 +35,14 @@ class TermEntry(Result):
     queries: int = 0
 
 
-def list_tags(system: System) -> list[Tag]:
-    with system.catalog.read() as db:
+def list_tags(catalog: Catalog) -> list[Tag]:
+    with catalog.read() as db:
         table = read_state(db).tags
     tags = [Tag(tag=tag, kind=rule.kind, weight=rule.weight) for tag, rule in table.items()]
     return sorted(tags, key=lambda each: (list(TagKind).index(each.kind), -each.weight, each.tag))
 
 
-def set_tag(system: System, tag: str, kind: TagKind | None, weight: float | None = None) -> None:
+def set_tag(catalog: Catalog, tag: str, kind: TagKind | None, weight: float | None = None) -> None:
     """With neither kind nor weight, the tag goes back to its default. Pages are analysed again."""
     tag = tag.strip("<> ").lower()
     if not _TAG_NAME.fullmatch(tag):
@@ -51,18 +52,18 @@ def set_tag(system: System, tag: str, kind: TagKind | None, weight: float | None
         kind = kind or TagKind.INFORMATIVE
         is_weighted = kind is TagKind.INFORMATIVE and weight is not None
         rule = TagRule(kind, weight if is_weighted and weight is not None else PLAIN_WEIGHT)
-    with system.catalog.write() as db:
+    with catalog.write() as db:
         changes = read_state(db).tag_changes | {tag: (rule.kind, rule.weight)}
         if rule == DEFAULT_TAGS.get(tag, SKIPPABLE):
             del changes[tag]
         set_state(db, tag_changes=changes, analyser_stamp=new_stamp())
-        set_state(db, analysed_with=system.current(db).analyser.version)
+        set_state(db, analysed_with=catalog.current(db).analyser.version)
         request_rescan(db)
 
 
-def list_terms(system: System) -> list[TermEntry]:
-    with system.catalog.read() as db:
-        analyser, known = system.current(db).analyser, get_terms(db)
+def list_terms(catalog: Catalog) -> list[TermEntry]:
+    with catalog.read() as db:
+        analyser, known = catalog.current(db).analyser, get_terms(db)
         frequent = frequent_queries(db, _LEAST_QUERIES)
     proposed = [
         TermEntry(term=term, source=TermSource.QUERIES, proposed=True, queries=count)
@@ -72,7 +73,7 @@ def list_terms(system: System) -> list[TermEntry]:
     return proposed + [TermEntry(**vars(each)) for each in known.values()]
 
 
-def change_terms(system: System, add: Sequence[str] = (), ban: Sequence[str] = ()) -> None:
+def change_terms(catalog: Catalog, add: Sequence[str] = (), ban: Sequence[str] = ()) -> None:
     """Add terms, or ban them from being used or discovered. Their pages are analysed again."""
     terms = {
         term.strip(): banned for banned, listed in ((False, add), (True, ban)) for term in listed
@@ -80,21 +81,21 @@ def change_terms(system: System, add: Sequence[str] = (), ban: Sequence[str] = (
     if wrong := [term for term in terms if not _CHINESE_TERM.fullmatch(term)]:
         raise InputError(f"a term is 2 to 16 Chinese characters, which {wrong[0][:80]!r} is not")
     if terms:
-        with system.catalog.write() as db:
+        with catalog.write() as db:
             store_terms(
                 db, (Term(term, TermSource.EDITOR, banned) for term, banned in terms.items())
             )
             request_rescan(db, map(simplify, terms))
 
 
-def target_precision(system: System) -> float:
-    with system.catalog.read() as db:
+def target_precision(catalog: Catalog) -> float:
+    with catalog.read() as db:
         return read_state(db).target_precision
 
 
-def set_target_precision(system: System, target: float) -> None:
+def set_target_precision(catalog: Catalog, settings: Settings, target: float) -> None:
     if not LOWEST_TARGET <= target <= HIGHEST_TARGET:
         raise InputError(f"the target precision is from {LOWEST_TARGET} to {HIGHEST_TARGET}")
-    with system.catalog.write() as db:
+    with catalog.write() as db:
         set_state(db, target_precision=target)
-        request_learning(db, system.settings.learn_delay)
+        request_learning(db, settings.learn_delay)

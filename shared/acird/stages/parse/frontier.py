@@ -5,45 +5,54 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection
-
 from acird.errors import InputError
 from acird.formats.file_types import is_never_a_page
 from acird.method.text.links import resolve_all
 from acird.stages.parse.page_reader import Reading
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
-from acird.storage.catalog.pages import PageRow, create_pages, find_pages, new_page
+from acird.storage.catalog.pages import (
+    NewPage,
+    StoredPage,
+    create_pages,
+    find_pages,
+    mark_added,
+)
 from acird.storage.catalog.submissions import (
     NO_LINKS,
     Frontier,
     Scope,
     add_members,
     get_submission,
+    mark_cut_short,
     member_depths,
-    update_submission,
 )
+from acird.storage.catalog.trash import find_deleted
 from acird.urls import authority, check_identifier, page_key
 
 
-def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) -> bool:
-    """Returns whether any page was filed."""
-    if not (reading.source or (reading.links and frontier.depth > 0)):
+def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Reading) -> bool:
+    """Queue the addresses that one page leads to. Returns whether any page was filed."""
+    if not (reading.listing or (reading.links and frontier.depth > 0)):
         return False
     submission = get_submission(db, frontier.submission_id)
-    scope = Scope.model_validate(submission.scope)
+    scope = submission.scope
     urls, depth = _next_step(frontier, scope, page, reading)
     wanted = {page_key(url): url for url in _valid(urls)}
     known = find_pages(db, wanted)
+    # A crawl does not bring back what an editor deleted.
+    for deleted in find_deleted(db, wanted.keys() - known.keys()):
+        wanted.pop(page_key(deleted.url), None)
     depths = member_depths(db, submission.id, [row.id for row in known.values()])
 
     new_keys = [key for key in wanted if key not in known or known[key].id not in depths]
     room = max(0, scope.max_pages - submission.page_count)
     if len(new_keys) > room:
-        update_submission(db, submission.id, cut_short=True)
+        mark_cut_short(db, submission.id)
     ids = create_pages(
-        db, [new_page(key, wanted[key]) for key in new_keys[:room] if key not in known]
+        db, [NewPage(key, wanted[key], {}) for key in new_keys[:room] if key not in known]
     )
     ids |= {key: known[key].id for key in new_keys[:room] if key in known}
     # A page met again by a shorter way may now be followed further, from its stored body.
@@ -52,47 +61,49 @@ def follow(db: Connection, frontier: Frontier, page: PageRow, reading: Reading) 
     add_members(db, submission.id, [*ids.values(), *nearer], depth)
     enqueue(db, Kind.FETCH, (page_id for page_id in ids.values() if page_id not in supplied))
     enqueue(db, Kind.PARSE, [*nearer, *supplied.intersection(ids.values() if depth > 0 else ())])
-    if not reading.source:
+    if not reading.listing:
         return False
-    shown = {row.id: row.duplicate_of or row.id for row in known.values()}
-    entries = [shown.get(each, each) for each in (*ids.values(), *depths) if each != page.id]
+    entries = [each for each in (*ids.values(), *depths) if each != page.id]
     if entries and _hand_down_filings(db, page.id, entries):
-        enqueue(db, Kind.PARSE, set(shown.values()) - {page.id})
+        enqueue(db, Kind.PARSE, {row.id for row in known.values()} - {page.id})
         return True
     return False
 
 
-def _hand_down_filings(db: Connection, source_id: int, entries: list[int]) -> bool:
-    """To file a sitemap or a feed is to file what it lists."""
-    if not (given := get_filings(db, [source_id])[source_id]):
+def _hand_down_filings(db: Connection, listing_id: int, entries: list[int]) -> bool:
+    """Pass a sitemap's or a feed's filings to what it lists. Returns whether it had any."""
+    if not (
+        given := [f for f in get_filings(db, [listing_id])[listing_id] if f.source != FiledBy.MODEL]
+    ):
         return False
-    new: dict[int, list[Filing]] = {source_id: []}
+    new: dict[int, list[Filing]] = {listing_id: []}
     stored = get_filings(db, entries)
     for page_id in entries:
         by_people = [filing for filing in stored[page_id] if filing.source != FiledBy.MODEL]
         new[page_id] = list({each.class_id: each for each in (*given, *by_people)}.values())
     replace_filings(db, new)
+    mark_added(db, entries)
     return True
 
 
 def _next_step(
-    frontier: Frontier, scope: Scope, page: PageRow, reading: Reading
+    frontier: Frontier, scope: Scope, page: StoredPage, reading: Reading
 ) -> tuple[list[str], int]:
     """The addresses to visit from this page, and how many links may be followed from those."""
     is_start = frontier.depth == scope.depth
     final_url = page.final_url or page.url
     # Only an address that a person gave may redirect the crawl to another site.
     sites = {_site(page.url), _site(final_url)} if is_start else {_site(page.url)}
-    source = reading.source
-    if source and source.lists_sitemaps:
-        urls = resolve_all(final_url, source.entries or [])
+    listing = reading.listing
+    if listing and listing.lists_sitemaps:
+        urls = resolve_all(final_url, listing.entries or [])
         return [url for url in urls if _site(url) in sites], frontier.depth
-    if source:
-        urls, depth = resolve_all(final_url, source.entries or []), frontier.depth
+    if listing:
+        urls, depth = resolve_all(final_url, listing.entries or []), frontier.depth
     else:
         links, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
         urls = [url for url in links if not is_never_a_page(urlsplit(url).path)]
-    may_leave = source is not None and source.is_feed and is_start
+    may_leave = listing is not None and listing.is_feed and is_start
     urls = [url for url in urls if (may_leave or _site(url) in sites) and _in_scope(url, scope)]
     return urls, depth if depth > 0 else NO_LINKS
 

@@ -1,10 +1,15 @@
 """The jobs of the parse queue."""
 
+from contextlib import suppress
+
+from acird.errors import BackendDownError
+from acird.runtime.fresh_index import follow_up
 from acird.runtime.index_sync import INDEX_HANDLERS
-from acird.runtime.worker import Handlers
+from acird.runtime.system import System
+from acird.runtime.worker import Handlers, work_here
 from acird.stages.parse.parse_job import parse_pages
 from acird.stages.parse.revisits import refile_pages, rescan_pages
-from acird.storage.catalog.job_kinds import Kind
+from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 
 PARSE_HANDLERS: Handlers = {
     Kind.PARSE: parse_pages,
@@ -12,3 +17,11 @@ PARSE_HANDLERS: Handlers = {
     Kind.RESCAN: rescan_pages,
     **INDEX_HANDLERS,
 }
+
+
+def parse_now(system: System) -> None:
+    """Read the pages that a person has just changed, without waiting for a worker."""
+    # The jobs are stored, so if the index is down a worker does them when it is back.
+    with suppress(BackendDownError):
+        work_here(system, QueueName.PARSE, {Kind.PARSE: parse_pages}, Priority.URGENT)
+    follow_up(system)

@@ -1,7 +1,7 @@
-"""Read one page: from its stored body, from a new download, or from its title and address alone."""
+"""Read one page: from its stored content, from a new download, or from its entry alone."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
@@ -9,137 +9,236 @@ from selectolax.lexbor import LexborHTMLParser
 from acird.errors import InputError
 from acird.formats.documents import Document, read_document
 from acird.formats.titles import first_line
-from acird.method.text.analyser import Analyser, Analysis
+from acird.method.text.analyser import Analyser, Analysis, Run
 from acird.method.text.links import canonical_address, followed_links, robot_directives
-from acird.method.text.placeholders import placeholder_kind
+from acird.method.text.placeholders import find_placeholder, has_few_words
 from acird.method.text.spans import Markup, parse_html, read_html
+from acird.stages.parse.doubts import Fetch, doubt_about
+from acird.storage.catalog.contents import Content, digest
 from acird.storage.catalog.downloads import Download
 from acird.storage.catalog.job_kinds import Cause
-from acird.storage.catalog.pages import LinkState, PageRow, body_digest, digest
-from acird.urls import is_web, loose_form, page_key, site_of
+from acird.storage.catalog.pages import LinkState, Origin, PageChanges, StoredPage
+from acird.urls import loose_form, page_key, site_of
 
 _NOINDEX = Cause("noindex", "the page asks robots not to index it")
+# Two records that say only "N/A" or "See the website" are not one page.
+_LEAST_SUPPLIED_TWIN_CHARACTERS = 100
 
 
 @dataclass
 class Reading:
-    """Without an `analysis` the page is not shown. `changes` are for its row in the catalog."""
+    """What a page came to. Without an `analysis` it is not shown."""
 
     analysis: Analysis | None = None
-    changes: dict[str, Any] = field(default_factory=dict)
-    new_body: Document | None = None
+    # The words of a first fetch in doubt, which are searched but not learned.
+    doubted_runs: list[Run] = field(default_factory=list)
+    changes: PageChanges = field(default_factory=PageChanges)
+    new_content: Content | None = None
+    # None when the text that the address last showed was not read.
+    served_few_words: bool | None = None
     links: list[str] = field(default_factory=list)
-    source: Document | None = None
+    # A sitemap or a feed.
+    listing: Document | None = None
     failure: Cause | None = None
 
 
-class PageReader:
-    def __init__(self, analyser: Analyser, page: PageRow, *, wants_links: bool) -> None:
-        self._analyser, self._page, self._wants_links = analyser, page, wants_links
-        self._url = page.final_url or page.url
+class _Parsed:
+    """A content, parsed when it is first looked at."""
 
-    def read(self, stored: Document, download: Download | None) -> Reading:
+    def __init__(self, content: Content, analyser: Analyser) -> None:
+        self.content, self._analyser = content, analyser
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser | None:
+        return parse_html(self.content.html) if self.content.html else None
+
+    @cached_property
+    def markup(self) -> Markup:
+        return read_html(self.tree, self._analyser.tags) if self.tree else Markup()
+
+    @cached_property
+    def text(self) -> str:
+        return self.markup.text or (self.content.text or "").strip()
+
+    @cached_property
+    def text_digest(self) -> str:
+        return digest(self.markup.title, " ".join(self.text.split())) if self.text else ""
+
+
+class PageReader:
+    """`stored` is the page's good content or, if it never had any, the content in doubt."""
+
+    def __init__(
+        self, analyser: Analyser, page: StoredPage, stored: Content, *, wants_links: bool
+    ) -> None:
+        self._analyser, self._page, self._wants_links = analyser, page, wants_links
+        self._stored = _Parsed(stored, analyser)
+        self._nothing = _Parsed(Content(), analyser)
+
+    def read(self, download: Download | None) -> Reading:
+        is_fetched = download is not None and not self._page.supplied
         try:
-            if download and not self._page.supplied:
-                return self._read_download(download, stored)
-            return self._read_stored(stored)
+            return self._read_download(download) if download and is_fetched else self._read_stored()
         except InputError as error:
             failure = Cause("unreadable", str(error))
         # Whatever was good about the page stays.
-        reading = self._read_stored(stored if download else Document())
+        if not is_fetched:
+            self._stored = self._nothing
+        reading = self._read_stored()
         reading.failure, reading.changes["cause"] = failure, failure.message
         return reading
 
-    def _read_stored(self, body: Document) -> Reading:
+    def _read_stored(self) -> Reading:
         page = self._page
-        if not (page.listed or page.body_digest or page.link == LinkState.SUSPECT):
-            return Reading()
-        tree, markup = self._parse(body)
-        reading = self._analyse(markup, body)
-        if tree and self._wants_links and "nofollow" not in robot_directives(tree, ""):
-            reading.links = followed_links(tree, self._url)
+        if not page.content:
+            if page.doubted_content:
+                return self._analyse_doubted(self._stored)
+            return self._analyse(self._nothing) if page.origin == Origin.LISTED else Reading()
+        reading = self._analyse(self._stored)
+        reading.links = self._links(self._stored, page.final_url or page.url, "")
+        if not page.doubted_content:
+            reading.served_few_words = has_few_words(self._stored.text)
         return reading
 
-    def _read_download(self, download: Download, stored: Document) -> Reading:
-        document = read_document(
-            download.content, download.headers.get("content-type", ""), self._url
-        )
-        if document.entries is not None and not self._page.listed:
-            kind = "feed" if document.is_feed else "sitemap"
-            cause = f"a {kind} of {len(document.entries):,} addresses, which is not a page itself"
-            return Reading(source=document, changes={"cause": cause})
-        tree, markup = self._parse(document)
-        text = markup.text
-        if tree and (placeholder := placeholder_kind(tree, markup.title, text)):
-            return self._suspect(self._parse(stored)[1], stored, f"the address shows {placeholder}")
+    def _read_download(self, download: Download) -> Reading:
+        page = self._page
+        content_type = download.headers.get("content-type", "")
+        document = read_document(download.content, content_type, download.url)
+        if document.entries is not None and page.origin != Origin.LISTED:
+            return self._read_listing(document, download)
+        served = _Parsed(Content(document.text, document.html), self._analyser)
+        robots_header = download.headers.get("x-robots-tag", "")
+        is_noindex = "noindex" in robot_directives(served.tree, robots_header)
 
-        directives = robot_directives(tree, download.headers.get("x-robots-tag", ""))
-        if not (text or document.text or "noindex" in directives):
-            _, former = self._parse(stored)
-            if stored.text or former.text:
-                return self._suspect(former, stored, "the address shows an empty page")
-        if "noindex" in directives:
-            reading = self._analyse(Markup(), Document()) if self._page.listed else Reading()
-            reading.new_body = Document()
-            reading.failure = None if self._page.listed else _NOINDEX
-            reading.changes |= {
-                "link": LinkState.BLOCKED,
-                "cause": _NOINDEX.message,
-                "body_digest": "",
-            }
+        if doubt := self._doubt(served, download, is_noindex=is_noindex):
+            reading = self._read_doubted(served, download, doubt, is_noindex=is_noindex)
         else:
-            reading = self._analyse(markup, document)
-            reading.changes |= self._accepted(download, document, reading.changes["content_digest"])
-            reading.changes["canonical_key"] = self._canonical_key(
-                canonical_address(tree, self._url) if tree else None
-            )
-            reading.new_body = document
-        if tree and self._wants_links and "nofollow" not in directives:
-            reading.links = followed_links(tree, self._url)
+            reading = self._read_noindex() if is_noindex else self._read_good(served, download)
+            reading.changes["final_url"] = download.url
+            reading.changes["doubted_content"] = ""
+        if not (doubt and page.content):
+            reading.links = self._links(served, download.url, robots_header)
+        reading.changes["served_digest"] = "" if is_noindex else served.text_digest
+        reading.changes["lists_pages"] = False
+        reading.served_few_words = has_few_words(served.text)
         return reading
 
-    def _parse(self, body: Document) -> tuple[LexborHTMLParser | None, Markup]:
-        tree = parse_html(body.html) if body.html else None
-        return tree, read_html(tree, self._analyser.tags) if tree else Markup()
+    def _doubt(self, served: _Parsed, download: Download, *, is_noindex: bool) -> str | None:
+        page = self._page
+        if served.text_digest and served.text_digest == page.trusted_digest:
+            return None
+        fetch = Fetch(
+            url=page.url,
+            final_url=download.url,
+            good_url=page.final_url if page.content else None,
+            text=served.text,
+            placeholder=find_placeholder(served.tree, served.markup.title, served.text),
+            is_noindex=is_noindex,
+        )
+        return doubt_about(fetch, lambda: self._stored.text if page.content else "")
 
-    def _suspect(self, markup: Markup, stored: Document, cause: str) -> Reading:
-        reading = self._analyse(markup, stored)
-        reading.changes |= {"link": LinkState.SUSPECT, "cause": cause}
+    def _read_listing(self, document: Document, download: Download) -> Reading:
+        reading = self._read_stored()
+        kind = "feed" if document.is_feed else "sitemap"
+        count = len(document.entries or [])
+        reading.listing = document
+        reading.changes["cause"] = f"a {kind} of {count:,} addresses, which is not a page itself"
+        reading.changes["lists_pages"] = not self._page.content
+        reading.changes["final_url"] = download.url
         return reading
 
-    def _accepted(self, download: Download, document: Document, content: str) -> dict[str, Any]:
+    def _read_good(self, served: _Parsed, download: Download) -> Reading:
+        page, reading = self._page, self._analyse(served)
         # Without its links stored, a page must be read whole again, not asked "has it changed?".
         may_ask = "nofollow" not in download.headers.get("x-robots-tag", "").lower()
-        return {
-            "body_digest": body_digest(document.text, document.html),
-            "served_digest": content,
-            "etag": download.headers.get("etag") if may_ask else None,
-            "last_modified": download.headers.get("last-modified") if may_ask else None,
-        }
+        reading.new_content = served.content
+        reading.changes |= PageChanges(
+            content=digest(*served.content),
+            canonical_key=self._canonical_key(served, download.url),
+            etag=download.headers.get("etag") if may_ask else None,
+            last_modified=download.headers.get("last-modified") if may_ask else None,
+        )
+        if page.content and served.text_digest != page.text_digest:
+            reading.changes["former_content"] = page.content
+            reading.changes["former_text_digest"] = page.text_digest
+        return reading
 
-    def _canonical_key(self, canonical: str | None) -> str:
+    def _read_doubted(
+        self, served: _Parsed, download: Download, doubt: str, *, is_noindex: bool
+    ) -> Reading:
+        if is_noindex:
+            served = self._nothing
+        if self._page.content:
+            reading = self._read_stored()
+        else:
+            reading = self._analyse_doubted(served)
+            reading.changes["final_url"] = download.url
+        reading.new_content = served.content
+        reading.changes |= PageChanges(
+            doubted_content=digest(*served.content), link=LinkState.SUSPECT, cause=doubt
+        )
+        return reading
+
+    def _read_noindex(self) -> Reading:
+        """The page's owner wants its text gone. What a person said of it stays."""
+        page = self._page
+        has_own_words = page.origin == Origin.LISTED
+        reading = self._analyse(self._nothing) if has_own_words else Reading(failure=_NOINDEX)
+        reading.changes |= PageChanges(
+            link=LinkState.BLOCKED,
+            cause=_NOINDEX.message,
+            content="",
+            former_content="",
+            former_text_digest="",
+        )
+        return reading
+
+    def _analyse(self, parsed: _Parsed) -> Reading:
+        page, markup, text = self._page, parsed.markup, parsed.content.text
+        if text and not page.given_title and not page.supplied:
+            markup = replace(markup, title=first_line(text))
+        analysis = analyse_page(self._analyser, markup, page.given_title, page.description, text)
+        changes = PageChanges(text_digest=parsed.text_digest, twin_key=self._twin_key(parsed))
+        return Reading(analysis, changes=changes)
+
+    def _analyse_doubted(self, parsed: _Parsed) -> Reading:
+        """The entry's own words are learned as ever. The content is only shown and searched."""
+        reading = self._analyse(self._nothing)
+        text = parsed.content.text
+        doubted = analyse_page(self._analyser, parsed.markup, "", "", text)
+        if own := reading.analysis:
+            whole = "\n".join(filter(None, (own.text, doubted.text)))
+            reading.analysis = replace(own, title=own.title or doubted.title, text=whole)
+        reading.doubted_runs = doubted.runs
+        return reading
+
+    def _twin_key(self, parsed: _Parsed) -> str:
+        page = self._page
+        if not (page.supplied and parsed.text):
+            return parsed.text_digest
+        # In a record of plain text, the given title is the content's own.
+        title = page.given_title if parsed.content.html is None else ""
+        is_telling = len(parsed.text) >= _LEAST_SUPPLIED_TWIN_CHARACTERS
+        if is_telling and not title:
+            return parsed.text_digest
+        return digest(parsed.text_digest, title, "" if is_telling else loose_form(page.url))
+
+    def _links(self, parsed: _Parsed, url: str, robots_header: str) -> list[str]:
+        if not (self._wants_links and parsed.tree):
+            return []
+        is_nofollow = "nofollow" in robot_directives(parsed.tree, robots_header)
+        return [] if is_nofollow else followed_links(parsed.tree, url)
+
+    def _canonical_key(self, parsed: _Parsed, url: str) -> str:
+        canonical = canonical_address(parsed.tree, url) if parsed.tree else None
         # Some sites name their front page as every page's canonical form; that is not believed.
         if not canonical or urlsplit(canonical).path in ("", "/"):
             return ""
         try:
-            return page_key(canonical) if site_of(canonical) == site_of(self._url) else ""
+            key = page_key(canonical) if site_of(canonical) == site_of(url) else ""
         except ValueError:
             return ""
-
-    def _analyse(self, markup: Markup, body: Document) -> Reading:
-        page = self._page
-        if body.text and not (page.given_title or page.supplied):
-            markup.title = first_line(body.text)
-        analysis = analyse_page(
-            self._analyser, markup, page.given_title, page.description, body.text
-        )
-        if not page.supplied and (own_text := markup.text or body.text):
-            content = digest(markup.title, " ".join(own_text.split()))
-        else:
-            # What people gave, and pages without text, are merged only with the same address.
-            place = loose_form(page.url) if is_web(page.url) else page.key
-            content = digest(place, analysis.title, analysis.text)
-        return Reading(analysis, {"content_digest": content})
+        return "" if key == self._page.key else key
 
 
 def analyse_page(

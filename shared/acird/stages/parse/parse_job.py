@@ -1,200 +1,237 @@
-"""The parse handler: read pages, file them, store what was found, and index it."""
+"""The parse job: read a batch of pages, file them, store what was found, and index it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection
-
-from acird.formats.documents import Document
 from acird.method.filing.suggestions import Verdict
-from acird.method.search.tokens import page_tokens
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.text.analyser import Analyser
 from acird.method.text.signature import encode_signature
-from acird.runtime.embeddings import embedder_identity, load_embedder, stored_embeddings
-from acird.runtime.index_sync import documents_of, mark_indexed
-from acird.runtime.placement import is_filed_by_people, settle
+from acird.runtime.duplicates import regroup
+from acird.runtime.embeddings import identity_of, stored_embeddings
+from acird.runtime.filing_rules import is_filed_by_people
+from acird.runtime.index_pages import Tokens, indexed_pages, tokens_of
+from acird.runtime.index_sync import index_stored, record_written
+from acird.runtime.placement import settle
 from acird.runtime.schedule import request_learning
 from acird.runtime.suggestions import PageText, suggest
-from acird.runtime.system import Current, System
-from acird.stages.parse.duplicates import flag_placeholders, merge_duplicates
+from acird.runtime.system import System
+from acird.stages.parse.canonicals import follow_canonicals
 from acird.stages.parse.frontier import follow
 from acird.stages.parse.page_reader import PageReader, Reading
+from acird.stages.parse.shared_texts import doubt_shared_texts
 from acird.storage.catalog import jobs, leases
-from acird.storage.catalog.analyses import encode_runs, pack_analysis
-from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.analyses import (
+    PackedAnalysis,
+    delete_analyses,
+    encode_runs,
+    store_analyses,
+)
+from acird.storage.catalog.compression import compress
+from acird.storage.catalog.contents import (
+    Content,
+    PackedContent,
+    contents_of,
+    digest,
+    drop_unused_contents,
+    get_contents,
+    store_contents,
+)
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import delete_downloads, get_downloads
 from acird.storage.catalog.filings import get_filings
-from acird.storage.catalog.job_kinds import Job, Kind
+from acird.storage.catalog.job_kinds import Job, Kind, Priority
 from acird.storage.catalog.pages import (
-    PageRow,
-    digest,
-    get_bodies,
+    PageChanges,
+    StoredPage,
     get_pages,
-    keep_former_bodies,
-    pack_body,
     raise_revisions,
-    store_bodies,
     update_pages,
 )
 from acird.storage.catalog.state import State, set_state
 from acird.storage.catalog.submissions import Frontier, get_frontiers, mark_expanded
-from acird.storage.catalog.tables import analyses
 
 if TYPE_CHECKING:
     from acird.method.arrays import Array
+    from acird.method.semantic.embedder import Embedder
 
 
 @dataclass
-class _Parsed:
+class _Ready:
     """A reading, made ready to store before the write lock is taken."""
 
+    page: StoredPage
     reading: Reading
-    body: dict[str, bytes | None] | None = None
-    analysis: dict[str, Any] | None = None
-    tokens: tuple[str, str] | None = None
+    content: PackedContent | None = None
+    analysis: PackedAnalysis | None = None
+    tokens: Tokens | None = None
+    embedding: "Array | None" = None
+
+    @property
+    def reads_otherwise(self) -> bool:
+        return self.reading.changes["words_digest"] != self.page.words_digest
 
 
 def parse_pages(system: System, batch: Sequence[Job]) -> None:
-    ids = [job.subject for job in batch]
-    with system.catalog.read() as db:
-        current = system.current(db)
-        rows, bodies, downloads = get_pages(db, ids), get_bodies(db, ids), get_downloads(db, ids)
-        filings, embedded = get_filings(db, ids), stored_embeddings(system, db, ids)
+    catalog, ids = system.catalog, [job.subject for job in batch]
+    with catalog.read(snapshot=True) as db:
+        current = catalog.current(db)
+        pages = get_pages(db, ids)
+        contents = get_contents(db, {p.content or p.doubted_content for p in pages.values()})
+        downloads = get_downloads(db, ids)
+        filings = get_filings(db, ids)
         frontiers = get_frontiers(db, ids)
+        embeddings = stored_embeddings(system.embedder, db, ids)
+
     linked = {frontier.page_id for frontier in frontiers if frontier.depth > 0}
-
-    parsed = {}
-    for page_id, row in rows.items():
-        reader = PageReader(current.analyser, row, wants_links=page_id in linked)
-        reading = reader.read(Document(*bodies.get(page_id, ())), downloads.get(page_id))
-        parsed[page_id] = _prepare(current, row, reading)
-    embeddings = _embed(system, rows, parsed, embedded)
+    ready = {}
+    for page in pages.values():
+        stored = contents.get(page.content or page.doubted_content, Content())
+        reader = PageReader(current.analyser, page, stored, wants_links=page.id in linked)
+        ready[page.id] = _prepare(current.analyser, page, reader.read(downloads.get(page.id)))
+    if system.embedder:
+        _embed(system.embedder, ready, embeddings)
     unfiled = (
-        PageText(rows[each].url, rows[each].site, analysis.runs, embeddings.get(each), each)
-        for each, page in parsed.items()
-        if (analysis := page.reading.analysis)
-        and not is_filed_by_people(filings[each], current.taxonomy)
+        PageText(each.page.url, each.page.site, analysis.runs, each.embedding, page_id)
+        for page_id, each in ready.items()
+        if (analysis := each.reading.analysis)
+        and not is_filed_by_people(filings[page_id], current.taxonomy)
     )
-    verdicts = suggest(system, current, unfiled, filings)
+    verdicts = suggest(system.catalog, system.embedder, current, unfiled, filings)
 
-    with system.catalog.write() as db:
-        latest = system.current(db)
+    with catalog.write() as db:
+        latest = catalog.current(db)
         if _outdates(latest.state, current.state):
             leases.release(db, batch)
             return
-        held = [
-            job for job in leases.still_held(db, batch, unchanged=True) if job.subject in parsed
-        ]
-        parsed = {job.subject: parsed[job.subject] for job in held}
-        has_merged_or_filed = _store(db, latest, parsed, verdicts, frontiers)
-        changed = has_merged_or_filed or any(
-            _reads_otherwise(rows[i], p.reading) for i, p in parsed.items()
-        )
-        if latest.state.embedder not in ("", embedder_identity(system)):
+        held = [job for job in leases.still_held(db, batch, unchanged=True) if job.subject in ready]
+        ready = {job.subject: ready[job.subject] for job in held}
+        regrouped = _store(db, latest.taxonomy, ready, verdicts, batch[0].priority)
+        pages = get_pages(db, ready)
+        has_filed = _follow_all(db, frontiers, pages, ready)
+        if latest.state.embedder not in ("", identity_of(system.embedder)):
             # The next process that has that model will look for the pages that lack it.
             set_state(db, embedder="")
-        if changed and any(job.payload.get("learn", True) for job in held):
+        has_changed = regrouped or has_filed or any(each.reads_otherwise for each in ready.values())
+        if has_changed and any(job.payload.get("learn", True) for job in held):
             request_learning(db, system.settings.learn_delay)
-        documents = documents_of(db, parsed, {each: p.tokens for each, p in parsed.items()})
 
-    system.index.put(documents)
-    with system.catalog.write() as db:
-        mark_indexed(db, documents)
+    # A page with twins is indexed from the catalog, which has their words too.
+    tokens = {page_id: each.tokens for page_id, each in ready.items() if each.tokens}
+    alone = indexed_pages([page for page in pages.values() if page.id not in regrouped], tokens, {})
+    system.index.put(alone)
+    if regrouped:
+        index_stored(catalog, system.index, sorted(regrouped))
+    with catalog.write() as db:
+        record_written(db, alone)
         for job in held:
-            if failure := parsed[job.subject].reading.failure:
+            if failure := ready[job.subject].reading.failure:
                 leases.fail(db, job, failure)
         leases.finish(db, batch)
-
-
-def _embed(
-    system: System, rows: dict[int, PageRow], parsed: dict[int, _Parsed], stored: "dict[int, Array]"
-) -> "dict[int, Array]":
-    """A page that reads as it did keeps its embedding."""
-    embedder, found = load_embedder(system), {}
-    for page_id, page in parsed.items():
-        if page.analysis and (analysis := page.reading.analysis):
-            page.analysis |= {"embedder": None, "embedding": None}
-            if embedder:
-                is_same = page.reading.changes["words_digest"] == rows[page_id].words_digest
-                known = stored.get(page_id) if is_same else None
-                found[page_id] = (
-                    embedder.embed_page(analysis.title, analysis.text) if known is None else known
-                )
-                page.analysis |= {
-                    "embedder": embedder.identity,
-                    "embedding": found[page_id].tobytes(),
-                }
-    return found
 
 
 def _outdates(latest: State, used: State) -> bool:
     return (latest.analyser_stamp, latest.model) != (used.analyser_stamp, used.model)
 
 
-def _prepare(current: Current, page: PageRow, reading: Reading) -> _Parsed:
-    parsed = _Parsed(reading)
-    if reading.new_body and reading.changes["body_digest"] != page.body_digest:
-        parsed.body = pack_body(reading.new_body.text, reading.new_body.html)
-    reading.changes |= {"visible": reading.analysis is not None, "duplicate_of": None}
-    if analysis := reading.analysis:
-        encoded = encode_runs(analysis.runs)
-        parsed.analysis = pack_analysis(page.id, analysis, encoded)
-        parsed.tokens = page_tokens(analysis.runs, current.analyser.address_words(page.url))
-        reading.changes |= {
-            "title": analysis.title,
-            "language": analysis.language,
-            "words_digest": digest(encoded),
-            "analyser": current.analyser.version,
-            "signature": encode_signature(analysis.runs),
-        }
-    return parsed
+def _prepare(analyser: Analyser, page: StoredPage, reading: Reading) -> _Ready:
+    ready, analysis = _Ready(page, reading), reading.analysis
+    if reading.new_content:
+        ready.content = PackedContent.of(*reading.new_content)
+    if analysis is None:
+        reading.changes |= PageChanges(
+            visible=False, title=page.given_title, words_digest="", twin_key="", signature=""
+        )
+        return ready
+    encoded = encode_runs(analysis.runs)
+    doubted = compress(encode_runs(reading.doubted_runs)) if reading.doubted_runs else None
+    ready.analysis = PackedAnalysis(
+        page.id, analysis.tag_counts, compress(analysis.text), compress(encoded), doubted
+    )
+    ready.tokens = tokens_of(analyser, page, analysis.runs + reading.doubted_runs)
+    reading.changes |= PageChanges(
+        # If it is a duplicate, regrouping hides it again.
+        visible=True,
+        title=analysis.title,
+        language=analysis.language,
+        words_digest=digest(encoded),
+        analyser=analyser.version,
+        signature=encode_signature(analysis.runs),
+    )
+    return ready
+
+
+def _embed(embedder: "Embedder", ready: Mapping[int, _Ready], stored: "dict[int, Array]") -> None:
+    """Embed each page, unless it reads as it did and has an embedding already."""
+    for page_id, each in ready.items():
+        if not (each.analysis and (analysis := each.reading.analysis)):
+            continue
+        if page_id in stored and not each.reads_otherwise:
+            each.embedding = stored[page_id]
+        elif each.reading.doubted_runs:
+            each.embedding = embedder.embed_page(each.page.given_title, each.page.description)
+        else:
+            each.embedding = embedder.embed_page(analysis.title, analysis.text)
+        each.analysis = each.analysis._replace(
+            embedder=embedder.identity, embedding=each.embedding.tobytes()
+        )
 
 
 def _store(
     db: Connection,
-    current: Current,
-    parsed: dict[int, _Parsed],
-    verdicts: dict[int, Verdict],
-    frontiers: Sequence[Frontier],
-) -> bool:
-    """Returns whether pages were merged, or filed by a sitemap or a feed."""
-    new_bodies = {each: p.body for each, p in parsed.items() if p.body}
-    keep_former_bodies(db, new_bodies.keys())
-    store_bodies(db, new_bodies)
-    delete_downloads(db, parsed.keys())
-    upsert(db, analyses, [p.analysis for p in parsed.values() if p.analysis])
-    update_pages(db, {each: p.reading.changes for each, p in parsed.items()})
+    taxonomy: Taxonomy,
+    ready: Mapping[int, _Ready],
+    verdicts: Mapping[int, Verdict],
+    priority: Priority,
+) -> set[int]:
+    """Write a batch's readings. Returns the pages that have, or have just had, twins."""
+    store_contents(db, (each.content for each in ready.values() if each.content))
+    store_analyses(db, (each.analysis for each in ready.values() if each.analysis))
+    delete_analyses(db, [page_id for page_id, each in ready.items() if not each.analysis])
+    delete_downloads(db, ready.keys())
+    update_pages(db, {page_id: each.reading.changes for page_id, each in ready.items()})
+    fetched = [each for each in ready.values() if "served_digest" in each.reading.changes]
+    drop_unused_contents(db, contents_of(each.page for each in fetched))
+    doubt_shared_texts(db, _served_texts(ready))
 
-    served = {p.reading.changes.get("served_digest", "") for p in parsed.values()} - {""}
-    flag_placeholders(db, served)
-    rows = get_pages(db, parsed)
-    merged = merge_duplicates(db, rows.values())
-    twins = merged - parsed.keys()
-    settle(db, current.taxonomy, [*parsed, *twins], verdicts)
-    raise_revisions(db, [*parsed, *twins])
-    jobs.enqueue(db, Kind.INDEX, twins)
-    has_filed = bool(frontiers) and _follow_all(db, frontiers, rows, parsed)
-    return has_filed or bool(merged)
+    pages = get_pages(db, ready)
+    pages |= {page.id: page for page in follow_canonicals(db, pages.values())}
+    regrouped = regroup(db, pages.values())
+    changed = list(ready.keys() | regrouped)
+    settle(db, taxonomy, changed, verdicts)
+    raise_revisions(db, changed)
+    # Should this process end before it has indexed them, these jobs do it.
+    jobs.enqueue(db, Kind.INDEX, regrouped - ready.keys(), priority)
+    return regrouped
+
+
+def _served_texts(ready: Mapping[int, _Ready]) -> dict[str, bool]:
+    """Whether each text that these pages last showed is only a few words, by its digest."""
+    return {
+        served: each.reading.served_few_words
+        for each in ready.values()
+        if (served := each.reading.changes.get("served_digest", each.page.served_digest))
+        and each.reading.served_few_words is not None
+    }
 
 
 def _follow_all(
     db: Connection,
     frontiers: Sequence[Frontier],
-    rows: dict[int, PageRow],
-    parsed: dict[int, _Parsed],
+    pages: Mapping[int, StoredPage],
+    ready: Mapping[int, _Ready],
 ) -> bool:
-    """Returns whether any page was filed."""
+    """Follow the links that crawls still want. Returns whether any page was filed."""
+    if not frontiers:
+        return False
     # A page that has yet to be fetched is followed after that.
     unfetched = jobs.open_subjects(db, Kind.FETCH, {each.page_id for each in frontiers})
     # One that has gained depth since its links were read has been queued again.
-    followed = set(frontiers).intersection(get_frontiers(db, parsed.keys() - unfetched))
+    followed = set(frontiers).intersection(get_frontiers(db, ready.keys() - unfetched))
     mark_expanded(db, followed)
     has_filed = False
-    for frontier in filter(followed.__contains__, frontiers):
-        has_filed |= follow(db, frontier, rows[frontier.page_id], parsed[frontier.page_id].reading)
+    for frontier in (each for each in frontiers if each in followed):
+        page_id = frontier.page_id
+        has_filed |= follow(db, frontier, pages[page_id], ready[page_id].reading)
     return has_filed
-
-
-def _reads_otherwise(before: PageRow, reading: Reading) -> bool:
-    words = reading.changes.get("words_digest", before.words_digest)
-    return (words, reading.changes["visible"]) != (before.words_digest, before.visible)

@@ -1,36 +1,41 @@
 """Go through stored pages after a new model or a change to the analysis. Nothing is crawled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ahocorasick_rs import AhoCorasick
-from sqlalchemy import exists
 
 from acird.method.text.chinese import simplify
-from acird.runtime.embeddings import embedder_identity
+from acird.runtime.embeddings import identity_of
 from acird.runtime.placement import reindex_later, settle
-from acird.runtime.schedule import in_range, is_open_to_the_model
+from acird.runtime.schedule import manual_classes
 from acird.runtime.suggestions import stored_pages, suggest
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.analyses import get_texts, sized_batches, stored_sizes
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import Job, Kind, Priority
-from acird.storage.catalog.pages import get_pages, page_ids
-from acird.storage.catalog.tables import analyses, pages
+from acird.storage.catalog.pages import get_pages
+from acird.storage.catalog.selections import outdated_ids, readable_ids, unfiled_ids
 
 
 def refile_pages(system: System, batch: Sequence[Job]) -> None:
     [job] = batch
     with system.catalog.read() as db:
-        current = system.current(db)
-        is_open = is_open_to_the_model(current.taxonomy)
-        ids = page_ids(db, in_range(job.subject), pages.c.visible, is_open)
+        current = system.catalog.current(db)
+        ids = unfiled_ids(db, job.subject, manual_classes(current.taxonomy))
         filings = get_filings(db, ids)
         groups = list(sized_batches(db, ids))
     for some in groups:
         with system.catalog.read(snapshot=True) as db:
             rows = get_pages(db, some)
-            verdicts = suggest(system, current, stored_pages(system, db, some), filings)
+            verdicts = suggest(
+                system.catalog,
+                system.embedder,
+                current,
+                stored_pages(system.embedder, db, some),
+                filings,
+            )
         with system.catalog.write() as db:
             if not leases.still_held(db, batch, unchanged=True):
                 break
@@ -39,31 +44,31 @@ def refile_pages(system: System, batch: Sequence[Job]) -> None:
             same = [
                 each for each, row in latest.items() if row.words_digest == rows[each].words_digest
             ]
-            moved = settle(db, system.current(db).taxonomy, same, verdicts)
+            moved = settle(db, system.catalog.current(db).taxonomy, same, verdicts)
             reindex_later(db, moved, Priority.BACKGROUND)
     with system.catalog.write() as db:
         leases.finish(db, batch)
 
 
 def rescan_pages(system: System, batch: Sequence[Job]) -> None:
+    """Queue for parsing the pages of one range that are outdated, or hold a changed term."""
     [job] = batch
-    here = (in_range(job.subject), pages.c.visible)
     with system.catalog.read() as db:
-        affected = page_ids(db, *here, pages.c.analyser != system.current(db).analyser.version)
-        if identity := embedder_identity(system):
-            is_embedded = exists().where(
-                analyses.c.page_id == pages.c.id, analyses.c.embedder == identity
-            )
-            affected += page_ids(db, *here, ~is_embedded)
-        if job.payload["terms"]:
-            terms = AhoCorasick(job.payload["terms"])
-            for some in sized_batches(db, page_ids(db, *here)):
-                rows = get_pages(db, some)
-                for page_id, text in get_texts(db, some).items():
-                    whole = f"{rows[page_id].title}\n{text}" if page_id in rows else ""
-                    if not whole.isascii() and terms.find_matches_as_indexes(simplify(whole)):
-                        affected.append(page_id)
+        analyser = system.catalog.current(db).analyser
+        affected = outdated_ids(db, job.subject, analyser.version, identity_of(system.embedder))
+        if terms := job.payload["terms"]:
+            affected += _pages_with_terms(db, readable_ids(db, job.subject), terms)
         sizes = stored_sizes(db, affected)
     with system.catalog.write() as db:
         jobs.enqueue(db, Kind.PARSE, affected, sizes=sizes)
         leases.finish(db, batch)
+
+
+def _pages_with_terms(db: Connection, page_ids: list[int], terms: list[str]) -> Iterator[int]:
+    finder = AhoCorasick(terms)
+    for ids in sized_batches(db, page_ids):
+        pages = get_pages(db, ids)
+        for page_id, text in get_texts(db, pages.keys()).items():
+            whole = f"{pages[page_id].title}\n{text}"
+            if not whole.isascii() and finder.find_matches_as_indexes(simplify(whole)):
+                yield page_id

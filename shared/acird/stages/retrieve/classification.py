@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 from acird.errors import ConflictError
 from acird.formats.records import Page
 from acird.method.filing.suggestions import Verdict
-from acird.method.knowledge.keywords import Keyword, Method, read_keyword
+from acird.method.knowledge.keywords import Keyword, Method
 from acird.method.text.spans import Markup, parse_html, read_html
 from acird.results import ClassPath, PageLink, Result
-from acird.runtime.embeddings import load_embedder
 from acird.runtime.suggestions import PageText, corpus_of, load_classifier
-from acird.runtime.system import Current, System
 from acird.stages.parse.page_reader import analyse_page
+from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.job_kinds import BATCH_BYTES
 from acird.storage.catalog.models import get_keywords
 from acird.storage.catalog.pages import get_pages
@@ -21,6 +20,7 @@ from acird.urls import shown, site_of
 if TYPE_CHECKING:
     from acird.method.filing.classifier import Classifier
     from acird.method.knowledge.corpus import Corpus
+    from acird.method.semantic.embedder import Embedder
 
 _PAGES_AT_ONCE = 500
 
@@ -32,7 +32,7 @@ class SuggestedClass(Result):
 
 
 class Classification(Result):
-    """`filed` is where the page would go without asking. `similar` are filed pages like it."""
+    """A page's suggestions. `filed` is where the page would go without asking."""
 
     url: str
     suggestions: list[SuggestedClass]
@@ -41,24 +41,27 @@ class Classification(Result):
 
 
 def classify(
-    system: System, pages: Iterable[Page], method: Method = Method.DEFAULT
+    catalog: Catalog,
+    embedder: "Embedder | None",
+    pages: Iterable[Page],
+    method: Method = Method.DEFAULT,
 ) -> Iterator[Classification]:
-    with system.catalog.read() as db:
-        current = system.current(db)
-    classifier = require_classifier(system, current)
+    with catalog.read() as db:
+        current = catalog.current(db)
+    classifier = require_classifier(catalog, current)
     for batch in in_batches(pages, _PAGES_AT_ONCE):
-        corpus = corpus_of_pages(system, current, batch)
+        corpus = corpus_of_pages(embedder, current, batch)
         if method is Method.PAPER:
-            verdicts = _by_cosine(system, current, corpus)
+            verdicts = _by_cosine(catalog, current, corpus)
         else:
             verdicts = list(classifier.classify(corpus, current.taxonomy, explain=True))
-        yield from describe_verdicts(system, current, [page.url for page in batch], verdicts)
+        yield from describe_verdicts(catalog, current, [page.url for page in batch], verdicts)
 
 
 def describe_verdicts(
-    system: System, current: Current, urls: Sequence[str], verdicts: Sequence[Verdict]
+    catalog: Catalog, current: Current, urls: Sequence[str], verdicts: Sequence[Verdict]
 ) -> list[Classification]:
-    with system.catalog.read() as db:
+    with catalog.read() as db:
         rows = get_pages(db, {each for verdict in verdicts for each in verdict.similar_pages})
     links = {i: PageLink(id=i, url=shown(row.url), title=row.title) for i, row in rows.items()}
     path = current.taxonomy.path
@@ -78,16 +81,17 @@ def describe_verdicts(
     ]
 
 
-def require_classifier(system: System, current: Current) -> "Classifier":
-    if classifier := load_classifier(system, current.state.model):
+def require_classifier(catalog: Catalog, current: Current) -> "Classifier":
+    if classifier := load_classifier(catalog, current.state.model):
         return classifier
     if any(current.taxonomy.is_learned(each.id) for each in current.taxonomy):
         raise ConflictError("there is no model yet; run `acird learn`")
     raise ConflictError("there are no classes to choose from; import some filed pages first")
 
 
-def corpus_of_pages(system: System, current: Current, pages: Iterable[Page]) -> "Corpus":
-    embedder = load_embedder(system)
+def corpus_of_pages(
+    embedder: "Embedder | None", current: Current, pages: Iterable[Page]
+) -> "Corpus":
 
     def analysed(page: Page) -> PageText:
         markup = read_html(parse_html(page.html), current.analyser.tags) if page.html else Markup()
@@ -95,14 +99,14 @@ def corpus_of_pages(system: System, current: Current, pages: Iterable[Page]) -> 
         embedding = embedder.embed_page(analysis.title, analysis.text) if embedder else None
         return PageText(page.url, site_of(page.url), analysis.runs, embedding)
 
-    return corpus_of(system, current, map(analysed, pages))
+    return corpus_of(embedder, current, map(analysed, pages))
 
 
-def paper_keywords_of(system: System, current: Current) -> dict[int, list[Keyword]]:
-    classes = set(require_classifier(system, current).classes.tolist())
-    with system.catalog.read() as db:
+def paper_keywords_of(catalog: Catalog, current: Current) -> dict[int, list[Keyword]]:
+    classes = set(require_classifier(catalog, current).classes.tolist())
+    with catalog.read() as db:
         return {
-            class_id: list(map(read_keyword, stored))
+            class_id: stored
             for class_id, stored in get_keywords(db, current.state.model or 0, Method.PAPER)
             if class_id in classes and current.taxonomy.is_learned(class_id)
         }
@@ -119,11 +123,11 @@ def in_batches(pages: Iterable[Page], most: int) -> Iterator[list[Page]]:
         yield batch
 
 
-def _by_cosine(system: System, current: Current, corpus: "Corpus") -> list[Verdict]:
+def _by_cosine(catalog: Catalog, current: Current, corpus: "Corpus") -> list[Verdict]:
     from acird.method.filing.paper import CosineClassifier
 
     version = (current.state.model, current.state.classes_stamp)
-    cosine = system.cached(
-        "cosine", version, lambda: CosineClassifier(paper_keywords_of(system, current))
+    cosine = catalog.cache.get(
+        "cosine", version, lambda: CosineClassifier(paper_keywords_of(catalog, current))
     )
     return list(cosine.classify(corpus, explain=True))

@@ -4,13 +4,13 @@ import json
 
 from acird import limits
 from acird.method.search.completion import Completer
-from acird.runtime.system import System
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.models import Part, get_part
 
 
-def complete(system: System, typed: str, limit: int = 8) -> list[str]:
-    with system.catalog.read() as db:
-        current = system.current(db)
+def complete(catalog: Catalog, typed: str, limit: int = 8) -> list[str]:
+    with catalog.read() as db:
+        current = catalog.current(db)
 
         def load() -> Completer:
             stored = get_part(db, current.state.model or 0, Part.COMPLETIONS)
@@ -18,7 +18,7 @@ def complete(system: System, typed: str, limit: int = 8) -> list[str]:
             keywords = json.loads(stored or "{}")
             return Completer(keywords | {name: 2 + keywords.get(name, 0) for name in names})
 
-        completer = system.cached(
+        completer = catalog.cache.get(
             "completer", (current.state.model, current.state.classes_stamp), load
         )
     return completer.complete(typed[-limits.QUERY_CHARACTERS :], limit)

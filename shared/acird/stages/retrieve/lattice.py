@@ -3,22 +3,21 @@
 from collections import Counter
 from heapq import nlargest
 
-from sqlalchemy import Connection, func, select
-
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.tree import subtree_counts
 from acird.method.text.words import fold_spelling
 from acird.results import ClassPath, PageLink, Result
-from acird.runtime.system import System
-from acird.storage.catalog.filings import FiledBy, placements
-from acird.storage.catalog.tables import filings, pages
+from acird.storage.catalog.classes import get_successors
+from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.filings import FiledBy
+from acird.storage.catalog.listings import ClassMember, class_members, placements
 from acird.urls import shown
 
 _OUTLINED = 5
 
 
 class ClassSummary(Result):
-    """`count` takes in the pages of descendants, each once."""
+    """A class. `count` takes in the pages of descendants, each once."""
 
     id: int
     path: ClassPath
@@ -27,6 +26,7 @@ class ClassSummary(Result):
     count: int
     child_count: int
     manual_only: bool
+    inbox: bool
 
 
 class ListedPage(PageLink):
@@ -47,11 +47,11 @@ class ClassDetail(ClassSummary):
 
 
 def list_classes(
-    system: System, *, containing: str = "", limit: int | None = None
+    catalog: Catalog, *, containing: str = "", limit: int | None = None
 ) -> list[ClassSummary]:
-    """In the order of their paths; with `containing`, the best matches first."""
-    with system.catalog.read() as db:
-        taxonomy = system.current(db).taxonomy
+    """List classes by path; with `containing`, the best matches first."""
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
         counts = subtree_counts(placements(db), taxonomy)
     ids = [each.id for each in taxonomy]
     ids.sort(key=lambda each: taxonomy.path(each).casefold().split("/"))
@@ -60,10 +60,10 @@ def list_classes(
     return [_summary(taxonomy, each, counts) for each in ids[:limit]]
 
 
-def outline(system: System) -> tuple[list[ClassSummary], dict[int, list[ClassSummary]]]:
+def outline(catalog: Catalog) -> tuple[list[ClassSummary], dict[int, list[ClassSummary]]]:
     """The top classes, and the largest few children of each."""
-    with system.catalog.read() as db:
-        taxonomy = system.current(db).taxonomy
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
         counts = subtree_counts(placements(db), taxonomy)
     largest = {
         top: nlargest(_OUTLINED, taxonomy.children(top), counts.__getitem__)
@@ -75,16 +75,24 @@ def outline(system: System) -> tuple[list[ClassSummary], dict[int, list[ClassSum
     return [_summary(taxonomy, top, counts) for top in largest], children
 
 
-def resolve_class(system: System, path: str) -> int:
-    with system.catalog.read() as db:
-        return system.current(db).taxonomy.resolve(path)
+def resolve_class(catalog: Catalog, path: str) -> int:
+    with catalog.read() as db:
+        return catalog.current(db).taxonomy.resolve(path)
 
 
-def class_detail(system: System, class_id: int, limit: int = 50, offset: int = 0) -> ClassDetail:
-    with system.catalog.read() as db:
-        taxonomy = system.current(db).taxonomy
+def surviving_class(catalog: Catalog, class_id: int) -> int:
+    """The class itself or, if it was merged or deleted, the one that took its pages."""
+    with catalog.read() as db:
+        if class_id in catalog.current(db).taxonomy or not 0 < class_id < 2**63:
+            return class_id
+        return get_successors(db, [class_id]).get(class_id) or class_id
+
+
+def class_detail(catalog: Catalog, class_id: int, limit: int = 50, offset: int = 0) -> ClassDetail:
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
         this, counts = taxonomy[class_id], subtree_counts(placements(db), taxonomy)
-        own_count, own_pages = _own_pages(db, class_id, limit, offset)
+        own_count, members = class_members(db, class_id, limit, offset)
     trail = list(this.parents[:1])
     while trail and (above := taxonomy[trail[0]].parents):
         trail.insert(0, above[0])
@@ -98,7 +106,7 @@ def class_detail(system: System, class_id: int, limit: int = 50, offset: int = 0
         other_parents=[_summary(taxonomy, each, counts) for each in this.parents[1:]],
         children=[_summary(taxonomy, each, counts) for each in taxonomy.children(class_id)],
         own_count=own_count,
-        pages=own_pages,
+        pages=list(map(_listed, members)),
     )
 
 
@@ -111,6 +119,7 @@ def _summary(taxonomy: Taxonomy, class_id: int, counts: Counter[int]) -> ClassSu
         count=counts[class_id],
         child_count=len(taxonomy.children(class_id)),
         manual_only=taxonomy[class_id].manual_only,
+        inbox=taxonomy[class_id].inbox,
     )
 
 
@@ -123,24 +132,11 @@ def _matching(taxonomy: Taxonomy, ids: list[int], words: list[str]) -> list[int]
     )
 
 
-def _own_pages(
-    db: Connection, class_id: int, limit: int, offset: int
-) -> tuple[int, list[ListedPage]]:
-    query = select(*pages.c["id", "url", "title"], *filings.c["source", "confidence"]).join_from(
-        filings, pages
+def _listed(member: ClassMember) -> ListedPage:
+    return ListedPage(
+        id=member.id,
+        url=shown(member.url),
+        title=member.title,
+        by_model=member.source == FiledBy.MODEL,
+        confidence=member.confidence,
     )
-    query = query.where(filings.c.class_id == class_id, ~filings.c.rejected, pages.c.visible)
-    rows = db.execute(
-        query.order_by(func.lower(pages.c.title), pages.c.id).limit(limit).offset(offset)
-    )
-    listed = [
-        ListedPage(
-            id=page_id,
-            url=shown(url),
-            title=title,
-            by_model=source == FiledBy.MODEL,
-            confidence=confidence,
-        )
-        for page_id, url, title, source, confidence in rows
-    ]
-    return db.scalar(select(func.count()).select_from(query.subquery())) or 0, listed

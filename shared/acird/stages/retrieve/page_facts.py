@@ -1,35 +1,31 @@
 """What the catalog knows of the pages that the index found."""
 
-from sqlalchemy import Connection, select
-
 from acird.method.search.engine import decode_placement
 from acird.method.search.page_phase import Candidate
 from acird.results import PageLink
-from acird.storage.catalog.bulk import among
-from acird.storage.catalog.filings import decode_leanings
-from acird.storage.catalog.pages import PageRow
-from acird.storage.catalog.tables import pages
+from acird.storage.catalog.database import Connection
+from acird.storage.catalog.filings import decode_soft_labels
+from acird.storage.catalog.listings import PageFacts, get_facts
 from acird.urls import shown
 
-_FACTS = select(*pages.c["id", "url", "title", "placement", "leanings", "signature"]).where(
-    among(pages.c.id), pages.c.visible
-)
 
-
-class PageFacts(dict[int, PageRow]):
+class FoundPages(dict[int, PageFacts]):
     def __init__(self, db: Connection) -> None:
         self._db = db
 
     def describe(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Fill in candidates from the catalog, and drop those that are no longer visible."""
         if candidates:
-            found = self._db.execute(_FACTS, {"among": [page.id for page in candidates]})
-            self.update((row[0], row) for row in found.all())
+            found = get_facts(self._db, [page.id for page in candidates])
+            self.update((facts.id, facts) for facts in found)
         known = [page for page in candidates if page.id in self]
         for page in known:
-            *_, placement, leanings, page.signature = self[page.id]
-            page.classes, page.soft_labels = decode_placement(placement), decode_leanings(leanings)
+            facts = self[page.id]
+            page.signature = facts.signature
+            page.classes = decode_placement(facts.placement)
+            page.soft_labels = decode_soft_labels(facts.soft_labels)
         return known
 
     def link(self, page_id: int) -> PageLink:
-        _, url, title, *_ = self[page_id]
-        return PageLink(id=page_id, url=shown(url), title=title)
+        facts = self[page_id]
+        return PageLink(id=page_id, url=shown(facts.url), title=facts.title)

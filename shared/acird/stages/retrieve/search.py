@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -10,7 +10,7 @@ from acird import limits
 from acird.errors import InputError, LimitError
 from acird.method.knowledge.keywords import Method
 from acird.method.search.class_phase import ClassMatch, keyword_keys, match_classes, name_postings
-from acird.method.search.engine import InClasses, Phrase, Ranking
+from acird.method.search.engine import InClasses, Index, Phrase, Ranking
 from acird.method.search.finder import Finder
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.page_phase import POOL, Candidate
@@ -20,11 +20,15 @@ from acird.method.search.snippets import Highlighter
 from acird.method.search.tree import Branch, build_tree
 from acird.method.text.words import is_unspaced, term_of
 from acird.runtime.embeddings import query_cosines
+from acird.runtime.index_sync import ensure_index
 from acird.runtime.lexicon import load_lexicon
-from acird.runtime.system import Current, System
-from acird.stages.retrieve.page_facts import PageFacts
+from acird.runtime.system import SearchCounts, System
+from acird.stages.retrieve.page_facts import FoundPages
+from acird.stages.retrieve.twin_hits import TwinHit, choose_twins
 from acird.storage.catalog.analyses import get_texts
-from acird.storage.catalog.pages import PageRow
+from acird.storage.catalog.database import Catalog, Current
+from acird.storage.catalog.listings import PageFacts
+from acird.storage.catalog.pages import LinkState
 from acird.urls import shown
 
 _POSSIBLE_TERM = re.compile("[\u4e00-\u9fff]{2,6}")
@@ -45,7 +49,8 @@ def search_pages(
     if limit + offset > limits.SEARCH_RESULTS:
         raise LimitError(f"a search goes no deeper than {limits.SEARCH_RESULTS:,} pages")
     with system.catalog.read() as db:
-        current = system.current(db)
+        current = system.catalog.current(db)
+        _check_index(system.catalog, system.index, current.state.index_owner)
         if mode is Mode.PAPER and not current.state.model:
             mode = Mode.FLAT
         query = read_query(text, current.analyser, current.taxonomy)
@@ -53,55 +58,67 @@ def search_pages(
             query.narrow(
                 InClasses(frozenset(current.taxonomy.subtree(current.taxonomy[within].id)))
             )
-        lexicon, rows = load_lexicon(system, db, current.state), PageFacts(db)
+        lexicon, rows = load_lexicon(system.catalog, db, current.state), FoundPages(db)
         finder = Finder(
             system.index,
             current.taxonomy,
             lexicon,
             rows.describe,
-            partial(query_cosines, system, db, text),
+            partial(query_cosines, system.embedder, db, text),
         )
         found = finder.find(
-            query, _match_classes(system, current, query, mode), mode, offset + limit
+            query,
+            _match_classes(system.catalog, system.index, current, query, mode),
+            mode,
+            offset + limit,
         )
         window = found.ranked[offset : offset + limit]
-        texts = get_texts(db, [page.id for page in window])
-    highlighter = Highlighter([*query.words, *query.spellings])
+        highlighter = Highlighter([*query.words, *query.spellings])
+        with_twins = [page.id for page in window if rows[page.id].has_twins]
+        twins = choose_twins(db, with_twins, query, highlighter)
+        texts = get_texts(db, [*(p.id for p in window), *(t.page.id for t in twins.values())])
     tree = build_tree(found.ranked[:POOL], found.placements, current.taxonomy)
     return SearchResult(
         total=sum(found.placements.values()),
         unfiled=found.placements.get((), 0),
         pages=[
-            _hit(page, rows[page.id], texts.get(page.id, ""), highlighter, current)
+            _hit(page, rows[page.id], twins.get(page.id), texts, highlighter, current)
             for page in window
         ],
         classes=_branches(tree, rows, current),
-        did_you_mean=_corrected(system, text, query, lexicon),
+        did_you_mean=_corrected(system.index, text, query, lexicon),
     )
 
 
+def _check_index(catalog: Catalog, index: Index, owner: str) -> None:
+    """Make sure, once after each restore, that the index is not the overwritten catalog's."""
+    catalog.cache.get("index owner", owner, lambda: ensure_index(catalog, index))
+
+
 @contextmanager
-def counting(system: System, text: str, offset: int) -> Iterator[None]:
-    """Around a person's search. Its Chinese words are counted as possible terms; no more is kept."""
+def counting(counts: SearchCounts, text: str, offset: int) -> Iterator[None]:
+    """Time a person's search, and count its Chinese words as possible terms. No more is kept."""
     started = time.perf_counter()
     yield
-    system.unsaved_latencies.append(time.perf_counter() - started)
+    counts.latencies.append(time.perf_counter() - started)
     if not offset:
         words = text.replace('"', " ").split()
-        system.unsaved_queries.update(filter(_POSSIBLE_TERM.fullmatch, words))
+        counts.queries.update(filter(_POSSIBLE_TERM.fullmatch, words))
 
 
-def _match_classes(system: System, current: Current, query: Query, mode: Mode) -> list[ClassMatch]:
+def _match_classes(
+    catalog: Catalog, index: Index, current: Current, query: Query, mode: Mode
+) -> list[ClassMatch]:
     if mode is Mode.FLAT or not query.terms:
         return []
     state, sources = current.state, []
     if state.model:
         method = Method.PAPER if mode is Mode.PAPER else Method.DEFAULT
-        sources.append(system.index.match_keywords(state.model, method, keyword_keys(query.terms)))
+        sources.append(index.match_keywords(state.model, method, keyword_keys(query.terms)))
     if mode is Mode.BLENDED:
         stamps = (state.classes_stamp, state.analyser_stamp)
         sources.append(
-            system.cached(
+            catalog.cache.get(
                 "names", stamps, lambda: name_postings(current.taxonomy, current.analyser)
             )
         )
@@ -109,13 +126,21 @@ def _match_classes(system: System, current: Current, query: Query, mode: Mode) -
 
 
 def _hit(
-    page: Candidate, row: PageRow, text: str, highlighter: Highlighter, current: Current
+    page: Candidate,
+    facts: PageFacts,
+    twin: TwinHit | None,
+    texts: Mapping[int, str],
+    highlighter: Highlighter,
+    current: Current,
 ) -> Hit:
-    snippet = highlighter.snippet(text)
+    row = twin.page if twin else facts
+    snippet = highlighter.snippet(texts.get(row.id, ""))
     return Hit(
-        id=page.id,
+        id=row.id,
         url=shown(row.url),
         title=row.title,
+        duplicates=twin.others if twin else [],
+        suspect=row.link == LinkState.SUSPECT,
         score=page.score,
         snippet=snippet.text,
         classes=current.taxonomy.paths(page.classes),
@@ -132,7 +157,7 @@ def _hit(
     )
 
 
-def _branches(tree: Sequence[Branch], rows: PageFacts, current: Current) -> list[ClassBranch]:
+def _branches(tree: Sequence[Branch], rows: FoundPages, current: Current) -> list[ClassBranch]:
     return [
         ClassBranch(
             id=branch.class_id,
@@ -147,7 +172,7 @@ def _branches(tree: Sequence[Branch], rows: PageFacts, current: Current) -> list
     ]
 
 
-def _corrected(system: System, text: str, query: Query, lexicon: Lexicon) -> str | None:
+def _corrected(index: Index, text: str, query: Query, lexicon: Lexicon) -> str | None:
     unknown = [
         w for w in query.words if term_of(w) not in lexicon.pages_with and not is_unspaced(w)
     ]
@@ -155,6 +180,6 @@ def _corrected(system: System, text: str, query: Query, lexicon: Lexicon) -> str
     for word in unknown[:_MOST_CORRECTIONS]:
         better = lexicon.correct(word)
         # The lexicon lags the index, so ask whether the word really is nowhere.
-        if better and not system.index.search(Phrase((term_of(word),)), Ranking(), 1).hits:
+        if better and not index.search(Phrase((term_of(word),)), Ranking(), 1).hits:
             corrected = re.sub(rf"\b{re.escape(word)}\b", better.replace("\\", ""), corrected)
     return None if corrected == text else corrected

@@ -1,13 +1,12 @@
 """What the parser made of each page, kept so that nothing has to read the HTML again."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, delete, func, select
 
-from acird.method.text.analyser import Analysis, Run
-from acird.storage.catalog.bulk import among, batches
-from acird.storage.catalog.compression import compress
+from acird.method.text.analyser import Run
+from acird.storage.catalog.bulk import among, batches, upsert
 from acird.storage.catalog.job_kinds import BATCH_BYTES
 from acird.storage.catalog.tables import analyses
 
@@ -31,13 +30,26 @@ def decode_runs(encoded: str) -> list[Run]:
     return runs
 
 
-def pack_analysis(page_id: int, analysis: Analysis, encoded_runs: str) -> dict[str, Any]:
-    return {
-        "page_id": page_id,
-        "text": compress(analysis.text),
-        "runs": compress(encoded_runs),
-        "tag_counts": analysis.tag_counts,
-    }
+class PackedAnalysis(NamedTuple):
+    """An analysis made ready to store, so that it is not compressed under the write lock."""
+
+    page_id: int
+    tag_counts: dict[str, int]
+    text: bytes
+    runs: bytes
+    # The words of a fetch in doubt, which are searched but not learned.
+    doubted_runs: bytes | None
+    embedder: str | None = None
+    embedding: bytes | None = None
+
+
+def store_analyses(db: Connection, packed: Iterable[PackedAnalysis]) -> None:
+    upsert(db, analyses, [each._asdict() for each in packed])
+
+
+def delete_analyses(db: Connection, page_ids: Collection[int]) -> None:
+    if page_ids:
+        db.execute(delete(analyses).where(among(analyses.c.page_id, page_ids)))
 
 
 def stored_sizes(db: Connection, page_ids: Sequence[int]) -> dict[int, int]:
@@ -60,8 +72,15 @@ def sized_batches(db: Connection, page_ids: Sequence[int]) -> Iterator[list[int]
 
 
 def get_runs(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
-    """Still encoded, which takes a tenth of the memory."""
+    """Each page's learned words, still encoded, which takes a tenth of the memory."""
     query = select(analyses.c.page_id, analyses.c.runs).where(among(analyses.c.page_id, page_ids))
+    return dict(db.execute(query).all())
+
+
+def get_doubted_runs(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
+    query = select(analyses.c.page_id, analyses.c.doubted_runs).where(
+        among(analyses.c.page_id, page_ids), analyses.c.doubted_runs.is_not(None)
+    )
     return dict(db.execute(query).all())
 
 

@@ -5,7 +5,7 @@ PostgreSQL whole batches of rows, travel as one parameter.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import islice
@@ -31,7 +31,7 @@ from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import UserDefinedType
 
 Item = TypeVar("Item")
-Rows: TypeAlias = Sequence[dict[str, Any]]
+Rows: TypeAlias = Sequence[Mapping[str, object]]
 # Given an INSERT and the names of its columns, adds what to do about rows that exist.
 OnConflict: TypeAlias = Callable[[Any, tuple[str, ...]], Any]
 
@@ -44,19 +44,24 @@ def among(column: ColumnElement[Any], values: Iterable[int | str] | None = None)
 
 
 def insert_rows(db: Connection, table: Table, rows: Rows, then: OnConflict | None = None) -> None:
-    """All rows have the same columns. Text for a compressed column comes compressed."""
+    """Insert rows that all have the same columns. Text for a compressed column comes compressed."""
     if rows:
         statement = _inserting(db.dialect.name, table, tuple(rows[0]), then)
         db.execute(statement, rows if db.dialect.name == "sqlite" else _as_one(rows))
 
 
+def insert_new_rows(db: Connection, table: Table, rows: Rows) -> None:
+    """Insert rows, leaving those that exist as they are."""
+    insert_rows(db, table, rows, _keeping)
+
+
 def upsert(db: Connection, table: Table, rows: Rows, *, add: bool = False) -> None:
-    """In rows that exist, the given columns are replaced, or with `add` added to."""
+    """Insert rows. In those that exist, replace the given columns, or with `add` add to them."""
     insert_rows(db, table, rows, _adding if add else _replacing)
 
 
 def update_rows(db: Connection, table: Table, rows: Rows) -> None:
-    """Each row has its primary key, and the same other columns."""
+    """Update rows, each given by its primary key and the same other columns."""
     if not rows:
         return
     key = table.primary_key.columns.keys()
@@ -92,6 +97,10 @@ def _replacing(statement: Any, names: tuple[str, ...], *, add: bool = False) -> 
     if add:
         changes = {name: table.c[name] + given for name, given in changes.items()}
     return statement.on_conflict_do_update(index_elements=key, set_=changes)
+
+
+def _keeping(statement: Any, _: tuple[str, ...]) -> Any:
+    return statement.on_conflict_do_nothing()
 
 
 def _adding(statement: Any, names: tuple[str, ...]) -> Any:

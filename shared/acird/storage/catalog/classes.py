@@ -1,17 +1,30 @@
 """Classes and their parents."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypedDict
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from acird.method.knowledge.paths import parse_path
 from acird.method.knowledge.taxonomy import Class, Taxonomy, check_depth
+from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.state import new_stamp, set_state
-from acird.storage.catalog.tables import class_parents, classes
+from acird.storage.catalog.tables import class_parents, class_successors, classes
 
 _CREATE = classes.insert().returning(classes.c.id)
+
+
+class ClassFields(TypedDict, total=False):
+    """Values for some of a class's columns."""
+
+    name: str
+    labels: Mapping[str, Sequence[str]]
+    description: str
+    uri: str | None
+    code: str | None
+    manual_only: bool
+    inbox: bool
 
 
 def load_taxonomy(db: Connection) -> Taxonomy:
@@ -24,18 +37,18 @@ def load_taxonomy(db: Connection) -> Taxonomy:
         if parent_id is not None:
             parents[row[0]].append(parent_id)
     return Taxonomy(
-        Class(class_id, name, tuple(parents[class_id]), labels, description, uri, code, manual_only)
-        for class_id, name, labels, description, uri, code, manual_only in rows.values()
+        Class(class_id, name, tuple(parents[class_id]), *facts)
+        for class_id, name, *facts in rows.values()
     )
 
 
-def create_class(db: Connection, name: str, parents: Sequence[int] = (), **fields: Any) -> int:
-    class_id: int = db.execute(_CREATE, {"name": name, **fields}).scalar_one()
+def create_class(db: Connection, fields: ClassFields, parents: Sequence[int]) -> int:
+    class_id: int = db.execute(_CREATE, fields).scalar_one()
     _link_parents(db, class_id, parents)
     return class_id
 
 
-def update_class(db: Connection, class_id: int, **fields: Any) -> None:
+def update_class(db: Connection, class_id: int, fields: ClassFields) -> None:
     db.execute(update(classes).where(classes.c.id == class_id).values(**fields))
 
 
@@ -44,8 +57,22 @@ def set_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None:
     _link_parents(db, class_id, parents)
 
 
-def delete_class(db: Connection, class_id: int) -> None:
+def delete_class(db: Connection, class_id: int, successor: int | None) -> None:
+    """Remove a class, and remember which one took its pages."""
     db.execute(delete(classes).where(classes.c.id == class_id))
+    earlier = update(class_successors).where(class_successors.c.successor_id == class_id)
+    db.execute(earlier.values(successor_id=successor))
+    upsert(db, class_successors, [{"class_id": class_id, "successor_id": successor}])
+
+
+def get_successors(db: Connection, class_ids: Iterable[int]) -> dict[int, int | None]:
+    """For those of these classes that are gone, the class that now has their pages, if any."""
+    query = select(class_successors).where(among(class_successors.c.class_id, class_ids))
+    return dict(db.execute(query).all())
+
+
+def count_classes(db: Connection) -> int:
+    return db.scalar(select(func.count()).select_from(classes)) or 0
 
 
 def commit_classes(db: Connection) -> Taxonomy:
@@ -66,7 +93,8 @@ def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> di
             depth = taxonomy.depth(child) if child and child in taxonomy else depth + 1
             check_depth(name, depth)
             if child is None:
-                child = created[place] = create_class(db, name, [parent] if parent else [])
+                child = create_class(db, {"name": name}, [parent] if parent else [])
+                created[place] = child
             found[path] = parent = child
     if created:
         set_state(db, classes_stamp=new_stamp())

@@ -2,29 +2,68 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, event, exc, inspect, make_url, text
+from filelock import FileLock
+from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
 
 from acird.errors import AcirdError, BackendDownError, InputError
-from acird.storage.sqlite import WAIT_SECONDS, prepare_sqlite
+from acird.logs import log
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.text.analyser import Analyser
+from acird.storage.catalog.cache import Cache
+from acird.storage.catalog.classes import load_taxonomy
+from acird.storage.catalog.state import State, read_state
+from acird.storage.catalog.terms import get_terms
+from acird.storage.catalog.upgrades import SCHEMA_REVISION, Report, stored_revision, upgrade
+from acird.storage.sqlite import EMPTY_THE_LOG, PRIVATE, WAIT_SECONDS, make_private, prepare_sqlite
 
-SCHEMA_REVISION = "0001"
+__all__ = ["Catalog", "Connection", "Current"]
+
 _WRITE_LOCK = 0xAC12D
 
 
+@dataclass(frozen=True)
+class Current:
+    """What nearly every action needs of the catalog, as it is in one transaction."""
+
+    state: State
+    taxonomy: Taxonomy
+    analyser: Analyser
+
+
 class Catalog:
-    def __init__(self, url: str) -> None:
+    """The database. It is upgraded on first use, and `report` hears how far that has got."""
+
+    def __init__(self, url: str, report: Report = log.info) -> None:
         self._engine = _create_engine(url)
+        self.report = report
+        self._is_current = False
         self.is_sqlite = self._engine.dialect.name == "sqlite"
         self.name = "SQLite catalog" if self.is_sqlite else "PostgreSQL"
-        self._is_current = False
+        self.cache = Cache()
+
+    def current(self, db: Connection) -> Current:
+        state = read_state(db)
+        # After a restore, a model version may no longer mean the model that is loaded.
+        self.cache.get("restored", state.restored_stamp, self.cache.clear)
+
+        def load_analyser() -> Analyser:
+            terms = (key for key, term in get_terms(db).items() if not term.banned)
+            return Analyser(state.tags, terms)
+
+        return Current(
+            state,
+            self.cache.get("taxonomy", state.classes_stamp, lambda: load_taxonomy(db)),
+            self.cache.get("analyser", state.analyser_stamp, load_analyser),
+        )
 
     @contextmanager
     def read(self, *, snapshot: bool = False) -> Iterator[Connection]:
-        """With `snapshot`, every statement sees the same moment, as it always does on SQLite."""
+        """A reading transaction. With `snapshot` it sees one moment, as it always does on SQLite."""
         with self._connect() as db:
             if self.is_sqlite:
                 db.exec_driver_sql("BEGIN")
@@ -35,12 +74,18 @@ class Catalog:
 
     @contextmanager
     def write(self, *, exclusive: bool = True) -> Iterator[Connection]:
-        """One writer at a time: what a transaction has read stays true until it commits."""
+        """A writing transaction. There is one at a time, so what it has read stays true."""
         with self._connect() as db:
             if exclusive or self.is_sqlite:
                 self._lock(db)
             yield db
             db.commit()
+
+    def scrub(self) -> None:
+        """Leave no deleted text in the files. PostgreSQL reuses the space in its own time."""
+        if self.is_sqlite:
+            with self._connect() as db:
+                db.exec_driver_sql(EMPTY_THE_LOG)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -65,28 +110,27 @@ class Catalog:
             raise
 
     def _migrate(self, db: Connection) -> None:
-        if _revision(db) != SCHEMA_REVISION:
-            self._lock(db)
-            _upgrade(db)
+        """Upgrade in one transaction. A process that has waited for another finds nothing to do."""
+        if stored_revision(db) != SCHEMA_REVISION:
+            with _rebuilding_tables(db) if self.is_sqlite else nullcontext():
+                self._lock(db)
+                upgrade(db, self.report)
+                db.commit()
         db.commit()
         self._is_current = True
 
 
-def _revision(db: Connection) -> str | None:
-    if not inspect(db).has_table("alembic_version"):
-        return None
-    return str(db.scalar(text("SELECT version_num FROM alembic_version")))
-
-
-def _upgrade(db: Connection) -> None:
-    from alembic import command, config, util
-
-    setup = config.Config(attributes={"connection": db})
-    setup.set_main_option("script_location", "acird.storage.catalog:migrations")
-    try:
-        command.upgrade(setup, "head")
-    except util.CommandError:
-        raise AcirdError("a newer ACIRD wrote this directory; upgrade ACIRD to open it") from None
+@contextmanager
+def _rebuilding_tables(db: Connection) -> Iterator[None]:
+    """Let a migration replace an SQLite table, without its deletion spreading to the others."""
+    # Unlike SQLite's own lock, this one is waited for however long the upgrade takes.
+    with FileLock(f"{db.engine.url.database}.upgrade.lock", mode=PRIVATE):
+        db.exec_driver_sql("PRAGMA foreign_keys = OFF")
+        try:
+            yield
+        finally:
+            db.rollback()
+            db.exec_driver_sql("PRAGMA foreign_keys = ON")
 
 
 def _create_engine(address: str) -> Engine:
@@ -95,7 +139,7 @@ def _create_engine(address: str) -> Engine:
     except (exc.ArgumentError, ValueError):
         raise InputError("ACIRD_DATABASE_URL is not a database URL") from None
     if url.get_backend_name() == "sqlite" and url.database:
-        Path(url.database).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        make_private(Path(url.database))
         options = {"timeout": WAIT_SECONDS, "isolation_level": None}
         engine = create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
         event.listen(engine, "connect", lambda connection, _: prepare_sqlite(connection))

@@ -11,7 +11,7 @@ from acird.storage.catalog.tables import downloads
 
 @dataclass(frozen=True)
 class Download:
-    """`url` is where the redirects ended. `headers` has the few that the parser reads."""
+    """A response. `url` is where the redirects ended, and `headers` has the few that the parser reads."""
 
     url: str
     headers: dict[str, str]

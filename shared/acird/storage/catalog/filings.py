@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, select
 
-from acird.method.search.engine import decode_placement
 from acird.storage.catalog.bulk import among, insert_rows
-from acird.storage.catalog.tables import filings, pages
+from acird.storage.catalog.tables import filings
 
 
 class FiledBy(StrEnum):
@@ -19,8 +18,7 @@ class FiledBy(StrEnum):
     MODEL = "model"
 
 
-@dataclass(frozen=True)
-class Filing:
+class Filing(NamedTuple):
     class_id: int
     source: str
     rejected: bool
@@ -43,9 +41,10 @@ def get_filings(db: Connection, page_ids: Iterable[int]) -> dict[int, list[Filin
 
 
 def replace_filings(db: Connection, new: Mapping[int, Iterable[Filing]]) -> None:
+    """Give each page these filings in place of all that it has."""
     if new:
         db.execute(delete(filings).where(among(filings.c.page_id, new)))
-    rows = [{"page_id": page, **vars(filing)} for page, own in new.items() for filing in own]
+    rows = [{"page_id": page, **filing._asdict()} for page, own in new.items() for filing in own]
     insert_rows(db, filings, rows)
 
 
@@ -59,23 +58,15 @@ def rejected_in(own: Iterable[Filing]) -> list[int]:
 
 def pages_in(db: Connection, class_ids: Collection[int]) -> list[int]:
     """The pages with a filing or a rejection in these classes."""
-    query = select(filings.c.page_id).where(filings.c.class_id.in_(class_ids)).distinct()
+    query = select(filings.c.page_id).where(among(filings.c.class_id, class_ids)).distinct()
     return list(db.scalars(query.order_by(filings.c.page_id)))
 
 
-def placements(db: Connection) -> dict[tuple[int, ...], int]:
-    """How many visible pages have each combination of classes."""
-    query = (
-        select(pages.c.placement, func.count()).where(pages.c.visible).group_by(pages.c.placement)
-    )
-    return {decode_placement(placement): count for placement, count in db.execute(query)}
-
-
-def encode_leanings(weights: Iterable[tuple[int, float]]) -> str:
+def encode_soft_labels(weights: Iterable[tuple[int, float]]) -> str:
     return " ".join(f"{class_id}:{weight:.2g}" for class_id, weight in weights)
 
 
 @lru_cache(maxsize=10_000)
-def decode_leanings(encoded: str) -> Mapping[int, float]:
+def decode_soft_labels(encoded: str) -> Mapping[int, float]:
     pairs = (pair.split(":") for pair in encoded.split())
     return {int(class_id): float(weight) for class_id, weight in pairs}

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -15,8 +14,8 @@ _PERIOD_SECONDS = 10
 _RATE_PERIODS = 3
 
 
-def count_outcomes(db: Connection, counts: Mapping[Any, int]) -> None:
-    """`counts` is keyed by queue and outcome, which is `DONE` or a cause's code."""
+def count_outcomes(db: Connection, counts: Mapping[tuple[str, str], int]) -> None:
+    """Add to the counts of each queue and outcome, which is `DONE` or a cause's code."""
     rows = [
         {"period": period, "queue": queue, "outcome": outcome, "count": count}
         for (queue, outcome), count in counts.items()

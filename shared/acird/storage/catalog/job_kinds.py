@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import Any
+from typing import TypedDict
 
 # A worker takes at most this many bytes of pages at once.
 BATCH_BYTES = 2_000_000
@@ -54,12 +54,24 @@ class JobState(StrEnum):
     FAILED = "failed"
 
 
+class Payload(TypedDict, total=False):
+    """What some kinds of job need to know besides their subject."""
+
+    # Whether a parsed page's change asks for a learning run.
+    learn: bool
+    # The terms whose pages a rescan parses again.
+    terms: list[str]
+    # The model that a part of a run belongs to, and into how many groups its classes are parted.
+    model: int
+    groups: int
+
+
 @dataclass(frozen=True)
 class Job:
     id: int
     kind: Kind
     subject: int
-    payload: dict[str, Any]
+    payload: Payload
     priority: Priority
     attempts: int
     created_at: float
@@ -68,7 +80,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Cause:
-    """`code` groups failures in reports; `message` is the sentence for this one."""
+    """Why a job failed. `code` groups failures in reports; `message` is the sentence for this one."""
 
     code: str
     message: str

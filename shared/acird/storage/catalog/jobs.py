@@ -4,12 +4,23 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    select,
+    update,
+)
 
 from acird.storage.catalog.bulk import among, batches, insert_rows
-from acird.storage.catalog.job_kinds import JobState, Kind, Priority, QueueName
+from acird.storage.catalog.filings import FiledBy
+from acird.storage.catalog.job_kinds import JobState, Kind, Payload, Priority, QueueName
 from acird.storage.catalog.state import read_state
-from acird.storage.catalog.tables import jobs
+from acird.storage.catalog.tables import filings, jobs
 
 
 def enqueue(
@@ -19,7 +30,7 @@ def enqueue(
     priority: Priority = Priority.BULK,
     *,
     delay: float = 0,
-    payload: dict[str, Any] | None = None,
+    payload: Payload | None = None,
     sizes: Mapping[int, int] | None = None,
 ) -> None:
     """Ask for work. One kind of job exists once for a subject; if it is running, it runs again."""
@@ -58,10 +69,7 @@ def _asking_again(statement: Any, _: tuple[str, ...]) -> Any:
     )
 
 
-def about(subject: int | ColumnElement[int]) -> ColumnElement[bool]:
-    return jobs.c.subject == subject
-
-
+_IS_OPEN = jobs.c.state.in_([JobState.WAITING, JobState.RUNNING])
 _DUE = (
     select(jobs.c.id)
     .where(jobs.c.state == JobState.WAITING, jobs.c.queue == bindparam("queue"))
@@ -71,19 +79,88 @@ _DUE = (
 )
 
 
-def due_jobs(db: Connection, queue: QueueName, limit: int, *only: ColumnElement[bool]) -> list[int]:
+def due_jobs(db: Connection, queue: QueueName, limit: int) -> list[int]:
     """The ids of the jobs to do next, most urgent first."""
-    # Idle workers ask this many times a second, and building a statement costs more than running it.
+    return _due(db, queue, limit)
+
+
+def due_jobs_of(
+    db: Connection, queue: QueueName, kinds: Collection[Kind], priority: Priority, limit: int
+) -> list[int]:
+    """The due jobs of these kinds that are at least as urgent as `priority`."""
+    return _due(db, queue, limit, jobs.c.kind.in_(kinds), jobs.c.priority <= priority)
+
+
+def unpublished_jobs(
+    db: Connection, queue: QueueName, priorities: Collection[Priority], since: float, limit: int
+) -> list[int]:
+    """The due jobs for which no message has been sent after the time `since`."""
+    return _due(db, queue, limit, jobs.c.priority.in_(priorities), jobs.c.published_at <= since)
+
+
+def mark_published(db: Connection, job_ids: Collection[int]) -> None:
+    db.execute(update(jobs).where(among(jobs.c.id, job_ids)).values(published_at=time.time()))
+
+
+def _due(db: Connection, queue: QueueName, limit: int, *only: ColumnElement[bool]) -> list[int]:
+    # Idle workers ask many times a second, and building a statement costs more than running it.
     query = _DUE.where(*only) if only else _DUE
     due = list(db.scalars(query, {"queue": queue, "now": time.time(), "limit": limit}))
     return [] if due and queue in read_state(db).paused else due
 
 
-def has_open_jobs(db: Connection, kinds: Collection[Kind], *only: ColumnElement[bool]) -> bool:
-    is_open = jobs.c.state.in_([JobState.WAITING, JobState.RUNNING])
-    queues = jobs.c.queue.in_({kind.queue for kind in kinds})
-    query = select(jobs.c.id).where(is_open, queues, jobs.c.kind.in_(kinds), *only)
+def has_open_jobs(db: Connection, kinds: Collection[Kind]) -> bool:
+    """Whether a job of one of these kinds is waiting or running."""
+    return _has_open(db, kinds)
+
+
+def is_learning_pressing(db: Connection, asked_before: float) -> bool:
+    """Whether a run has been asked for urgently, or has been waiting since before that time."""
+    is_pressing = (jobs.c.created_at < asked_before) | (jobs.c.priority == Priority.URGENT)
+    return _has_open(db, [Kind.LEARN], jobs.c.subject == 0, is_pressing)
+
+
+def has_unparsed_filed_pages(db: Connection) -> bool:
+    by_people = (filings.c.page_id == jobs.c.subject, filings.c.source != FiledBy.MODEL)
+    return _has_open(db, [Kind.PARSE], exists().where(*by_people))
+
+
+def has_jobs(db: Connection, kinds: Collection[Kind]) -> bool:
+    """Whether there is a job of one of these kinds, even a failed one."""
+    return db.scalar(select(jobs.c.id).where(_is_of(kinds)).limit(1)) is not None
+
+
+def count_awaited_jobs(db: Connection, kinds: Collection[Kind]) -> int:
+    """Count the open jobs of these kinds, but not a learning run that is merely scheduled."""
+    is_asked_for = (jobs.c.priority == Priority.URGENT) | (jobs.c.state == JobState.RUNNING)
+    is_awaited = (jobs.c.kind != Kind.LEARN) | is_asked_for
+    query = select(func.count()).where(_IS_OPEN, _is_of(kinds), is_awaited)
+    return db.scalar(query) or 0
+
+
+def workload(db: Connection, queue: QueueName, due_ids: Collection[int]) -> list[tuple[str, int]]:
+    """The kind and size of each of these due jobs, and of the queue's running ones."""
+    running = (jobs.c.state == JobState.RUNNING) & (jobs.c.queue == queue)
+    return [
+        (kind, size)
+        for which in (among(jobs.c.id, due_ids), running)
+        for kind, size in db.execute(select(jobs.c.kind, jobs.c.size).where(which))
+    ]
+
+
+def pending_rescan_terms(db: Connection) -> set[str]:
+    payloads = db.scalars(select(jobs.c.payload).filter_by(kind=Kind.RESCAN))
+    return {term for payload in payloads for term in payload["terms"]}
+
+
+def _has_open(db: Connection, kinds: Collection[Kind], *only: ColumnElement[bool]) -> bool:
+    query = select(jobs.c.id).where(_IS_OPEN, _is_of(kinds), *only)
     return db.scalar(query.limit(1)) is not None
+
+
+def _is_of(kinds: Collection[Kind]) -> ColumnElement[bool]:
+    # Naming the queues lets the index be used.
+    return jobs.c.queue.in_({kind.queue for kind in kinds}) & jobs.c.kind.in_(kinds)
 
 
 def open_subjects(db: Connection, kind: Kind, subjects: Collection[int]) -> set[int]:
@@ -96,3 +173,7 @@ def open_subjects(db: Connection, kind: Kind, subjects: Collection[int]) -> set[
 
 def remove_jobs(db: Connection, kinds: Collection[Kind], subjects: Iterable[int]) -> None:
     db.execute(delete(jobs).where(among(jobs.c.subject, subjects), jobs.c.kind.in_(kinds)))
+
+
+def remove_all_jobs(db: Connection, kinds: Collection[Kind]) -> None:
+    db.execute(delete(jobs).where(jobs.c.kind.in_(kinds)))

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.tables import keyword_advice
@@ -32,3 +32,10 @@ def store_keyword_advice(db: Connection, class_id: int, given: KeywordAdvice, wh
 
 def delete_keyword_advice(db: Connection, class_id: int, key: str) -> bool:
     return bool(db.execute(delete(keyword_advice).filter_by(class_id=class_id, key=key)).rowcount)
+
+
+def move_keyword_advice(db: Connection, old_class: int, new_class: int) -> None:
+    """Give one class's pins and bans to another, whose own word on a term stands."""
+    settled = select(keyword_advice.c.key).filter_by(class_id=new_class)
+    unsettled = update(keyword_advice).where(keyword_advice.c.key.not_in(settled))
+    db.execute(unsettled.filter_by(class_id=old_class).values(class_id=new_class))

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, and_, case, delete, select, update
@@ -17,6 +17,7 @@ from acird.storage.catalog.job_kinds import (
     Job,
     JobState,
     Kind,
+    Payload,
     Priority,
     QueueName,
 )
@@ -24,29 +25,46 @@ from acird.storage.catalog.state import read_state
 from acird.storage.catalog.tables import jobs
 
 
+class _Waiting(NamedTuple):
+    priority: int
+    id: int
+    kind: str
+    subject: int
+    payload: Payload
+    size: int
+    attempts: int
+    crashes: int
+    created_at: float
+
+
 def claim(db: Connection, worker: str, queue: QueueName, job_ids: Collection[int]) -> list[Job]:
     """Lease one batch from among `job_ids`: jobs of one kind that are still due."""
     if queue in read_state(db).paused:
         return []
     # Asked by id alone, or SQLite would walk all the waiting jobs to find them.
-    rows = db.execute(select(jobs).where(among(jobs.c.id, job_ids))).all()
+    query = select(jobs.c.state, jobs.c.not_before, *jobs.c[_Waiting._fields])
     now = time.time()
-    rows = [row for row in rows if row.state == JobState.WAITING and row.not_before <= now]
-    batch, lease = _one_batch(sorted(rows, key=lambda row: (row.priority, row.id))), uuid4().hex
+    due = [
+        _Waiting._make(job)
+        for state, not_before, *job in db.execute(query.where(among(jobs.c.id, job_ids))).all()
+        if state == JobState.WAITING and not_before <= now
+    ]
+    batch = _one_batch(sorted(due))
+    lease = uuid4().hex
     running = {"state": JobState.RUNNING, "worker": worker, "lease": lease, "again": False}
-    _change(db, [row.id for row in batch], **running)
+    _change(db, [job.id for job in batch], **running)
     return [
         Job(
-            row.id,
-            Kind(row.kind),
-            row.subject,
-            row.payload,
-            Priority(row.priority),
-            row.attempts,
-            row.created_at,
+            job.id,
+            Kind(job.kind),
+            job.subject,
+            job.payload,
+            Priority(job.priority),
+            job.attempts,
+            job.created_at,
             lease,
         )
-        for row in batch
+        for job in batch
     ]
 
 
@@ -93,9 +111,10 @@ def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, st
     update_rows(db, jobs, rows)
 
 
-def release_all(db: Connection, worker: str, *only: ColumnElement[bool]) -> None:
+def release_all(db: Connection, worker: str, except_ids: Collection[int] = ()) -> None:
+    """Put back, untried, the jobs that a worker holds."""
     running = (jobs.c.state == JobState.RUNNING, jobs.c.worker == worker)
-    db.execute(update(jobs).where(*running, *only).values(_RELEASED))
+    db.execute(update(jobs).where(*running, jobs.c.id.not_in(except_ids)).values(_RELEASED))
 
 
 def fail(db: Connection, job: Job, cause: Cause, retry_in: float | None = None) -> None:
@@ -111,20 +130,24 @@ def fail(db: Connection, job: Job, cause: Cause, retry_in: float | None = None) 
     count_outcomes(db, Counter([(job.kind.queue, cause.code)]))
 
 
+def record_batch_crash(db: Connection, batch: Sequence[Job], cause: Cause) -> None:
+    record_crash(db, jobs.c.lease == batch[0].lease, cause)
+
+
 def record_crash(db: Connection, which: ColumnElement[bool], cause: Cause) -> None:
-    """Any job in a batch may have brought it down. Each now runs alone, a few more times."""
+    """Count a crash against running jobs. Any may be to blame, so each now runs alone."""
     running = and_(jobs.c.state == JobState.RUNNING, which)
     queues = db.scalars(select(jobs.c.queue).where(running)).all()
     # Fetches run side by side and never alone, so a bystander needs more lives.
     most_crashes = case((jobs.c.kind == Kind.FETCH, 20), else_=5)
     state = case((jobs.c.crashes + 1 >= most_crashes, JobState.FAILED), else_=JobState.WAITING)
-    values: dict[str, Any] = {"state": state, "crashes": jobs.c.crashes + 1}
+    values: dict[str, object] = {"state": state, "crashes": jobs.c.crashes + 1}
     values |= {"cause_code": cause.code, "cause": cause.message.replace("\x00", "")}
     db.execute(update(jobs).where(running).values({**_RELEASED, **values}))
     count_outcomes(db, Counter((queue, cause.code) for queue in queues))
 
 
-_RELEASED: dict[str, Any] = {
+_RELEASED: dict[str, object] = {
     "state": JobState.WAITING,
     "worker": None,
     "lease": None,
@@ -133,12 +156,12 @@ _RELEASED: dict[str, Any] = {
 }
 
 
-def _change(db: Connection, job_ids: list[int], **values: Any) -> None:
+def _change(db: Connection, job_ids: list[int], **values: object) -> None:
     if job_ids:
         db.execute(update(jobs).where(among(jobs.c.id, job_ids)).values(values))
 
 
-def _one_batch(rows: list[Any]) -> list[Any]:
+def _one_batch(rows: list[_Waiting]) -> list[_Waiting]:
     if not rows or rows[0].kind == Kind.FETCH:
         return rows
     first = rows[0]

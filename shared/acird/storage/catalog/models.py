@@ -2,20 +2,47 @@
 
 import json
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from acird.errors import NotFoundError
+from acird.method.evaluation.report import ModelSummary
+from acird.method.knowledge.keywords import Keyword, Method, read_keyword
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.compression import compress
 from acird.storage.catalog.tables import keywords, model_parts, models
 
 KEPT_MODELS = 5
 _PIECE_BYTES = 16_000_000
-ModelRow: TypeAlias = Row[*tuple[Any, ...]]
+
+
+THESAURUS = "thesaurus"
+
+
+class StoredModel(NamedTuple):
+    version: int
+    fingerprint: str
+    started_at: float
+    published_at: float
+    summary: ModelSummary
+
+
+class StoredNetwork(NamedTuple):
+    """A class's best terms, and the rules between them as (from, to, confidence)."""
+
+    terms: list[Keyword]
+    rules: list[tuple[int, int, float]]
+
+
+class PackedKeywords(NamedTuple):
+    model_id: int
+    kind: str
+    class_id: int
+    content: bytes
 
 
 class Part(StrEnum):
@@ -33,31 +60,40 @@ def start_model(db: Connection, fingerprint: str) -> int:
     return version
 
 
-def find_model(db: Connection, version: int) -> ModelRow | None:
-    if not 0 < version < 2**63:
-        return None
-    return db.execute(select(models).where(models.c.id == version)).first()
-
-
-def get_model(db: Connection, version: int) -> ModelRow:
-    if (row := find_model(db, version)) and row.published_at:
-        return row
+def get_model(db: Connection, version: int) -> StoredModel:
+    for model in published_models(db):
+        if model.version == version:
+            return model
     raise NotFoundError(f"there is no model {version}; the last {KEPT_MODELS} are kept")
 
 
-def published_models(db: Connection) -> list[ModelRow]:
+def published_models(db: Connection) -> list[StoredModel]:
     """Newest first."""
-    query = select(models).where(models.c.published_at.is_not(None))
-    return list(db.execute(query.order_by(models.c.id.desc())))
+    query = select(models).where(models.c.published_at.is_not(None)).order_by(models.c.id.desc())
+    return [
+        StoredModel(version, fingerprint, started, published, ModelSummary.model_validate(summary))
+        for version, fingerprint, started, published, summary in db.execute(query)
+    ]
 
 
-def update_model(db: Connection, version: int, **values: Any) -> None:
-    db.execute(update(models).where(models.c.id == version).values(values))
+def newest_version(db: Connection) -> int:
+    """The last version that was started, published or not; 0 if there is none."""
+    return db.scalar(select(func.max(models.c.id))) or 0
 
 
-def forget_old_models(db: Connection) -> None:
-    old = [row.id for row in published_models(db)[KEPT_MODELS:]]
-    db.execute(delete(models).where(models.c.id.in_(old)))
+def store_summary(db: Connection, version: int, summary: ModelSummary) -> None:
+    db.execute(update(models).filter_by(id=version).values(summary=summary.model_dump(mode="json")))
+
+
+def mark_published(db: Connection, version: int) -> None:
+    db.execute(update(models).filter_by(id=version).values(published_at=time.time()))
+
+
+def forget_old_models(db: Connection, purged_version: int) -> None:
+    """Keep the newest model, and the few before it that are later than `purged_version`."""
+    earlier = [model.version for model in published_models(db)[1:]]
+    kept = [each for each in earlier if each > purged_version][: KEPT_MODELS - 1]
+    db.execute(delete(models).where(models.c.id.in_(set(earlier) - set(kept))))
 
 
 def store_part(db: Connection, version: int, name: Part, content: bytes) -> None:
@@ -68,7 +104,7 @@ def store_part(db: Connection, version: int, name: Part, content: bytes) -> None
 
 
 def get_part(db: Connection, version: int, name: Part) -> bytes:
-    """Empty when the model has no such part."""
+    """A part's bytes, which are empty when the model has no such part."""
     query = select(model_parts.c.content).filter_by(model_id=version, name=name)
     return b"".join(db.scalars(query.order_by(model_parts.c.piece)))
 
@@ -77,28 +113,53 @@ def delete_part(db: Connection, version: int, name: Part) -> None:
     db.execute(delete(model_parts).filter_by(model_id=version, name=name))
 
 
-def pack_keywords(version: int, kind: str, by_class: Mapping[int, object]) -> list[dict[str, Any]]:
-    return [
-        {
-            "model_id": version,
-            "kind": kind,
-            "class_id": class_id,
-            "content": compress(json.dumps(content, default=vars, ensure_ascii=False)),
-        }
-        for class_id, content in by_class.items()
-    ]
+def pack_keywords(version: int, kind: str, by_class: Mapping[int, object]) -> list[PackedKeywords]:
+    """Make each class's keywords or network ready to store. `kind` is a method, or `THESAURUS`."""
+    packed = []
+    for class_id, content in by_class.items():
+        encoded = json.dumps(content, default=vars, ensure_ascii=False)
+        packed.append(PackedKeywords(version, kind, class_id, compress(encoded)))
+    return packed
 
 
-def store_keywords(db: Connection, packed: list[dict[str, Any]]) -> None:
-    upsert(db, keywords, packed)
+def store_keywords(db: Connection, packed: list[PackedKeywords]) -> None:
+    upsert(db, keywords, [each._asdict() for each in packed])
 
 
 def get_keywords(
-    db: Connection, version: int, kind: str, class_ids: Collection[int] | None = None
-) -> Iterator[tuple[int, Any]]:
-    """The stored JSON of each class, of one kind: a method's keywords, or the thesaurus."""
+    db: Connection, version: int, method: Method, class_ids: Collection[int] | None = None
+) -> Iterator[tuple[int, list[Keyword]]]:
+    """The keywords of these classes, or of all."""
+    for class_id, content in _stored_keywords(db, version, method, class_ids):
+        yield class_id, list(map(read_keyword, json.loads(content)))
+
+
+def get_networks(
+    db: Connection, version: int, class_ids: Collection[int]
+) -> dict[int, StoredNetwork]:
+    networks = {}
+    for class_id, content in _stored_keywords(db, version, THESAURUS, class_ids):
+        stored = json.loads(content)
+        networks[class_id] = StoredNetwork(
+            list(map(read_keyword, stored["terms"])), stored["rules"]
+        )
+    return networks
+
+
+def get_grades(db: Connection, version: int, kind: str) -> dict[str, dict[int, float]]:
+    """For each keyword's key, its grade in each class. `kind` is a method, or `THESAURUS`."""
+    grades: dict[str, dict[int, float]] = defaultdict(dict)
+    for class_id, content in _stored_keywords(db, version, kind, None):
+        stored = json.loads(content)
+        for keyword in stored["terms"] if kind == THESAURUS else stored:
+            grades[keyword["key"]][class_id] = round(keyword["grade"], 4)
+    return grades
+
+
+def _stored_keywords(
+    db: Connection, version: int, kind: str, class_ids: Collection[int] | None
+) -> Iterable[tuple[int, str]]:
     query = select(keywords.c.class_id, keywords.c.content).filter_by(model_id=version, kind=kind)
     if class_ids is not None:
         query = query.where(keywords.c.class_id.in_(class_ids))
-    for class_id, content in db.execute(query.order_by(keywords.c.class_id)):
-        yield class_id, json.loads(content)
+    return db.execute(query.order_by(keywords.c.class_id))

@@ -1,20 +1,30 @@
-"""Pages and their bodies."""
+"""Entries: what people said of an address, and what has become of it. Users call them pages."""
 
-import hashlib
 import time
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypedDict
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from acird.errors import NotFoundError
-from acird.storage.catalog.bulk import among, insert_rows, update_rows, upsert
-from acird.storage.catalog.compression import compress
-from acird.storage.catalog.tables import bodies, pages
+from acird.storage.catalog.bulk import among, insert_rows, update_rows
+from acird.storage.catalog.tables import pages
 from acird.urls import page_key, site_of
 
-PageRow: TypeAlias = Row[*tuple[Any, ...]]
+# Jobs that go through all pages take this many ids each.
+PAGE_RANGE = 1_000
+
+
+class Origin(StrEnum):
+    """How a page came in. Only a `FOUND` page is the crawler's to take away."""
+
+    FOUND = "found"
+    # A person named the address, or gave advice on it.
+    ADDED = "added"
+    # A person gave a record of it, which is searchable with or without content.
+    LISTED = "listed"
 
 
 class LinkState(StrEnum):
@@ -27,107 +37,209 @@ class LinkState(StrEnum):
     SUSPECT = "suspect"
 
 
-def digest(*parts: str | None) -> str:
-    joined = "\x00".join("\x01" if part is None else part for part in parts)
-    return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:24]
+class StoredPage(NamedTuple):
+    id: int
+    key: str
+    url: str
+    site: str
+    added_at: float
+
+    origin: str
+    given_title: str
+    description: str
+    tag_lines: str
+    # None when a file gave no date, or only a crawl found the page.
+    saved_at: float | None
+    # The fields that an editor has set, which imports then leave alone.
+    edited_fields: str
+    # A person gave the content, so the page is never fetched.
+    supplied: bool
+    # A text that was in doubt, and that an editor has said is the real page.
+    trusted_digest: str
+    deleted_at: float | None
+
+    # The last good content; what the last fetch showed, if that is in doubt; and the good content
+    # before this one, in case this one turns out to be a placeholder.
+    content: str
+    doubted_content: str
+    former_content: str
+
+    title: str
+    language: str
+    # Digests of main text: the good content's, the former content's, and the last fetch's.
+    text_digest: str
+    former_text_digest: str
+    served_digest: str
+    # A digest of the words that are learned. It is empty while there is nothing to show.
+    words_digest: str
+    signature: str
+    canonical_key: str
+    # A sitemap or a feed, which is followed but is no page itself.
+    lists_pages: bool
+
+    # Pages with one key are twins. One of them is visible, and the others are its duplicates.
+    twin_key: str
+    duplicate_of: int | None
+    has_twins: bool
+    visible: bool
+    revision: int
+    indexed: bool
+    # The ids of its classes; and those or else its best suggestions, with weights.
+    placement: str
+    soft_labels: str
+
+    link: str
+    cause: str
+    final_url: str | None
+    etag: str | None
+    last_modified: str | None
+    checked_at: float | None
+
+    @property
+    def tags(self) -> list[str]:
+        return self.tag_lines.split("\n") if self.tag_lines else []
+
+    @property
+    def saved(self) -> float:
+        return self.added_at if self.saved_at is None else self.saved_at
+
+    @property
+    def is_readable(self) -> bool:
+        return bool(self.words_digest) and self.deleted_at is None
 
 
-def get_pages(db: Connection, page_ids: Iterable[int]) -> dict[int, PageRow]:
-    return {
-        row[0]: row for row in db.execute(select(pages).where(among(pages.c.id, page_ids))).all()
-    }
+class PageChanges(TypedDict, total=False):
+    """New values for some of a page's columns."""
+
+    origin: str
+    given_title: str
+    description: str
+    tag_lines: str
+    saved_at: float | None
+    edited_fields: str
+    supplied: bool
+    trusted_digest: str
+    content: str
+    doubted_content: str
+    former_content: str
+    title: str
+    language: str
+    text_digest: str
+    former_text_digest: str
+    served_digest: str
+    words_digest: str
+    analyser: str
+    signature: str
+    canonical_key: str
+    lists_pages: bool
+    twin_key: str
+    duplicate_of: int | None
+    has_twins: bool
+    visible: bool
+    placement: str
+    soft_labels: str
+    link: str
+    cause: str
+    final_url: str | None
+    etag: str | None
+    last_modified: str | None
+    checked_at: float | None
 
 
-def get_page(db: Connection, page_id: int) -> PageRow:
+class NewPage(NamedTuple):
+    key: str
+    url: str
+    values: PageChanges
+
+
+IS_KEPT = pages.c.deleted_at.is_(None)
+_PAGES = select(*pages.c[StoredPage._fields])
+_BY_ID = _PAGES.where(among(pages.c.id), IS_KEPT)
+
+
+def pages_where(db: Connection, *only: ColumnElement[bool]) -> list[StoredPage]:
+    """The pages that meet some conditions, for the catalog's other files."""
+    return list(map(StoredPage._make, db.execute(_PAGES.where(*only)).all()))
+
+
+def ids_where(db: Connection, *only: ColumnElement[bool]) -> list[int]:
+    return list(db.scalars(select(pages.c.id).where(*only).order_by(pages.c.id)))
+
+
+def get_pages(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
+    """The pages with these ids, leaving out the deleted ones."""
+    rows = db.execute(_BY_ID, {"among": list(page_ids)}).all()
+    return {row[0]: StoredPage._make(row) for row in rows}
+
+
+def get_page(db: Connection, page_id: int) -> StoredPage:
     if 0 < page_id < 2**63 and (found := get_pages(db, [page_id])):
         return found[page_id]
     raise NotFoundError(f"there is no page with id {page_id}")
 
 
-def find_pages(db: Connection, keys: Iterable[str]) -> dict[str, PageRow]:
-    return {row.key: row for row in db.execute(select(pages).where(among(pages.c.key, keys)))}
+def find_pages(db: Connection, keys: Iterable[str]) -> dict[str, StoredPage]:
+    return {page.key: page for page in pages_where(db, among(pages.c.key, keys))}
 
 
-def find_page(db: Connection, url: str) -> PageRow | None:
-    return next(iter(find_pages(db, [page_key(url)]).values()), None)
+def find_page(db: Connection, url: str) -> StoredPage | None:
+    key = page_key(url)
+    return find_pages(db, [key]).get(key)
 
 
-def new_page(key: str, url: str, **fields: Any) -> dict[str, Any]:
-    return {
-        "key": key,
-        "url": url,
-        "site": site_of(url),
-        "added_at": time.time(),
-        **fields,
-    }
-
-
-def create_pages(db: Connection, rows: list[dict[str, Any]]) -> dict[str, int]:
-    """Insert rows from `new_page`, and return their ids by key."""
-    if not rows:
+def create_pages(db: Connection, new: Sequence[NewPage]) -> dict[str, int]:
+    """Insert pages that all give the same columns, and return their ids by key."""
+    if not new:
         return {}
+    now = time.time()
+    rows = [
+        {"key": key, "url": url, "site": site_of(url), "added_at": now, **values}
+        for key, url, values in new
+    ]
     insert_rows(db, pages, rows)
-    created = among(pages.c.key, (row["key"] for row in rows))
+    created = among(pages.c.key, (page.key for page in new))
     return dict(db.execute(select(pages.c.key, pages.c.id).where(created)).all())
 
 
-def update_pages(db: Connection, changes: dict[int, dict[str, Any]]) -> None:
-    by_columns: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+def update_pages(db: Connection, changes: Mapping[int, PageChanges]) -> None:
+    by_columns = defaultdict(list)
     for page_id, values in changes.items():
-        by_columns.setdefault(tuple(values), []).append({"id": page_id, **values})
+        if values:
+            by_columns[tuple(values)].append({"id": page_id, **values})
     for rows in by_columns.values():
         update_rows(db, pages, rows)
 
 
+def mark_added(db: Connection, page_ids: Collection[int]) -> None:
+    """Record that a person has named these pages, which a crawl may have found first."""
+    found = (among(pages.c.id, page_ids), pages.c.origin == Origin.FOUND)
+    db.execute(update(pages).where(*found).values(origin=Origin.ADDED))
+
+
 def raise_revisions(db: Connection, page_ids: Iterable[int]) -> None:
-    """Call this with every change that the index must follow: it keeps the highest revision."""
-    db.execute(
-        update(pages).where(among(pages.c.id, page_ids)).values(revision=pages.c.revision + 1)
+    """Mark a change that the index must follow. The index keeps each page's highest revision."""
+    changed = update(pages).where(among(pages.c.id, page_ids))
+    db.execute(changed.values(revision=pages.c.revision + 1))
+
+
+def mark_indexed(db: Connection, revisions: Mapping[int, int]) -> None:
+    """Record that the index has these revisions, for the pages that have not changed since."""
+    behind = select(pages.c.id, pages.c.revision).where(
+        among(pages.c.id, revisions), pages.c.indexed != pages.c.visible
     )
+    ids = [each for each, revision in db.execute(behind).all() if revision == revisions[each]]
+    db.execute(update(pages).where(among(pages.c.id, ids)).values(indexed=pages.c.visible))
 
 
-def delete_pages(db: Connection, page_ids: Collection[int]) -> None:
-    db.execute(delete(pages).where(among(pages.c.id, page_ids)))
+def mark_none_indexed(db: Connection) -> None:
+    db.execute(update(pages).where(pages.c.indexed).values(indexed=False))
 
 
 def count_searchable(db: Connection) -> int:
     return db.scalar(select(func.count()).where(pages.c.indexed)) or 0
 
 
-def pack_body(text: str | None, html: str | None) -> dict[str, bytes | None]:
-    return {
-        "text": None if text is None else compress(text),
-        "html": None if html is None else compress(html),
-    }
-
-
-def store_bodies(db: Connection, packed: dict[int, dict[str, bytes | None]]) -> None:
-    upsert(db, bodies, [{"page_id": page_id, **body} for page_id, body in packed.items()])
-
-
-def get_bodies(
-    db: Connection, page_ids: Collection[int]
-) -> dict[int, tuple[str | None, str | None]]:
-    """Each page's text and HTML."""
-    query = select(*bodies.c["page_id", "text", "html"]).where(among(bodies.c.page_id, page_ids))
-    return {page_id: (text, html) for page_id, text, html in db.execute(query)}
-
-
-def keep_former_bodies(db: Connection, page_ids: Collection[int]) -> None:
-    former = {"former_text": bodies.c.text, "former_html": bodies.c.html}
-    db.execute(update(bodies).where(among(bodies.c.page_id, page_ids)).values(former))
-
-
-def restore_former_body(db: Connection, page_id: int) -> None:
-    former = {"text": bodies.c.former_text, "html": bodies.c.former_html}
-    db.execute(update(bodies).filter_by(page_id=page_id).values(former))
-    text, html = get_bodies(db, [page_id]).get(page_id, (None, None))
-    update_pages(db, {page_id: {"body_digest": body_digest(text, html)}})
-
-
-def body_digest(text: str | None, html: str | None) -> str:
-    return "" if text is None and html is None else digest(text, html)
-
-
-def page_ids(db: Connection, *only: ColumnElement[bool]) -> list[int]:
-    return list(db.scalars(select(pages.c.id).where(*only).order_by(pages.c.id)))
+def page_ranges(db: Connection) -> range:
+    """The numbers of the ranges of `PAGE_RANGE` ids that may hold pages."""
+    last = db.scalar(select(func.max(pages.c.id)))
+    return range(last // PAGE_RANGE + 1 if last else 0)

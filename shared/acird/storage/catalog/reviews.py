@@ -19,7 +19,7 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Review:
-    """`class_id` is the model's first choice."""
+    """Why a page waits. `class_id` is the model's first choice."""
 
     reason: str
     class_id: int | None = None
@@ -34,7 +34,7 @@ def get_reviews(db: Connection, page_ids: Iterable[int]) -> dict[int, Review]:
 
 
 def store_reviews(db: Connection, by_page: Mapping[int, Review | None]) -> None:
-    """None takes the page out of the queue."""
+    """Put pages in the queue; None takes one out."""
     if ids := [page_id for page_id, review in by_page.items() if review is None]:
         db.execute(delete(reviews).where(among(reviews.c.page_id, ids)))
     rows = [{"page_id": page_id, **vars(each)} for page_id, each in by_page.items() if each]
@@ -42,7 +42,7 @@ def store_reviews(db: Connection, by_page: Mapping[int, Review | None]) -> None:
 
 
 def replace_doubts(db: Connection, doubts: Mapping[int, Review]) -> None:
-    """A page on which an editor has given advice is not questioned again."""
+    """List a new model's doubts, except of pages on which an editor has given advice."""
     db.execute(delete(reviews).filter_by(reason=Reason.DOUBTED))
     advised = exists().where(advice.c.page_id == pages.c.id, advice.c.undone_at.is_(None))
     listed = exists().where(reviews.c.page_id == pages.c.id)

@@ -1,6 +1,6 @@
 """The directory's few single values."""
 
-from typing import Any
+from typing import TypedDict, Unpack
 from uuid import uuid4
 
 from pydantic import BaseModel
@@ -14,7 +14,7 @@ _ALL = select(state.c.key, state.c.value)
 
 
 class State(BaseModel, frozen=True):
-    """The `_stamp` values change with what they name, so processes know when to reload it."""
+    """Single values. A `_stamp` changes with what it names, so processes know when to reload it."""
 
     directory_id: str = ""
     classes_stamp: str = ""
@@ -31,17 +31,45 @@ class State(BaseModel, frozen=True):
     paused: list[str] = []
     embedder: str = ""
     analysed_with: str = ""
+    # The directory whose index this one last replaced.
+    index_taken_from: str = ""
+    # Models up to this version learned from a purged page, and go when the next is published.
+    purged_model: int = 0
+
+    @property
+    def index_owner(self) -> str:
+        """What an index of this catalog is marked with. A restore makes it another catalog."""
+        return f"{self.directory_id} {self.restored_stamp}".strip()
 
     @property
     def tags(self) -> TagTable:
         return {**DEFAULT_TAGS, **{tag: TagRule(*rule) for tag, rule in self.tag_changes.items()}}
 
 
+class StateChanges(TypedDict, total=False):
+    directory_id: str
+    classes_stamp: str
+    analyser_stamp: str
+    restored_stamp: str
+    lexicon_stamp: str
+    lexicon_pages: int
+    model: int
+    learned_from: str
+    compounds_from: str
+    target_precision: float
+    tag_changes: dict[str, tuple[TagKind, float]]
+    paused: list[str]
+    embedder: str
+    analysed_with: str
+    index_taken_from: str
+    purged_model: int
+
+
 def read_state(db: Connection) -> State:
     return State.model_validate(dict(db.execute(_ALL).all()))
 
 
-def set_state(db: Connection, **values: Any) -> None:
+def set_state(db: Connection, **values: Unpack[StateChanges]) -> None:
     upsert(db, state, [{"key": key, "value": value} for key, value in values.items()])
 
 

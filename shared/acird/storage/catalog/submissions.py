@@ -3,17 +3,22 @@
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
 
 from acird.errors import NotFoundError
+from acird.storage.catalog import job_kinds
 from acird.storage.catalog.bulk import among, update_rows, upsert
-from acird.storage.catalog.tables import submission_pages, submissions
+from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
+from acird.storage.catalog.job_reports import JobReport, report_jobs
+from acird.storage.catalog.pages import LinkState, Origin
+from acird.storage.catalog.tables import filings, jobs, pages, submission_pages, submissions
 
 NO_LINKS = -1
+_HAS_FAILED = jobs.c.state == JobState.FAILED
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -35,21 +40,80 @@ class Frontier:
     depth: int
 
 
+class StoredSubmission(NamedTuple):
+    id: str
+    created_at: float
+    scope: Scope
+    page_count: int
+    cancelled: bool
+    cut_short: bool
+
+
+class Unfinished(NamedTuple):
+    pending: int
+    postponed: int
+    failed: int
+
+
 def create_submission(db: Connection, who: str, scope: Scope) -> str:
     row = {"id": uuid4().hex, "who": who, "created_at": time.time(), "scope": scope.model_dump()}
     db.execute(submissions.insert(), row)
     return str(row["id"])
 
 
-def get_submission(db: Connection, submission_id: str) -> Row[*tuple[Any, ...]]:
+def get_submission(db: Connection, submission_id: str) -> StoredSubmission:
     query = select(submissions).where(submissions.c.id == submission_id)
-    if submission_id.isalnum() and (row := db.execute(query).first()):
-        return row
-    raise NotFoundError(f"there is no submission {submission_id[:64]}")
+    if not (submission_id.isalnum() and (row := db.execute(query).first())):
+        raise NotFoundError(f"there is no submission {submission_id[:64]}")
+    scope = Scope.model_validate(row.scope)
+    return StoredSubmission(
+        row.id, row.created_at, scope, row.page_count, row.cancelled, row.cut_short
+    )
 
 
-def update_submission(db: Connection, submission_id: str, **values: Any) -> None:
-    db.execute(update(submissions).where(submissions.c.id == submission_id).values(values))
+def mark_cut_short(db: Connection, submission_id: str) -> None:
+    _update(db, submission_id, cut_short=True)
+
+
+def count_unfinished(db: Connection, submission_id: str, kinds: Collection[Kind]) -> Unfinished:
+    """Count a submission's pages that still have a job of these kinds."""
+    # A page with several jobs counts as the most hopeful of them.
+    stage = func.min(case((_HAS_FAILED, 2), (_is_postponed(), 1), else_=0)).label("stage")
+    own = select(stage).where(_jobs_of(submission_id, kinds)).group_by(jobs.c.subject).subquery()
+    counts = dict(db.execute(select(own.c.stage, func.count()).group_by(own.c.stage)).all())
+    return Unfinished(pending=counts.get(0, 0), postponed=counts.get(1, 0), failed=counts.get(2, 0))
+
+
+def troubled_jobs(
+    db: Connection, submission_id: str, kinds: Collection[Kind], limit: int
+) -> list[JobReport]:
+    """A submission's jobs that have failed or are postponed."""
+    return report_jobs(db, _jobs_of(submission_id, kinds) & (_HAS_FAILED | _is_postponed()), limit)
+
+
+def stop_crawling(db: Connection, submission_id: str) -> None:
+    """Cancel a submission: drop the fetches that only it wants, and the pages never fetched."""
+    others = submission_pages.alias()
+    is_shared = exists().where(
+        others.c.page_id == jobs.c.subject,
+        others.c.submission_id != submission_id,
+        ~others.c.expanded,
+        others.c.submission_id.in_(select(submissions.c.id).where(~submissions.c.cancelled)),
+    )
+    dropped = db.execute(delete(jobs).where(_jobs_of(submission_id, [Kind.FETCH]), ~is_shared))
+    _update(
+        db, submission_id, cancelled=True, page_count=submissions.c.page_count - dropped.rowcount
+    )
+    db.execute(
+        delete(pages).where(
+            _is_member(submission_id, pages.c.id),
+            pages.c.origin != Origin.LISTED,
+            pages.c.link == LinkState.UNCHECKED,
+            pages.c.content == "",
+            ~exists().where(filings.c.page_id == pages.c.id),
+            ~exists().where(jobs.c.subject == pages.c.id, jobs.c.kind.in_(PAGE_KINDS)),
+        )
+    )
 
 
 def member_depths(db: Connection, submission_id: str, page_ids: Iterable[int]) -> dict[int, int]:
@@ -63,7 +127,7 @@ def add_members(db: Connection, submission_id: str, page_ids: Collection[int], d
     new = len(set(page_ids) - member_depths(db, submission_id, page_ids).keys())
     values = {"submission_id": submission_id, "depth": depth, "expanded": depth == NO_LINKS}
     upsert(db, submission_pages, [{**values, "page_id": each} for each in dict.fromkeys(page_ids)])
-    update_submission(db, submission_id, page_count=submissions.c.page_count + new)
+    _update(db, submission_id, page_count=submissions.c.page_count + new)
 
 
 def get_frontiers(db: Connection, page_ids: Collection[int]) -> list[Frontier]:
@@ -84,3 +148,21 @@ def forget_old_submissions(db: Connection) -> None:
     db.execute(
         delete(submissions).where(age > _KEPT_SECONDS, ~crawling | (age > 12 * _KEPT_SECONDS))
     )
+
+
+def _update(db: Connection, submission_id: str, **values: object) -> None:
+    db.execute(update(submissions).where(submissions.c.id == submission_id).values(values))
+
+
+def _jobs_of(submission_id: str, kinds: Collection[Kind]) -> ColumnElement[bool]:
+    return jobs.c.kind.in_(kinds) & _is_member(submission_id, jobs.c.subject)
+
+
+def _is_member(submission_id: str, page_id: ColumnElement[int]) -> ColumnElement[bool]:
+    member = submission_pages.c
+    return exists().where(member.submission_id == submission_id, member.page_id == page_id)
+
+
+def _is_postponed() -> ColumnElement[bool]:
+    is_far_off = jobs.c.not_before > time.time() + job_kinds.POSTPONED_SECONDS
+    return (jobs.c.state == JobState.WAITING) & is_far_off & (jobs.c.cause != "")

@@ -19,6 +19,7 @@ from sqlalchemy import (
     UniqueConstraint,
     and_,
     column,
+    literal_column,
 )
 
 from acird.storage.catalog.compression import CompressedText
@@ -40,8 +41,13 @@ def _link(name: str, target: str, *, key: bool = True, index: bool = False) -> C
     )
 
 
+def is_set(text: ColumnElement[str]) -> ColumnElement[bool]:
+    """`text != ''`, spelled out so that a query can use the partial index of the same condition."""
+    return text != literal_column("''")
+
+
 def _partial_index(name: str, rows: ColumnElement[bool]) -> Index:
-    """Given an index on a flag, either planner may read all of it. So flags go here instead."""
+    """An index of some pages only. Given an index on a flag, either planner may read all of it."""
     return Index(f"ix_pages_{name}", name, sqlite_where=and_(rows), postgresql_where=rows)
 
 
@@ -62,6 +68,15 @@ classes = _numbered(
     Column("uri", Text),
     Column("code", Text),
     _required("manual_only", Boolean, False),
+    _required("inbox", Boolean, False),
+)
+
+# Where each merged or deleted class's pages went. A deleted top class has no successor.
+class_successors = Table(
+    "class_successors",
+    metadata,
+    Column("class_id", Id, primary_key=True, autoincrement=False),
+    Column("successor_id", Id),
 )
 class_parents = Table(
     "class_parents",
@@ -71,60 +86,83 @@ class_parents = Table(
     _required("position", Integer, 0),
 )
 
+# The entries. `pages.StoredPage` says what each column means.
 pages = _numbered(
     "pages",
     Column("key", Text, nullable=False, unique=True),
     _required("url", Text),
     _required("site", Text),
-    # What people said of the page, kept apart from what the page says of itself.
+    _required("added_at", Double),
+    # From people.
+    _required("origin", Text, "found"),
     _required("given_title", Text, ""),
     _required("description", Text, ""),
+    _required("tag_lines", Text, ""),
+    Column("saved_at", Double),
+    _required("edited_fields", Text, ""),
     _required("supplied", Boolean, False),
-    _required("listed", Boolean, False),
-    _required("body_digest", Text, ""),
-    _required("added_at", Double),
+    _required("trusted_digest", Text, ""),
+    Column("deleted_at", Double),
+    Column("deleted_key", Text),
+    # Digests in `contents`.
+    _required("content", Text, ""),
+    _required("doubted_content", Text, ""),
+    _required("former_content", Text, ""),
     # From the parser.
     _required("title", Text, ""),
     _required("language", Text, ""),
-    _required("content_digest", Text, ""),
+    _required("text_digest", Text, ""),
+    _required("former_text_digest", Text, ""),
+    _required("served_digest", Text, ""),
     _required("words_digest", Text, ""),
     _required("analyser", Text, ""),
     _required("signature", Text, ""),
-    Column("duplicate_of", Id, ForeignKey("pages.id", ondelete="CASCADE")),
+    _required("canonical_key", Text, ""),
+    _required("lists_pages", Boolean, False),
+    # Derived from the rest, for quick reading.
+    _required("twin_key", Text, ""),
+    Column("duplicate_of", Id),
+    _required("has_twins", Boolean, False),
     _required("visible", Boolean, False),
     _required("revision", BigInteger, 0),
     _required("indexed", Boolean, False),
-    # Copies for quick reading: the ids of its classes; and those or its best suggestions, weighted.
     _required("placement", Text, ""),
-    _required("leanings", Text, ""),
+    _required("soft_labels", Text, ""),
     # From the crawler.
     _required("link", Text, "unchecked"),
     _required("cause", Text, ""),
-    _required("served_digest", Text, ""),
-    _required("canonical_key", Text, ""),
     Column("final_url", Text),
     Column("etag", Text),
     Column("last_modified", Text),
     Column("checked_at", Double),
-    Index("ix_pages_served_digest", "served_digest"),
     Index("ix_pages_indexed", "indexed"),
+    _partial_index("placement", column("visible", Boolean)),
     *(
-        _partial_index(name, column("visible", Boolean))
-        for name in ("placement", "content_digest", "canonical_key")
+        _partial_index(name, is_set(column(name)))
+        for name in (
+            "content",
+            "doubted_content",
+            "former_content",
+            "served_digest",
+            "canonical_key",
+            "twin_key",
+        )
     ),
-    _partial_index("duplicate_of", column("duplicate_of").is_not(None)),
-    _partial_index("checked_at", column("checked_at").is_not(None)),
+    *(
+        _partial_index(name, column(name).is_not(None))
+        for name in ("duplicate_of", "checked_at", "deleted_key")
+    ),
 )
-bodies = Table(
-    "bodies",
+
+# What a crawl saw or a person supplied. It never changes, and entries share it.
+contents = Table(
+    "contents",
     metadata,
-    _link("page_id", "pages.id"),
+    Column("digest", Text, primary_key=True),
     Column("text", CompressedText),
     Column("html", CompressedText),
-    # The body before the last fetch, in case that fetch turns out to have been a parking page.
-    Column("former_text", CompressedText),
-    Column("former_html", CompressedText),
 )
+
 # A response waits here until the parser accepts it, so a bad one never replaces good text.
 downloads = Table(
     "downloads",
@@ -144,6 +182,7 @@ analyses = Table(
     Column("embedding", LargeBinary),
     _required("text", CompressedText),
     _required("runs", CompressedText),
+    Column("doubted_runs", CompressedText),
 )
 
 filings = Table(

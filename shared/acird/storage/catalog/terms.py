@@ -28,7 +28,7 @@ class Term:
 
 
 def get_terms(db: Connection) -> dict[str, Term]:
-    """By their Simplified spelling."""
+    """The term base, by each term's Simplified spelling."""
     rows = db.execute(select(terms))
     return {row.key: Term(row.term, TermSource(row.source), row.banned) for row in sorted(rows)}
 

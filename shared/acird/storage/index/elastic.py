@@ -32,6 +32,8 @@ _MISSING = "its index is missing, and will be rebuilt"
 class ElasticIndex:
     """Every name that it reads or writes is an alias, so a lost index is never made by accident."""
 
+    is_shared = True
+
     def __init__(self, client: SearchClient, prefix: str) -> None:
         self._client, self._prefix = client, prefix
         self.name = client.name
@@ -40,16 +42,25 @@ class ElasticIndex:
         self._next = f"{prefix}-rebuild"
 
     def owner(self) -> str | None:
-        if not (self._behind(self._pages) and self._behind(self._keywords)):
+        if not self._behind(self._pages):
             return None
         [index] = self._call("indices.get_mapping", index=self._pages).values()
-        return str(index["mappings"]["_meta"]["owner"])
+        # Pages without their keywords are nobody's whole index.
+        return str(index["mappings"]["_meta"]["owner"]) if self._behind(self._keywords) else ""
 
     def create(self, owner: str) -> None:
         for alias, body in ((self._keywords, KEYWORD_INDEX), (self._pages, page_index(owner))):
             if not self._behind(alias):
                 # A fixed name lets only one of several racing processes create it.
                 self._create(f"{alias}-first", body, alias)
+
+    def drop(self) -> None:
+        for alias in (self._pages, self._next, self._keywords):
+            for index in self._behind(alias):
+                self._call("indices.delete", index=index)
+
+    def scrub(self) -> None:
+        """The server erases removed pages in its own time, as it merges segments."""
 
     def put(self, documents: Sequence[IndexedPage]) -> None:
         # In this order, a swap between the two writes loses neither.

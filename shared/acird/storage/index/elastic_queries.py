@@ -61,12 +61,12 @@ def page_index(owner: str) -> Json:
 
 
 def page_source(document: IndexedPage) -> Json:
-    labels = document.site.split(".")
+    hosts = [site.split(".") for site in document.sites.split()]
     return {
         "id": document.id,
         "text": document.text,
         "title": document.title,
-        "sites": [".".join(labels[start:]) for start in range(len(labels))],
+        "sites": [".".join(labels[start:]) for labels in hosts for start in range(len(labels))],
         "languages": [document.language, document.language.partition("-")[0]],
         "classes": [str(each) for each in document.classes],
         "placement": encode_placement(document.classes),

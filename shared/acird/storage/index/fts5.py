@@ -5,16 +5,25 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, LifoQueue
 
-from acird.errors import AcirdError, BackendDownError
+from filelock import FileLock
+
+from acird.errors import BackendDownError
 from acird.method.search.engine import Condition, IndexedPage, Matches, Postings, Ranking
 from acird.storage.index.fts5_counts import CountingConnection
 from acird.storage.index.fts5_queries import search_statements
 from acird.storage.index.fts5_writes import write_documents
-from acird.storage.sqlite import WAIT_SECONDS, prepare_sqlite
+from acird.storage.sqlite import (
+    EMPTY_THE_LOG,
+    PRIVATE,
+    WAIT_SECONDS,
+    companion_files,
+    make_private,
+    prepare_sqlite,
+)
 
 _SCHEMA = (
     """CREATE VIRTUAL TABLE IF NOT EXISTS texts
@@ -37,30 +46,50 @@ CACHE_KIB = 16_000
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
+class _MissingError(BackendDownError):
+    """There is no index at the path."""
+
+
 class Fts5Index:
     name = "SQLite index"
+    is_shared = False
 
     def __init__(self, path: Path) -> None:
         self._path = path
         # More at once would be no quicker, and each would fill a cache of its own.
         self._searches = threading.Semaphore(2 * (os.cpu_count() or 1))
         # The last connection used has the warmest cache.
-        self._idle: LifoQueue[CountingConnection] = LifoQueue()
+        self._idle: LifoQueue[tuple[int, CountingConnection]] = LifoQueue()
 
     def owner(self) -> str | None:
-        if not self._path.exists():
-            self.close()
-            return None
-        with self._transaction() as db:
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'owner'").fetchone():
-                return None
-            return str(db.execute("SELECT directory FROM owner").fetchone()[0])
+        with suppress(_MissingError), self._transaction() as db:
+            if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'owner'").fetchone():
+                return str(db.execute("SELECT directory FROM owner").fetchone()[0])
+        return None
 
     def create(self, owner: str) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with self._file_lock():
+            # Those of a deleted index may still be in use, and would corrupt the new one.
+            for stale in [] if self._path.exists() else companion_files(self._path):
+                stale.unlink(missing_ok=True)
+            make_private(self._path)
         with self._transaction("IMMEDIATE") as db:
             for statement in _SCHEMA:
                 db.execute(statement)
             db.execute("INSERT OR IGNORE INTO owner VALUES (1, ?, 0)", [owner])
+
+    def drop(self) -> None:
+        self.close()
+        with self._file_lock():
+            self._path.unlink(missing_ok=True)
+
+    def scrub(self) -> None:
+        # FTS5 only marks a removed page's words, until its segments are merged.
+        with self._transaction("IMMEDIATE") as db:
+            db.execute("INSERT INTO texts(texts) VALUES ('optimize')")
+            db.commit()
+            db.execute(EMPTY_THE_LOG)
 
     def put(self, documents: Sequence[IndexedPage]) -> None:
         with self._transaction("IMMEDIATE") as db:
@@ -117,39 +146,62 @@ class Fts5Index:
             )
 
     def close(self) -> None:
-        while not self._idle.empty():
-            self._idle.get().close()
+        with suppress(Empty):
+            while True:
+                _, db = self._idle.get_nowait()
+                db.close()
 
     @contextmanager
     def _transaction(self, mode: str = "DEFERRED") -> Iterator[CountingConnection]:
-        db = None
+        db, file_id = None, self._file_id()
         try:
-            db = self._connection()
+            db = self._connection(file_id)
             with db:
                 db.execute(f"BEGIN {mode}")
                 yield db
         except sqlite3.OperationalError as error:
             raise BackendDownError(self.name, str(error)) from error
         except sqlite3.DatabaseError as error:
-            raise AcirdError(
-                f"the index is damaged ({error}); delete {self._path} to rebuild it"
-            ) from error
+            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                self._discard(file_id)
+                raise _MissingError(self.name, "it is damaged, and will be rebuilt") from error
+            raise
         finally:
             if db is not None:
-                self._idle.put(db)
+                self._idle.put((file_id, db))
 
-    def _connection(self) -> CountingConnection:
+    def _connection(self, file_id: int) -> CountingConnection:
+        """A connection to the file that is at the path now, not to one that was deleted."""
+        with suppress(Empty):
+            while True:
+                opened_id, db = self._idle.get_nowait()
+                if opened_id == file_id:
+                    return db
+                db.close()
+        make_private(self._path)
+        db = sqlite3.connect(
+            self._path,
+            timeout=WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=CountingConnection,
+        )
+        prepare_sqlite(db)
+        db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+        return db
+
+    def _file_id(self) -> int:
         try:
-            return self._idle.get_nowait()
-        except Empty:
-            self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            db = sqlite3.connect(
-                self._path,
-                timeout=WAIT_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-                factory=CountingConnection,
-            )
-            prepare_sqlite(db)
-            db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
-            return db
+            return self._path.stat().st_ino
+        except FileNotFoundError:
+            self.close()
+            raise _MissingError(self.name, "it is missing, and will be rebuilt") from None
+
+    def _discard(self, file_id: int) -> None:
+        """Delete a damaged file, unless another process has already replaced it."""
+        with self._file_lock():
+            if self._file_id() == file_id:
+                self._path.unlink()
+
+    def _file_lock(self) -> FileLock:
+        return FileLock(f"{self._path}.create.lock", mode=PRIVATE)

@@ -86,8 +86,9 @@ class _Sets:
             case Phrase():
                 return self._matching(_match(condition))
             case OnSite(site):
-                host = self._bind("." + site)
-                return f"SELECT id FROM pages WHERE substr('.' || site, -length({host})) = {host}"
+                host = self._bind(f".{site} ")
+                hosts = "'.' || replace(site, ' ', ' .') || ' '"
+                return f"SELECT id FROM pages WHERE instr({hosts}, {host})"
             case InLanguage(language):
                 tag = self._bind(language + "-")
                 return (

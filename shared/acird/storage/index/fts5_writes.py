@@ -30,7 +30,7 @@ def write_documents(db: sqlite3.Connection, documents: Sequence[IndexedPage]) ->
             db.executemany("DELETE FROM members WHERE class = ? AND id = ?", left)
     shown = [each for each in written if each.text is not None]
     [(write,)] = db.execute("UPDATE owner SET last_write = last_write + 1 RETURNING last_write")
-    facts = [(d.id, encode_placement(d.classes), d.site, d.language, write) for d in shown]
+    facts = [(d.id, encode_placement(d.classes), d.sites, d.language, write) for d in shown]
     db.executemany("DELETE FROM pages WHERE id = ?", [[d.id] for d in written if d.text is None])
     db.executemany("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", facts)
     db.executemany(

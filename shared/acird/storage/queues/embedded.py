@@ -4,16 +4,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, bindparam, select
-
-from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.host_turns import free_times, reserve_hosts
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.jobs import due_jobs
-from acird.storage.catalog.tables import host_turns
 
 _POLL_SECONDS = 0.05
-_TURNS = select(host_turns).where(host_turns.c.host.in_(bindparam("hosts", expanding=True)))
 
 
 class EmbeddedQueue:
@@ -41,33 +37,25 @@ class EmbeddedQueue:
     def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
         is_paced = any(gap for _, gap in gaps)
         with self._catalog.write() if is_paced else self._catalog.read() as db:
-            stored, now = _free_times(db, gaps), time.time()
+            stored, now = free_times(db, [host for host, _ in gaps]), time.time()
             waits, taken = [], dict[str, float]()
             for host, gap in gaps:
                 waits.append(max(0.0, taken.get(host, stored.get(host, 0)) - now))
                 if gap and not waits[-1]:
                     taken[host] = now + gap
-            _reserve(db, taken)
+            reserve_hosts(db, taken)
         return waits
 
     def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
         now = time.time()
         with self._catalog.write() as db:
-            free_at = _free_times(db, pauses)
+            free_at = free_times(db, [host for host, _ in pauses])
             for host, seconds in pauses:
                 free_at[host] = max(free_at.get(host, 0), now + seconds)
-            _reserve(db, free_at)
+            reserve_hosts(db, free_at)
 
     def ping(self) -> None:
         """It is up whenever the catalog is."""
 
     def close(self) -> None:
         """It holds nothing of its own."""
-
-
-def _free_times(db: Connection, asked: Sequence[tuple[str, float]]) -> dict[str, float]:
-    return dict(db.execute(_TURNS, {"hosts": [host for host, _ in asked]}).all())
-
-
-def _reserve(db: Connection, free_at: dict[str, float]) -> None:
-    upsert(db, host_turns, [{"host": host, "free_at": at} for host, at in free_at.items()])

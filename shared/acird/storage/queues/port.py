@@ -1,15 +1,18 @@
 """A queue carries only job ids. The catalog holds the jobs, so a message may be lost or doubled."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Protocol
 
+from acird.errors import BackendDownError
 from acird.storage.catalog.job_kinds import QueueName
 
 LEARN_TASK = "acird.learn"
 
 
-class Queue(Protocol):
+class Broker(Protocol):
+    """Carries the ids of jobs to workers, and lets crawlers take turns at hosts."""
+
     name: str
 
     def publish(self, queue: QueueName) -> None:
@@ -29,3 +32,10 @@ class Queue(Protocol):
     def ping(self) -> None: ...
 
     def close(self) -> None: ...
+
+
+def announce(broker: Broker, *queues: QueueName) -> None:
+    """Tell workers of committed jobs. If Redis is down, they find them when it is back."""
+    with suppress(BackendDownError):
+        for queue in queues:
+            broker.publish(queue)

@@ -8,14 +8,11 @@ from typing import Any
 
 import redis
 from kombu.exceptions import OperationalError
-from sqlalchemy import update
 
 from acird.errors import BackendDownError
-from acird.storage.catalog.bulk import among
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Priority, QueueName
-from acird.storage.catalog.jobs import due_jobs
-from acird.storage.catalog.tables import jobs
+from acird.storage.catalog.jobs import mark_published, unpublished_jobs
 from acird.storage.queues.celery_app import learn_queue
 
 _GROUP = "workers"
@@ -23,7 +20,7 @@ _GROUP = "workers"
 _WINDOW = 2_000
 OVERDUE_SECONDS = 10.0
 _ABANDONED_MILLISECONDS = 60_000
-_LANES = {"urgent": jobs.c.priority == Priority.URGENT, "bulk": jobs.c.priority > Priority.URGENT}
+_LANES = {"urgent": [Priority.URGENT], "bulk": [Priority.BULK, Priority.BACKGROUND]}
 
 
 class StreamQueue:
@@ -101,15 +98,12 @@ class StreamQueue:
             return
         # While messages are still being read, an old one may only be waiting its turn.
         published_before = 0 if unread else time.time() - OVERDUE_SECONDS
-        unheard = (_LANES[lane], jobs.c.published_at <= published_before)
         with self._catalog.read() as db:
-            if not due_jobs(db, queue, 1, *unheard):
+            if not unpublished_jobs(db, queue, _LANES[lane], published_before, 1):
                 return
         with self._catalog.write() as db:
-            job_ids = due_jobs(db, queue, _WINDOW - unread, *unheard)
-            db.execute(
-                update(jobs).where(among(jobs.c.id, job_ids)).values(published_at=time.time())
-            )
+            job_ids = unpublished_jobs(db, queue, _LANES[lane], published_before, _WINDOW - unread)
+            mark_published(db, job_ids)
         if queue is QueueName.LEARN:
             for job_id in job_ids:
                 self._send_to_miner(job_id)

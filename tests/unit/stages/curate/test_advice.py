@@ -68,32 +68,39 @@ def test_neither_a_model_nor_an_old_file_overrides_advice(learned):
 def test_corrections_teach(learned):
     pages = [page_on(COOKING, n) for n in range(12)]
     learned.add(pages)
-    assert review_queue(learned.system).total == 12
+    assert review_queue(learned.system.catalog, learned.system.embedder).total == 12
     for page in pages[:8]:
         advise(learned, page["url"], Action.MOVE, SHOPS)
     learned.learn()
     assert [where(learned.system, page["url"]).classes for page in pages[8:]] == [[SHOPS]] * 4
-    assert review_queue(learned.system).total == 0
+    assert review_queue(learned.system.catalog, learned.system.embedder).total == 0
 
 
 def test_the_queue_leads_with_close_calls_and_a_skipped_page_goes_last(directory):
     directory.add([*filed_pages(3), *texts(SUBJECTS[BANKS], "bank loan yacht regatta")])
     directory.learn()
-    first, second = review_queue(directory.system).pages
+    first, second = review_queue(directory.system.catalog, directory.system.embedder).pages
     assert (first.url, bool(first.highlights)) == ("urn:test:1", True)
-    advice.skip(directory.system, first.id)
-    assert review_queue(directory.system).pages[0].id == second.id
+    advice.skip(directory.system.catalog, first.id)
+    assert (
+        review_queue(directory.system.catalog, directory.system.embedder).pages[0].id == second.id
+    )
 
 
 def test_a_filing_that_looks_wrong_is_listed_until_confirmed(directory):
     directory.add([*filed_pages(25), wrong := new_page(BANKS) | {"classes": [SAILING]}])
     directory.learn()
-    [doubted] = review_queue(directory.system, Reason.DOUBTED).pages
+    [doubted] = review_queue(
+        directory.system.catalog, directory.system.embedder, Reason.DOUBTED
+    ).pages
     assert (doubted.url, doubted.suggestions[0].path) == (wrong["url"], BANKS)
     advise(directory, wrong["url"], Action.ACCEPT)
     directory.add([new_page(SHOPS) | {"classes": [SHOPS]}])
     directory.learn()
-    assert review_queue(directory.system, Reason.DOUBTED).pages == []
+    assert (
+        review_queue(directory.system.catalog, directory.system.embedder, Reason.DOUBTED).pages
+        == []
+    )
     assert where(directory.system, wrong["url"]).classes == [SAILING]
 
 
@@ -103,7 +110,8 @@ def test_new_subjects_are_proposed_and_known_ones_are_not(learned):
         page_on(words, 500 + n) for words in (COOKING, STARS, SUBJECTS[BANKS]) for n in range(12)
     )
     cooking, stars = sorted(
-        proposals.propose(system), key=lambda each: "telescope" in map(str.lower, each.keywords)
+        proposals.propose(system.catalog, system.embedder),
+        key=lambda each: "telescope" in map(str.lower, each.keywords),
     )
     for proposal, words in ((cooking, COOKING), (stars, STARS)):
         assert (proposal.count, set(proposal.name.lower().split(", ")) < set(words.split())) == (
@@ -111,9 +119,9 @@ def test_new_subjects_are_proposed_and_known_ones_are_not(learned):
             True,
         )
     proposals.accept_proposal(system, cooking.id, "Home/Cooking")
-    proposals.dismiss_proposal(system, stars.id)
+    proposals.dismiss_proposal(system.catalog, stars.id)
     assert learned.search("class:Home/Cooking").total == 12
-    assert proposals.propose(system) == []
+    assert proposals.propose(system.catalog, system.embedder) == []
     with pytest.raises(NotFoundError):
         proposals.accept_proposal(system, stars.id)
 
@@ -124,7 +132,11 @@ def test_an_overgrown_class_can_be_split(directory):
         for words in (COOKING, STARS)
         for n in range(10)
     )
-    found = proposals.propose(directory.system, resolve_class(directory.system, "Hobbies"))
+    found = proposals.propose(
+        directory.system.catalog,
+        directory.system.embedder,
+        resolve_class(directory.system.catalog, "Hobbies"),
+    )
     for each in found:
         proposals.accept_proposal(directory.system, each.id)
     name = next(each.name for each in found if "recipe" in map(str.lower, each.keywords))
@@ -137,7 +149,7 @@ def test_an_overgrown_class_can_be_split(directory):
 
 def test_a_move_between_subjects_leaves_a_manual_only_class(learned):
     learned.add([page := new_page(BANKS) | {"classes": [BANKS, "To read"]}])
-    to_read = resolve_class(learned.system, "To read")
+    to_read = resolve_class(learned.system.catalog, "To read")
     class_edits.change_class(learned.system, to_read, class_edits.ClassChanges(manual_only=True))
     advise(learned, page["url"], Action.MOVE, SHOPS)
     assert ("To read", "import") in filings(learned, page["url"])

@@ -25,7 +25,9 @@ def places(system):
 
 
 def change(system, path, **changes):
-    return class_edits.change_class(system, resolve_class(system, path), ClassChanges(**changes))
+    return class_edits.change_class(
+        system, resolve_class(system.catalog, path), ClassChanges(**changes)
+    )
 
 
 @given(
@@ -42,9 +44,11 @@ def test_paths_are_taken_up_to_their_limit():
 
 
 def test_a_path_may_be_typed_loosely_and_a_wrong_one_gets_a_hint(system):
-    assert resolve_class(system, " /arts / FILM/") == resolve_class(system, "Arts/Film")
+    assert resolve_class(system.catalog, " /arts / FILM/") == resolve_class(
+        system.catalog, "Arts/Film"
+    )
     with pytest.raises(NotFoundError, match="did you mean Media/Radio"):
-        resolve_class(system, "Radio")
+        resolve_class(system.catalog, "Radio")
 
 
 def test_filings_follow_a_rename_and_a_move(system):
@@ -54,7 +58,9 @@ def test_filings_follow_a_rename_and_a_move(system):
 
 def test_a_class_counts_under_each_of_its_parents(directory, system):
     change(system, "Media/Radio", add_parents=["Arts"])
-    assert resolve_class(system, "Arts/Radio") == resolve_class(system, "Media/Radio")
+    assert resolve_class(system.catalog, "Arts/Radio") == resolve_class(
+        system.catalog, "Media/Radio"
+    )
     assert (directory.search("class:Arts").total, directory.search("class:Media").total) == (4, 2)
 
 
@@ -85,7 +91,7 @@ def test_a_refused_edit_changes_nothing(system, path, changes, message):
     ],
 )
 def test_merging(directory, system, source, target, expected):
-    class_edits.merge_class(system, resolve_class(system, source), target)
+    class_edits.merge_class(system, resolve_class(system.catalog, source), target)
     assert places(system) == expected
     assert directory.search(f"class:{expected[0]}").total == sum(
         each.startswith(expected[0]) for each in expected
@@ -93,17 +99,19 @@ def test_merging(directory, system, source, target, expected):
 
 
 def test_deleting_hands_pages_and_children_to_the_parent(system):
-    class_edits.delete_class(system, resolve_class(system, "Arts/Film"))
+    class_edits.delete_class(system, resolve_class(system.catalog, "Arts/Film"))
     assert places(system)[:3] == ["Arts", "Arts", "Arts/Silent"]
-    class_edits.delete_class(system, resolve_class(system, "Arts"))
+    class_edits.delete_class(system, resolve_class(system.catalog, "Arts"))
     assert places(system)[:3] == ["", "", "Silent"]
 
 
 def test_a_preview_changes_nothing(system):
-    before = list_classes(system)
-    edit = class_edits.delete_class(system, resolve_class(system, "Arts/Film"), dry_run=True)
+    before = list_classes(system.catalog)
+    edit = class_edits.delete_class(
+        system, resolve_class(system.catalog, "Arts/Film"), dry_run=True
+    )
     assert [(each.before, each.after) for each in edit.changes] == [
         ("Arts/Film", None),
         ("Arts/Film/Silent", "Arts/Silent"),
     ]
-    assert (edit.pages, list_classes(system), places(system)) == (2, before, PATHS)
+    assert (edit.pages, list_classes(system.catalog), places(system)) == (2, before, PATHS)

@@ -96,7 +96,7 @@ def test_with_too_little_evidence_it_says_how_much_more_it_needs(directory):
     assert model.pages_needed >= pages_to_prove(0.9) - 12
     assert f"at least {model.pages_needed} more" in model.notes[-1]
     assert classify(directory, new_page(BANKS)).filed == []
-    preferences.set_target_precision(directory.system, 0.6)
+    preferences.set_target_precision(directory.system.catalog, directory.system.settings, 0.6)
     directory.learn()
     assert classify(directory, new_page(BANKS)).filed == [BANKS]
 
@@ -135,7 +135,7 @@ def test_to_read_is_reported_and_once_manual_never_suggested(directory):
     assert directory.learn().not_topics == ["To read"]
     class_edits.change_class(
         directory.system,
-        resolve_class(directory.system, "To read"),
+        resolve_class(directory.system.catalog, "To read"),
         class_edits.ClassChanges(manual_only=True),
     )
     assert "To read" not in [each.path for each in classify(directory, later[0]).suggestions]
@@ -194,18 +194,23 @@ def test_versions_can_be_compared_and_rolled_back(learned):
     learned.add(page_on("bank cheque teller vault ledger coin", n, [BANKS]) for n in range(15))
     assert learned.learn().version == 2
     changes = {
-        each.path: each.gained for each in versions.compare_models(learned.system, 1, 2).keywords
+        each.path: each.gained
+        for each in versions.compare_models(learned.system.catalog, 1, 2).keywords
     }
     assert "vault" in map(str.lower, changes[BANKS])
-    versions.roll_back(learned.system)
+    versions.roll_back(learned.system.catalog, learned.system.broker)
     assert learned.learn().version == 1
     assert "vault" not in terms(learned, BANKS)
 
 
 def test_pins_and_bans_show_at_once_and_outlast_learning(learned):
-    banks = resolve_class(learned.system, BANKS)
-    keywords.advise_keyword(learned.system, banks, "Loans", KeywordAction.BAN)
-    keywords.advise_keyword(learned.system, banks, "fintech", KeywordAction.PIN)
+    banks = resolve_class(learned.system.catalog, BANKS)
+    keywords.advise_keyword(
+        learned.system.catalog, learned.system.settings, banks, "Loans", KeywordAction.BAN
+    )
+    keywords.advise_keyword(
+        learned.system.catalog, learned.system.settings, banks, "fintech", KeywordAction.PIN
+    )
     for _ in range(2):
         assert (terms(learned, BANKS)[0], "loan" in terms(learned, BANKS)) == ("fintech", False)
         learned.learn()
@@ -227,10 +232,14 @@ def test_the_thesaurus_gives_each_sense_its_own_terms(directory):
     directory.learn()
     related = {
         sense.path: {each.term.lower() for each in sense.related}
-        for sense in keywords.related_terms(directory.system, "Apples")
+        for sense in keywords.related_terms(
+            directory.system.catalog, directory.system.index, "Apples"
+        )
     }
     assert ("cider" in related["Fruit"], "cider" in related["Computers"]) == (True, False)
-    network = keywords.term_network(directory.system, resolve_class(directory.system, "Fruit"))
+    network = keywords.term_network(
+        directory.system.catalog, resolve_class(directory.system.catalog, "Fruit")
+    )
     assert (
         network.written_as(GraphFormat.DOT).count("->")
         == network.written_as(GraphFormat.GRAPHML).count("<edge")
@@ -251,30 +260,30 @@ def test_chinese_compounds_are_discovered_and_can_be_banned(directory):
     )
     assert "區塊鏈" not in [each.term for each in where(directory.system, "urn:test:0").terms]
     version = directory.learn().version
-    assert {each.term for each in preferences.list_terms(directory.system)} == {
+    assert {each.term for each in preferences.list_terms(directory.system.catalog)} == {
         "區塊鏈",
         "樹莓派",
         "物聯網",
     }
     assert (terms(directory, "科技/0"), directory.learn().version) == (["區塊鏈"], version)
-    preferences.change_terms(directory.system, ban=["区块链"])
+    preferences.change_terms(directory.system.catalog, ban=["区块链"])
     directory.learn()
     assert terms(directory, "科技/0") == ["區塊"]
 
 
 def test_frequent_queries_propose_terms(system):
     for query in ["區塊鏈"] * 5 + ["電腦", "private words"] * 5 + ["樹莓派"]:
-        with counting(system, query, 0):
+        with counting(system.search_counts, query, 0):
             search_pages(system, query)
-    save_search_counts(system)
-    assert [(each.term, each.proposed) for each in preferences.list_terms(system)] == [
+    save_search_counts(system.catalog, system.search_counts)
+    assert [(each.term, each.proposed) for each in preferences.list_terms(system.catalog)] == [
         ("區塊鏈", True)
     ]
 
 
 def test_a_new_tag_weight_reaches_stored_pages(directory):
     directory.add([{"url": "urn:test:0", "html": "<p>plain <code>coded</code>"}])
-    preferences.set_tag(directory.system, "CODE", None, 4)
+    preferences.set_tag(directory.system.catalog, "CODE", None, 4)
     directory.learn()
     assert [(t.term, t.support) for t in where(directory.system, "urn:test:0").terms] == [
         ("coded", 1),
@@ -285,7 +294,9 @@ def test_a_new_tag_weight_reaches_stored_pages(directory):
 def test_evaluation_counts_what_is_right(learned):
     tests = [new_page(path) | {"classes": [path]} for path in SUBJECTS]
     tests += [new_page(BANKS, 1) | {"classes": ["Money/<script>"]}]
-    report = quality.evaluate_on(learned.system, map(Record.read, tests), "file")
+    report = quality.evaluate_on(
+        learned.system.catalog, learned.system.embedder, map(Record.read, tests), "file"
+    )
     default = report.methods["default"]
     assert (report.top1, default.level1, report.automatic.precision) == (0.8, 1, 0.8)
     assert (default.hierarchical_f1, default.macro_f1) == pytest.approx((0.9, (3 + 2 / 3) / 5))
@@ -307,13 +318,18 @@ def test_keeping_sites_apart_exposes_classes_told_only_by_their_site(directory):
         for n in range(6)
     )
     mixed, apart = (
-        quality.cross_validate(directory.system, 3, by_site=each).top1 for each in (False, True)
+        quality.cross_validate(
+            directory.system.catalog, directory.system.embedder, 3, by_site=each
+        ).top1
+        for each in (False, True)
     )
     assert mixed > 0.85 > 0.7 > apart
 
 
 def test_keywords_are_judged_against_given_lists(learned):
-    report = quality.evaluate_keywords(learned.system, lists={BANKS: ["Banks", "piggy"]})
+    report = quality.evaluate_keywords(
+        learned.system.catalog, learned.system.embedder, lists={BANKS: ["Banks", "piggy"]}
+    )
     [score] = [
         s
         for s in report.scores

@@ -58,7 +58,7 @@ def test_sitemaps_and_feeds_are_sources_and_not_pages(system, site):
     site.fallback = lambda visit: visit.path + linking("/unasked")
     crawl(system, site / "index.xml", site / "rss", site / "atom")
     assert [where(system, site / path).state for path in "abc"] == ["searchable"] * 3
-    assert status(system).pages == 3
+    assert status(system.catalog).pages == 3
 
 
 def test_robots_tags_are_obeyed(directory, system, site):
@@ -77,7 +77,7 @@ def test_spellings_of_one_address_are_one_page_with_all_its_filings(directory, s
     for number, path in enumerate(["p", "p/", "p?utm_source=x", "p#top"]):
         crawl(system, site / path, classes=[f"Class {number}"])
     [hit] = directory.search("body").pages
-    assert (hit.url, len(hit.classes), status(system).pages) == (site / "p", 4, 1)
+    assert (hit.url, len(hit.classes), status(system.catalog).pages) == (site / "p", 4, 1)
 
 
 def test_copies_are_merged_by_content_and_by_canonical_link(directory, system, site):
@@ -139,7 +139,7 @@ def test_placeholders_are_flagged_and_the_earlier_text_stays(directory, system, 
     crawl(system, *urls[:3])
     crawl(system, *urls[3:])
     assert directory.learn().version == version
-    assert link_report(system).counts["suspect"] == directory.search('"bank"').total == 30
+    assert link_report(system.catalog).counts["suspect"] == directory.search('"bank"').total == 30
 
 
 def test_old_pages_are_queued_again_but_supplied_ones_never(directory, system, site):
@@ -148,16 +148,16 @@ def test_old_pages_are_queued_again_but_supplied_ones_never(directory, system, s
     crawl(system, site / "p", site / "supplied")
     for days, expected in ((30, 0), (1e-9, 1)):
         change_settings(system, recrawl_days=days)
-        schedule_recrawls(system)
-        assert status(system).queues["fetch"].waiting == expected
+        schedule_recrawls(system.catalog, system.settings.recrawl_days)
+        assert status(system.catalog).queues["fetch"].waiting == expected
     assert site.paths() == ["/p"]
 
 
 def test_cancelling_spares_what_another_submission_wants(system, site):
     first = submit_urls(system, [site / "a", site / "b"])
     submit_urls(system, [site / "b"])
-    assert cancel_submission(system, first).state == "cancelled"
-    assert status(system).queues["fetch"].waiting == 1
+    assert cancel_submission(system.catalog, first).state == "cancelled"
+    assert status(system.catalog).queues["fetch"].waiting == 1
 
 
 def test_unrelated_pages_with_one_canonical_link_stay_apart(directory, system, site):

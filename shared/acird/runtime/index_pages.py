@@ -1,0 +1,83 @@
+"""What the index is told of a page: its words, and those by which people know it and its twins."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from acird.method.search.engine import LAST_REVISION, IndexedPage, decode_placement
+from acird.method.search.tokens import page_tokens
+from acird.method.text.analyser import Analyser, Run
+from acird.storage.catalog.analyses import decode_runs, get_doubted_runs, get_runs, sized_batches
+from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.pages import Origin, StoredPage, get_pages
+from acird.storage.catalog.trash import get_deleted
+from acird.storage.catalog.twins import get_duplicates
+
+# The text field and the title field.
+Tokens = tuple[str, str]
+
+
+def tokens_of(
+    analyser: Analyser, page: StoredPage, runs: Sequence[Run], duplicates: Sequence[StoredPage] = ()
+) -> Tokens:
+    """Tags are added here and not to the stored runs, because they must not be learned.
+
+    They often are the page's classes, and new pages come without them.
+    """
+    title, *rest = runs
+    address = analyser.address_words(page.url)
+    if page.tags:
+        rest += analyser.analyse(text="\n\n".join(page.tags)).runs[1:]
+    for twin in (each for each in duplicates if each.origin != Origin.FOUND):
+        own_text = "\n\n".join([twin.description, *twin.tags])
+        own_title, *own_rest = analyser.analyse(twin.given_title, own_text).runs
+        title = title._replace(words=title.words + own_title.words)
+        rest += own_rest
+        address = address + analyser.address_words(twin.url)
+    return page_tokens([title, *rest], address)
+
+
+def indexed_pages(
+    pages: Collection[StoredPage],
+    tokens: Mapping[int, Tokens],
+    duplicates: Mapping[int, Sequence[StoredPage]],
+) -> list[IndexedPage]:
+    """A page that is not visible is given as a removal."""
+    indexed = []
+    for page in pages:
+        if page.visible and page.id in tokens:
+            twins = duplicates.get(page.id, ())
+            sites = " ".join(dict.fromkeys([page.site, *(twin.site for twin in twins)]))
+            classes = decode_placement(page.placement)
+            indexed.append(
+                IndexedPage(page.id, page.revision, *tokens[page.id], sites, page.language, classes)
+            )
+        else:
+            indexed.append(IndexedPage(page.id, page.revision, None))
+    return indexed
+
+
+def from_catalog(catalog: Catalog, page_ids: Sequence[int]) -> Iterator[list[IndexedPage]]:
+    """These pages as they are stored now, a few at a time."""
+    with catalog.read() as db:
+        analyser = catalog.current(db).analyser
+        groups = list(sized_batches(db, page_ids))
+    for ids in groups:
+        with catalog.read(snapshot=True) as db:
+            indexed = _stored(db, analyser, ids)
+        yield indexed
+
+
+def _stored(db: Connection, analyser: Analyser, ids: list[int]) -> list[IndexedPage]:
+    pages = get_pages(db, ids)
+    if missing := set(ids) - pages.keys():
+        pages |= get_deleted(db, missing)
+    visible = [page.id for page in pages.values() if page.visible]
+    duplicates = get_duplicates(db, [each for each in visible if pages[each].has_twins])
+    doubted = get_doubted_runs(db, [each for each in visible if pages[each].doubted_content])
+    tokens = {}
+    for page_id, encoded in get_runs(db, visible).items():
+        runs = decode_runs(encoded)
+        if page_id in doubted:
+            runs += decode_runs(doubted[page_id])
+        tokens[page_id] = tokens_of(analyser, pages[page_id], runs, duplicates.get(page_id, ()))
+    purged = [IndexedPage(each, LAST_REVISION, None) for each in ids if each not in pages]
+    return indexed_pages(pages.values(), tokens, duplicates) + purged

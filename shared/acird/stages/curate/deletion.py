@@ -1,0 +1,146 @@
+"""Delete pages, bring them back, or purge them for good."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from acird.errors import BackendDownError, ConflictError, NotFoundError
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.results import PageLink, moment
+from acird.runtime.duplicates import regroup
+from acird.runtime.fresh_index import follow_up
+from acird.runtime.index_sync import index_stored
+from acird.runtime.lexicon import refresh_lexicon
+from acird.runtime.placement import reindex_later, settle
+from acird.runtime.schedule import learn_now, request_learning
+from acird.runtime.system import System
+from acird.stages.curate.pages import keys_meant_by, page_id_of
+from acird.stages.parse.handlers import parse_now
+from acird.storage.catalog import jobs, trash
+from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
+from acird.storage.catalog.lexicon import outdate_lexicon
+from acird.storage.catalog.models import newest_version
+from acird.storage.catalog.pages import (
+    LinkState,
+    Origin,
+    StoredPage,
+    find_page,
+    get_page,
+    update_pages,
+)
+from acird.storage.catalog.proposals import delete_proposals_with
+from acird.storage.catalog.state import set_state
+from acird.storage.queues.port import announce
+from acird.urls import is_web, shown
+
+_DAY = 24 * 3600
+
+
+class DeletedPage(PageLink):
+    deleted_at: datetime
+    kept_until: datetime
+
+
+def delete_pages(system: System, page_ids: Sequence[int]) -> None:
+    """Take pages out of search, exports and the next model. They can be brought back for a while."""
+    with system.catalog.write() as db:
+        _hide(db, system.catalog.current(db).taxonomy, [get_page(db, each).id for each in page_ids])
+        trash.erase_expired(db)
+        request_learning(db, system.settings.learn_delay)
+    follow_up(system)
+
+
+def purge_pages(system: System, page_ids: Sequence[int]) -> None:
+    """Remove pages, deleted or not, and every trace of their text."""
+    with system.catalog.write() as db:
+        deleted = trash.get_deleted(db, page_ids)
+        kept = [get_page(db, each).id for each in page_ids if each not in deleted]
+        _hide(db, system.catalog.current(db).taxonomy, kept)
+        doomed = trash.get_deleted(db, page_ids)
+        delete_proposals_with(db, doomed)
+        trash.erase_pages(db, doomed.values())
+        outdate_lexicon(db)
+        # Their words may be keywords, so the models that could have learned them must go.
+        set_state(db, purged_model=newest_version(db), learned_from="")
+        learn_now(db)
+    follow_up(system)
+    announce(system.broker, QueueName.LEARN)
+    refresh_lexicon(system.catalog)
+    system.catalog.scrub()
+    with suppress(BackendDownError):
+        index_stored(system.catalog, system.index, sorted(doomed))
+        system.index.scrub()
+
+
+def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
+    """Bring deleted pages back, with their filings and history."""
+    with system.catalog.write() as db:
+        deleted = trash.get_deleted(db, page_ids)
+        for page_id in page_ids:
+            if page_id not in deleted:
+                raise NotFoundError(f"there is no deleted page with id {page_id}")
+            if newer := find_page(db, deleted[page_id].url):
+                raise ConflictError(
+                    f"{shown(newer.url)} has been added again as page {newer.id}; delete that first"
+                )
+            trash.take_from_trash(db, page_id)
+        # Each shows at once as it was stored. The parser then looks for its twins.
+        update_pages(db, {p.id: {"visible": bool(p.words_digest)} for p in deleted.values()})
+        settle(db, system.catalog.current(db).taxonomy, deleted, {})
+        reindex_later(db, deleted, Priority.URGENT)
+        jobs.enqueue(db, Kind.PARSE, deleted, Priority.URGENT)
+        jobs.enqueue(db, Kind.FETCH, (page.id for page in deleted.values() if _is_unfetched(page)))
+        request_learning(db, system.settings.learn_delay)
+    parse_now(system)
+    announce(system.broker, QueueName.FETCH)
+
+
+def list_deleted(catalog: Catalog, limit: int = 100, offset: int = 0) -> list[DeletedPage]:
+    """The pages that can be brought back, the last one deleted first."""
+    with catalog.read() as db:
+        return list(map(_described, trash.list_deleted(db, limit, offset)))
+
+
+def deleted_ids_of(catalog: Catalog, name: str) -> list[int]:
+    """Find the deleted pages with this id or address, the last one deleted first."""
+    with catalog.read() as db:
+        found = [page.id for page in trash.find_deleted(db, keys_meant_by(name))]
+        if not found and name.isdecimal():
+            return list(trash.get_deleted(db, [int(name)]))
+    return found
+
+
+def all_ids_of(catalog: Catalog, name: str) -> list[int]:
+    """Find every page with this id or address, deleted or not."""
+    ids = deleted_ids_of(catalog, name)
+    try:
+        return [page_id_of(catalog, name), *ids]
+    except NotFoundError:
+        if not ids:
+            raise
+        return ids
+
+
+def _hide(db: Connection, taxonomy: Taxonomy, page_ids: Collection[int]) -> None:
+    jobs.remove_jobs(db, [Kind.FETCH, Kind.PARSE], page_ids)
+    trash.move_to_trash(db, page_ids)
+    changed = regroup(db, trash.get_deleted(db, page_ids).values()).union(page_ids)
+    settle(db, taxonomy, changed.difference(page_ids), {})
+    reindex_later(db, changed, Priority.URGENT)
+    outdate_lexicon(db)
+
+
+def _is_unfetched(page: StoredPage) -> bool:
+    return page.origin != Origin.LISTED and page.link == LinkState.UNCHECKED and is_web(page.url)
+
+
+def _described(page: StoredPage) -> DeletedPage:
+    deleted_at = page.deleted_at or 0
+    return DeletedPage(
+        id=page.id,
+        url=shown(page.url),
+        title=page.title or page.given_title,
+        deleted_at=moment(deleted_at),
+        kept_until=moment(deleted_at + trash.KEPT_DAYS * _DAY),
+    )

@@ -1,0 +1,52 @@
+"""Twins are one search result. Choose the one to show, and list the others beside it."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from acird.method.search.engine import OnSite
+from acird.method.search.query import Query
+from acird.method.search.snippets import Highlighter
+from acird.results import PageLink
+from acird.storage.catalog.database import Connection
+from acird.storage.catalog.pages import StoredPage, get_pages
+from acird.storage.catalog.twins import get_duplicates
+from acird.urls import shown
+
+_LISTED_TWINS = 20
+
+
+class TwinHit(NamedTuple):
+    page: StoredPage
+    others: list[PageLink]
+
+
+def choose_twins(
+    db: Connection, shown_ids: Collection[int], query: Query, highlighter: Highlighter
+) -> dict[int, TwinHit]:
+    """For each of these pages, the twin whose own title, note and tags fit the query best."""
+    if not shown_ids:
+        return {}
+    sites = [f".{each.site}" for each in query.filters if isinstance(each, OnSite)]
+
+    def fit(page: StoredPage) -> tuple[bool, int, int]:
+        is_on_site = all(f".{page.site}".endswith(site) for site in sites)
+        own_words = "\n".join([page.given_title, page.description, *page.tags])
+        return is_on_site, _matched(highlighter, own_words), _matched(highlighter, page.url)
+
+    hits = {}
+    duplicates = get_duplicates(db, shown_ids)
+    for page in get_pages(db, shown_ids).values():
+        twins = [page, *duplicates[page.id]]
+        best = max(twins, key=fit)
+        others = [each for each in twins if each is not best][:_LISTED_TWINS]
+        hits[page.id] = TwinHit(best, list(map(link_to, others)))
+    return hits
+
+
+def link_to(page: StoredPage) -> PageLink:
+    return PageLink(id=page.id, url=shown(page.url), title=page.title)
+
+
+def _matched(highlighter: Highlighter, text: str) -> int:
+    """How many characters of different words of the query stand in the text."""
+    return sum(map(len, {text[start:end].casefold() for start, end in highlighter.places(text)}))

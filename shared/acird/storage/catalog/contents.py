@@ -1,0 +1,62 @@
+"""Contents: the text or HTML that entries point to, stored once under its digest."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from typing import NamedTuple, Self
+
+from sqlalchemy import Connection, delete, exists, select
+
+from acird.storage.catalog.bulk import among, insert_new_rows
+from acird.storage.catalog.compression import compress
+from acird.storage.catalog.pages import StoredPage
+from acird.storage.catalog.tables import contents, is_set, pages
+
+
+class Content(NamedTuple):
+    text: str | None = None
+    html: str | None = None
+
+
+class PackedContent(NamedTuple):
+    """A content made ready to store, so that it is not compressed under the write lock."""
+
+    digest: str
+    text: bytes | None
+    html: bytes | None
+
+    @classmethod
+    def of(cls, text: str | None, html: str | None) -> Self:
+        return cls(
+            digest(text, html),
+            None if text is None else compress(text),
+            None if html is None else compress(html),
+        )
+
+
+def digest(*parts: str | None) -> str:
+    joined = "\x00".join("\x01" if part is None else part for part in parts)
+    return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:24]
+
+
+def store_contents(db: Connection, packed: Iterable[PackedContent]) -> None:
+    distinct = {each.digest: each._asdict() for each in packed}
+    insert_new_rows(db, contents, list(distinct.values()))
+
+
+def get_contents(db: Connection, digests: Iterable[str]) -> dict[str, Content]:
+    rows = db.execute(select(contents).where(among(contents.c.digest, digests)))
+    return {found: Content(text, html) for found, text, html in rows}
+
+
+def contents_of(held: Iterable[StoredPage]) -> set[str]:
+    """The digests of every content that these pages point to."""
+    pointers = ((page.content, page.doubted_content, page.former_content) for page in held)
+    return {each for own in pointers for each in own if each}
+
+
+def drop_unused_contents(db: Connection, digests: Collection[str]) -> None:
+    """Delete those of these contents to which no page points any more."""
+    if digests:
+        pointers = pages.c["content", "doubted_content", "former_content"]
+        unused = [~exists().where(each == contents.c.digest, is_set(each)) for each in pointers]
+        db.execute(delete(contents).where(among(contents.c.digest, digests), *unused))

@@ -1,0 +1,23 @@
+"""When each host is next free to be asked, for the embedded crawler."""
+
+import time
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.tables import host_turns
+
+_TURNS = select(host_turns).where(host_turns.c.host.in_(bindparam("hosts", expanding=True)))
+
+
+def free_times(db: Connection, hosts: list[str]) -> dict[str, float]:
+    return dict(db.execute(_TURNS, {"hosts": hosts}).all())
+
+
+def reserve_hosts(db: Connection, free_at: Mapping[str, float]) -> None:
+    upsert(db, host_turns, [{"host": host, "free_at": at} for host, at in free_at.items()])
+
+
+def forget_past_turns(db: Connection) -> None:
+    db.execute(delete(host_turns).where(host_turns.c.free_at < time.time()))

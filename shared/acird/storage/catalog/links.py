@@ -1,0 +1,38 @@
+"""The states of links, and which are due to be fetched again."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, exists, func, select
+
+from acird.storage.catalog.job_kinds import JobState, Kind
+from acird.storage.catalog.pages import IS_KEPT, LinkState, StoredPage, get_pages, ids_where
+from acird.storage.catalog.tables import jobs, pages
+
+_IS_CRAWLED = ~pages.c.supplied & (pages.c.site != "") & IS_KEPT
+
+
+def crawlable_ids(db: Connection) -> list[int]:
+    return ids_where(db, _IS_CRAWLED)
+
+
+def count_links(db: Connection) -> dict[LinkState, int]:
+    query = select(pages.c.link, func.count()).where(_IS_CRAWLED).group_by(pages.c.link)
+    counts = dict(db.execute(query).all())
+    return {state: counts.get(state, 0) for state in LinkState}
+
+
+def list_links(
+    db: Connection, states: Collection[LinkState], limit: int, offset: int
+) -> list[StoredPage]:
+    query = select(pages.c.id).where(_IS_CRAWLED, pages.c.link.in_(states))
+    ids = db.scalars(query.order_by(pages.c.link, pages.c.id).limit(limit).offset(offset)).all()
+    found = get_pages(db, ids)
+    return [found[each] for each in ids if each in found]
+
+
+def due_for_recrawl(db: Connection, checked_before: float, limit: int) -> list[int]:
+    is_queued = exists().where(
+        jobs.c.subject == pages.c.id, jobs.c.kind == Kind.FETCH, jobs.c.state != JobState.FAILED
+    )
+    query = select(pages.c.id).where(pages.c.checked_at < checked_before, _IS_CRAWLED, ~is_queued)
+    return list(db.scalars(query.limit(limit)))

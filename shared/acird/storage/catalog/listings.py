@@ -1,0 +1,111 @@
+"""Narrow readings of many pages: for search results, class listings, placement and learning."""
+
+from collections.abc import Collection, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from acird.method.search.engine import decode_placement
+from acird.storage.catalog.bulk import among
+from acird.storage.catalog.filings import FiledBy, Filing
+from acird.storage.catalog.tables import filings, pages
+
+
+class PageFacts(NamedTuple):
+    """What ranking and a search result need of a page."""
+
+    id: int
+    url: str
+    title: str
+    placement: str
+    soft_labels: str
+    signature: str
+    has_twins: bool
+    link: str
+
+
+class PagePlace(NamedTuple):
+    id: int
+    placement: str
+    soft_labels: str
+    duplicate_of: int | None
+    has_twins: bool
+
+
+class ClassMember(NamedTuple):
+    id: int
+    url: str
+    title: str
+    source: str
+    confidence: float
+
+
+class FiledText(NamedTuple):
+    """A visible page, with people's filings and rejections of it and of its duplicates."""
+
+    id: int
+    words_digest: str
+    text_digest: str
+    filings: list[Filing]
+
+
+_FACTS = select(*pages.c[PageFacts._fields]).where(among(pages.c.id), pages.c.visible)
+_PLACES = select(*pages.c[PagePlace._fields]).where(among(pages.c.id))
+# The page that stands for a filed one: itself, or the one of which it is a duplicate.
+_SHOWN = pages.alias("shown")
+_FILED_AND_SHOWN = filings.join(pages).join(
+    _SHOWN, _SHOWN.c.id == func.coalesce(pages.c.duplicate_of, pages.c.id)
+)
+
+
+def get_facts(db: Connection, page_ids: list[int]) -> list[PageFacts]:
+    """Of those pages that are visible."""
+    return list(map(PageFacts._make, db.execute(_FACTS, {"among": page_ids}).all()))
+
+
+def get_places(db: Connection, page_ids: Collection[int]) -> list[PagePlace]:
+    return list(map(PagePlace._make, db.execute(_PLACES, {"among": list(page_ids)}).all()))
+
+
+def placements(db: Connection) -> dict[tuple[int, ...], int]:
+    """How many visible pages have each combination of classes."""
+    query = select(pages.c.placement, func.count()).where(pages.c.visible)
+    counts = db.execute(query.group_by(pages.c.placement))
+    return {decode_placement(placement): count for placement, count in counts}
+
+
+def class_members(
+    db: Connection, class_id: int, limit: int, offset: int
+) -> tuple[int, list[ClassMember]]:
+    """How many pages are in the class itself, and some of them by title. Twins count once."""
+    is_placed = (" " + _SHOWN.c.placement + " ").contains(f" {class_id} ")
+    ids = (
+        select(func.min(pages.c.id))
+        .select_from(_FILED_AND_SHOWN)
+        .where(filings.c.class_id == class_id, ~filings.c.rejected, _SHOWN.c.visible, is_placed)
+        .group_by(_SHOWN.c.id)
+        .correlate(None)
+    )
+    listed = (
+        select(*pages.c["id", "url", "title"], *filings.c["source", "confidence"])
+        .join_from(pages, filings)
+        .where(pages.c.id.in_(ids), filings.c.class_id == class_id)
+        .order_by(func.lower(pages.c.title), pages.c.id)
+    )
+    count = db.scalar(select(func.count()).select_from(ids.subquery())) or 0
+    return count, list(map(ClassMember._make, db.execute(listed.limit(limit).offset(offset))))
+
+
+def filed_texts(db: Connection) -> Iterator[FiledText]:
+    """In the order of their keys, which is as good as random and does not depend on their ids."""
+    query = (
+        select(*_SHOWN.c["id", "words_digest", "text_digest"], *filings.c[Filing._fields])
+        .select_from(_FILED_AND_SHOWN)
+        .where(_SHOWN.c.visible, filings.c.source != FiledBy.MODEL)
+        .order_by(_SHOWN.c.key, filings.c.class_id)
+    )
+    rows = db.execute(query, execution_options={"yield_per": 10_000})
+    for (page_id, words_digest, text_digest), own in groupby(rows, lambda row: row[:3]):
+        given = [Filing._make(row[3:]) for row in own]
+        yield FiledText(page_id, words_digest, text_digest, given)

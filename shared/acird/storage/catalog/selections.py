@@ -1,0 +1,58 @@
+"""The sets of pages that jobs and exports go through, as ids."""
+
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Connection, exists, select
+
+from acird.storage.catalog.filings import FiledBy
+from acird.storage.catalog.pages import IS_KEPT, PAGE_RANGE, Origin, ids_where
+from acird.storage.catalog.tables import analyses, filings, is_set, pages
+
+_IS_READABLE = is_set(pages.c.words_digest) & IS_KEPT
+
+
+def visible_ids(db: Connection) -> list[int]:
+    return ids_where(db, pages.c.visible)
+
+
+def exported_ids(db: Connection) -> list[int]:
+    """All that people entered, and the pages that crawls found and could read."""
+    is_entered = (pages.c.origin != Origin.FOUND) & ~pages.c.lists_pages
+    is_filed = exists().where(filings.c.page_id == pages.c.id)
+    return ids_where(db, IS_KEPT, is_entered | is_filed | is_set(pages.c.words_digest))
+
+
+def readable_ids(db: Connection, page_range: int) -> list[int]:
+    return ids_where(db, _in_range(page_range), _IS_READABLE)
+
+
+def outdated_ids(db: Connection, page_range: int, analyser: str, embedder: str) -> list[int]:
+    """The pages analysed by other rules, or not embedded by `embedder` if that is given."""
+    is_outdated = pages.c.analyser != analyser
+    if embedder:
+        own = analyses.c.page_id == pages.c.id
+        is_outdated |= ~exists().where(own, analyses.c.embedder == embedder)
+    return ids_where(db, _in_range(page_range), _IS_READABLE, is_outdated)
+
+
+def unfiled_ids(db: Connection, page_range: int, manual_classes: Collection[int]) -> list[int]:
+    """The pages that people have not filed, or only in manual-only classes."""
+    return ids_where(db, _in_range(page_range), _IS_READABLE, _is_unfiled(manual_classes))
+
+
+def unfiled_ranges(db: Connection, manual_classes: Collection[int]) -> list[int]:
+    ranges = select(pages.c.id // PAGE_RANGE).where(_is_unfiled(manual_classes)).distinct()
+    return sorted(db.scalars(ranges))
+
+
+def _is_unfiled(manual_classes: Collection[int]) -> ColumnElement[bool]:
+    return ~exists().where(
+        filings.c.page_id == pages.c.id,
+        filings.c.source != FiledBy.MODEL,
+        ~filings.c.rejected,
+        filings.c.class_id.not_in(manual_classes),
+    )
+
+
+def _in_range(number: int) -> ColumnElement[bool]:
+    return pages.c.id.between(number * PAGE_RANGE, (number + 1) * PAGE_RANGE - 1)

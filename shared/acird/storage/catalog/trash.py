@@ -1,0 +1,66 @@
+"""Deleted pages, which keep all that they had until they are purged."""
+
+import time
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import Connection, Text, cast, delete, select, update
+
+from acird.storage.catalog.bulk import among
+from acird.storage.catalog.contents import contents_of, drop_unused_contents
+from acird.storage.catalog.pages import StoredPage, pages_where
+from acird.storage.catalog.tables import downloads, pages, submission_pages
+
+KEPT_DAYS = 30
+_IS_DELETED = pages.c.deleted_key.is_not(None)
+
+
+def move_to_trash(db: Connection, page_ids: Collection[int]) -> None:
+    """Hide pages, and free their keys so that their addresses can be added afresh."""
+    statement = update(pages).where(among(pages.c.id, page_ids), ~_IS_DELETED)
+    db.execute(
+        statement.values(
+            deleted_at=time.time(),
+            deleted_key=pages.c.key,
+            key="deleted " + cast(pages.c.id, Text),
+            twin_key="",
+            visible=False,
+        )
+    )
+    for table in (downloads, submission_pages):
+        db.execute(delete(table).where(among(table.c.page_id, page_ids)))
+
+
+def take_from_trash(db: Connection, page_id: int) -> None:
+    statement = update(pages).where(pages.c.id == page_id, _IS_DELETED)
+    db.execute(statement.values(deleted_at=None, deleted_key=None, key=pages.c.deleted_key))
+
+
+def get_deleted(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
+    possible = [each for each in page_ids if 0 < each < 2**63]
+    return {page.id: page for page in pages_where(db, among(pages.c.id, possible), _IS_DELETED)}
+
+
+def find_deleted(db: Connection, keys: Iterable[str]) -> list[StoredPage]:
+    """The deleted pages that had these keys, the last one deleted first."""
+    found = pages_where(db, among(pages.c.deleted_key, keys))
+    return sorted(found, key=lambda page: -(page.deleted_at or 0))
+
+
+def list_deleted(db: Connection, limit: int, offset: int) -> list[StoredPage]:
+    """The last one deleted first."""
+    query = select(pages.c.id).where(_IS_DELETED).order_by(pages.c.deleted_at.desc(), pages.c.id)
+    ids = db.scalars(query.limit(limit).offset(offset)).all()
+    found = get_deleted(db, ids)
+    return [found[each] for each in ids if each in found]
+
+
+def erase_pages(db: Connection, doomed: Collection[StoredPage]) -> None:
+    """Remove deleted pages with their filings, history and contents."""
+    if doomed:
+        db.execute(delete(pages).where(among(pages.c.id, (page.id for page in doomed))))
+        drop_unused_contents(db, contents_of(doomed))
+
+
+def erase_expired(db: Connection) -> None:
+    is_expired = pages.c.deleted_at < time.time() - KEPT_DAYS * 24 * 3600
+    erase_pages(db, pages_where(db, _IS_DELETED, is_expired))
