@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acird.errors import LimitError
-from acird.stages.curate.pages import page_id_of, delete_pages
+from acird.stages.curate.deletion import delete_pages
+from acird.stages.curate.pages import page_id_of
 from acird.stages.retrieve import completion, similarity
 from tests.support.pages import filed_pages, page_on, texts
 

@@ -47,7 +47,11 @@ def store_records(catalog: Catalog, records: Sequence[Record], intake: Intake) -
 
     with catalog.write() as db:
         known = find_pages(db, incoming)
-        new = [NewPage(key, p.url, p.as_new(intake.saved_at)) for key, p in incoming.items() if key not in known]
+        new = [
+            NewPage(key, p.url, p.as_new(intake.saved_at))
+            for key, p in incoming.items()
+            if key not in known
+        ]
         new_ids = create_pages(db, new)
         store_contents(db, (p.content for key in new_ids if (p := incoming[key]).content))
         changed_ids = _update_known(db, known, incoming, intake.submission_id)

@@ -1,13 +1,12 @@
 """Give everything back. People's filings are kept apart from the model's."""
 
-from datetime import UTC, datetime
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 from enum import StrEnum
 
 from acird.formats.items import Exported
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.results import moment
 from acird.runtime.filing_rules import out_of_inboxes
 from acird.storage.catalog.analyses import sized_batches
 from acird.storage.catalog.contents import Content, get_contents
