@@ -69,7 +69,7 @@ def _credit(corpus: Corpus, space: FeatureSpace, counts: Matrix) -> tuple[Matrix
     codes = pages * len(corpus.terms) + terms
 
     # Only words that the reader can see on the page are named: no stop words, no address.
-    visible = np.flatnonzero((corpus.weights > 0) & ~corpus.is_stop_term[terms])
+    visible = np.flatnonzero((corpus.weights != 0) & ~corpus.is_stop_term[terms])
     named, first = np.unique(codes[visible], return_index=True)
     kept = (columns >= 0) & np.isin(codes[places], named)
     places = places[kept]

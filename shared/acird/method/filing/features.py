@@ -19,6 +19,8 @@ HASH_BITS = 24
 # Character n-grams rescue short pages; on long ones they would cost much and add little.
 # The length is a chosen bound.
 _LEAD_WORDS = 60
+# Side text counts this much of its tag weight. Tuned on dmoz-html-2014's training pages.
+_SIDE_WEIGHT = 0.5
 # A chosen bound on memory.
 _CHUNK_WORDS = 300_000
 # 2**64 over the golden ratio, as in Fibonacci hashing.
@@ -82,6 +84,7 @@ def occurrences(corpus: Corpus) -> Occurrences:
     is_stop = corpus.is_stop_term[terms]
     is_address = corpus.weights == 0
     weights = np.where(is_address, 1, corpus.weights).astype(np.float32)
+    weights[corpus.weights < 0] *= -_SIDE_WEIGHT
 
     def family(kind: Family, chosen: Array, values: Array = hashes) -> Occurrences:
         places = np.flatnonzero(chosen)

@@ -113,7 +113,9 @@ class FeatureSpace:
         family_of_column = (self.hashes >> HASH_BITS).astype(np.int8)
         is_read = (weights > 0)[family_of_column]
         counts = keep_values(counts, is_read[counts.indices])
-        values = (1 + np.log(counts.data)) * (self.idf**recipe.idf_power)[counts.indices]
+        # Only side text counts less than 1, where the logarithm would soon turn negative.
+        damped = np.minimum(counts.data, 1) + np.log(np.maximum(counts.data, 1))
+        values = damped * (self.idf**recipe.idf_power)[counts.indices]
         # Each family is scaled to its own length, so that the many n-grams cannot drown the words.
         groups = row_numbers(counts) * len(Family) + family_of_column[counts.indices]
         lengths = np.sqrt(np.bincount(groups, values**2, counts.shape[0] * len(Family)))

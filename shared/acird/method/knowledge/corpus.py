@@ -31,7 +31,8 @@ class Corpus:
     """The words of many pages, with their tag weights.
 
     Page `p` is `tokens[starts[p]:starts[p + 1]]`, each token a place in `words`. A page is its
-    title, its body and then the words of its address, which have weight 0.
+    title, its main text, its side text and then the words of its address. To save an array as long
+    as `tokens`, `weights` tells them apart: side text has its tag weight negated, and the address 0.
     """
 
     words: list[str]
@@ -129,7 +130,7 @@ def _learned_runs(page: PageWords) -> Iterable[tuple[float, Sequence[str]]]:
     """The page's first `LEARNED_WORDS` words, and then its address."""
     room = LEARNED_WORDS
     for run in page.runs:
-        yield run.weight, run.words[:room]
+        yield -run.weight if run.is_side else run.weight, run.words[:room]
         room -= len(run.words)
         if room <= 0:
             break

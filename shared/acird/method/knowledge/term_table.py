@@ -32,8 +32,8 @@ class TermTable:
 
     @classmethod
     def of_words(cls, corpus: Corpus) -> Self:
-        """Every word but the stop words, as the papers take them."""
-        kept = (corpus.weights > 0) & ~corpus.is_stop_term[corpus.token_terms()]
+        """Every word but the stop words, as the papers take them: side text counts like any other."""
+        kept = (corpus.weights != 0) & ~corpus.is_stop_term[corpus.token_terms()]
         return cls(corpus.terms, corpus.words, corpus.term_of_word, _written(corpus, kept))
 
     @classmethod
@@ -41,7 +41,8 @@ class TermTable:
         """Words and two-word phrases that could name a subject, outside menus and footers."""
         can_name = np.array([_can_name_subject(word) for word in corpus.words], bool)
         can_name &= ~corpus.is_stop_term[corpus.term_of_word]
-        kept = (corpus.weights > 0) & can_name[corpus.tokens] & ~repeated_tokens(corpus)
+        is_main_text = corpus.weights > 0
+        kept = is_main_text & can_name[corpus.tokens] & ~repeated_tokens(corpus)
         phrases = _phrases(corpus, kept)
         return cls(
             keys=corpus.terms + phrases.keys,
@@ -91,7 +92,7 @@ def _is_chinese_number(word: str) -> bool:
 
 
 def _written(corpus: Corpus, kept: Array) -> Matrix:
-    weights = corpus.weights[kept].astype(np.float32)
+    weights = abs(corpus.weights[kept]).astype(np.float32)
     shape = (len(corpus), len(corpus.words))
     return matrix_of(weights, corpus.token_pages()[kept], corpus.tokens[kept], shape)
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 # Raise this when the same filings would give another model.
-_LEARNING_VERSION = 1
+_LEARNING_VERSION = 2
 
 
 @dataclass(frozen=True)
