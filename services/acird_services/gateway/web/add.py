@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
@@ -22,12 +23,7 @@ from acird_services.gateway.web.responses import go_to, render
 router = APIRouter()
 # What fits the bookmarklet's small window.
 _QUICK_SUGGESTIONS = 3
-# The page's text travels in an address, so only its first 800 characters are sent.
-_BOOKMARKLET = (
-    "void open(%s+'/quick?'+new URLSearchParams({url:location.href,title:document.title,"
-    "text:(getSelection()+''||(document.querySelector('main,article')||document.body).innerText).slice(0,800)}),"
-    "'acird','width=520,height=620')"
-)
+_BOOKMARKLET = Path(__file__).with_name("bookmarklet.js")
 
 
 @router.get("/add")
@@ -102,9 +98,15 @@ def cancel(system: OpenSystem, _: Editor, submission_id: str) -> Response:
 
 @router.get("/quick")
 def quick_page(
-    request: Request, system: OpenSystem, _: Editor, url: str, title: str = "", text: str = ""
+    request: Request,
+    system: OpenSystem,
+    _: Editor,
+    url: str,
+    title: str = "",
+    text: str = "",
+    note: str = "",
 ) -> Response:
-    page = Page.read({"url": url, "title": title, "description": text})
+    page = Page.read({"url": url, "title": title, "description": note, "text": text})
     suggestions = []
     with suppress(ConflictError):
         suggestions = next(
@@ -121,15 +123,21 @@ def quick_file(
     url: Text,
     title: Text = "",
     text: Text = "",
+    note: Text = "",
     path: Text = "",
 ) -> Response:
-    record = Record.read({"url": url, "title": title, "description": text, "classes": path})
-    intake.submit_records(system, [record], caller.name)
+    record = Record.read({"url": url, "title": title, "description": note, "classes": path})
+    intake.submit_seen_page(system, record, text, caller.name)
     return render(request, "quick", page=record, suggestions=[], filed=record.classes)
 
 
 def _add_page(request: Request, **shown: object) -> Response:
-    gateway = json.dumps(str(request.base_url).rstrip("/"))
-    bookmarklet = "javascript:" + quote(_BOOKMARKLET % gateway, safe="(){}:,+'|=")
+    bookmarklet = _bookmarklet(str(request.base_url).rstrip("/"))
     blank = {"previews": None, "report": None, "urls": "", "path": "", "depth": 0}
     return render(request, "add", 200, bookmarklet=bookmarklet, **(blank | shown))
+
+
+def _bookmarklet(gateway: str) -> str:
+    lines = map(str.strip, _BOOKMARKLET.read_text("utf-8").splitlines())
+    function = " ".join(line for line in lines if not line.startswith("//"))
+    return "javascript:" + quote(f"void ({function})({json.dumps(gateway)})", safe="(){}:,+'|=")

@@ -23,8 +23,9 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
 
 
+_PARKED = "a parked domain"
 _SIGNS = {
-    "a parked domain": _any_of(
+    _PARKED: _any_of(
         r"(?:this|the) domain(?: name)? (?:\S+\.\S+ )?(?:is|may be|has been) (?:for sale|parked)",
         r"buy this domain|this domain(?: name)? has expired|\w\.[a-z]{2,} (?:is|may be) for sale",
         r"(?:page|domain) is parked|(?:account|website|site) has been suspended",
@@ -72,10 +73,15 @@ class Placeholder(NamedTuple):
     is_sure: bool
 
 
-def find_placeholder(tree: LexborHTMLParser | None, title: str, text: str) -> Placeholder | None:
+def find_placeholder(
+    tree: LexborHTMLParser | None, title: str, text: str, side_text: str = ""
+) -> Placeholder | None:
     if len(text) > _LONGEST_PLACEHOLDER:
         return None
     kind = _kind(tree, title, text)
+    # A parked domain says so in a banner. Other signs in side text are a real page's dialogs.
+    if not kind and len(side_text) <= _LONGEST_PLACEHOLDER and _SIGNS[_PARKED].search(side_text):
+        kind = _PARKED
     prose = sum(len(block) for block in text.split("\n") if len(block) >= _SENTENCE_CHARACTERS)
     return Placeholder(kind, prose <= _MOST_PROSE) if kind else None
 

@@ -55,6 +55,10 @@ class Markup:
     def text(self) -> str:
         return "".join([span.text for span in self.spans]).strip()
 
+    @property
+    def side_text(self) -> str:
+        return "".join([span.text for span in self.side_spans]).strip()
+
 
 def parse_html(html: str) -> LexborHTMLParser:
     _refuse_deep_nesting(html)

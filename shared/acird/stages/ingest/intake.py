@@ -29,7 +29,7 @@ from acird.storage.catalog.pages import (
 )
 from acird.storage.catalog.submissions import Scope, add_members, create_submission
 from acird.storage.queues.port import announce
-from acird.urls import check_web_address, page_key
+from acird.urls import check_web_address, is_web, page_key
 
 
 class Preview(Result):
@@ -108,6 +108,28 @@ def submit_records(system: System, records: Sequence[Record], who: str = "") -> 
     )
     store_records(system.catalog, records, intake)
     announce(system.broker, QueueName.FETCH, QueueName.PARSE)
+    return submission_id
+
+
+def submit_seen_page(system: System, record: Record, excerpt: str, who: str = "") -> str:
+    """Store a page that a person is reading, with the `excerpt` that their browser sent.
+
+    The excerpt stands in for the content until a crawl brings the whole, which behind a sign-in
+    it never may. A page that already has content keeps that.
+    """
+    with system.catalog.read() as db:
+        known = find_pages(db, [page_key(record.url)])
+    if not excerpt.strip() or any(page.content for page in known.values()):
+        return submit_records(system, [record], who)
+    seen = Record.read(
+        record.model_dump(exclude_none=True) | {"text": excerpt, "fetched": is_web(record.url)}
+    )
+    submission_id = submit_records(system, [seen], who)
+    if seen.fetched:
+        with system.catalog.write() as db:
+            [page] = find_pages(db, [page_key(record.url)]).values()
+            jobs.enqueue(db, Kind.FETCH, [page.id], Priority.URGENT)
+        announce(system.broker, QueueName.FETCH)
     return submission_id
 
 

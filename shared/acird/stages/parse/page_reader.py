@@ -132,7 +132,9 @@ class PageReader:
             final_url=download.url,
             good_url=page.final_url if page.content else None,
             text=served.text,
-            placeholder=find_placeholder(served.tree, served.markup.title, served.text),
+            placeholder=find_placeholder(
+                served.tree, served.markup.title, served.text, served.markup.side_text
+            ),
             is_noindex=is_noindex,
         )
         return doubt_about(fetch, lambda: self._stored.text if page.content else "")

@@ -22,8 +22,7 @@ BIRDS = links(*"Avocet Bittern Curlew Dunlin Eider Fulmar Gannet Heron".split(),
 
 def parts(html):
     markup = read_html(parse_html(html), DEFAULT_TAGS)
-    side = "".join(span.text for span in markup.side_spans)
-    return " ".join(markup.text.split()), " ".join(side.split())
+    return " ".join(markup.text.split()), " ".join(markup.side_text.split())
 
 
 def words(html):

@@ -3,12 +3,16 @@
 import numpy as np
 import pytest
 
+from acird.formats.records import Record
 from acird.method.filing.features import count_features
 from acird.method.knowledge.corpus import Corpus, PageWords
 from acird.method.knowledge.term_table import TermTable
 from acird.method.text.analyser import Analyser, Run
 from acird.method.text.signature import term_weights
+from acird.stages.ingest.intake import submit_seen_page
 from acird.storage.catalog.analyses import decode_runs, encode_runs
+from tests.support.crawling import crawl, crawlers, wait_for, where
+from tests.support.sites import Answer
 
 PLOVERS = "Plovers run along the tide line and pick worms from the sand."
 TROUT = "Trout rise to mayflies in the chalk streams on warm evenings."
@@ -62,3 +66,39 @@ def test_stored_runs_keep_the_mark_and_those_without_one_are_main_text():
     runs = [Run(3, ["Notes"]), Run(1.5, ["Rods", "reels"], is_side=True)]
     assert decode_runs(encode_runs(runs)) == runs
     assert decode_runs("3 Notes\n1.5 Rods reels") == [runs[0], Run(1.5, ["Rods", "reels"])]
+
+
+def test_pages_that_differ_only_in_side_text_are_duplicates(directory, site):
+    site["/a"], site["/b"] = (page(1, PLOVERS * 3, menu)["html"] for menu in ("Rods", "Reels"))
+    crawl(directory.system, site / "a", site / "b")
+    assert directory.search("plovers").total == 1
+
+
+def test_a_parked_domain_is_known_by_its_banner(system, site):
+    site["/"] = f'<header><a href="/buy">Buy this domain</a></header><p>{TROUT}</p>'
+    crawl(system, site / "")
+    assert where(system, site / "").cause == "the address shows a parked domain"
+
+
+def save_as_seen(system, url, excerpt):
+    with crawlers(system):
+        wait_for(system, submit_seen_page(system, Record(url=url, title="Notes"), excerpt))
+    return where(system, url)
+
+
+@pytest.mark.parametrize(
+    ("answer", "kept"),
+    [(f"<p>{PLOVERS} {TROUT}</p>", f"{PLOVERS} {TROUT}"), (Answer(status=403), PLOVERS)],
+    ids=["open", "behind a sign-in"],
+)
+def test_a_browsers_excerpt_stands_in_until_a_crawl_brings_the_page(system, site, answer, kept):
+    site["/a"] = answer
+    stored = save_as_seen(system, site / "a", PLOVERS)
+    assert (stored.excerpt, stored.description) == (kept, "")
+
+
+def test_a_browsers_excerpt_does_not_replace_a_crawled_page(system, site):
+    site["/a"] = f"<p>{TROUT}</p>"
+    crawl(system, site / "a")
+    site["/a"] = Answer(status=403)
+    assert save_as_seen(system, site / "a", PLOVERS).excerpt == TROUT
