@@ -76,9 +76,9 @@ def _present_rows(
             revision = _read_header(lines)
         rows = _read_rows(path, lines, revision, on_row)
         if revision != SCHEMA_REVISION:
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()), "catalog.sqlite")
+            scratch = f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory())}/catalog"
             dumps.write_old_catalog(scratch, revision, rows)
-            upgraded = stack.enter_context(closing(Catalog(f"sqlite:///{scratch}", report)))
+            upgraded = stack.enter_context(closing(Catalog(scratch, report)))
             rows = dumps.dump_rows(stack.enter_context(upgraded.read()))
         yield rows
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -76,9 +75,9 @@ def replace_rows(db: Connection, rows: Iterable[DumpedRow]) -> None:
     _continue_numbering(db)
 
 
-def write_old_catalog(path: Path, revision: str, rows: Iterable[DumpedRow]) -> None:
-    """Make an SQLite catalog of an earlier format, which is then upgraded like any other."""
-    engine = create_engine(f"sqlite:///{path}")
+def write_old_catalog(url: str, revision: str, rows: Iterable[DumpedRow]) -> None:
+    """Make a catalog of an earlier format, which is then upgraded like any other."""
+    engine = create_engine(url)
     try:
         with engine.begin() as db:
             _insert(db, _create_tables(db, revision), rows)
