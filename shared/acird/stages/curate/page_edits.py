@@ -8,7 +8,7 @@ from acird.formats.records import Line, Note, Saved, Tags
 from acird.runtime.system import System
 from acird.stages.parse.handlers import parse_now
 from acird.storage.catalog import jobs
-from acird.storage.catalog.contents import contents_of, drop_unused_contents
+from acird.storage.catalog.contents import Content, contents_of, digest, drop_unused_contents
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.pages import (
     LinkState,
@@ -69,7 +69,7 @@ def _changes(page: StoredPage, edit: PageEdit) -> PageChanges:
 
 
 def _trusting(page: StoredPage) -> PageChanges:
-    if not (page.doubted_content and page.served_digest):
+    if page.doubted_content in ("", digest(*Content())):
         raise ConflictError("the page has no text in doubt")
     return PageChanges(
         content=page.doubted_content,

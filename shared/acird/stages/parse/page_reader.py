@@ -118,15 +118,14 @@ class PageReader:
             reading.changes["doubted_content"] = ""
         if not (doubt and page.content):
             reading.links = self._links(served, download.url, robots_header)
-        reading.changes["served_digest"] = "" if is_noindex else served.text_digest
+        # A text that is already in doubt may be another page's, which it must not bring into doubt.
+        reading.changes["served_digest"] = "" if is_noindex or doubt else served.text_digest
         reading.changes["lists_pages"] = False
         reading.served_few_words = has_few_words(served.text)
         return reading
 
     def _doubt(self, served: _Parsed, download: Download, *, is_noindex: bool) -> str | None:
         page = self._page
-        if served.text_digest and served.text_digest == page.trusted_digest:
-            return None
         fetch = Fetch(
             url=page.url,
             final_url=download.url,
