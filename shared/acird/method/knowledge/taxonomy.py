@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from enum import IntEnum
 from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
-from acird.errors import ConflictError, LimitError, NotFoundError
+from acird.errors import ConflictError, InputError, LimitError, NotFoundError
 from acird.method.knowledge.paths import format_path, parse_path
 
 _NO_CLASSES = frozenset[int]()
@@ -36,6 +37,36 @@ class Class:
         others = (label for labels in self.labels.values() for label in labels)
         return list(dict.fromkeys([self.name, *others]))
 
+    @property
+    def preferred_labels(self) -> list[str]:
+        """The first label of each language."""
+        return [labels[0] for labels in self.labels.values() if labels]
+
+
+class _Match(IntEnum):
+    """How a level of a path matches a class. The lower wins."""
+
+    NAME = 0
+    PREFERRED_LABEL = 1
+    OTHER_LABEL = 2
+    NOTATION = 3
+
+
+def _spellings(each: Class) -> dict[str, _Match]:
+    """What a path may call the class, in lower case."""
+    preferred = each.preferred_labels
+    if each.code:
+        # Printed schemes tell namesakes apart in this way.
+        preferred += [f"{label} ({each.code})" for label in (each.name, *preferred)]
+    spellings = {}
+    # Not at the top, where a folder named 2024 would land in whichever class has that number.
+    if each.code and each.parents:
+        spellings[each.code.casefold()] = _Match.NOTATION
+    spellings |= {label.casefold(): _Match.OTHER_LABEL for label in each.names}
+    spellings |= {label.casefold(): _Match.PREFERRED_LABEL for label in preferred}
+    spellings[each.name.casefold()] = _Match.NAME
+    return spellings
+
 
 class Taxonomy:
     """An immutable view of all classes. Names of siblings differ by more than letter case."""
@@ -43,6 +74,7 @@ class Taxonomy:
     def __init__(self, classes: Iterable[Class] = ()) -> None:
         self._classes = {each.id: each for each in classes}
         self._children: dict[int | None, dict[str, int]] = defaultdict(dict)
+        self._spelled: dict[int | None, dict[str, list[tuple[int, _Match]]]] = {}
         self._lineage: dict[int, frozenset[int]] = {}
         self._paths: dict[int, str] = {}
         self._depths: dict[int, int] = {}
@@ -111,22 +143,68 @@ class Taxonomy:
         return class_id in self._classes and class_id not in self._manual
 
     def find(self, path: str) -> int | None:
-        """The class at `path`, which may lead through any parent."""
+        """The class at `path`, which may lead through any parent and be in any language."""
+        found, missing = self.follow(parse_path(path))
+        return None if missing else found
+
+    def follow(self, names: Sequence[str]) -> tuple[int | None, Sequence[str]]:
+        """The class at which the longest known part of a path ends, and the levels left over.
+
+        A level may be a name or a label. This raises if two classes fit equally well.
+        """
         found = None
-        for name in parse_path(path):
+        for name in names:
             if (found := self.child_named(found, name)) is None:
-                return None
-        return found
+                return self._follow_labels(names)
+        return found, ()
+
+    def spell_out(self, path: str) -> str:
+        """The path with its known part in the classes' own names."""
+        found, missing = self.follow(parse_path(path))
+        if found is None:
+            return format_path(missing)
+        return f"{self._paths[found]}/{format_path(missing)}" if missing else self._paths[found]
 
     def resolve(self, path: str) -> int:
         """The class at `path`, or else an error that suggests near ones."""
         if (found := self.find(path)) is not None:
             return found
         name = parse_path(path)[-1].casefold()
-        similar = self.paths(each.id for each in self if each.name.casefold() == name)
+        similar = self.paths(each.id for each in self if name in map(str.casefold, each.names))
         similar = similar[:3] or get_close_matches(path, self._paths.values(), n=1, cutoff=0.75)
         hint = f"; did you mean {' or '.join(similar)}?" if similar else ""
         raise NotFoundError(f"there is no class {path}{hint}")
+
+    def _follow_labels(self, names: Sequence[str]) -> tuple[int | None, Sequence[str]]:
+        # Every reading is followed, since a later level may settle what an earlier one meant.
+        readings: dict[int | None, tuple[_Match, ...]] = {None: ()}
+        levels = 0
+        for name in names:
+            longer: dict[int | None, tuple[_Match, ...]] = {}
+            for parent, matches in readings.items():
+                for child, match in self._children_spelled(parent).get(name.casefold(), ()):
+                    reading = (*matches, match)
+                    longer[child] = min(reading, longer.get(child, reading))
+            if not longer:
+                break
+            readings = longer
+            levels += 1
+        best = min(readings.values())
+        meant = [each for each, matches in readings.items() if matches == best]
+        if len(meant) > 1:
+            options = " or ".join(self.paths(filter(None, meant))[:3])
+            raise InputError(f"{format_path(names[:levels])} could be {options}; give its path")
+        return meant[0], names[levels:]
+
+    def _children_spelled(self, parent: int | None) -> dict[str, list[tuple[int, _Match]]]:
+        # Built on demand: most taxonomies are never asked for a label, and one may hold 40,000.
+        if parent not in self._spelled:
+            spelled = defaultdict(list)
+            for child in self._children.get(parent, {}).values():
+                for spelling, match in _spellings(self._classes[child]).items():
+                    spelled[spelling].append((child, match))
+            self._spelled[parent] = spelled
+        return self._spelled[parent]
 
     def _parents_first(self) -> list[int]:
         graph = {each.id: each.parents for each in self._classes.values()}
@@ -162,9 +240,8 @@ def taxonomy_of(paths: Iterable[str], base: Taxonomy | None = None) -> Taxonomy:
     first_id = 1 + max((each.id for each in base), default=0)
     added: dict[tuple[int | None, str], Class] = {}
     for path in dict.fromkeys(paths):
-        parent = None
-        for name in parse_path(path):
+        parent, missing = base.follow(parse_path(path))
+        for name in missing:
             new = Class(first_id + len(added), name, () if parent is None else (parent,))
-            known = base.child_named(parent, name)
-            parent = known or added.setdefault((parent, name.casefold()), new).id
+            parent = added.setdefault((parent, name.casefold()), new).id
     return Taxonomy([*base, *added.values()])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice, pairwise
 
 from acird.errors import InputError
+from acird.method.knowledge.paths import parse_path
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import (
     AllOf,
@@ -186,7 +187,8 @@ class _Reader:
         if not path.strip("/ "):
             return frozenset()
         named = [each.id for each in taxonomy if path.casefold() in map(str.casefold, each.names)]
-        exact = taxonomy.find(path)
+        top, *below = parse_path(path)
+        exact = taxonomy.find(path) if below or not named else taxonomy.child_named(None, top)
         return frozenset().union(*map(taxonomy.subtree, [exact] if exact else named))
 
     def _words(self, text: str) -> list[str]:

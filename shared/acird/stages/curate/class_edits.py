@@ -80,8 +80,8 @@ class Edit(Result):
 
 def create_class(system: System, path: str, changes: ClassChanges | None = None) -> Edit:
     def edit(db: Connection, taxonomy: Taxonomy) -> int:
-        if taxonomy.find(path):
-            raise ConflictError(f"the class {path} already exists")
+        if found := taxonomy.find(path):
+            raise ConflictError(f"the class {taxonomy.path(found)} already exists")
         class_id = ensure_paths(db, taxonomy, [path])[path]
         return _change(db, commit_classes(db), class_id, changes or ClassChanges())
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from acird.errors import InputError
 from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip
 from acird.formats.records import Record
 from acird.method.knowledge.references import ClassFinder
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result
 from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
@@ -74,6 +76,7 @@ class Importer:
         self._classes: list[ClassItem] = []
         self._size = 0
         self._previewed_keys: set[str] = set()
+        self._previewed_taxonomy: Taxonomy | None = None
         self._previewed_finder: ClassFinder | None = None
 
     def read(self, name: str, items: Iterable[Item]) -> None:
@@ -124,6 +127,7 @@ class Importer:
         with self._system.catalog.write() as db:
             applied = apply_scheme(db, items)
             if self._options.dry_run:
+                self._previewed_taxonomy = applied.taxonomy
                 self._previewed_finder = ClassFinder(applied.taxonomy)
                 db.rollback()
             elif self._options.learn:
@@ -147,22 +151,27 @@ class Importer:
 
     def _resolved(self, items: list[tuple[str, PageItem]]) -> list[Record]:
         """Records whose classes, however the file names them, are now paths."""
-        if not any(item.references for _, item in items):
-            return [item.record for _, item in items]
+        if not items:
+            return []
         with self._system.catalog.read() as db:
             current = self._system.catalog.current(db)
+        taxonomy = self._previewed_taxonomy or current.taxonomy
         stamp, records = current.state.classes_stamp, []
+        spell_out = cache(taxonomy.spell_out)
         for name, item in items:
-            if item.references:
-                finder = self._previewed_finder or self._system.catalog.cache.get(
-                    "class finder", stamp, lambda: ClassFinder(current.taxonomy)
-                )
-                try:
-                    item.record.classes += [finder.path_of(each) for each in item.references]
-                except InputError as error:
-                    self._skip(name, Skip(item.line, str(error)))
-                    continue
-            records.append(item.record)
+            record = item.record
+            try:
+                if item.references:
+                    finder = self._previewed_finder or self._system.catalog.cache.get(
+                        "class finder", stamp, lambda: ClassFinder(taxonomy)
+                    )
+                    record.classes += [finder.path_of(each) for each in item.references]
+                record.classes = list(dict.fromkeys(map(spell_out, record.classes)))
+                record.rejected = list(dict.fromkeys(map(spell_out, record.rejected)))
+            except InputError as error:
+                self._skip(name, Skip(item.line, str(error)))
+            else:
+                records.append(record)
         return records
 
     def _preview(self, records: list[Record]) -> int:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
+from acird.errors import InputError
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.records import ClassRecord
-from acird.method.knowledge.paths import clean_name
+from acird.method.knowledge.paths import clean_name, format_path, parse_path
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 from acird.runtime.class_merge import merge_classes
 from acird.storage.catalog.classes import (
@@ -42,6 +43,8 @@ class _Application:
             self._gather(item)
         self._records = {k: e.record for k, e in self._items.items() if not e.record.replaced_by}
         self._is_flat = not any(record.parents for record in self._records.values())
+        self._names = {_name(record).casefold() for record in self._records.values()}
+        self._left_out: set[str] = set()
         self._known = self._identified()
         self._claimed = set(self._known.values())
         self._ids: dict[str, int] = {}
@@ -133,8 +136,13 @@ class _Application:
             reason = f"{record.name} is past the limit of {limits.CLASS_LEVELS} levels of classes"
             self._applied.remarks.append(Skip(item.line, reason))
             return
+        if self._left_out.intersection(record.parents):
+            self._leave_out(item, f"{record.name} is under a class that was skipped")
+            return
         parents = tuple(self._ids[parent] for parent in record.parents)
         class_id = self._known.get(record.key) or self._namesake(record, parents)
+        if class_id is None and self._match_label(item, parents):
+            return
         old = self._old[class_id] if class_id else None
         if old and (self._is_flat or record.key not in self._known):
             parents = tuple(dict.fromkeys([*old.parents, *parents]))
@@ -153,11 +161,39 @@ class _Application:
         self._applied.merged += item.is_row and bool(old)
 
     def _namesake(self, record: ClassRecord, parents: tuple[int, ...]) -> int | None:
-        """A stored class of this name and place, unless it is known to be another."""
-        found = self._taken.get((next(iter(parents), None), _name(record).casefold()))
-        if found is None or found in self._claimed or (record.uri and self._old[found].uri):
-            return None
-        return found
+        """A stored class of this place and name, in any language, unless it is known to be another."""
+        translations = [labels[0].casefold() for labels in record.labels.values() if labels]
+        unused = [label for label in translations if label not in self._names]
+        for name in (_name(record).casefold(), *unused):
+            found = self._taken.get((next(iter(parents), None), name))
+            if found and found not in self._claimed and not (record.uri and self._old[found].uri):
+                return found
+        return None
+
+    def _match_label(self, item: ClassItem, parents: tuple[int, ...]) -> bool:
+        """Take a row that is only a name as the stored class with that label, if there is one."""
+        record, parent = item.record, next(iter(parents), None)
+        if record.uri or record.code or record.labels or (parent and parent not in self._old):
+            return False
+        if (parent, _name(record).casefold()) in self._taken:
+            return False
+        above = parse_path(self._old.path(parent)) if parent else ()
+        try:
+            found = self._old.find(format_path([*above, _name(record)]))
+        except InputError as error:
+            self._leave_out(item, str(error))
+            return True
+        if found:
+            self._ids[record.key] = found
+            self._applied.merged += item.is_row
+        return found is not None
+
+    def _leave_out(self, item: ClassItem, reason: str) -> None:
+        self._left_out.add(item.record.key)
+        if item.is_row:
+            self._applied.remarks.append(Skip(item.line, reason))
+        else:
+            self._note(reason)
 
     def _free_name(self, record: ClassRecord, parents: tuple[int, ...]) -> str:
         name, number = _name(record), 1

@@ -86,16 +86,17 @@ def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> di
     created: dict[tuple[int | None, str], int] = {}
     found = {}
     for path in dict.fromkeys(paths):
-        parent, depth = None, 0
-        for name in parse_path(path):
-            place = (parent, name.casefold())
-            child = taxonomy.child_named(parent, name) or created.get(place)
-            depth = taxonomy.depth(child) if child and child in taxonomy else depth + 1
+        parent, missing = taxonomy.follow(parse_path(path))
+        depth = 0
+        if parent is not None:
+            found[path], depth = parent, taxonomy.depth(parent)
+        for name in missing:
+            depth += 1
             check_depth(name, depth)
-            if child is None:
-                child = create_class(db, {"name": name}, [parent] if parent else [])
-                created[place] = child
-            found[path] = parent = child
+            place = (parent, name.casefold())
+            if place not in created:
+                created[place] = create_class(db, {"name": name}, [parent] if parent else [])
+            found[path] = parent = created[place]
     if created:
         set_state(db, classes_stamp=new_stamp())
     return found
