@@ -23,7 +23,7 @@ from acird.errors import InputError
 from acird.storage.catalog.compression import CompressedText
 from acird.storage.catalog.job_kinds import JobState
 from acird.storage.catalog.tables import class_successors, classes, jobs, metadata, pages
-from acird.storage.catalog.upgrades import upgrade
+from acird.storage.catalog.upgrades import SCHEMA_REVISION, upgrade
 
 # These hold only what lasts as long as a process or a sign-in.
 _PASSING = {"workers", "host_turns", "sessions"}
@@ -58,10 +58,12 @@ def dump_rows(db: Connection) -> Iterator[DumpedRow]:
 
 def binary_columns(revision: str) -> dict[str, list[str]]:
     """For each table of a stored format, the columns that hold bytes."""
-    engine = create_engine("sqlite://")
-    with engine.begin() as db:
-        tables = _create_tables(db, revision)
-    engine.dispose()
+    tables = metadata
+    if revision != SCHEMA_REVISION:
+        engine = create_engine("sqlite://")
+        with engine.begin() as db:
+            tables = _create_tables(db, revision)
+        engine.dispose()
     return {name: _binary_columns(table) for name, table in tables.tables.items()}
 
 
