@@ -10,6 +10,7 @@ from acird.formats.input_file import InputFile
 from acird.formats.items import Item, page_item
 from acird.formats.readers import read_items
 from acird.formats.records import Page
+from acird.method.filing.suggestions import SUGGESTIONS
 from acird.method.knowledge.keywords import Method
 from acird.method.search.results import Mode, SearchResult
 from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
@@ -67,11 +68,13 @@ class Directory:
         self._work({**PARSE_HANDLERS, **LEARN_HANDLERS})
         return versions.learning_outcome(self.system.catalog, before).model
 
-    def classify(self, method: str = "default", **page: str) -> classification.Classification:
+    def classify(
+        self, method: str = "default", limit: int = SUGGESTIONS, **page: str
+    ) -> classification.Classification:
         """Suggest classes for a page, given as any of `url`, `title`, `text` and `html`."""
         return next(
             classification.classify(
-                self.system.catalog, self.system.embedder, [Page.read(page)], Method(method)
+                self.system.catalog, self.system.embedder, [Page.read(page)], Method(method), limit
             )
         )
 

@@ -23,6 +23,10 @@ CLASSIFIER_FORMAT = (
     Layout("Panel", BaseModels, "shortlist meaning_shortlist vocabulary scorers".split()),
     Layout("Linear", LinearModel, "view weights bias column_of_class emphasis".split()),
     Layout("Judgement", MetaModel, "blend calibration thresholds".split()),
-    Layout("Calibration", Calibration, "first others typical_score least_familiarity".split()),
+    Layout(
+        "Calibration",
+        Calibration,
+        "first others typical_score least_familiarity has_enough_pages".split(),
+    ),
     Layout("Thresholds", Thresholds, "first further ancestor".split()),
 )

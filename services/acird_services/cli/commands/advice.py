@@ -45,11 +45,9 @@ def _show_queue(queue: ReviewQueue) -> None:
             plain(f"    {page.url}", "green"),
         )
         show(*(f"    now in {path}" for path in page.classes))
-        for each in page.suggestions[:_SHOWN_SUGGESTIONS]:
-            show(
-                plain(f"    {each.confidence:>4.0%} {each.path}")
-                + plain(f"  {', '.join(each.terms)}", "dim")
-            )
+        for rank, each in enumerate(page.suggestions[:_SHOWN_SUGGESTIONS], 1):
+            sure = f"{each.confidence:.0%}" if page.measured else f"{rank}."
+            show(plain(f"    {sure:>4} {each.path}") + plain(f"  {', '.join(each.terms)}", "dim"))
         show("")
     show(", ".join(f"{count:,} {name}" for name, count in queue.counts.items()) + ".")
     if queue.pages:

@@ -128,6 +128,7 @@ def _show_report(report: Report) -> None:
         "",
     )
     show(_methods_table(report), "")
+    show(_rankings_table(report), "")
     show(_keyword_bands_table(report), "")
     confusions = [(each.path, each.taken_for, each.pages) for each in report.confusions]
     if confusions:
@@ -142,6 +143,11 @@ def _methods_table(report: Report) -> Table:
         figures = [*got.top, got.level1, got.macro_f1, got.hierarchical_f1, got.multilabel_f1]
         rows.append([name, *(f"{figure:.3f}" for figure in figures)])
     return table(headings, rows)
+
+
+def _rankings_table(report: Report) -> Table:
+    rows = [(name, f"{got.ndcg5:.3f}", f"{got.f1_5:.3f}") for name, got in report.methods.items()]
+    return table(["Method", ">nDCG@5", ">F1@5"], rows)
 
 
 def _keyword_bands_table(report: Report) -> Table:

@@ -10,6 +10,7 @@ from acird.errors import InputError
 from acird.formats.items import Skip
 from acird.formats.readers import read_pages
 from acird.formats.records import Page
+from acird.method.filing.suggestions import MOST_SUGGESTIONS, SUGGESTIONS
 from acird.method.knowledge.keywords import Method
 from acird.stages.learn import versions
 from acird.stages.learn.versions import Comparison, ModelVersion
@@ -74,11 +75,14 @@ def classify(
         Path, typer.Argument(help="Records in any import format, or one document; - for stdin.")
     ],
     method: MethodOption = Method.DEFAULT,
+    limit: Annotated[
+        int, typer.Option(min=1, max=MOST_SUGGESTIONS, help="Suggestions for each page.")
+    ] = SUGGESTIONS,
     as_json: AsJson = False,
 ) -> None:
     pages = FileOfPages(file)
     with directory() as system:
-        for found in classification.classify(system.catalog, system.embedder, pages, method):
+        for found in classification.classify(system.catalog, system.embedder, pages, method, limit):
             show_with(show_classification, found, as_json=as_json)
     if pages.errors:
         raise typer.Exit(1)
@@ -86,9 +90,11 @@ def classify(
 
 def show_classification(found: Classification) -> None:
     rows = [
-        (f"{each.confidence:.0%}", each.path, ", ".join(each.terms)) for each in found.suggestions
+        (f"{each.confidence:.0%}" if found.measured else rank, each.path, ", ".join(each.terms))
+        for rank, each in enumerate(found.suggestions, 1)
     ]
-    show(plain(found.url, "bold"), table([">Sure", "Class", "Because of"], rows))
+    headings = [">Sure" if found.measured else ">Rank", "Class", "Because of"]
+    show(plain(found.url, "bold"), table(headings, rows))
     if found.similar:
         show("Like: " + "; ".join(each.title or each.url for each in found.similar))
     if found.filed:

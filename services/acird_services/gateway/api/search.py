@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from acird.formats.records import Page
+from acird.method.filing.suggestions import MOST_SUGGESTIONS, SUGGESTIONS
 from acird.method.knowledge.keywords import Method
 from acird.method.search.results import Mode, SearchResult
 from acird.results import PageLink
@@ -47,7 +48,11 @@ def similar_pages(system: OpenSystem, _: Anyone, page_id: Id, limit: Limit = 10)
 
 @router.post("/classify")
 def classify(
-    system: OpenSystem, _: Reader, page: Page, method: Method = Method.DEFAULT
+    system: OpenSystem,
+    _: Reader,
+    page: Page,
+    method: Method = Method.DEFAULT,
+    limit: Annotated[int, Query(ge=1, le=MOST_SUGGESTIONS)] = SUGGESTIONS,
 ) -> Classification:
     """Suggest classes for one page. Nothing is stored or fetched."""
-    return next(classification.classify(system.catalog, system.embedder, [page], method))
+    return next(classification.classify(system.catalog, system.embedder, [page], method, limit))

@@ -107,12 +107,15 @@ def quick_page(
     note: str = "",
 ) -> Response:
     page = Page.read({"url": url, "title": title, "description": note, "text": text})
-    suggestions = []
+    suggestions, measured = [], False
     with suppress(ConflictError):
-        suggestions = next(
-            classification.classify(system.catalog, system.embedder, [page])
-        ).suggestions[:_QUICK_SUGGESTIONS]
-    return render(request, "quick", page=page, suggestions=suggestions, filed=None)
+        [found] = classification.classify(
+            system.catalog, system.embedder, [page], limit=_QUICK_SUGGESTIONS
+        )
+        suggestions, measured = found.suggestions, found.measured
+    return render(
+        request, "quick", page=page, suggestions=suggestions, measured=measured, filed=None
+    )
 
 
 @router.post("/quick")

@@ -1,5 +1,6 @@
 """Measures over judged pages."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -87,6 +88,8 @@ def accuracy(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> Accuracy:
         macro_f1=_macro_f1(pairs),
         hierarchical_f1=_micro_f1(with_ancestors),
         multilabel_f1=_micro_f1(pairs),
+        ndcg5=fmean(map(_ndcg, outcomes)),
+        f1_5=fmean(map(_f1_of_suggestions, outcomes)),
     )
 
 
@@ -159,6 +162,19 @@ def keyword_bands(
 def _first_choices(outcomes: Sequence[JudgedPage]) -> tuple[Array, Array]:
     """Each first choice's confidence, and whether it is right."""
     return np.array([o.confidence for o in outcomes]), np.array([o.is_right for o in outcomes])
+
+
+def _ndcg(page: JudgedPage) -> float:
+    """Normalised discounted cumulative gain of the first five choices (Järvelin and Kekäläinen)."""
+    gains = [1 / math.log2(rank + 2) for rank in range(SUGGESTIONS)]
+    gained = sum(gain for gain, each in zip(gains, page.ranked, strict=False) if each in page.truth)
+    return gained / sum(gains[: len(set(page.truth))])
+
+
+def _f1_of_suggestions(page: JudgedPage) -> float:
+    """F1 of the first five choices. They count as five even where there are fewer classes."""
+    truth = set(page.truth)
+    return 2 * len(truth.intersection(page.ranked[:SUGGESTIONS])) / (SUGGESTIONS + len(truth))
 
 
 def _micro_f1(pairs: Sequence[tuple[set[int], set[int]]]) -> float:

@@ -11,6 +11,8 @@ class Accuracy(Result):
     macro_f1: float
     hierarchical_f1: float
     multilabel_f1: float
+    ndcg5: float | None = Field(None, description="nDCG of the first five choices")
+    f1_5: float | None = Field(None, description="F1 of the first five choices")
 
 
 class AutomaticFiling(Result):

@@ -19,6 +19,8 @@ _RUNNERS_UP = 4
 # Set by judgement.
 _UNFAMILIAR_QUANTILE = 0.05
 _UNFAMILIAR_MARGIN = 0.5
+# With fewer held-out pages, a confidence is mostly the prior's guess. Set by judgement.
+_ENOUGH_PAGES = 10
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Calibration:
     others: Array
     typical_score: float
     least_familiarity: float
+    has_enough_pages: bool = True
 
     @classmethod
     def fit(cls, held_out: RankedClasses, truth: Array) -> Self:
@@ -46,7 +49,13 @@ class Calibration:
             others=fit_logistic(other_signals, other_truth, _PRIOR, _L2_STRENGTH),
             typical_score=typical_score,
             least_familiarity=float(familiar) * _UNFAMILIAR_MARGIN,
+            has_enough_pages=len(truth) >= _ENOUGH_PAGES,
         )
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether the confidences rest on held-out pages, and not on the prior alone."""
+        return self.has_enough_pages and not np.array_equal(self.first, _PRIOR)
 
     def confidences(self, ranked: RankedClasses) -> Array:
         """The chance of each ranked class, never higher than that of the class before it."""

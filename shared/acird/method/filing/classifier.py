@@ -45,14 +45,20 @@ class Classifier:
         rejected: Sequence[Collection[int]] = (),
         *,
         explain: bool = False,
+        limit: int = SUGGESTIONS,
     ) -> Iterator[Verdict]:
         """One verdict a page, leaving out classes gone from `taxonomy` or rejected for the page."""
         for pages in chunks(corpus, _PAGES_AT_ONCE):
             excluded = [rejected[page] if rejected else () for page in pages.tolist()]
-            yield from self._classify(corpus.take(pages), taxonomy, excluded, explain)
+            yield from self._classify(corpus.take(pages), taxonomy, excluded, explain, limit)
 
     def _classify(
-        self, corpus: Corpus, taxonomy: Taxonomy, excluded: list[Collection[int]], explain: bool
+        self,
+        corpus: Corpus,
+        taxonomy: Taxonomy,
+        excluded: list[Collection[int]],
+        explain: bool,
+        limit: int,
     ) -> list[Verdict]:
         hashed = count_features(corpus)
         counts = self.space.project(hashed)
@@ -61,16 +67,23 @@ class Classifier:
         meta_model = self.by_everything if View.MEANING in pages else self.by_words
         known_share = self.space.word_counts(counts) / word_counts(hashed).clip(1)
         predictions = meta_model.predict(self.base_models.score(pages, known_share), self.classes)
+        choices = predictions.choices
+        # Each excluded class may let one more into the suggestions.
+        wanted = limit + max(map(len, excluded))
+        if wanted > predictions.places.shape[1]:
+            nearest = self.classes[self.base_models.shortlist.best(pages, wanted)].tolist()
+            choices = list(map(_lengthened, choices, nearest))
+        is_measured = meta_model.calibration.is_measured
         verdicts = []
-        for page, ranked in enumerate(predictions.choices):
+        for page, ranked in enumerate(choices):
             allowed = _allowed(ranked, taxonomy, excluded[page])
             thresholds = meta_model.thresholds if predictions.is_familiar[page] else Thresholds()
-            verdicts.append(_verdict(allowed, thresholds, taxonomy))
+            verdict = _verdict(allowed, thresholds, taxonomy, limit)
+            verdicts.append(replace(verdict, is_measured=is_measured))
         if not explain:
             return verdicts
 
-        # Each excluded class may let one more into the suggestions.
-        shown = predictions.places[:, : SUGGESTIONS + max(map(len, excluded))]
+        shown = predictions.places[:, :wanted]
         scorers = zip(self.base_models.able_to_read(pages), meta_model.blend.tolist(), strict=True)
         words = explaining_words(corpus, self.space, pages, counts, scorers, shown)
         explained = []
@@ -88,16 +101,24 @@ class Classifier:
             yield self.example_ids[nearest_first].tolist()
 
 
+def _lengthened(ranked: list[Choice], nearest: list[int]) -> list[Choice]:
+    """Add the classes that were too far from the page to compete for it, nearest first."""
+    competing = {choice.class_id for choice in ranked}
+    return ranked + [Choice(each, 0.0) for each in nearest if each not in competing]
+
+
 def _allowed(ranked: list[Choice], taxonomy: Taxonomy, banned: Collection[int]) -> list[Choice]:
     known = (choice for choice in ranked if taxonomy.is_learned(choice.class_id))
     return [choice for choice in known if taxonomy.lineage(choice.class_id).isdisjoint(banned)]
 
 
-def _verdict(ranked: list[Choice], thresholds: Thresholds, taxonomy: Taxonomy) -> Verdict:
+def _verdict(
+    ranked: list[Choice], thresholds: Thresholds, taxonomy: Taxonomy, limit: int
+) -> Verdict:
     first = ranked[0].confidence if ranked else 0.0
     second = ranked[1].confidence if len(ranked) > 1 else 0.0
     return Verdict(
-        suggestions=[Suggestion(*choice) for choice in ranked[:SUGGESTIONS]],
+        suggestions=[Suggestion(*choice) for choice in ranked[:limit]],
         filed=[Suggestion(*choice) for choice in thresholds.decide(ranked, taxonomy)],
         # An answer teaches most where two classes are hard to tell apart.
         usefulness=1 - (first - second),

@@ -32,12 +32,14 @@ class CosineClassifier:
         shape = (len(self._classes), len(self._columns) + 1)
         self._grades = unit_rows(matrix_of(grades, rows, columns, shape))
 
-    def classify(self, corpus: Corpus, *, explain: bool = False) -> Iterator[Verdict]:
+    def classify(
+        self, corpus: Corpus, *, explain: bool = False, limit: int = SUGGESTIONS
+    ) -> Iterator[Verdict]:
         """File each page in its best class, however unsure, if the two share a term."""
         for pages in chunks(corpus):
-            yield from self._classify(corpus.take(pages), explain)
+            yield from self._classify(corpus.take(pages), explain, limit)
 
-    def _classify(self, corpus: Corpus, explain: bool) -> Iterator[Verdict]:
+    def _classify(self, corpus: Corpus, explain: bool, limit: int) -> Iterator[Verdict]:
         table = TermTable.of_words(corpus)
         threshold = SETTINGS[Method.PAPER].page_threshold
         supports = unit_rows(page_supports(table.term_weights(), threshold))
@@ -52,7 +54,7 @@ class CosineClassifier:
             best: Array = np.argsort(-own[here] * graded[there], kind="stable")[:EXPLAINING_WORDS]
             return table.spell(shared[best], np.array([page]))
 
-        for page, best in enumerate(best_columns(cosines, SUGGESTIONS).tolist()):
+        for page, best in enumerate(best_columns(cosines, limit).tolist()):
             suggestions = []
             for row in best:
                 cosine = float(cosines[page, row])

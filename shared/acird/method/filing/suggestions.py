@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 SUGGESTIONS = 5
+MOST_SUGGESTIONS = 100
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,11 @@ class Verdict:
     """The classifier's answer for one page.
 
     `filed` is empty when the page needs a person. `usefulness` is what asking would teach.
+    Unless `is_measured`, the confidences only order the suggestions, and are no chances.
     """
 
     suggestions: list[Suggestion] = field(default_factory=list)
     filed: list[Suggestion] = field(default_factory=list)
     similar_pages: list[int] = field(default_factory=list)
     usefulness: float = 0.0
+    is_measured: bool = False

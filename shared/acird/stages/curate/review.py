@@ -77,4 +77,8 @@ def _with_doubt(verdict: Verdict, class_id: int, confidence: float, page_id: int
     """The model has learned this page's filing by heart; what counts is what it said before."""
     terms = next((each.terms for each in verdict.suggestions if each.class_id == class_id), [])
     others = [each for each in verdict.similar_pages if each != page_id]
-    return Verdict([Suggestion(class_id, confidence, terms)], similar_pages=others)
+    return Verdict(
+        [Suggestion(class_id, confidence, terms)],
+        similar_pages=others,
+        is_measured=verdict.is_measured,
+    )

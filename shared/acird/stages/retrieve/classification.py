@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from acird.errors import ConflictError
+from acird.errors import ConflictError, InputError
 from acird.formats.records import Page
-from acird.method.filing.suggestions import Verdict
+from acird.method.filing.suggestions import MOST_SUGGESTIONS, SUGGESTIONS, Suggestion, Verdict
 from acird.method.knowledge.keywords import Keyword, Method
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.spans import Markup, parse_html, read_html
 from acird.results import ClassPath, PageLink, Result
 from acird.runtime.suggestions import PageText, corpus_of, load_classifier
@@ -29,15 +30,22 @@ class SuggestedClass(Result):
     path: ClassPath
     confidence: float
     terms: list[str]
+    id: int
+    uri: str | None
+    notation: str | None
 
 
 class Classification(Result):
-    """A page's suggestions. `filed` is where the page would go without asking."""
+    """A page's suggestions. `filed` is where the page would go without asking.
+
+    Unless `measured`, the confidences only order the suggestions, and are no chances.
+    """
 
     url: str
     suggestions: list[SuggestedClass]
     filed: list[str]
     similar: list[PageLink] = []
+    measured: bool
 
 
 def classify(
@@ -45,16 +53,22 @@ def classify(
     embedder: "Embedder | None",
     pages: Iterable[Page],
     method: Method = Method.DEFAULT,
+    limit: int = SUGGESTIONS,
 ) -> Iterator[Classification]:
+    """Give each page up to `limit` suggestions."""
+    if not 1 <= limit <= MOST_SUGGESTIONS:
+        raise InputError(f"the limit is from 1 to {MOST_SUGGESTIONS} suggestions")
     with catalog.read() as db:
         current = catalog.current(db)
     classifier = require_classifier(catalog, current)
     for batch in in_batches(pages, _PAGES_AT_ONCE):
         corpus = corpus_of_pages(embedder, current, batch)
         if method is Method.PAPER:
-            verdicts = _by_cosine(catalog, current, corpus)
+            verdicts = _by_cosine(catalog, current, corpus, limit)
         else:
-            verdicts = list(classifier.classify(corpus, current.taxonomy, explain=True))
+            verdicts = list(
+                classifier.classify(corpus, current.taxonomy, explain=True, limit=limit)
+            )
         yield from describe_verdicts(catalog, current, [page.url for page in batch], verdicts)
 
 
@@ -68,17 +82,25 @@ def describe_verdicts(
     return [
         Classification(
             url=url,
-            suggestions=[
-                SuggestedClass(
-                    path=path(each.class_id), confidence=each.confidence, terms=each.terms
-                )
-                for each in verdict.suggestions
-            ],
+            suggestions=[_described(each, current.taxonomy) for each in verdict.suggestions],
             filed=[path(each.class_id) for each in verdict.filed],
             similar=[links[each] for each in verdict.similar_pages if each in links],
+            measured=verdict.is_measured,
         )
         for url, verdict in zip(urls, verdicts, strict=True)
     ]
+
+
+def _described(suggestion: Suggestion, taxonomy: Taxonomy) -> SuggestedClass:
+    suggested = taxonomy[suggestion.class_id]
+    return SuggestedClass(
+        path=taxonomy.path(suggested.id),
+        confidence=suggestion.confidence,
+        terms=suggestion.terms,
+        id=suggested.id,
+        uri=suggested.uri,
+        notation=suggested.code,
+    )
 
 
 def require_classifier(catalog: Catalog, current: Current) -> "Classifier":
@@ -123,11 +145,11 @@ def in_batches(pages: Iterable[Page], most: int) -> Iterator[list[Page]]:
         yield batch
 
 
-def _by_cosine(catalog: Catalog, current: Current, corpus: "Corpus") -> list[Verdict]:
+def _by_cosine(catalog: Catalog, current: Current, corpus: "Corpus", limit: int) -> list[Verdict]:
     from acird.method.filing.paper import CosineClassifier
 
     version = (current.state.model, current.state.classes_stamp)
     cosine = catalog.cache.get(
         "cosine", version, lambda: CosineClassifier(paper_keywords_of(catalog, current))
     )
-    return list(cosine.classify(corpus, explain=True))
+    return list(cosine.classify(corpus, explain=True, limit=limit))
