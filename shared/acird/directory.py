@@ -20,19 +20,20 @@ from acird.runtime.worker import Handlers, work_here
 from acird.settings import load_settings
 from acird.stages.curate import keywords
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
+from acird.stages.ingest.submissions import follow_submission
 from acird.stages.learn import versions
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.stages.retrieve import classification, lattice
 from acird.stages.retrieve.search import search_pages
 from acird.storage.catalog import jobs
-from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.state import read_state
 
 
 class Directory:
     """The directory in a data folder; by default, the one that the `acird` command uses.
 
-    All work is done in the calling process, and nothing is fetched.
+    It needs no service, and fetches nothing. Pages and files are read in a child process.
     """
 
     def __init__(self, data: str | PathLike[str] | None = None) -> None:
@@ -93,7 +94,12 @@ class Directory:
         importer = Importer(self.system, ImportOptions(learn=False))
         importer.read(name, items)
         self._work(PARSE_HANDLERS)
-        return importer.report
+        report = importer.report
+        if report.submission:
+            parsed = follow_submission(self.system.catalog, report.submission, [Kind.PARSE])
+            report.errors += parsed.failed
+            report.notes += [f"{each.url}: {each.cause}" for each in parsed.failures]
+        return report
 
     def _work(self, handlers: Handlers) -> None:
         """Do these kinds of job until none is left, except in paused queues."""

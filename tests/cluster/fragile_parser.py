@@ -1,20 +1,24 @@
-"""`acird`, except that parsing a page with the word below kills the process."""
+"""`acird`, except that a download with the word below kills the worker that takes it.
+
+The cap on parsing keeps any known page from doing so. This stands for what it cannot foresee.
+"""
 
 import os
 import signal
 
-from acird.stages.parse import page_reader
+from acird.stages.parse import parse_job
 from acird_services.cli.main import main
 
 POISON = "poisonous"
 
 
-def parse_or_die(html, parse=page_reader.parse_html):
-    if POISON in html:
+def get_downloads_or_die(db, page_ids, get_downloads=parse_job.get_downloads):
+    downloads = get_downloads(db, page_ids)
+    if any(POISON.encode() in each.content for each in downloads.values()):
         os.kill(os.getpid(), signal.SIGKILL)
-    return parse(html)
+    return downloads
 
 
 if __name__ == "__main__":
-    page_reader.parse_html = parse_or_die
+    parse_job.get_downloads = get_downloads_or_die
     main()

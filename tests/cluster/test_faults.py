@@ -12,6 +12,7 @@ import redis
 
 from tests.cluster import fragile_parser
 from tests.support.commands import eventually, finished, is_idle
+from tests.support.documents import UNCLOSED_FONTS
 from tests.support.pages import SUBJECTS, html_of, page_on
 
 URLS, KILLS = int(os.environ.get("FAULT_URLS", 400)), int(os.environ.get("FAULT_KILLS", 6))
@@ -66,6 +67,7 @@ def test_every_page_survives_kills_a_flush_and_restarts(cluster, servers, make_s
         site[f"/{number}"] = html_of(page_on(SUBJECTS[path], number)) + f"<p>everypage n{number}"
         expected[site / number] = [path] if number % 3 else []
     sites[0]["/bad"] = f"<p>{fragile_parser.POISON}"
+    sites[0]["/huge"] = UNCLOSED_FONTS
     # Paced, so that the crawl lasts as long as the faults do.
     cluster.settings["ACIRD_HOST_DELAY"] = str(2.5 * (KILLS + 4) * HOSTS / URLS)
     client, workers, orphans = (
@@ -83,7 +85,8 @@ def test_every_page_survives_kills_a_flush_and_restarts(cluster, servers, make_s
         ).json()["id"]
         for classes in [[], *([path] for path in SUBJECTS)]
     ]
-    submissions.append(client.post("/api/v1/pages", json={"urls": [sites[0] / "bad"]}).json()["id"])
+    bad_urls = [sites[0] / "bad", sites[0] / "huge"]
+    submissions.append(client.post("/api/v1/pages", json={"urls": bad_urls}).json()["id"])
 
     def tend():
         workers.revive()
@@ -108,9 +111,10 @@ def test_every_page_survives_kills_a_flush_and_restarts(cluster, servers, make_s
     eventually(lambda: tend() or is_idle(client), 900)
 
     failures = [problem for each in submissions for problem in finished(client, each)["failures"]]
-    assert [(problem["url"], "worker died" in problem["cause"]) for problem in failures] == [
-        (sites[0] / "bad", True)
-    ]
+    causes = {problem["url"]: problem["cause"] for problem in failures}
+    assert causes.keys() == set(bad_urls)
+    assert "worker died" in causes[sites[0] / "bad"]
+    assert "500 MB of memory" in causes[sites[0] / "huge"]
     found = cluster.json("search", '"everypage"', "--limit", 10_000)["pages"]
     assert Counter(hit["url"] for hit in found) == Counter(expected.keys())
     assert {each["url"]: each["classes"] for each in cluster.lines("export")} == expected

@@ -73,3 +73,7 @@ def warc_of(responses):
             writer.create_warc_record(url, "response", io.BytesIO(body), http_headers=headers)
         )
     return buffer.getvalue()
+
+
+# A picture and no text.
+SCAN = pdf_drawing(b"q 9 0 0 9 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q")

@@ -14,6 +14,9 @@ def show_submission(submission: Submission) -> None:
     if submission.reached_page_limit:
         limit = counted(submission.total, "page")
         remark(f"The crawl stopped at its limit of {limit}; see --max-pages.")
+    if left_out := submission.left_out:
+        by_type = ", ".join(f"{count:,} {suffix}" for suffix, count in left_out.items())
+        remark(f"Left out {counted(sum(left_out.values()), 'link')} by type: {by_type}.")
     counts = [f"{submission.done:,} done"]
     for name in ("pending", "postponed", "failed"):
         if count := getattr(submission, name):

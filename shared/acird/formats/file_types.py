@@ -16,7 +16,7 @@ OFFICE = tuple(
 )
 DOCUMENTS = (*HTML, *TEXT, *MARKDOWN, *TABLES, *OFFICE, ".pdf")
 # Links to these are not worth a request. Any other name may be a page's.
-_NEVER_PAGES = frozenset(
+NEVER_PAGES = frozenset(
     ".7z .avi .avif .bin .bmp .bz2 .css .deb .dmg .eot .exe .flac .gif .ico .iso .jar .jpeg .jpg "
     ".json .m4a .m4v .mkv .mov .mp3 .mp4 .mpg .msi .ogg .png .rar .rpm .svg .tar .tgz .tif .tiff "
     ".ttf .wav .webm .webp .whl .woff .woff2 .xz .zip".split()
@@ -48,10 +48,6 @@ def is_readable(content_type: str) -> bool:
 
 def suffix_of(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix
-
-
-def is_never_a_page(name: str) -> bool:
-    return suffix_of(name) in _NEVER_PAGES
 
 
 def unknown_type(kind: str) -> str:

@@ -13,7 +13,7 @@ from acird.formats import cap, file_types
 from acird.formats.documents import Document, decode, read_document, read_text
 from acird.formats.file_types import OFFICE_MAGIC, PDF_MAGIC, unknown_type
 from acird.formats.input_file import InputFile
-from acird.formats.items import Item, Skip, page_item
+from acird.formats.items import Item, Skip, page_item, unread_item
 from acird.formats.titles import first_line
 from acird.method.knowledge.paths import format_path
 
@@ -28,7 +28,7 @@ def read_folder(file: InputFile) -> Iterator[Item]:
     unreadable: list[OSError] = []
     for path, item in cap.each(partial(_item, root), _paths(root, unreadable)):
         if isinstance(item, InputError):
-            yield Skip(None, f"{path.relative_to(root)}: {item}", url=path.as_uri())
+            yield unread_item(str(path.relative_to(root)), path.as_uri(), item)
         else:
             yield item
     yield from (Skip(None, f"{error.filename}: {error.strerror}") for error in unreadable)
@@ -40,7 +40,7 @@ def read_file(file: InputFile) -> Iterator[Item]:
     try:
         fields = _content(file)
     except InputError as error:
-        yield Skip(None, str(error), url="" if file.is_upload else url)
+        yield unread_item("", "" if file.is_upload else url, error)
         return
     if file.is_upload:
         # Unrelated uploads share names such as index.html.
@@ -76,7 +76,7 @@ def _item(root: Path, path: Path) -> Item:
     if path.is_symlink() or not path.is_file():
         return Skip(None, f"{relative}: links and special files are not followed", is_error=False)
     if file.suffix not in file_types.DOCUMENTS:
-        return Skip(None, f"{relative}: {unknown_type(file.suffix)}", is_error=False, url=url)
+        return unread_item(str(relative), url, unknown_type(file.suffix), is_error=False)
     classes = format_path(relative.parent.parts)
     return page_item(None, {"url": url, "classes": classes, **_content(file)})
 

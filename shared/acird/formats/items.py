@@ -9,7 +9,7 @@ from acird.errors import InputError
 from acird.formats.dates import DateOrder, read_date, unknown_order
 from acird.formats.records import ClassRecord, Record, with_plain_keys
 from acird.method.knowledge.paths import format_path, parse_path
-from acird.urls import is_browser_link
+from acird.urls import check_identifier, is_browser_link
 
 # A file's page is worth more than any of these, so a bad one is left out and the page kept.
 _DETAILS = ("saved", "tags", "fetched", "found")
@@ -40,8 +40,8 @@ class Skip:
     line: int | None
     reason: str
     is_error: bool = True
-    # Set for a document that could not be read, so that its address can tell why.
-    url: str = ""
+    # The address of a document that could not be read, and the cause.
+    unread: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,16 @@ def page_item(line: int | None, fields: object, references: Sequence[str] = ()) 
         url = str(fields.get("url") or "") if isinstance(fields, dict) else ""
         place = "" if line else f" ({url[:80]})"
         return Skip(line, f"{error}{place}", is_error=not is_browser_link(url))
+
+
+def unread_item(name: str, url: str, cause: object, *, is_error: bool = True) -> Skip:
+    """Skip a document, so that the report gives the cause under `name`, and its address does too."""
+    printable = "".join(filter(str.isprintable, str(cause)))
+    reason = f"{name}: {printable}" if name else printable
+    try:
+        return Skip(None, reason, is_error, (check_identifier(url), printable))
+    except InputError:
+        return Skip(None, reason, is_error)
 
 
 def page_with_remarks(

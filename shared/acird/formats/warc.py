@@ -13,7 +13,7 @@ from acird.formats.documents import read_document
 from acird.formats.file_types import is_readable, media_type, refuse_oversized, unknown_type
 from acird.formats.folders import document_fields
 from acird.formats.input_file import InputFile
-from acird.formats.items import Item, Skip, page_item
+from acird.formats.items import Item, Skip, page_item, unread_item
 
 
 class _Response(NamedTuple):
@@ -25,10 +25,10 @@ class _Response(NamedTuple):
 def read_warc(file: InputFile) -> Iterator[Item]:
     """Read each response under the cap, so that one past it costs only itself."""
     for response, item in cap.each(_item, _responses(file)):
-        if isinstance(item, InputError):
-            yield Skip(None, f"{response.url}: {item}", url=response.url)
-        else:
+        if not isinstance(item, InputError):
             yield item
+        elif isinstance(response, _Response):
+            yield unread_item(response.url, response.url, item)
 
 
 def _responses(file: InputFile) -> Iterator[_Response | Skip]:
@@ -52,15 +52,14 @@ def _response(record: Any) -> _Response | Skip:
     if status != "200" or url.startswith(("dns:", "metadata:")):
         return Skip(None, f"{url}: not a page (HTTP {status}, {content_type})", is_error=False)
     if not is_readable(content_type):
-        cause = unknown_type(media_type(content_type))
-        return Skip(None, f"{url}: {cause}", is_error=False, url=url)
+        return unread_item(url, url, unknown_type(media_type(content_type)), is_error=False)
     try:
         content = record.content_stream().read(limits.PAGE_BYTES + 1)
         refuse_oversized(len(content))
         if getattr(record.raw_stream, "limit", 0) > 0 and record.raw_stream.read(1) == b"":
             raise InputError("the record is cut short")
     except InputError as error:
-        return Skip(None, f"{url}: {error}", url=url)
+        return unread_item(url, url, error)
     return _Response(url, content_type, content)
 
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from uuid import uuid4
 
 from acird.errors import AcirdError, BackendDownError
@@ -24,17 +24,11 @@ Handlers = Mapping[Kind, Callable[[System, Sequence[Job]], None]]
 class Worker:
     """Does the jobs of one queue. Use it in a `with` block, which keeps its heartbeat going."""
 
-    def __init__(
-        self,
-        system: System,
-        queue: QueueName,
-        handlers: Handlers,
-        watchdog: Callable[[], AbstractContextManager[object]] = nullcontext,
-    ) -> None:
+    def __init__(self, system: System, queue: QueueName, handlers: Handlers) -> None:
         self.system, self.queue, self.id = system, queue, uuid4().hex
         # A job leased to this worker but not in here was dropped while the catalog was down.
         self._in_hand: set[tuple[int, str]] = set()
-        self._handlers, self._watchdog = handlers, watchdog
+        self._handlers = handlers
         self._ended = threading.Event()
         self._heart = threading.Thread(target=self._keep_beating, daemon=True)
 
@@ -69,7 +63,7 @@ class Worker:
         while remaining and not (stop and stop.is_set()) and (batch := self._claim(remaining)):
             remaining -= {job.id for job in batch}
             done += len(batch)
-            with self._accounting(batch), self._watchdog():
+            with self._accounting(batch):
                 self._handlers[batch[0].kind](self.system, batch)
         return done
 

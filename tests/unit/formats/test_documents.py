@@ -12,8 +12,8 @@ from acird.formats.titles import first_line
 from acird.method.text.analyser import Analyser
 from tests.support.contents import records
 from tests.support.documents import (
+    SCAN,
     inflating_pdf,
-    pdf_drawing,
     pdf_of,
     saved,
     warc_of,
@@ -22,7 +22,6 @@ from tests.support.documents import (
 )
 
 PLAN = "Harbour dredging plan"
-SCAN = pdf_drawing(b"q 9 0 0 9 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q")
 
 
 def seen(content, name="", content_type=""):

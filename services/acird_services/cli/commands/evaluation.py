@@ -65,14 +65,18 @@ def evaluate(
         records = _records(system.catalog, file) if file else None
         if keywords or lists:
             judged = quality.evaluate_keywords(
-                system.catalog, system.embedder, records, _keyword_lists(lists) if lists else None
+                system.catalog,
+                system.embedder,
+                records,
+                _keyword_lists(lists) if lists else None,
+                _tell,
             )
             bars.stop()
             show_with(_show_keywords, judged, as_json=as_json)
             return
         if records is not None:
             report = quality.evaluate_on(
-                system.catalog, system.embedder, records, file.name if file else ""
+                system.catalog, system.embedder, records, file.name if file else "", _tell
             )
         else:
             report = quality.cross_validate(
@@ -86,6 +90,10 @@ def evaluate(
     if html:
         html.write_text(html_report(report), "utf-8")
         remark(f"Wrote {html}.")
+
+
+def _tell(refusal: InputError) -> None:
+    remark(str(refusal))
 
 
 def _records(catalog: Catalog, path: Path) -> Iterator[Record]:

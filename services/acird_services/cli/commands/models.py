@@ -60,8 +60,11 @@ class FileOfPages:
                     else:
                         yield page
             except InputError as error:
-                remark(f"{source.name}: {error}")
-                self.errors += 1
+                self.refuse(InputError(f"{source.name}: {error}"))
+
+    def refuse(self, error: InputError) -> None:
+        remark(str(error))
+        self.errors += 1
 
 
 def learn(as_json: AsJson = False) -> None:
@@ -82,7 +85,9 @@ def classify(
 ) -> None:
     pages = FileOfPages(file)
     with directory() as system:
-        for found in classification.classify(system.catalog, system.embedder, pages, method, limit):
+        for found in classification.classify(
+            system.catalog, system.embedder, pages, method, limit, pages.refuse
+        ):
             show_with(show_classification, found, as_json=as_json)
     if pages.errors:
         raise typer.Exit(1)

@@ -4,13 +4,14 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from acird.method.text.chinese import Segmenter
 from acird.method.text.language import language_of
 from acird.method.text.spans import Markup, Span, parse_html, read_html, read_text
-from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagTable
+from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagRule, TagTable
 from acird.method.text.words import BLOCK_BREAK, BREAKS, WordSplitter
 
 # Raise this when a change to `text` gives other terms: stored pages are then analysed again.
@@ -43,10 +44,14 @@ class Analysis:
 class Analyser:
     def __init__(self, tags: TagTable = DEFAULT_TAGS, term_base: Iterable[str] = ()) -> None:
         self.tags = tags
-        self.words = WordSplitter(Segmenter(term_base)).split
+        self._term_base = tuple(term_base)
+        self.words = WordSplitter(Segmenter(self._term_base)).split
         # The term base is left out: a new term redoes only the pages that contain it.
         rules = sorted((tag, rule.kind.value, float(rule.weight)) for tag, rule in tags.items())
         self.version = f"{_CODE_VERSION}-{hashlib.sha256(repr(rules).encode()).hexdigest()[:8]}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _same_analyser, (tuple(self.tags.items()), self._term_base)
 
     def address_words(self, url: str) -> list[str]:
         """The words of a web address. Other identifiers are opaque and give none."""
@@ -79,6 +84,12 @@ class Analyser:
             language=language_of(f"{titles} {body[:2000]}", markup.language),
             tag_counts=dict(markup.tag_counts),
         )
+
+
+@lru_cache(maxsize=1)
+def _same_analyser(tags: tuple[tuple[str, TagRule], ...], term_base: tuple[str, ...]) -> Analyser:
+    """Unpickle an analyser. A process that is sent one again and again keeps the words it has met."""
+    return Analyser(dict(tags), term_base)
 
 
 def bare_address(url: str) -> str:

@@ -1,14 +1,12 @@
 """Read HTML or plain text into spans: stretches of text that share one weight."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from acird import limits
-from acird.errors import LimitError
 from acird.method.text.layout import between
 from acird.method.text.outline import (
     BLOCK_END,
@@ -27,12 +25,6 @@ _NEEDLESS_SPACE = re.compile(f"{WORD_END}{WORD_END}*(?={NEW_WEIGHT}?[,.;:!?)，�
 _BLOCK_ENDS = re.compile(r"\x01[\x01 ]*")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WORD_START = re.compile(r"[A-Za-zÀ-ɏ]+")
-_INNERMOST = re.compile(r"<(span|code|a)[ >][^<]*+</\1>")
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*+)")
-_SELF_ENDING = frozenset(
-    "a area base br col dd dt embed hr img input li link meta option p param path source td th tr "
-    "track wbr".split()
-)
 
 
 class Span(NamedTuple):
@@ -61,7 +53,7 @@ class Markup:
 
 
 def parse_html(html: str) -> LexborHTMLParser:
-    _refuse_deep_nesting(html)
+    """Parse HTML. That can take gigabytes and minutes, so strangers' goes through `formats.cap`."""
     return LexborHTMLParser(close_empty_tags(html))
 
 
@@ -94,25 +86,6 @@ def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
     if counts_doctype and root.prev and root.prev.tag == "-doctype":
         markup.tag_counts["!doctype"] = 1
     return markup
-
-
-def _refuse_deep_nesting(html: str) -> None:
-    """The parser's time grows with the square of the depth, so look before parsing."""
-    if html.count("<") <= limits.HTML_LEVELS:
-        return
-    # Links and highlighted code are most of the tags on the largest pages, and add no depth.
-    if (html := _INNERMOST.sub("", html)).count("<") <= limits.HTML_LEVELS:
-        return
-    open_tags: dict[str, int] = defaultdict(int)
-    depth = 0
-    for closing, name in _TAG.findall(html.lower()):
-        if name in _SELF_ENDING or (closing and not open_tags[name]):
-            continue
-        step = -1 if closing else 1
-        open_tags[name] += step
-        depth += step
-        if depth > limits.HTML_LEVELS:
-            raise LimitError(f"the HTML is past the limit of {limits.HTML_LEVELS:,} nested tags")
 
 
 def _read_metadata(tree: LexborHTMLParser, tags: TagTable) -> list[Span]:

@@ -26,6 +26,7 @@ from acird.storage.catalog.pages import (
 )
 from acird.storage.catalog.trash import find_deleted, get_deleted
 from acird.storage.catalog.twins import get_duplicates
+from acird.storage.catalog.unread import why_unread
 from acird.urls import check_identifier, page_key, shown, with_scheme
 
 _SHOWN_TERMS = 40
@@ -86,6 +87,8 @@ def page_id_of(catalog: Catalog, name: str) -> int:
             return get_page(db, int(name)).id
         if name.isdecimal() or find_deleted(db, keys):
             raise NotFoundError(f"{name[:200]} was deleted; `acird undelete` brings it back")
+        if cause := why_unread(db, keys):
+            raise NotFoundError(f"{name[:200]} was left out: {cause}")
     raise NotFoundError(f"{name[:200]} is not in the directory")
 
 

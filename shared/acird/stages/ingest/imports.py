@@ -17,6 +17,7 @@ from acird.stages.ingest.schemes import apply_scheme
 from acird.storage.catalog.job_kinds import BATCH_BYTES, QueueName
 from acird.storage.catalog.pages import find_pages
 from acird.storage.catalog.submissions import Scope, create_submission
+from acird.storage.catalog.unread import Unread, record_unread
 from acird.storage.queues.port import announce
 from acird.urls import page_key
 
@@ -74,6 +75,7 @@ class Importer:
         self.report = ImportReport()
         self._pages: list[tuple[str, PageItem]] = []
         self._classes: list[ClassItem] = []
+        self._unread: list[Unread] = []
         self._size = 0
         self._previewed_keys: set[str] = set()
         self._previewed_taxonomy: Taxonomy | None = None
@@ -90,6 +92,7 @@ class Importer:
             self._skip(name, Skip(None, str(error)))
         self._store_classes(name)
         self._store_pages()
+        self._store_unread()
 
     def _take(self, name: str, item: Item) -> None:
         match item:
@@ -114,6 +117,24 @@ class Importer:
         if len(self.report.skips) < _LISTED_SKIPS:
             self.report.skips.append(row)
         self._on_skip(row)
+        if skip.unread and not self._options.dry_run:
+            self._unread.append(Unread(*skip.unread))
+            if len(self._unread) >= _PAGES_AT_ONCE:
+                self._store_unread()
+
+    def _store_unread(self) -> None:
+        unread, self._unread = self._unread, []
+        if unread:
+            submission_id = self._submission()
+            with self._system.catalog.write() as db:
+                record_unread(db, submission_id, unread)
+
+    def _submission(self) -> str:
+        """Return the import's submission, which is made when it is first needed."""
+        if self.report.submission is None:
+            with self._system.catalog.write() as db:
+                self.report.submission = create_submission(db, self._options.who, Scope())
+        return self.report.submission
 
     def _count(self, rows: int, new: int) -> None:
         self.report.rows += rows
@@ -182,11 +203,8 @@ class Importer:
 
     def _store(self, records: list[Record]) -> int:
         options = self._options
-        if self.report.submission is None:
-            with self._system.catalog.write() as db:
-                self.report.submission = create_submission(db, options.who, Scope())
         learn_delay = self._system.settings.learn_delay if options.learn else None
-        intake = Intake(self.report.submission, options.who, learn_delay, options.fetch)
+        intake = Intake(self._submission(), options.who, learn_delay, options.fetch)
         new = store_records(self._system.catalog, records, intake)
         announce(self._system.broker, QueueName.PARSE, QueueName.FETCH)
         return new

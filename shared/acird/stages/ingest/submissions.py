@@ -14,6 +14,7 @@ from acird.storage.catalog.submissions import (
     stop_crawling,
     troubled_jobs,
 )
+from acird.storage.catalog.unread import count_left_out
 from acird.urls import shown
 
 _LISTED_FAILURES = 100
@@ -32,7 +33,10 @@ class Problem(Result):
 
 
 class Submission(Result):
-    """A request's pages. `total` is the sum of the other counts, and grows as links are found."""
+    """A request's pages. `total` is the sum of the other counts, and grows as links are found.
+
+    `left_out` counts, by suffix, the links that were not fetched because they are no documents.
+    """
 
     id: str
     state: Progress
@@ -44,6 +48,7 @@ class Submission(Result):
     postponed: int
     reached_page_limit: bool
     failures: list[Problem]
+    left_out: dict[str, int]
 
 
 def follow_submission(
@@ -52,6 +57,7 @@ def follow_submission(
     with catalog.read(snapshot=True) as db:
         submission = get_submission(db, submission_id)
         unfinished = count_unfinished(db, submission_id, kinds)
+        left_out = count_left_out(db, submission_id)
         troubled = []
         if unfinished.failed or unfinished.postponed:
             troubled = troubled_jobs(db, submission_id, kinds, _LISTED_FAILURES)
@@ -67,6 +73,7 @@ def follow_submission(
         postponed=unfinished.postponed,
         reached_page_limit=submission.cut_short,
         failures=list(map(_problem, troubled)),
+        left_out=left_out,
     )
 
 

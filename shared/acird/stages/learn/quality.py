@@ -11,6 +11,7 @@ from acird.method.evaluation.trials import Trial, paper_keywords, splits
 from acird.method.filing.examples import Examples
 from acird.method.knowledge.keywords import keyword_key
 from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
+from acird.method.text.analyser import Analysis
 from acird.stages.learn.sample import pages_to_learn
 from acird.stages.learn.snapshot import class_names, load_examples
 from acird.stages.retrieve.classification import (
@@ -18,6 +19,7 @@ from acird.stages.retrieve.classification import (
     paper_keywords_of,
     require_classifier,
 )
+from acird.stages.retrieve.given_pages import OnRefusal, analyse_given, raise_refusal
 from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.keyword_advice import get_keyword_advice
 
@@ -26,13 +28,17 @@ if TYPE_CHECKING:
 
 
 def evaluate_on(
-    catalog: Catalog, embedder: "Embedder | None", records: Iterable[Record], source: str
+    catalog: Catalog,
+    embedder: "Embedder | None",
+    records: Iterable[Record],
+    source: str,
+    on_refusal: OnRefusal = raise_refusal,
 ) -> Report:
     """Judge the published model on pages with known classes."""
     with catalog.read() as db:
         current = catalog.current(db)
     classifier = require_classifier(catalog, current)
-    tests, taxonomy = _examples_of(embedder, current, records)
+    tests, taxonomy = _examples_of(embedder, current, records, on_refusal)
     trial = Trial(taxonomy)
     trial.judge(tests, classifier, paper_keywords_of(catalog, current))
     return trial.report(source, current.state.target_precision)
@@ -69,6 +75,7 @@ def evaluate_keywords(
     embedder: "Embedder | None",
     held_out: Iterable[Record] | None = None,
     lists: Mapping[str, Iterable[str]] | None = None,
+    on_refusal: OnRefusal = raise_refusal,
 ) -> KeywordReport:
     """Against `lists` of keywords by class path, or else against a proxy from held-out pages."""
     current, examples = _filed_examples(catalog, embedder)
@@ -82,7 +89,7 @@ def evaluate_keywords(
     if held_out is None:
         examples, tests = next(splits(examples, 2, by_site=False))
     else:
-        tests, taxonomy = _examples_of(embedder, current, held_out)
+        tests, taxonomy = _examples_of(embedder, current, held_out, on_refusal)
     return score_keywords(examples, taxonomy, proxy_keywords(tests, taxonomy), PROXY)
 
 
@@ -95,21 +102,22 @@ def _filed_examples(catalog: Catalog, embedder: "Embedder | None") -> tuple[Curr
 
 
 def _examples_of(
-    embedder: "Embedder | None", current: Current, records: Iterable[Record]
+    embedder: "Embedder | None", current: Current, records: Iterable[Record], on_refusal: OnRefusal
 ) -> tuple[Examples, Taxonomy]:
     """A class that the directory lacks still counts, as one that the model gets wrong."""
     paths: list[list[str]] = []
 
-    def filed() -> Iterable[Record]:
-        for record in records:
-            known = [(path, current.taxonomy.find(path)) for path in record.classes]
-            if own := [
-                p for p, found in known if found is None or current.taxonomy.is_learned(found)
-            ]:
-                paths.append(own)
-                yield record
+    def learned_paths(record: Record) -> list[str]:
+        known = [(path, current.taxonomy.find(path)) for path in record.classes]
+        return [p for p, found in known if found is None or current.taxonomy.is_learned(found)]
 
-    corpus = corpus_of_pages(embedder, current, filed())
+    def analysed() -> Iterable[tuple[Record, Analysis]]:
+        filed = filter(learned_paths, records)
+        for record, analysis in analyse_given(current.analyser, filed, on_refusal):
+            paths.append(learned_paths(record))
+            yield record, analysis
+
+    corpus = corpus_of_pages(embedder, current, analysed())
     if not paths:
         raise InputError('no record has "classes" to compare with')
     taxonomy = taxonomy_of((path for own in paths for path in own), current.taxonomy)

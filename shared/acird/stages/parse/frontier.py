@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
 from acird.errors import InputError
-from acird.formats.file_types import is_never_a_page
+from acird.formats.file_types import NEVER_PAGES, suffix_of, unknown_type
 from acird.method.text.links import resolve_all
 from acird.stages.parse.page_reader import Reading
 from acird.storage.catalog.database import Connection
@@ -30,7 +30,11 @@ from acird.storage.catalog.submissions import (
     member_depths,
 )
 from acird.storage.catalog.trash import find_deleted
+from acird.storage.catalog.unread import Unread, record_unread
 from acird.urls import authority, check_identifier, page_key
+
+# Of one page's links. Nothing else bounds them, since they do not count towards a crawl's pages.
+_LEFT_OUT_LINKS = 10_000
 
 
 def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Reading) -> bool:
@@ -40,7 +44,10 @@ def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Readin
     submission = get_submission(db, frontier.submission_id)
     scope = submission.scope
     urls, depth = _next_step(frontier, scope, page, reading)
-    wanted = {page_key(url): url for url in _valid(urls)}
+    urls = list(_valid(urls))
+    if not reading.listing:
+        urls = _leave_out_by_type(db, submission.id, urls)
+    wanted = {page_key(url): url for url in urls}
     known = find_pages(db, wanted)
     # A crawl does not bring back what an editor deleted.
     for deleted in find_deleted(db, wanted.keys() - known.keys()):
@@ -68,6 +75,19 @@ def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Readin
         enqueue(db, Kind.PARSE, {row.id for row in known.values()} - {page.id})
         return True
     return False
+
+
+def _leave_out_by_type(db: Connection, submission_id: str, links: list[str]) -> list[str]:
+    """Record the links whose names show that they are no pages, and return the others."""
+    kept, left_out = [], []
+    for url in links:
+        suffix = suffix_of(urlsplit(url).path)
+        if suffix in NEVER_PAGES:
+            left_out.append(Unread(url, unknown_type(suffix), suffix))
+        else:
+            kept.append(url)
+    record_unread(db, submission_id, left_out[:_LEFT_OUT_LINKS])
+    return kept
 
 
 def _hand_down_filings(db: Connection, listing_id: int, entries: list[int]) -> bool:
@@ -101,8 +121,7 @@ def _next_step(
     if listing:
         urls, depth = resolve_all(final_url, listing.entries or []), frontier.depth
     else:
-        links, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
-        urls = [url for url in links if not is_never_a_page(urlsplit(url).path)]
+        urls, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
     may_leave = listing is not None and listing.is_feed and is_start
     urls = [url for url in urls if (may_leave or _site(url) in sites) and _in_scope(url, scope)]
     return urls, depth if depth > 0 else NO_LINKS

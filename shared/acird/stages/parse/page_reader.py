@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from acird.errors import InputError
 from acird.formats.documents import Document, read_document
 from acird.formats.titles import first_line
 from acird.method.text.analyser import Analyser, Analysis, Run
@@ -76,17 +75,10 @@ class PageReader:
         self._nothing = _Parsed(Content(), analyser)
 
     def read(self, download: Download | None) -> Reading:
-        is_fetched = download is not None and not self._page.supplied
-        try:
-            return self._read_download(download) if download and is_fetched else self._read_stored()
-        except InputError as error:
-            failure = Cause("unreadable", str(error))
-        # Whatever was good about the page stays.
-        if not is_fetched:
-            self._stored = self._nothing
-        reading = self._read_stored()
-        reading.failure, reading.changes["cause"] = failure, failure.message
-        return reading
+        """Read the download if there is one, or raise an InputError that says why it cannot be."""
+        if download and not self._page.supplied:
+            return self._read_download(download)
+        return self._read_stored()
 
     def _read_stored(self) -> Reading:
         page = self._page
@@ -198,7 +190,7 @@ class PageReader:
         page, markup, text = self._page, parsed.markup, parsed.content.text
         if text and not page.given_title and not page.supplied:
             markup = replace(markup, title=first_line(text))
-        analysis = analyse_page(self._analyser, markup, page.given_title, page.description, text)
+        analysis = _analyse_page(self._analyser, markup, page.given_title, page.description, text)
         changes = PageChanges(text_digest=parsed.text_digest, twin_key=self._twin_key(parsed))
         return Reading(analysis, changes=changes)
 
@@ -206,7 +198,7 @@ class PageReader:
         """The entry's own words are learned as ever. The content is only shown and searched."""
         reading = self._analyse(self._nothing)
         text = parsed.content.text
-        doubted = analyse_page(self._analyser, parsed.markup, "", "", text)
+        doubted = _analyse_page(self._analyser, parsed.markup, "", "", text)
         if own := reading.analysis:
             whole = "\n".join(filter(None, (own.text, doubted.text)))
             reading.analysis = replace(own, title=own.title or doubted.title, text=whole)
@@ -242,7 +234,7 @@ class PageReader:
         return "" if key == self._page.key else key
 
 
-def analyse_page(
+def _analyse_page(
     analyser: Analyser, markup: Markup, title: str, description: str, text: str | None
 ) -> Analysis:
     return analyser.analyse_markup(markup, title, "\n\n".join(filter(None, (description, text))))

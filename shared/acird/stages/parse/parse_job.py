@@ -1,17 +1,15 @@
 """The parse job: read a batch of pages, file them, store what was found, and index it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.method.text.analyser import Analyser
-from acird.method.text.signature import encode_signature
 from acird.runtime.duplicates import regroup
 from acird.runtime.embeddings import identity_of, stored_embeddings
 from acird.runtime.filing_rules import is_filed_by_people
-from acird.runtime.index_pages import Tokens, indexed_pages, tokens_of
+from acird.runtime.index_pages import indexed_pages
 from acird.runtime.index_sync import index_stored, record_written
 from acird.runtime.placement import settle
 from acird.runtime.schedule import request_learning
@@ -19,21 +17,17 @@ from acird.runtime.suggestions import PageText, suggest
 from acird.runtime.system import System
 from acird.stages.parse.canonicals import follow_canonicals
 from acird.stages.parse.frontier import follow
-from acird.stages.parse.page_reader import PageReader, Reading
+from acird.stages.parse.preparation import Ready, ToRead, prepare_pages
 from acird.stages.parse.shared_texts import doubt_shared_texts
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.analyses import (
-    PackedAnalysis,
     delete_analyses,
-    encode_runs,
     store_analyses,
 )
-from acird.storage.catalog.compression import compress
+from acird.storage.catalog.compression import decompress
 from acird.storage.catalog.contents import (
     Content,
-    PackedContent,
     contents_of,
-    digest,
     drop_unused_contents,
     get_contents,
     store_contents,
@@ -41,9 +35,8 @@ from acird.storage.catalog.contents import (
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import delete_downloads, get_downloads
 from acird.storage.catalog.filings import get_filings
-from acird.storage.catalog.job_kinds import Job, Kind, Priority
+from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, Kind, Priority
 from acird.storage.catalog.pages import (
-    PageChanges,
     StoredPage,
     get_pages,
     raise_revisions,
@@ -57,20 +50,9 @@ if TYPE_CHECKING:
     from acird.method.semantic.embedder import Embedder
 
 
-@dataclass
-class _Ready:
-    """A reading, made ready to store before the write lock is taken."""
-
-    page: StoredPage
-    reading: Reading
-    content: PackedContent | None = None
-    analysis: PackedAnalysis | None = None
-    tokens: Tokens | None = None
-    embedding: "Array | None" = None
-
-    @property
-    def reads_otherwise(self) -> bool:
-        return self.reading.changes["words_digest"] != self.page.words_digest
+# Small downloads can hold much text or take long, so a batch ends early at either of these.
+_HELD_CHARACTERS = 10 * BATCH_BYTES
+_BATCH_SECONDS = 60
 
 
 def parse_pages(system: System, batch: Sequence[Job]) -> None:
@@ -85,18 +67,28 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         embeddings = stored_embeddings(system.embedder, db, ids)
 
     linked = {frontier.page_id for frontier in frontiers if frontier.depth > 0}
-    ready = {}
-    for page in pages.values():
-        stored = contents.get(page.content or page.doubted_content, Content())
-        reader = PageReader(current.analyser, page, stored, wants_links=page.id in linked)
-        ready[page.id] = _prepare(current.analyser, page, reader.read(downloads.get(page.id)))
+    to_read = (
+        ToRead(
+            page,
+            stored=contents.get(page.content or page.doubted_content, Content()),
+            download=downloads.get(page.id),
+            wants_links=page.id in linked,
+        )
+        for page in pages.values()
+    )
+    ready = _take_some(prepare_pages(current.analyser, to_read))
+    if put_back := [job for job in batch if job.subject in pages and job.subject not in ready]:
+        with catalog.write() as db:
+            leases.release(db, put_back)
+        batch = [job for job in batch if job not in put_back]
     if system.embedder:
         _embed(system.embedder, ready, embeddings)
+    # Without a model, nothing would look at the words.
+    has_model = current.state.model is not None
     unfiled = (
-        PageText(each.page.url, each.page.site, analysis.runs, each.embedding, page_id)
-        for page_id, each in ready.items()
-        if (analysis := each.reading.analysis)
-        and not is_filed_by_people(filings[page_id], current.taxonomy)
+        PageText(each.page.url, each.page.site, each.runs() if has_model else [], each.embedding, i)
+        for i, each in ready.items()
+        if each.analysis and not is_filed_by_people(filings[i], current.taxonomy)
     )
     verdicts = suggest(system.catalog, system.embedder, current, unfiled, filings)
 
@@ -135,44 +127,29 @@ def _outdates(latest: State, used: State) -> bool:
     return (latest.analyser_stamp, latest.model) != (used.analyser_stamp, used.model)
 
 
-def _prepare(analyser: Analyser, page: StoredPage, reading: Reading) -> _Ready:
-    ready, analysis = _Ready(page, reading), reading.analysis
-    if reading.new_content:
-        ready.content = PackedContent.of(*reading.new_content)
-    if analysis is None:
-        reading.changes |= PageChanges(
-            visible=False, title=page.given_title, words_digest="", twin_key="", signature=""
-        )
-        return ready
-    encoded = encode_runs(analysis.runs)
-    doubted = compress(encode_runs(reading.doubted_runs)) if reading.doubted_runs else None
-    ready.analysis = PackedAnalysis(
-        page.id, analysis.tag_counts, compress(analysis.text), compress(encoded), doubted
-    )
-    ready.tokens = tokens_of(analyser, page, analysis.runs + reading.doubted_runs)
-    reading.changes |= PageChanges(
-        # If it is a duplicate, regrouping hides it again.
-        visible=True,
-        title=analysis.title,
-        language=analysis.language,
-        words_digest=digest(encoded),
-        analyser=analyser.version,
-        signature=encode_signature(analysis.runs),
-    )
+def _take_some(prepared: Iterable[Ready]) -> dict[int, Ready]:
+    """Take pages, by id, until they are all that one batch should hold."""
+    ready, size, deadline = {}, 0, time.monotonic() + _BATCH_SECONDS
+    for each in prepared:
+        ready[each.page.id] = each
+        size += each.size
+        if size > _HELD_CHARACTERS or time.monotonic() > deadline:
+            break
     return ready
 
 
-def _embed(embedder: "Embedder", ready: Mapping[int, _Ready], stored: "dict[int, Array]") -> None:
+def _embed(embedder: "Embedder", ready: Mapping[int, Ready], stored: "dict[int, Array]") -> None:
     """Embed each page, unless it reads as it did and has an embedding already."""
     for page_id, each in ready.items():
-        if not (each.analysis and (analysis := each.reading.analysis)):
+        if not each.analysis:
             continue
         if page_id in stored and not each.reads_otherwise:
             each.embedding = stored[page_id]
-        elif each.reading.doubted_runs:
+        elif each.analysis.doubted_runs:
             each.embedding = embedder.embed_page(each.page.given_title, each.page.description)
         else:
-            each.embedding = embedder.embed_page(analysis.title, analysis.text)
+            text = decompress(each.analysis.text)
+            each.embedding = embedder.embed_page(each.reading.changes["title"], text)
         each.analysis = each.analysis._replace(
             embedder=embedder.identity, embedding=each.embedding.tobytes()
         )
@@ -181,7 +158,7 @@ def _embed(embedder: "Embedder", ready: Mapping[int, _Ready], stored: "dict[int,
 def _store(
     db: Connection,
     taxonomy: Taxonomy,
-    ready: Mapping[int, _Ready],
+    ready: Mapping[int, Ready],
     verdicts: Mapping[int, Verdict],
     priority: Priority,
 ) -> set[int]:
@@ -206,7 +183,7 @@ def _store(
     return regrouped
 
 
-def _served_texts(ready: Mapping[int, _Ready]) -> dict[str, bool]:
+def _served_texts(ready: Mapping[int, Ready]) -> dict[str, bool]:
     """Whether each text that these pages last showed is only a few words, by its digest."""
     return {
         served: each.reading.served_few_words
@@ -220,7 +197,7 @@ def _follow_all(
     db: Connection,
     frontiers: Sequence[Frontier],
     pages: Mapping[int, StoredPage],
-    ready: Mapping[int, _Ready],
+    ready: Mapping[int, Ready],
 ) -> bool:
     """Follow the links that crawls still want. Returns whether any page was filed."""
     if not frontiers:

@@ -8,10 +8,15 @@ from acird.formats.records import Page
 from acird.method.filing.suggestions import MOST_SUGGESTIONS, SUGGESTIONS, Suggestion, Verdict
 from acird.method.knowledge.keywords import Keyword, Method
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.method.text.spans import Markup, parse_html, read_html
+from acird.method.text.analyser import Analysis
 from acird.results import ClassPath, PageLink, Result
 from acird.runtime.suggestions import PageText, corpus_of, load_classifier
-from acird.stages.parse.page_reader import analyse_page
+from acird.stages.retrieve.given_pages import (
+    OnRefusal,
+    analyse_given,
+    raise_refusal,
+    start_analysing,
+)
 from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.job_kinds import BATCH_BYTES
 from acird.storage.catalog.models import get_keywords
@@ -54,22 +59,27 @@ def classify(
     pages: Iterable[Page],
     method: Method = Method.DEFAULT,
     limit: int = SUGGESTIONS,
+    on_refusal: OnRefusal = raise_refusal,
 ) -> Iterator[Classification]:
-    """Give each page up to `limit` suggestions."""
+    """Give each page up to `limit` suggestions. One past the cap on parsing goes to `on_refusal`."""
     if not 1 <= limit <= MOST_SUGGESTIONS:
         raise InputError(f"the limit is from 1 to {MOST_SUGGESTIONS} suggestions")
+    start_analysing()
     with catalog.read() as db:
         current = catalog.current(db)
     classifier = require_classifier(catalog, current)
     for batch in in_batches(pages, _PAGES_AT_ONCE):
-        corpus = corpus_of_pages(embedder, current, batch)
+        analysed = list(analyse_given(current.analyser, batch, on_refusal))
+        if not analysed:
+            continue
+        corpus = corpus_of_pages(embedder, current, analysed)
         if method is Method.PAPER:
             verdicts = _by_cosine(catalog, current, corpus, limit)
         else:
             verdicts = list(
                 classifier.classify(corpus, current.taxonomy, explain=True, limit=limit)
             )
-        yield from describe_verdicts(catalog, current, [page.url for page in batch], verdicts)
+        yield from describe_verdicts(catalog, current, [page.url for page, _ in analysed], verdicts)
 
 
 def describe_verdicts(
@@ -112,16 +122,13 @@ def require_classifier(catalog: Catalog, current: Current) -> "Classifier":
 
 
 def corpus_of_pages(
-    embedder: "Embedder | None", current: Current, pages: Iterable[Page]
+    embedder: "Embedder | None", current: Current, pages: Iterable[tuple[Page, Analysis]]
 ) -> "Corpus":
-
-    def analysed(page: Page) -> PageText:
-        markup = read_html(parse_html(page.html), current.analyser.tags) if page.html else Markup()
-        analysis = analyse_page(current.analyser, markup, page.title, page.description, page.text)
+    def text_of(page: Page, analysis: Analysis) -> PageText:
         embedding = embedder.embed_page(analysis.title, analysis.text) if embedder else None
         return PageText(page.url, site_of(page.url), analysis.runs, embedding)
 
-    return corpus_of(embedder, current, map(analysed, pages))
+    return corpus_of(embedder, current, (text_of(page, analysis) for page, analysis in pages))
 
 
 def paper_keywords_of(catalog: Catalog, current: Current) -> dict[int, list[Keyword]]:

@@ -30,8 +30,12 @@ class CompressedText(TypeDecorator[str]):
         return compress(value) if isinstance(value, str) else value
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else _CODECS.decompressor.decompress(value).decode()
+        return None if value is None else decompress(value)
 
 
 def compress(text: str) -> bytes:
     return _CODECS.compressor.compress(text.encode(errors="replace"))
+
+
+def decompress(packed: bytes) -> str:
+    return _CODECS.decompressor.decompress(packed).decode()

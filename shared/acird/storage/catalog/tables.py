@@ -341,6 +341,14 @@ submission_pages = Table(
     _required("depth", Integer, -1),
     _required("expanded", Boolean, False),
 )
+unread = Table(
+    "unread",
+    metadata,
+    _link("submission_id", "submissions.id"),
+    Column("key", Text, primary_key=True, index=True),
+    _required("cause", Text),
+    _required("suffix", Text),
+)
 tokens = _numbered(
     "tokens",
     Column("name", Text, nullable=False, unique=True),

@@ -2,7 +2,6 @@ import jieba
 import pytest
 from bs4 import BeautifulSoup
 
-from acird.errors import LimitError
 from acird.formats.documents import decode
 from acird.method.text.analyser import Analyser
 from acird.method.text.chinese import Segmenter
@@ -89,10 +88,8 @@ def test_words_are_the_same_when_they_are_remembered(text, words):
     assert analyser.words(text) == Analyser().words(text) == words.split()
 
 
-def test_deep_nesting_is_read_up_to_its_limit():
-    assert words_of(Analyser().analyse(html="<div>" * 9_000 + "deep")) == ["deep"]
-    with pytest.raises(LimitError, match="10,000 nested"):
-        Analyser().analyse(html="<div><span>a</span>" * 10_001)
+def test_deep_nesting_is_read():
+    assert words_of(Analyser().analyse(html="<div>" * 12_000 + "deep")) == ["deep"]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from acird.storage.catalog.tokens import Role
 from acird_services.gateway.app import create_app
 from acird_services.gateway.web.languages import choose_language, translations
 from tests.support.crawling import change_settings
+from tests.support.documents import UNCLOSED_FONTS
 from tests.support.pages import new_page
 
 
@@ -250,3 +251,11 @@ def test_only_an_admins_export_holds_the_passwords_in_addresses(directory, syste
         for role in ("reader", "editor", "admin")
     }
     assert shown == {"reader": False, "editor": False, "admin": True}
+
+
+def test_what_strangers_send_is_parsed_under_the_cap(learned, local):
+    answer = local.post("/api/v1/classify", json={"html": UNCLOSED_FONTS})
+    assert (answer.status_code, "limit of 500 MB" in answer.text) == (413, True)
+    bookmarks = "<!DOCTYPE NETSCAPE-Bookmark-file-1>" + UNCLOSED_FONTS.replace("<body>", "<dl>")
+    [skip] = local.post("/api/v1/imports", files={"file": ("b.html", bookmarks)}).json()["skips"]
+    assert (skip["file"], "limit of 500 MB" in skip["reason"]) == ("b.html", True)

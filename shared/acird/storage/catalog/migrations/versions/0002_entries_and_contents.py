@@ -57,6 +57,18 @@ def _change_tables() -> None:
         sa.Column("class_id", Id, primary_key=True, autoincrement=False),
         sa.Column("successor_id", Id),
     )
+    op.create_table(
+        "unread",
+        sa.Column(
+            "submission_id",
+            sa.Text(),
+            sa.ForeignKey("submissions.id", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("key", sa.Text(), primary_key=True, index=True),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("suffix", sa.Text(), nullable=False),
+    )
     op.add_column("classes", _flag("inbox"))
     op.add_column("analyses", sa.Column("doubted_runs", sa.LargeBinary()))
     for (
