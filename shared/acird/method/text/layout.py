@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from acird.method.text.outline import Element, Outline, Stretch
+from acird.method.text.outline import Outline, Stretch
 
 # Text of this size between links is taken for a paragraph, and not for a label.
 PARAGRAPH_SIZE = 50
@@ -17,20 +17,13 @@ class Layout:
         self.whole = Stretch(0, len(outline.pieces))
         sizes = map(len, map(str.strip, outline.pieces))
         self.size_before = before = list(accumulate(sizes, initial=0))
-        self.links: list[Element] = []
-        self._link_ends: list[int] = []
-        self._link_size_before = [total := 0]
-        for anchor in outline.anchors:
-            start, end, node = anchor
-            size = before[end] - before[start]
-            # An anchor that only names a place may be left open, and then holds whole paragraphs.
-            if size and (size < PARAGRAPH_SIZE or "href" in node.attrs):
-                self.links.append(anchor)
-                self._link_ends.append(end)
-                self._link_size_before.append(total := total + size)
-        headings = [each for each in outline.headings if before[each[1]] > before[each[0]]]
-        self.headings = sorted(Stretch(start, end) for start, end, _ in headings)
-        self._h1_starts = sorted(start for start, _, node in headings if node.tag == "h1")
+        self.links = outline.links
+        self._link_ends = [end for _, end, _ in self.links]
+        link_sizes = [before[end] - before[start] for start, end, _ in self.links]
+        self._link_size_before = list(accumulate(link_sizes, initial=0))
+        headings = sorted([each for each in outline.headings if before[each[1]] > before[each[0]]])
+        self.headings = [Stretch(start, end) for start, end, _ in headings]
+        self._h1_starts = [start for start, _, tag in headings if tag == "h1"]
 
     def size(self, stretch: Stretch) -> int:
         return self.size_before[stretch.end] - self.size_before[stretch.start]

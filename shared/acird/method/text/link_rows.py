@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from acird.method.text.layout import PARAGRAPH_SIZE, Layout, Remainder, merged
-from acird.method.text.outline import Element, Stretch
+from acird.method.text.outline import Link, Stretch
 
 # Links in a row have at most a separator between them, such as "|" or "] [".
 _LONGEST_SEPARATOR = 3
@@ -22,7 +22,7 @@ class _Row:
     start: int
     end: int
     follows_heading: bool
-    links: list[Element] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
 
 
 def menu_rows(layout: Layout, rest: Remainder, content: Stretch | None) -> list[Stretch]:
@@ -73,12 +73,14 @@ def _rows_and_paragraphs(
     return rows, paragraphs
 
 
-def _links_outside(layout: Layout, rest: Remainder, content: Stretch | None) -> Iterator[Element]:
+def _links_outside(layout: Layout, rest: Remainder, content: Stretch | None) -> Iterator[Link]:
     links = layout.links
     if content:
         first, last = map(layout.links_before, content)
         links = links[:first] + links[last:]
-    return (link for link in links if rest.keeps(link[0]))
+    before = layout.size_before
+    with_text = (link for link in links if before[link[1]] > before[link[0]])
+    return (link for link in with_text if rest.keeps(link[0]))
 
 
 def _is_beside(row: _Row, content: Stretch, rest: Remainder) -> bool:
@@ -90,6 +92,5 @@ def _is_menu(row: _Row, rest: Remainder) -> bool:
     count = len(row.links)
     if count < _LEAST_LINKS or rest.size(row.start, row.end) > _LONGEST_MEAN_LABEL * count:
         return False
-    addresses = (anchor.attrs.get("href") or "" for _, _, anchor in row.links)
-    hosts = {address.partition("//")[2].partition("/")[0] for address in addresses}
+    hosts = {address.partition("//")[2].partition("/")[0] for _, _, address in row.links}
     return len(hosts - {""}) <= _MOST_HOSTS

@@ -3,10 +3,11 @@
 import re
 
 from acird.method.text.layout import PARAGRAPH_SIZE, Layout, any_within, between, merged
-from acird.method.text.outline import Element, Outline, Stretch
+from acird.method.text.outline import Outline, Stretch
 
 # Most languages borrow the English word. A first letter that may be a capital is left off.
 _COOKIE_WORDS = ("ookie", "väste", "куки", "クッキー", "쿠키", "คุกกี้")
+_COOKIE = re.compile("|".join(_COOKIE_WORDS))
 _NOTICE_WORDING = re.compile(
     r"\b(?:we|site|website|partners) (?:\w+ ){0,2}(?:use|set|store)s? (?:\S+ ){0,3}cookies"
     r"|\b(?:accept|allow|reject|agree|consent)\w* (?:\S+ ){0,5}cookies"
@@ -29,15 +30,13 @@ def cookie_notices(
     outline: Outline, layout: Layout, content: Stretch | None, named: list[Stretch]
 ) -> list[Stretch]:
     """The page's cookie notices. `named` boxes have a class or id about cookies or consent."""
-    outside = between([content], layout.whole.end) if content else [layout.whole]
-    mentions = [
-        place for stretch in merged(outside + named) for place in _mentions(outline, stretch)
-    ]
+    searched = merged(between([content], layout.whole.end) + named) if content else [layout.whole]
+    mentions = [place for stretch in searched for place in _mentions(outline, stretch)]
     if not (named or mentions):
         return []
     signs = _Signs(outline, layout, content, mentions)
     notices = list(filter(signs.show_named_notice, named))
-    for blocks in (outline.boxes, outline.outer_paragraphs()):
+    for blocks in (outline.boxes, outline.paragraphs):
         notices += _innermost_notices(blocks, signs)
     return notices
 
@@ -46,10 +45,9 @@ def _mentions(outline: Outline, stretch: Stretch) -> list[int]:
     """The places of the pieces that speak of cookies."""
     pieces = outline.pieces[stretch.start : stretch.end]
     text = "".join(pieces)
-    words = [word for word in _COOKIE_WORDS if word in text]
-    return sorted(
-        {at for word in words for at, piece in enumerate(pieces, stretch.start) if word in piece}
-    )
+    if not any(map(text.__contains__, _COOKIE_WORDS)):
+        return []
+    return [place for place, piece in enumerate(pieces, stretch.start) if _COOKIE.search(piece)]
 
 
 class _Signs:
@@ -59,7 +57,7 @@ class _Signs:
         self, outline: Outline, layout: Layout, content: Stretch | None, mentions: list[int]
     ) -> None:
         self._layout, self._content, self._mentions = layout, content, mentions
-        self._controls = sorted(start for start, _, _ in outline.controls)
+        self._controls = sorted(outline.controls)
         self._worded = [place for place in mentions if _is_worded_as_notice(outline, place)]
         headings = layout.headings
         chief = next(filter(layout.has_h1, headings), headings[0] if headings else None)
@@ -101,9 +99,9 @@ def _is_worded_as_notice(outline: Outline, place: int) -> bool:
     return len(text) <= _LONGEST_NOTICE and bool(_NOTICE_WORDING.search(text))
 
 
-def _innermost_notices(blocks: list[Element], signs: _Signs) -> list[Stretch]:
+def _innermost_notices(blocks: list[tuple[int, int]], signs: _Signs) -> list[Stretch]:
     notices: list[Stretch] = []
-    for start, end, _ in blocks:
+    for start, end in blocks:
         block = Stretch(start, end)
         if not (notices and block.holds(notices[-1])) and signs.show_unnamed_notice(block):
             notices.append(block)
@@ -113,7 +111,7 @@ def _innermost_notices(blocks: list[Element], signs: _Signs) -> list[Stretch]:
 def copyright_line(outline: Outline, layout: Layout) -> Stretch | None:
     """The smallest block at the page's end that claims a copyright."""
     before = layout.size_before
-    for start, end, _ in outline.paragraphs[-_LAST_BLOCKS:] + outline.boxes[-2 * _LAST_BLOCKS :]:
+    for start, end in outline.paragraphs[-_LAST_BLOCKS:] + outline.boxes[-2 * _LAST_BLOCKS :]:
         is_small_and_last = before[-1] - before[start] <= _LONGEST_COPYRIGHT
         if is_small_and_last and _COPYRIGHT.search("".join(outline.pieces[start:end])):
             line = Stretch(start, end)

@@ -2,46 +2,32 @@
 
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from acird.method.text.tags import PLAIN_WEIGHT, SKIPPABLE, TagKind, TagTable
+from acird.method.text.hints import Hint, hint_of
+from acird.method.text.tag_effects import (
+    ANCHOR,
+    BOX,
+    CONTROL,
+    COUNTED,
+    HEADING,
+    IMAGE,
+    META,
+    NO_EFFECT,
+    PARAGRAPH,
+    TITLE,
+    effects_of,
+)
+from acird.method.text.tags import PLAIN_WEIGHT, TagTable
 
-# These two stand among the pieces of text. Python takes them for white space, so they have no size.
-BLOCK_END = "\x1e"
-# A link ends a word, but needs no space before punctuation.
-WORD_END = "\x1f"
 # Starts a piece whose weight differs from the last one's. HTML parsers leave no NUL in text.
 NEW_WEIGHT = "\0"
-
-# The elements that an outline notes, by kind. Any tag that is not listed below is a box.
-_UNNOTED, _ANCHOR, _HEADING, _CONTROL, _PARAGRAPH, _BOX = range(6)
-_INSIDE_WORD = (
-    "abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr rb rp rt ruby s samp small "
-    "span strike strong sub sup tt u var wbr"
-)
-_PLAIN_BLOCKS = "body dd dt head hr li link meta pre tbody th thead tr"
-# What each tag leaves in the text at its edges, and its kind.
-_SHAPES = {
-    **dict.fromkeys(_INSIDE_WORD.split(), ("", _UNNOTED)),
-    **dict.fromkeys(_PLAIN_BLOCKS.split(), (BLOCK_END, _UNNOTED)),
-    **dict.fromkeys(["label", "q", "time"], (WORD_END, _UNNOTED)),
-    **dict.fromkeys(["h1", "h2", "h3", "h4", "h5", "h6"], (BLOCK_END, _HEADING)),
-    **dict.fromkeys(["button", "input"], (BLOCK_END, _CONTROL)),
-    "a": (WORD_END, _ANCHOR),
-    "p": (BLOCK_END, _PARAGRAPH),
-    "br": (" ", _UNNOTED),
-}
+# Paragraphs are too many to look at. Only the first and last few can be menus or notices.
 _OUTER_PARAGRAPHS = 3
-_BOX_SHAPE = (BLOCK_END, _BOX)
-# A page has thousands of these two, so they are plain tuples.
-# An element holds the text in `pieces[start:end]`.
-Element = tuple[int, int, LexborNode]
-# A tag's weight, which is 0 if its text is not read, then its edge and its kind.
-_Effect = tuple[float, str, int]
-_NO_EFFECT: _Effect = (PLAIN_WEIGHT, "", _UNNOTED)
 
 
 class Stretch(NamedTuple):
@@ -54,29 +40,41 @@ class Stretch(NamedTuple):
         return self.start <= other.start and other.end <= self.end
 
 
+# A stretch's start and end, and a link's address. Plain tuples, because a page may have thousands.
+Link = tuple[int, int, str]
+
+
 @dataclass
 class Outline:
     """Elements are listed in the order in which they end, so inner ones come first."""
 
-    pieces: list[str]
-    # The places of the pieces that start a new weight, and the weights: the first, then each new one.
-    weight_places: list[int]
-    weights: list[float]
-    tag_counts: Counter[str]
-    anchors: list[Element]
-    headings: list[Element]
-    controls: list[Element]
-    paragraphs: list[Element]
-    boxes: list[Element]
+    pieces: list[str] = field(default_factory=list)
+    # Which pieces start a new weight; and the page's first weight, then each new one.
+    weight_places: list[int] = field(default_factory=list)
+    weights: list[float] = field(default_factory=lambda: [PLAIN_WEIGHT])
+    links: list[Link] = field(default_factory=list)
+    # With their tags.
+    headings: list[tuple[int, int, str]] = field(default_factory=list)
+    # Blocks that may hold others, and then the first and last few paragraphs.
+    boxes: list[tuple[int, int]] = field(default_factory=list)
+    paragraphs: list[tuple[int, int]] = field(default_factory=list)
+    hinted: list[tuple[Stretch, Hint]] = field(default_factory=list)
+    # Where buttons and fields stand.
+    controls: list[int] = field(default_factory=list)
+    titles: list[LexborNode] = field(default_factory=list)
+    metas: list[LexborNode] = field(default_factory=list)
+    tag_counts: Counter[str] = field(default_factory=Counter)
 
     def text(self, start: int, end: int) -> str:
         """The words of a stretch, on one line."""
         return " ".join("".join(self.pieces[start:end]).replace(NEW_WEIGHT, "").split())
 
-    def outer_paragraphs(self) -> list[Element]:
-        """The first and last few paragraphs. Those between are too many to look at, and are text."""
-        inner = self.paragraphs[_OUTER_PARAGRAPHS:]
-        return self.paragraphs[:_OUTER_PARAGRAPHS] + inner[-_OUTER_PARAGRAPHS:]
+    def metadata(self) -> Iterator[tuple[str, str]]:
+        """The name and content of each `meta` tag that has a name."""
+        for meta in self.metas:
+            attributes = meta.attributes
+            if name := attributes.get("name") or attributes.get("property"):
+                yield name.lower(), " ".join((attributes.get("content") or "").split())
 
     def weights_in(self, start: int, end: int) -> list[float]:
         """The weight that holds where a stretch starts, then each new one in it."""
@@ -87,52 +85,69 @@ class Outline:
 def read_outline(root: LexborNode, tags: TagTable) -> Outline:
     """Walk the tree once, without recursion. Text takes the greatest enclosing weight.
 
-    Much of the parser's time goes here, so the loop is not split into functions.
+    Much of the parser's time goes here, so what is done for most nodes is not put in functions.
     """
-    noted: list[list[Element]] = [[] for _ in range(_BOX + 1)]
-    outline = Outline([], [], [PLAIN_WEIGHT], Counter(), *noted[_ANCHOR:])
-    pieces = outline.pieces
-    effects: dict[int, _Effect] = {}
+    outline = Outline()
+    pieces, effects = outline.pieces, effects_of(tags)
+    paragraphs: list[tuple[int, int, LexborNode]] = []
     weight = last_weight = PLAIN_WEIGHT
     enclosing: list[tuple[LexborNode, float, str, int, int]] = []
     node = root.first_child
     while True:
         if node is None:
             if not enclosing:
-                return outline
+                break
             node, weight, edge, kind, start = enclosing.pop()
             if edge:
                 pieces.append(edge)
-                if kind:
-                    noted[kind].append((start, len(pieces), node))
+                if kind == ANCHOR:
+                    if (address := node.attributes.get("href")) is not None:
+                        outline.links.append((start, len(pieces), address))
+                elif kind == PARAGRAPH:
+                    if len(paragraphs) == 2 * _OUTER_PARAGRAPHS:
+                        del paragraphs[_OUTER_PARAGRAPHS]
+                    paragraphs.append((start, len(pieces), node))
+                elif kind:
+                    _note(outline, node, kind, start)
         elif (text := node.text_content) is not None:
             if weight != last_weight and not text.isspace():
                 text, last_weight = _start_weight(outline, text, weight), weight
             pieces.append(text)
         else:
-            try:
-                effect = effects[node.tag_id]
-            except KeyError:
-                effect = effects[node.tag_id] = _effect_of(node.tag, tags)
+            effect = effects.get(node.tag_id) or effects.learn(node)
+            child = node.first_child
+            # Highlighted code is thousands of spans that hold one piece of text each.
+            if (
+                effect is NO_EFFECT
+                and weight == last_weight
+                and child is not None
+                and child.next is None
+                and (text := child.text_content)
+            ):
+                pieces.append(text)
+                node = node.next
+                continue
             own_weight, edge, kind = effect
-            if effect is _NO_EFFECT and weight == last_weight:
-                # Highlighted code is thousands of spans that hold one piece of text each.
-                child = node.first_child
-                if child is not None and child.next is None and (text := child.text_content):
-                    pieces.append(text)
-                    node = node.next
-                    continue
             if own_weight:
                 enclosing.append((node, weight, edge, kind, len(pieces)))
                 if edge:
                     pieces.append(edge)
                 if own_weight > weight:
                     weight = own_weight
-                node = node.first_child
+                node = child
                 continue
-            _pass_over(node, weight, edge, tags, outline)
-            last_weight = outline.weights[-1]
+            pieces.append(edge)
+            if kind == IMAGE and (alt := node.attributes.get("alt")):
+                last_weight = max(weight, effects.alt_weight)
+                pieces.append(_start_weight(outline, f" {alt} ", last_weight))
+            elif kind:
+                _note(outline, node, kind, len(pieces) - 1)
         node = node.next
+    for start, end, paragraph in paragraphs:
+        outline.paragraphs.append((start, end))
+        if hint := hint_of(paragraph):
+            outline.hinted.append((Stretch(start, end), hint))
+    return outline
 
 
 def _start_weight(outline: Outline, text: str, weight: float) -> str:
@@ -141,28 +156,21 @@ def _start_weight(outline: Outline, text: str, weight: float) -> str:
     return NEW_WEIGHT + text
 
 
-def _effect_of(tag: str | None, tags: TagTable) -> _Effect:
-    if tag is None or tag == "-comment":
-        return 0, "", _UNNOTED
-    edge, kind = _SHAPES.get(tag, _BOX_SHAPE)
-    rule = tags.get(tag)
-    if tag in ("title", "img") or (rule and not rule.is_read):
-        return 0, edge.replace(BLOCK_END, " "), _UNNOTED
-    effect = (rule.weight if rule else PLAIN_WEIGHT, edge, kind)
-    return _NO_EFFECT if effect == _NO_EFFECT else effect
-
-
-def _pass_over(
-    node: LexborNode, weight: float, edge: str, tags: TagTable, outline: Outline
-) -> None:
-    """Count a tag whose text is not read, or read an image's `alt` in its place."""
-    tag = node.tag or ""
-    rule = tags.get(tag, SKIPPABLE)
-    if rule.kind is TagKind.STATISTICAL:
-        outline.tag_counts[tag] += 1
-    elif tag == "img" and rule.is_read:
-        alt, alt_rule = node.attrs.get("alt"), tags.get("alt", SKIPPABLE)
-        edge = ""
-        if alt and alt_rule.is_read:
-            edge = _start_weight(outline, f" {alt} ", max(weight, alt_rule.weight))
-    outline.pieces.append(edge)
+def _note(outline: Outline, node: LexborNode, kind: int, start: int) -> None:
+    end = len(outline.pieces)
+    if kind == BOX:
+        # With only its two edges, it is empty.
+        if end - start > 2:
+            outline.boxes.append((start, end))
+            if hint := hint_of(node):
+                outline.hinted.append((Stretch(start, end), hint))
+    elif kind == COUNTED:
+        outline.tag_counts[node.tag or ""] += 1
+    elif kind == META:
+        outline.metas.append(node)
+    elif kind == HEADING:
+        outline.headings.append((start, end, node.tag or ""))
+    elif kind == CONTROL:
+        outline.controls.append(start)
+    elif kind == TITLE and node.parent and node.parent.tag != "svg":
+        outline.titles.append(node)

@@ -5,17 +5,19 @@ the box's size, links and place. In doubt, text stays main text. The limits here
 that this one uses were set by reading documentation sites and dmoz-html-2014's training pages.
 """
 
-from typing import NamedTuple
-
-from acird.method.text.hints import Hint, hint_of
+from acird.method.text.hints import Hint
 from acird.method.text.layout import PARAGRAPH_SIZE, Layout, Remainder, between
 from acird.method.text.link_rows import menu_rows
 from acird.method.text.notices import cookie_notices, copyright_line
 from acird.method.text.outline import Outline, Stretch
 
-_MENUS = (Hint.MENU, Hint.CONTENTS, Hint.MAYBE_MENU, Hint.HEADER)
+_ONLY_CALLED_MENUS = (Hint.MAYBE_MENU, Hint.HEADER)
+_MENUS = (Hint.MENU, Hint.CONTENTS, *_ONLY_CALLED_MENUS)
 _SIDEBARS = (Hint.SIDEBAR, Hint.MAYBE_SIDEBAR)
-_MAY_BE_SIDE = (*_MENUS, *_SIDEBARS, Hint.FOOTER, Hint.HIDDEN)
+_MAY_BE_INSET = (*_SIDEBARS, *_ONLY_CALLED_MENUS)
+# A page that has only menus keeps those, and not these.
+_LAST_KEPT = (Hint.FOOTER, Hint.HIDDEN)
+_MAY_BE_SIDE = (*_MENUS, *_SIDEBARS, *_LAST_KEPT)
 # A menu may have labels, such as the titles of this page and of the next.
 _MOST_MENU_PROSE = 200
 # Few footers or sidebars have more prose than this.
@@ -25,42 +27,32 @@ _LEAST_CONTENTS_LINKS = 5
 _LEAST_MAIN_BYTES = 25
 
 
-class _Box(NamedTuple):
-    stretch: Stretch
-    hint: Hint
+_Box = tuple[Stretch, Hint]
 
 
 def find_side_text(outline: Outline) -> list[Stretch]:
     """The stretches of side text, in order. A page with nothing else keeps its menus."""
     layout = Layout(outline)
-    boxes = _hinted_boxes(outline, layout)
+    boxes = [box for box in outline.hinted if layout.size(box[0])]
     content = _content(layout, boxes)
 
     named = [stretch for stretch, hint in boxes if hint is Hint.MAYBE_NOTICE]
     notices = cookie_notices(outline, layout, content, named)
     side_boxes = _side_boxes(layout, boxes, content, notices)
-    footers = [stretch for stretch, hint in side_boxes if hint in (Hint.FOOTER, Hint.HIDDEN)]
+    footers = [stretch for stretch, hint in side_boxes if hint in _LAST_KEPT]
     if not footers and (line := copyright_line(outline, layout)):
         footers.append(line)
     marked = [*notices, *footers, *(stretch for stretch, _ in side_boxes)]
-    rows = menu_rows(layout, Remainder(layout, marked), content)
+    rest = Remainder(layout, marked)
+    if rows := menu_rows(layout, rest, content):
+        rest = Remainder(layout, [*rest.cuts, *rows])
 
-    everything = Remainder(layout, [*marked, *rows])
-    if _has_main_text(outline, layout, everything, content):
-        return everything.cuts
+    if _has_main_text(outline, layout, rest, content):
+        return rest.cuts
     for cuts in ([*notices, *footers], notices):
         if (rest := Remainder(layout, cuts)).size(*layout.whole):
             return rest.cuts
     return []
-
-
-def _hinted_boxes(outline: Outline, layout: Layout) -> list[_Box]:
-    before = layout.size_before
-    return [
-        _Box(Stretch(start, end), hint)
-        for start, end, node in [*outline.boxes, *outline.outer_paragraphs()]
-        if before[end] > before[start] and (hint := hint_of(node))
-    ]
 
 
 def _content(layout: Layout, boxes: list[_Box]) -> Stretch | None:
@@ -79,66 +71,74 @@ def _content(layout: Layout, boxes: list[_Box]) -> Stretch | None:
 def _side_boxes(
     layout: Layout, boxes: list[_Box], content: Stretch | None, notices: list[Stretch]
 ) -> list[_Box]:
-    candidates = [
-        box
-        for box in boxes
-        if box.hint in _MAY_BE_SIDE
-        and _fits_its_hint(layout, box)
-        and not _wraps_content(layout, box, content)
-        and not _is_the_contents(layout, box, content)
-    ]
-    rest = Remainder(layout, [*notices, *(stretch for stretch, _ in candidates)])
     text = content or layout.whole
-    headings = (each for each in layout.headings if text.holds(each) and rest.keeps(each.start))
-    opening = next(headings, None)
+    text_prose = layout.prose_size(text)
+    side = []
+    for box, hint in boxes:
+        if hint not in _MAY_BE_SIDE or box.holds(text):
+            continue
+        if hint in _ONLY_CALLED_MENUS and not _looks_like_menu(layout, box):
+            continue
+        # A small box cannot be the page's content, and most are small.
+        is_large = text.holds(box) and layout.size(box) > text_prose / 3
+        if is_large and (
+            _wraps_text(layout, box, hint, text) or _is_the_contents(layout, box, hint, content)
+        ):
+            continue
+        side.append((box, hint))
+    return _without_insets(layout, side, text, notices)
 
-    def is_inset(box: _Box) -> bool:
-        """A box of prose in the midst of the text, such as a book's sidebar, is part of it."""
-        stretch = box.stretch
-        if box.hint not in (*_SIDEBARS, Hint.MAYBE_MENU, Hint.HEADER):
-            return False
-        if not opening or stretch.start < opening.end or not text.holds(stretch):
-            return False
-        is_prose = layout.link_size(stretch) < layout.size(stretch) / 3
-        is_followed = rest.size(stretch.end, text.end) >= PARAGRAPH_SIZE
-        return is_followed and (is_prose or box.hint is Hint.HEADER)
 
-    return [box for box in candidates if not is_inset(box)]
-
-
-def _fits_its_hint(layout: Layout, box: _Box) -> bool:
-    """What is only called a menu or a header must also look like one."""
-    stretch = box.stretch
-    if box.hint not in (Hint.MAYBE_MENU, Hint.HEADER):
-        return True
-    if layout.has_h1(stretch) or not layout.link_count(stretch):
+def _looks_like_menu(layout: Layout, box: Stretch) -> bool:
+    link_size = layout.link_size(box)
+    if not link_size or layout.has_h1(box):
         return False
-    return layout.prose_size(stretch) <= max(_MOST_MENU_PROSE, layout.link_size(stretch))
+    return layout.size(box) - link_size <= max(_MOST_MENU_PROSE, link_size)
 
 
-def _wraps_content(layout: Layout, box: _Box, content: Stretch | None) -> bool:
-    stretch, text = box.stretch, content or layout.whole
-    if stretch.holds(text):
-        return True
-    if not text.holds(stretch):
-        return False
-    prose, all_prose = layout.prose_size(stretch), layout.prose_size(text)
-    if layout.has_h1(stretch):
-        return prose > all_prose / 3 or layout.size(stretch) > layout.size(text) / 2
-    if box.hint is Hint.MAYBE_SIDEBAR:
-        return prose > all_prose / 3
-    return prose > max(all_prose / 2, _MOST_SIDE_PROSE)
+def _wraps_text(layout: Layout, box: Stretch, hint: Hint, text: Stretch) -> bool:
+    """Whether the box holds so much of the text that it must be a wrapper around it."""
+    prose, text_prose = layout.prose_size(box), layout.prose_size(text)
+    if layout.has_h1(box):
+        return prose > text_prose / 3 or layout.size(box) > layout.size(text) / 2
+    if hint is Hint.MAYBE_SIDEBAR:
+        return prose > text_prose / 3
+    return prose > max(text_prose / 2, _MOST_SIDE_PROSE)
 
 
-def _is_the_contents(layout: Layout, box: _Box, content: Stretch | None) -> bool:
+def _is_the_contents(layout: Layout, box: Stretch, hint: Hint, content: Stretch | None) -> bool:
     """Whether this is the table of contents of a page that is little else."""
-    stretch, text = box.stretch, content or layout.whole
-    if box.hint not in _MENUS or not text.holds(stretch):
+    if hint is Hint.CONTENTS:
+        return layout.size(box) > layout.prose_size(content or layout.whole) / 2
+    if hint not in _MENUS or not content:
         return False
-    if box.hint is Hint.CONTENTS:
-        return layout.size(stretch) > layout.prose_size(text) / 2
-    is_long = layout.link_count(stretch) >= _LEAST_CONTENTS_LINKS
-    return content is not None and is_long and layout.size(stretch) > layout.size(content) / 2
+    is_long = layout.link_count(box) >= _LEAST_CONTENTS_LINKS
+    return is_long and layout.size(box) > layout.size(content) / 2
+
+
+def _without_insets(
+    layout: Layout, side: list[_Box], text: Stretch, notices: list[Stretch]
+) -> list[_Box]:
+    """Leave out boxes of prose in the midst of the text, such as a book's sidebars."""
+    first_heading = layout.headings[0].start if layout.headings else text.end
+    insets = {
+        box
+        for box, hint in side
+        if hint in _MAY_BE_INSET
+        and box.start > first_heading
+        and text.holds(box)
+        and (hint is Hint.HEADER or layout.link_size(box) < layout.size(box) / 3)
+    }
+    if not insets:
+        return side
+    rest = Remainder(layout, [*notices, *(box for box, _ in side)])
+    headings = (each for each in layout.headings if text.holds(each) and rest.keeps(each.start))
+    opening = next(headings, text)
+
+    def is_in_the_midst(box: Stretch) -> bool:
+        return opening.end <= box.start and rest.size(box.end, text.end) >= PARAGRAPH_SIZE
+
+    return [(box, hint) for box, hint in side if not (box in insets and is_in_the_midst(box))]
 
 
 def _has_main_text(
@@ -147,8 +147,8 @@ def _has_main_text(
     """Whether more is left than headings and a word or two, or any of what the page calls main."""
     if content and rest.size(*content):
         return True
-    prose = Remainder(layout, [*rest.cuts, *layout.headings])
-    if prose.size(*layout.whole) >= _LEAST_MAIN_BYTES:
+    if rest.size(*layout.whole) - sum(map(layout.size, layout.headings)) >= _LEAST_MAIN_BYTES:
         return True
+    prose = Remainder(layout, [*rest.cuts, *layout.headings])
     text = "".join(outline.text(*each) for each in between(prose.cuts, layout.whole.end))
     return len(text.encode(errors="replace")) >= _LEAST_MAIN_BYTES

@@ -8,23 +8,25 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from acird.method.text.layout import between
-from acird.method.text.outline import (
-    BLOCK_END,
-    NEW_WEIGHT,
-    WORD_END,
-    Outline,
-    Stretch,
-    read_outline,
-)
+from acird.method.text.outline import NEW_WEIGHT, Outline, Stretch, read_outline
 from acird.method.text.side_text import find_side_text
+from acird.method.text.tag_effects import BLOCK_END, WORD_END
 from acird.method.text.tags import PLAIN_WEIGHT, SKIPPABLE, TagKind, TagTable
 from acird.method.text.titles import page_title
 from acird.method.text.xhtml import close_empty_tags
 
-_NEEDLESS_SPACE = re.compile(f"{WORD_END}{WORD_END}*(?={NEW_WEIGHT}?[,.;:!?)，。、；：！？）])")
-_BLOCK_ENDS = re.compile(r"\x01[\x01 ]*")
+# Tried only from the first of many word ends, or the time would grow with their square.
+_NEEDLESS_SPACE = re.compile(
+    f"{WORD_END}(?<!{WORD_END}{WORD_END}){WORD_END}*+(?={NEW_WEIGHT}?[,.;:!?)，。、；：！？）])"
+)
+_BLOCK_ENDS = re.compile(f"{BLOCK_END}[{BLOCK_END} ]*")
+_SPACES = re.compile("  +")
+_OTHER_SPACES = f"\n\t\r\f\v\xa0\u3000{WORD_END}"
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
-_WORD_START = re.compile(r"[A-Za-zÀ-ɏ]+")
+_LETTERS = "A-Za-zÀ-ɏ"
+_WEIGHT_INSIDE_WORD = re.compile(
+    f"{NEW_WEIGHT}(?<=[{_LETTERS}]{NEW_WEIGHT})[{_LETTERS}][{_LETTERS}{NEW_WEIGHT}]*"
+)
 
 
 class Span(NamedTuple):
@@ -75,9 +77,9 @@ def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
     outline = read_outline(root, tags)
     side = find_side_text(outline)
     markup = Markup(
-        title=page_title(tree, outline, side),
+        title=page_title(outline, side),
         language=root.attributes.get("lang") or "",
-        metadata=_read_metadata(tree, tags),
+        metadata=_read_metadata(outline, tags),
         spans=_spans_of(outline, between(side, len(outline.pieces))),
         side_spans=_spans_of(outline, side),
         tag_counts=outline.tag_counts,
@@ -88,13 +90,10 @@ def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
     return markup
 
 
-def _read_metadata(tree: LexborHTMLParser, tags: TagTable) -> list[Span]:
+def _read_metadata(outline: Outline, tags: TagTable) -> list[Span]:
     found: dict[str, Span] = {}
-    for meta in tree.tags("meta"):
-        attributes = meta.attributes
-        name = (attributes.get("name") or attributes.get("property") or "").lower()
+    for name, content in outline.metadata():
         tag = "meta:" + name.removeprefix("og:")
-        content = " ".join((attributes.get("content") or "").split())
         if content and tag in tags and tags[tag].is_read:
             found.setdefault(tag, Span(tags[tag].weight, content + "\n"))
     return list(found.values())
@@ -105,21 +104,20 @@ def _spans_of(outline: Outline, stretches: list[Stretch]) -> list[Span]:
     weights = [weight for stretch in stretches for weight in outline.weights_in(*stretch)]
     # A block ends at each cut, since the words on its two sides were never side by side.
     collapsed = _collapse((BLOCK_END + NEW_WEIGHT).join(texts))
-    spans: list[Span] = []
-    for weight, text in zip(weights, collapsed.split(NEW_WEIGHT), strict=False):
-        # In `<b>W</b>ord` the word belongs to the span where it starts.
-        if spans and _WORD_START.match(spans[-1].text[-1]) and (rest := _WORD_START.match(text)):
-            spans[-1] = Span(spans[-1].weight, spans[-1].text + rest[0])
-            text = text[rest.end() :]
-        if text:
-            spans.append(Span(weight, text))
-    return spans
+    texts = _WEIGHT_INSIDE_WORD.sub(_change_weight_after_word, collapsed).split(NEW_WEIGHT)
+    return [Span(weight, text) for weight, text in zip(weights, texts, strict=False) if text]
+
+
+def _change_weight_after_word(rest: re.Match[str]) -> str:
+    """In `<b>W</b>ord` the word belongs to the span where it starts."""
+    return rest[0].replace(NEW_WEIGHT, "") + NEW_WEIGHT * rest[0].count(NEW_WEIGHT)
 
 
 def _collapse(text: str) -> str:
     """Leave one space between words, and one line break between blocks."""
     if WORD_END in text:
         text = _NEEDLESS_SPACE.sub("", text)
-    # `split` would take the block ends for spaces, so another character stands in for them.
-    spaced = " ".join(text.replace(BLOCK_END, "\x01").split())
-    return _BLOCK_ENDS.sub("\n", spaced)
+    # This takes a third less time than splitting the text into words and joining them.
+    for space in _OTHER_SPACES:
+        text = text.replace(space, " ")
+    return _SPACES.sub(" ", _BLOCK_ENDS.sub("\n", text))

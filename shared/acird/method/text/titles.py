@@ -3,8 +3,6 @@
 import re
 from bisect import bisect_right
 
-from selectolax.lexbor import LexborHTMLParser
-
 from acird.method.text.outline import Outline, Stretch
 
 # What editors and templates put in a new document's title.
@@ -36,19 +34,17 @@ def is_real_title(title: str) -> bool:
     return not (_DEFAULT_TITLE.fullmatch(words) or _FILE_NAME.fullmatch(title.strip()))
 
 
-def page_title(tree: LexborHTMLParser, outline: Outline, side: list[Stretch]) -> str:
+def page_title(outline: Outline, side: list[Stretch]) -> str:
     """The `title` tag's text if it is a real title, else `og:title`, else the first heading."""
-    tag = tree.css_first("title:not(svg title)")
-    title = " ".join(tag.text().split()) if tag else ""
+    title = " ".join(outline.titles[0].text().split()) if outline.titles else ""
     if is_real_title(title):
         return title
-    return _shared_title(tree) or _first_heading(outline, side) or title
+    return _shared_title(outline) or _first_heading(outline, side) or title
 
 
-def _shared_title(tree: LexborHTMLParser) -> str:
-    meta = tree.css_first("meta[property='og:title' i], meta[name='og:title' i]")
-    title = " ".join((meta.attributes.get("content") or "").split()) if meta else ""
-    return title if is_real_title(title) else ""
+def _shared_title(outline: Outline) -> str:
+    titles = (content for name, content in outline.metadata() if name == "og:title")
+    return next(filter(is_real_title, titles), "")
 
 
 def _first_heading(outline: Outline, side: list[Stretch]) -> str:
