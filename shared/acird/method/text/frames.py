@@ -10,15 +10,14 @@ from acird.method.text.spans import parse_html
 
 
 def join_frames(frameset: LexborHTMLParser, frames: Sequence[tuple[str, str]]) -> str:
-    """`frames` are addresses with their HTML."""
-    kept = frameset.css("title, meta[name]")
-    head = "".join(node.html or "" for node in kept)
-    return (
-        f"<html><head>{head}</head><body>{''.join(_body(*each) for each in frames)}</body></html>"
-    )
+    """One page with the frameset's title and the bodies of `frames`, given as address and HTML."""
+    head = "".join(node.html or "" for node in frameset.css("title, meta[name]"))
+    body = "".join(_body(url, html) for url, html in frames)
+    return f"<html><head>{head}</head><body>{body}</body></html>"
 
 
 def _body(url: str, html: str) -> str:
+    """A frame's body, with its title as a heading and its links made absolute."""
     tree = parse_html(html)
     base = base_address(tree, url)
     for anchor in tree.css("a[href], area[href]"):

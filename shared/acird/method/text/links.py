@@ -8,30 +8,38 @@ from urllib.parse import urldefrag, urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+# A later refresh reloads a page that is meant to be read. A chosen bound.
 _PROMPT_REFRESH_SECONDS = 10
 _ROBOT_NAMES = ("robots", "acird")
 
 
 def base_address(tree: LexborHTMLParser, url: str) -> str:
+    """The address against which the page's relative links are resolved."""
     base = tree.css_first("base[href]")
     return (base and resolve(url, base.attributes["href"])) or url
 
 
 def resolve(base: str, reference: str | None) -> str | None:
     """The absolute web address that `reference` names, without its fragment."""
+    # Browsers ignore tabs and line breaks in an address.
+    reference = re.sub(r"[\t\r\n]", "", reference or "").strip()
     with suppress(ValueError):
-        url = urldefrag(urljoin(base, re.sub(r"[\t\r\n]", "", reference or "").strip())).url
+        url = urldefrag(urljoin(base, reference)).url
         if url.lower().startswith(("http://", "https://")):
             return url
     return None
 
 
 def resolve_all(base: str, references: Iterable[str | None]) -> list[str]:
+    """The web addresses that these references name, each once."""
+    # Resolving is slow, and many references differ only in their fragments.
     distinct = dict.fromkeys((each or "").partition("#")[0] for each in references)
-    return list(dict.fromkeys(filter(None, (resolve(base, each) for each in distinct if each))))
+    addresses = [resolve(base, each) for each in distinct if each]
+    return list(dict.fromkeys(filter(None, addresses)))
 
 
 def followed_links(tree: LexborHTMLParser, url: str) -> list[str]:
+    """The addresses that a crawl goes on to, those of menus among them."""
     anchors = tree.css("a[href]:not([rel~=nofollow i]), area[href]")
     references = [anchor.attributes["href"] for anchor in anchors]
     references += [frame.attributes["src"] for frame in tree.css("iframe[src], frame[src]")]
@@ -59,18 +67,21 @@ def refresh_address(tree: LexborHTMLParser, url: str) -> str | None:
 
 
 def robot_directives(tree: LexborHTMLParser | None, header: str) -> set[str]:
-    """`header` has the X-Robots-Tag lines, each of which may name the robot that it is for."""
-    lines = []
-    for line in header.lower().splitlines():
-        name, colon, rest = line.partition(":")
-        is_named = (
-            colon and re.fullmatch(r"[\w.-]+", name) and not name.startswith(("max-", "unav"))
-        )
-        if not is_named or name in _ROBOT_NAMES:
-            lines.append(rest if is_named else line)
+    """What the page's `meta` tags and its X-Robots-Tag `header` ask of this robot."""
+    lines = [_directives_for_us(line) for line in header.lower().splitlines()]
     for meta in tree.tags("meta") if tree else []:
         if (meta.attributes.get("name") or "").lower() in _ROBOT_NAMES:
             lines.append((meta.attributes.get("content") or "").lower())
     directives = {part.strip() for line in lines for part in line.split(",")}
+    # Some pages part them with spaces. A directive with a colon has a value, and stays whole.
     directives |= {word for part in directives if ":" not in part for word in part.split()}
     return directives | {"noindex", "nofollow"} if "none" in directives else directives
+
+
+def _directives_for_us(line: str) -> str:
+    """A header's line may start with the name of the one robot that it is for."""
+    name, colon, rest = line.partition(":")
+    is_directive = name.startswith(("max-", "unavailable"))
+    if not colon or is_directive or not re.fullmatch(r"[\w.-]+", name):
+        return line
+    return rest if name in _ROBOT_NAMES else ""

@@ -55,8 +55,9 @@ class Outline:
     links: list[Link] = field(default_factory=list)
     # With their tags.
     headings: list[tuple[int, int, str]] = field(default_factory=list)
-    # Blocks that may hold others, and then the first and last few paragraphs.
+    # A box is a block that may hold others, such as a `div`, a list or a table's cell.
     boxes: list[tuple[int, int]] = field(default_factory=list)
+    # Only the first and last few.
     paragraphs: list[tuple[int, int]] = field(default_factory=list)
     hinted: list[tuple[Stretch, Hint]] = field(default_factory=list)
     # Where buttons and fields stand.

@@ -11,6 +11,8 @@ MAX_WEIGHT = 10.0
 
 
 class TagKind(StrEnum):
+    """Whether a tag's text is weighted, read as plain, dropped, or dropped and the tag counted."""
+
     INFORMATIVE = "informative"
     SKIPPABLE = "skippable"
     UNINFORMATIVE = "uninformative"
