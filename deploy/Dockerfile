@@ -1,4 +1,5 @@
-FROM python:3.12-slim AS build
+# The full image has the C++ compiler that pycld2 needs on ARM.
+FROM python:3.12 AS build
 # Build with EXTRAS="[semantic]" for sentence embeddings, or "[opensearch]".
 ARG EXTRAS=""
 WORKDIR /source

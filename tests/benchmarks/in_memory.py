@@ -26,7 +26,11 @@ class Loaded:
         examples = self.training if rows is None else self.training.take(np.array(rows, int))
         embed = self.embedder and self.embedder.embed_query
         names = name_pages(
-            fileable_classes(examples.labels, self.taxonomy), self.taxonomy, self.analyser, embed
+            fileable_classes(examples.labels, self.taxonomy),
+            self.taxonomy,
+            self.analyser,
+            embed,
+            examples.corpus.main_language(),
         )
         return Trainer(examples, Corpus.of(names, examples.corpus.embedder), self.taxonomy)
 

@@ -1,16 +1,19 @@
 """nDCG@10 and recall@100 of the three modes, beside bm25s, with a paired significance test."""
 
 import math
+import re
 from collections import defaultdict
 from statistics import fmean
 
 import numpy as np
+import Stemmer
 from scipy.stats import permutation_test
 
 from tests.benchmarks.common import acird, arguments, data_folder, print_heading, print_row, records
 from tests.benchmarks.peers import peer_terms
 
-COLLECTIONS = ["cacm", "cranfield", "drcd-zh-hant"]
+COLLECTIONS = ["cacm", "cranfield", "drcd-zh-hant", "xquad-en", "xquad-de", "xquad-ru", "xquad-th"]
+STEMMERS = {"xquad-de": "german", "xquad-ru": "russian"}
 DEPTH = 100
 
 
@@ -53,17 +56,33 @@ def run_acird(collection, folder, mode, env=None):
     return {answer["id"]: [page["url"] for page in answer["pages"]] for answer in answers}
 
 
-def run_bm25s(collection):
-    import bm25s
+def peer_tokenizer(name):
+    """Stems without stop words. Thai has neither, and gets character 3-grams."""
+    from bm25s import stopwords
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    stop_terms = set(peer_terms({"url": "", "text": " ".join(ENGLISH_STOP_WORDS)}).split())
-
-    def terms(text):
-        return [
-            term for term in peer_terms({"url": "", "text": text}).split() if term not in stop_terms
+    if name == "xquad-th":
+        return lambda text: [
+            word[at : at + 3] for word in text.split() for at in range(max(1, len(word) - 2))
         ]
+    if language := STEMMERS.get(name):
+        stem = Stemmer.Stemmer(language).stemWords
+        stop_words = set(getattr(stopwords, f"STOPWORDS_{language.upper()}"))
+        return lambda text: stem(
+            [w for w in re.findall(r"\w+", text.lower()) if w not in stop_words]
+        )
 
+    def english_terms(text):
+        return peer_terms({"url": "", "text": text}).split()
+
+    stop_terms = set(english_terms(" ".join(ENGLISH_STOP_WORDS)))
+    return lambda text: [term for term in english_terms(text) if term not in stop_terms]
+
+
+def run_bm25s(collection):
+    import bm25s
+
+    terms = peer_tokenizer(collection.name)
     pages, queries = records(collection / "docs.jsonl.gz"), read_queries(collection)
     engine = bm25s.BM25(k1=1.2, b=0.75)
     engine.index([terms(f"{page['title']} {page['text']}") for page in pages], show_progress=False)

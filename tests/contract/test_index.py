@@ -57,6 +57,16 @@ def test_ranks_by_bm25_then_hints_then_id_and_counts_past_the_depth(index):
     assert matches.placements == {(0,): 2, (1,): 2}
 
 
+def test_a_hint_finds_no_page_and_a_faint_word_ranks_last(index):
+    texts = ["fuchs x", "fox x", "red x"] + ["x y"] * 10
+    index.put([IndexedPage(n, 1, text) for n, text in enumerate(texts, 1)])
+    fox, fuchs, red = word("fox"), word("fuchs"), word("red")
+    hinted = index.search(AnyOf((fox,)), Ranking([fox], [red]), 3)
+    assert [page_id for page_id, _ in hinted.hits] == [2]
+    faint = index.search(AnyOf((fox, fuchs)), Ranking([fox], faint=[fuchs]), 3)
+    assert [(page_id, score > 0) for page_id, score in faint.hits] == [(2, True), (1, True)]
+
+
 def test_pages_beyond_the_condition_come_last_and_count_once(index):
     pages = [("x", 1), ("fox", 1), ("fox", 2), ("x", 2), ("x", 1)]
     index.put([IndexedPage(n, 1, text, classes=(own,)) for n, (text, own) in enumerate(pages, 1)])

@@ -24,14 +24,17 @@ def tokens_of(
     """
     title, *rest = runs
     address = analyser.address_words(page.url)
+    added: list[Run] = []
     if page.tags:
-        rest += analyser.analyse(text="\n\n".join(page.tags)).runs[1:]
+        added += analyser.analyse(text="\n\n".join(page.tags)).runs[1:]
     for twin in (each for each in duplicates if each.origin != Origin.FOUND):
         own_text = "\n\n".join([twin.description, *twin.tags])
         own_title, *own_rest = analyser.analyse(twin.given_title, own_text).runs
         title = title._replace(words=title.words + own_title.words)
-        rest += own_rest
+        added += own_rest
         address = address + analyser.address_words(twin.url)
+    # A few words seldom show their language, so they take the page's.
+    rest += [run._replace(language=title.language) for run in added]
     return page_tokens([title, *rest], address)
 
 

@@ -46,7 +46,7 @@ def record_written(db: Connection, pages: Sequence[IndexedPage]) -> None:
 def index_keywords(catalog: Catalog, index: Index, version: int) -> None:
     for kind in (*Method, THESAURUS):
         with catalog.read() as db:
-            grades = get_grades(db, version, kind)
+            grades = get_grades(db, version, kind, read_state(db).languages)
         index.put_keywords(version, kind, grades)
 
 

@@ -1,7 +1,7 @@
 """Keep the lexicon, the words of all pages, near enough to the pages."""
 
 from acird.method.search.lexicon import Lexicon
-from acird.storage.catalog.analyses import get_runs, sized_batches
+from acird.storage.catalog.analyses import decode_runs, get_runs, sized_batches
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.lexicon import get_lexicon, store_lexicon
 from acird.storage.catalog.pages import count_searchable
@@ -14,12 +14,14 @@ _NOTABLE_GROWTH = 0.05
 
 def refresh_lexicon(catalog: Catalog) -> None:
     with catalog.read() as db:
-        count, counted = count_searchable(db), read_state(db).lexicon_pages
+        state = read_state(db)
+        count, counted = count_searchable(db), state.lexicon_pages
         if abs(count - counted) <= _NOTABLE_GROWTH * counted:
             return
         ids = visible_ids(db)
         groups = sized_batches(db, ids[:: len(ids) // _SAMPLED_PAGES + 1])
-        fresh = Lexicon.of(each.split() for some in groups for each in _words(db, some)).encode()
+        stored = (decode_runs(each) for some in groups for each in get_runs(db, some).values())
+        fresh = Lexicon.of(stored, state.languages).encode()
     with catalog.write() as db:
         store_lexicon(db, fresh, count)
 
@@ -29,9 +31,3 @@ def load_lexicon(catalog: Catalog, db: Connection, state: State) -> Lexicon:
         return Lexicon.decode(get_lexicon(db))
 
     return catalog.cache.get("lexicon", state.lexicon_stamp, load)
-
-
-def _words(db: Connection, ids: list[int]) -> list[str]:
-    """Each page's words in one string, without the weight that starts each run."""
-    stored = get_runs(db, ids).values()
-    return [" ".join(line.partition(" ")[2] for line in each.split("\n")) for each in stored]

@@ -49,14 +49,19 @@ def name_pages(
     taxonomy: Taxonomy,
     analyser: Analyser,
     embed: Callable[[str], Array] | None = None,
+    language: str = "",
 ) -> Iterator[PageWords]:
-    """Each class as a page: its names are the title; its description and ancestors the text."""
+    """Each class as a page: its names are the title; its description and ancestors the text.
+
+    Names are mostly too short to show their language, and are then read in `language`.
+    """
     for class_id in classes:
         above = sorted(taxonomy.lineage(class_id) - {class_id}, key=taxonomy.path)
         wider = [name for up in reversed(above) for name in taxonomy[up].names]
         title = ", ".join(taxonomy[class_id].names)
         description = taxonomy[class_id].description
         runs = analyser.analyse(title, "\n\n".join([description, *wider])).runs
+        runs = [run._replace(language=run.language or language) for run in runs]
         if embed is None:
             yield PageWords(runs)
             continue

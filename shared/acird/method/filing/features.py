@@ -1,7 +1,7 @@
 """What the scorers see of a page: hashed words, word pairs, address words and character n-grams."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from scipy import sparse
 
 from acird.method.arrays import Array, Matrix, concatenated_ranges, matrix_of, row_numbers
 from acird.method.knowledge.corpus import Corpus
-from acird.method.text.words import fold_spelling, is_unspaced
+from acird.method.text.words import fold_spelling, is_unspaced, term_of
 
 # Each family has 2**24 columns, so few features collide. Stored models depend on this.
 HASH_BITS = 24
@@ -78,7 +78,12 @@ def occurrences(corpus: Corpus) -> Occurrences:
     """Find every sighting of a feature, in all families."""
     terms = corpus.token_terms()
     pages = corpus.token_pages()
-    hashes = np.array([crc32(term.encode()) for term in corpus.terms], np.uint64)[terms]
+    stem_hashes = _hashes(corpus.terms)[terms]
+    # Common terms let a page too short to show its language match the pages that do. They are also
+    # all that a model knows if it was learned before its pages had their own stems.
+    hashes = stem_hashes
+    if corpus.word_languages:
+        hashes = _hashes(map(term_of, corpus.words))[corpus.tokens]
     offsets = np.arange(len(terms)) - corpus.starts[pages]
     is_word = ~corpus.is_break_term[terms]
     is_stop = corpus.is_stop_term[terms]
@@ -96,6 +101,7 @@ def occurrences(corpus: Corpus) -> Occurrences:
     spelled = ~is_stop & (unspaced | is_address | (offsets < _LEAD_WORDS))
     families = [
         family(Family.WORD, ~is_stop & ~is_address),
+        family(Family.WORD, ~is_stop & (stem_hashes != hashes), stem_hashes),
         family(Family.STOP_WORD, is_stop & is_word),
         family(Family.PAIR, is_word & np.roll(is_word, -1), pair_hashes),
         family(Family.TITLE, is_word & (offsets < corpus.title_lengths[pages])),
@@ -107,6 +113,10 @@ def occurrences(corpus: Corpus) -> Occurrences:
         columns=np.concatenate([found.columns for found in families]),
         weights=np.concatenate([found.weights for found in families]),
     )
+
+
+def _hashes(terms: Iterable[str]) -> Array:
+    return np.array([crc32(term.encode()) for term in terms], np.uint64)
 
 
 def _columns(family: Family, hashes: Array) -> Array:

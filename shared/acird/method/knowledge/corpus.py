@@ -1,19 +1,20 @@
 """Many analysed pages as flat arrays, which is how every learning step reads them."""
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, zip_longest
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from acird.method.arrays import Array, concatenated_ranges
 from acird.method.text.analyser import Run
-from acird.method.text.stopwords import STOP_TERMS
-from acird.method.text.words import BLOCK_BREAK, BREAKS, term_of
+from acird.method.text.languages import get_language
+from acird.method.text.stopwords import is_stop_term
+from acird.method.text.words import BLOCK_BREAK, BREAKS
 
 # A page's subject shows long before this, and the bound keeps learning's memory in check. Not tuned.
 LEARNED_WORDS = 5_000
@@ -33,6 +34,9 @@ class Corpus:
     Page `p` is `tokens[starts[p]:starts[p + 1]]`, each token a place in `words`. A page is its
     title, its main text, its side text and then the words of its address. To save an array as long
     as `tokens`, `weights` tells them apart: side text has its tag weight negated, and the address 0.
+
+    A word that is used in two languages stands twice in `words`. `word_languages` is empty when
+    every word follows the common rules.
     """
 
     words: list[str]
@@ -43,10 +47,12 @@ class Corpus:
     sites: list[str]
     embeddings: Array | None = None
     embedder: str = ""
+    word_languages: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, pages: Iterable[PageWords], embedder: str = "") -> Self:
-        numbers: dict[str, int] = defaultdict(count().__next__)
+        next_number = count().__next__
+        numbers: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(next_number))
         tokens = array("i")
         starts = [0]
         run_weights = array("f")
@@ -55,8 +61,8 @@ class Corpus:
         sites = []
         embedded = []
         for page in pages:
-            for weight, words in _learned_runs(page):
-                tokens.extend(map(numbers.__getitem__, words))
+            for weight, words, language in _learned_runs(page):
+                tokens.extend(map(numbers[language].__getitem__, words))
                 run_weights.append(weight)
                 run_lengths.append(len(words))
             starts.append(len(tokens))
@@ -64,8 +70,14 @@ class Corpus:
             sites.append(page.site)
             if page.embedding is not None:
                 embedded.append(page.embedding)
+        all_words = [""] * next_number()
+        word_languages = all_words.copy()
+        for language, numbered in numbers.items():
+            for word, number in numbered.items():
+                all_words[number], word_languages[number] = word, language
         return cls(
-            words=list(numbers),
+            words=all_words,
+            word_languages=word_languages if any(numbers) else [],
             tokens=np.asarray(tokens),
             weights=np.repeat(np.asarray(run_weights, np.float16), run_lengths),
             starts=np.array(starts),
@@ -81,8 +93,14 @@ class Corpus:
     @cached_property
     def _folded(self) -> tuple[list[str], Array]:
         numbers: dict[str, int] = defaultdict(count().__next__)
-        term_of_word = np.array([numbers[term_of(word)] for word in self.words], np.int32)
+        in_languages = zip_longest(self.words, self.word_languages, fillvalue="")
+        terms = (get_language(language).term(word) for word, language in in_languages)
+        term_of_word = np.array([numbers[term] for term in terms], np.int32)
         return list(numbers), term_of_word
+
+    def main_language(self) -> str:
+        """The code of the language that most of the different words are in."""
+        return Counter(self.word_languages or [""]).most_common(1)[0][0]
 
     @property
     def terms(self) -> list[str]:
@@ -94,7 +112,7 @@ class Corpus:
 
     @cached_property
     def is_stop_term(self) -> Array:
-        return np.array([term in STOP_TERMS for term in self.terms], bool)
+        return np.array(list(map(is_stop_term, self.terms)), bool)
 
     @cached_property
     def is_break_term(self) -> Array:
@@ -114,9 +132,11 @@ class Corpus:
         used = np.zeros(len(self.words), bool)
         used[self.tokens[places]] = True
         new_number = np.cumsum(used, dtype=np.int32) - 1
+        kept = np.flatnonzero(used).tolist()
         return replace(
             self,
-            words=[self.words[word] for word in np.flatnonzero(used).tolist()],
+            words=[self.words[word] for word in kept],
+            word_languages=self.word_languages and [self.word_languages[word] for word in kept],
             tokens=new_number[self.tokens[places]],
             weights=self.weights[places],
             starts=np.concatenate([[0], np.cumsum(lengths)]),
@@ -126,12 +146,12 @@ class Corpus:
         )
 
 
-def _learned_runs(page: PageWords) -> Iterable[tuple[float, Sequence[str]]]:
+def _learned_runs(page: PageWords) -> Iterable[tuple[float, Sequence[str], str]]:
     """The page's first `LEARNED_WORDS` words, and then its address."""
     room = LEARNED_WORDS
     for run in page.runs:
-        yield -run.weight if run.is_side else run.weight, run.words[:room]
+        yield -run.weight if run.is_side else run.weight, run.words[:room], run.language
         room -= len(run.words)
         if room <= 0:
             break
-    yield 0.0, [BLOCK_BREAK, *page.address, BLOCK_BREAK]
+    yield 0.0, [BLOCK_BREAK, *page.address, BLOCK_BREAK], ""

@@ -2,14 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import Postings
 from acird.method.text.analyser import Analyser
-from acird.method.text.stopwords import STOP_TERMS
+from acird.method.text.languages import Language
 from acird.method.text.words import term_of
 
 
@@ -29,14 +29,28 @@ def keyword_keys(terms: Sequence[str]) -> list[str]:
     return [*terms, *map(" ".join, pairwise(terms))]
 
 
-def name_postings(taxonomy: Taxonomy, analyser: Analyser) -> Postings:
+def keyword_postings(
+    word_of_term: Mapping[str, str], look_up: Callable[[list[str]], Postings]
+) -> list[Postings]:
+    """The keywords that the query's terms match, and under the same keys those that its words do.
+
+    A keyword from an English page has a common term for its key, whatever the query's language.
+    """
+    own_keys = keyword_keys(list(word_of_term))
+    common_keys = keyword_keys(list(map(term_of, word_of_term.values())))
+    found = look_up(list({*own_keys, *common_keys}))
+    pairs = zip(own_keys, common_keys, strict=True)
+    return [found, {own: found[key] for own, key in pairs if key != own and key in found}]
+
+
+def name_postings(taxonomy: Taxonomy, analyser: Analyser, language: Language) -> Postings:
     """Make keywords of each class's names, which hold with or without a model."""
     postings: dict[str, dict[int, float]] = defaultdict(dict)
     for each in taxonomy:
         if not taxonomy.is_learned(each.id):
             continue
         for name in each.names:
-            terms = set(map(term_of, analyser.words(name))) - STOP_TERMS
+            terms = {language.term(w) for w in analyser.words(name) if not language.is_stop_word(w)}
             for term in terms:
                 # A one-word name has grade 1; the words of a long one are barely keywords.
                 grade = 0.5 + 0.5 / len(terms)

@@ -11,6 +11,8 @@ LAST_REVISION = 2**53
 # Weighted text is repeated in the index, so counts must saturate later than the usual 1.2.
 BM25_K1 = 2.0
 HINT_WEIGHT = 0.3
+# A rare language's tokens are rare, and at full weight would lift its few pages above all others.
+FAINT_WEIGHT = 0.05
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,14 @@ Postings: TypeAlias = Mapping[str, Mapping[int, float]]
 
 @dataclass(frozen=True)
 class Ranking:
-    """A word counts each time that it is listed. `hints` only rank, and count for less."""
+    """A word counts each time that it is listed. `hints` only rank, and count for less.
+
+    `faint` are the words as read in unlikely languages, and count for little.
+    """
 
     words: Sequence[Phrase] = ()
     hints: Sequence[Phrase] = ()
+    faint: Sequence[Phrase] = ()
 
     def finds_exactly(self, condition: Condition) -> bool:
         return isinstance(condition, AnyOf) and set(condition.parts) == set(self.words)

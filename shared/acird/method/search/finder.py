@@ -1,11 +1,11 @@
 """Find and rank pages for a query, in each of the three modes."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.class_phase import ClassMatch
-from acird.method.search.engine import AllOf, AnyOf, Condition, InClasses, Index, Phrase
+from acird.method.search.engine import AllOf, AnyOf, Condition, InClasses, Index
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.page_phase import (
     POOL,
@@ -17,8 +17,6 @@ from acird.method.search.page_phase import (
 )
 from acird.method.search.query import Query
 from acird.method.search.results import Mode
-from acird.method.search.tokens import phrase_tokens
-from acird.method.text.words import term_of
 
 # Chosen bounds: the classes that `paper` searches in, and those whose pages need not have the words.
 _PAPER_CLASSES = 10
@@ -92,16 +90,11 @@ class Finder:
             return AllOf(tuple(conditions))
         each_class: list[Condition] = []
         for match in best:
-            rest = tuple(Phrase(phrase_tokens([w])) for w in _unmatched(query, match.terms))
+            unmatched = (w for term, w in query.word_of_term.items() if term not in match.terms)
+            rest = tuple(query.languages.phrase([word]) for word in unmatched)
             under = self._under([match.class_id])
             each_class.append(AllOf((under, AnyOf(rest))) if rest else under)
         return AllOf((AnyOf(tuple(each_class)), *query.filters))
 
     def _under(self, class_ids: Sequence[int]) -> InClasses:
         return InClasses(frozenset().union(*map(self.taxonomy.subtree, class_ids)))
-
-
-def _unmatched(query: Query, matched: Collection[str]) -> list[str]:
-    """The query's words whose terms are not among `matched`."""
-    by_term = dict(zip(map(term_of, query.words), query.words, strict=True))
-    return [word for term, word in by_term.items() if term not in matched]

@@ -3,11 +3,15 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import Self
 
+from acird.method.text.analyser import Run
+from acird.method.text.languages import COMMON, Language, get_language, is_language_token
 from acird.method.text.words import BREAKS, fold_spelling, term_of
 
 _MOST_TERMS = 200_000
@@ -16,34 +20,55 @@ _SHORTEST_CORRECTED = 4
 
 @dataclass(frozen=True)
 class Lexicon:
-    """`spellings` has each term's commonest spelling, where that differs from the term."""
+    """How many pages have each common term, and each language's own tokens.
 
-    page_count: int
-    pages_with: dict[str, int]
-    spellings: dict[str, str]
+    `spellings` has each common term's commonest spelling, where that differs from the term.
+    """
+
+    page_count: int = 0
+    pages_with: dict[str, int] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
+    language_pages: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, pages: Iterable[list[str]]) -> Self:
+    def of(cls, pages: Iterable[Sequence[Run]], languages: Iterable[str] = ()) -> Self:
+        """`pages` may be a sample that misses some of the directory's `languages`."""
         word_counts: Counter[str] = Counter()
         term_counts: Counter[str] = Counter()
+        language_pages = Counter(dict.fromkeys(languages, 0))
         page_count = 0
-        for words in pages:
+        for runs in pages:
             page_count += 1
-            word_counts.update(distinct := set(words) - BREAKS)
-            term_counts.update(set(map(term_of, distinct)))
+            language_pages.update({run.language for run in runs} - {COMMON.code})
+            terms: set[str] = set()
+            for code, group in groupby(runs, attrgetter("language")):
+                language = get_language(code)
+                words = set(chain.from_iterable([run.words for run in group])) - BREAKS
+                word_counts.update(words)
+                terms.update(map(language.common_term, words))
+                if language is not COMMON:
+                    terms.update(map(language.token, words))
+            term_counts.update(terms - BREAKS)
         kept = dict(sorted(term_counts.items(), key=lambda item: (-item[1], item[0]))[:_MOST_TERMS])
         rarest_first = sorted(word_counts, key=lambda word: (word_counts[word], word))
         commonest = {term_of(word): word.lower() for word in rarest_first}
-        return cls(
-            page_count, kept, {term: commonest[term] for term in kept if commonest[term] != term}
-        )
+        spellings = {
+            term: word for term, word in commonest.items() if term in kept and word != term
+        }
+        return cls(page_count, kept, spellings, dict(language_pages))
 
     @classmethod
     def decode(cls, encoded: str) -> Self:
-        return cls(*json.loads(encoded)) if encoded else cls(0, {}, {})
+        return cls(*json.loads(encoded)) if encoded else cls()
 
     def encode(self) -> str:
-        return json.dumps([self.page_count, self.pages_with, self.spellings], ensure_ascii=False)
+        parts = [self.page_count, self.pages_with, self.spellings, self.language_pages]
+        return json.dumps(parts, ensure_ascii=False)
+
+    def pages_in(self, language: Language) -> int:
+        if language is COMMON:
+            return max(0, self.page_count - sum(self.language_pages.values()))
+        return self.language_pages.get(language.code, 0)
 
     def rarity(self, term: str) -> float:
         """Inverse page frequency; 1 for all terms while there is no lexicon."""
@@ -58,11 +83,16 @@ class Lexicon:
             return None
         most_edits = 1 if len(word) < 7 else 2
         near = process.extract(
-            fold_spelling(word), self._words, scorer=OSA.distance, score_cutoff=most_edits, limit=1
+            fold_spelling(word), self._folded, scorer=OSA.distance, score_cutoff=most_edits, limit=1
         )
-        return near[0][0] if near else None
+        return self._words[near[0][2]] if near else None
 
     @cached_property
     def _words(self) -> list[str]:
         """Commonest first, which is how ties are broken."""
-        return [self.spellings.get(term, term) for term in self.pages_with]
+        terms = (term for term in self.pages_with if not is_language_token(term))
+        return [self.spellings.get(term, term) for term in terms]
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return list(map(fold_spelling, self._words))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice, pairwise
+from itertools import chain, islice, pairwise
 
 from acird.errors import InputError
 from acird.method.knowledge.paths import parse_path
@@ -19,24 +19,28 @@ from acird.method.search.engine import (
     Phrase,
     Ranking,
 )
+from acird.method.search.lexicon import Lexicon
+from acird.method.search.query_languages import QueryLanguages, guess_languages
+from acird.method.search.sought_words import SoughtWords
 from acird.method.search.syntax import Expression, Group, Negation, Text, parse_query
-from acird.method.search.tokens import character_pairs, phrase_tokens
+from acird.method.search.tokens import phrase_tokens
+from acird.method.search.unspaced import regional_variants, unspaced_stem
 from acird.method.text.analyser import WEB_PREFIX, Analyser, bare_address
-from acird.method.text.chinese import regional_spellings
-from acird.method.text.stopwords import STOP_TERMS
-from acird.method.text.words import BREAKS, is_han, is_unspaced, term_of
+from acird.method.text.language_detection import language_code
+from acird.method.text.words import BREAKS, is_unspaced, term_of
 from acird.urls import site_of
 
 # In a question, or with this many words around them, quotation marks are prose and not a demand.
 _PROSE_WORDS = 10
-_MOST_RANKED, _MOST_HINTS, _MOST_REPEATS = 400, 40, 3
-_LONGEST_REGIONAL_WORD = 6
-_LANGUAGE_ALIASES = {"zh-tw": "zh-hant", "zh-hk": "zh-hant", "zh-cn": "zh-hans"}
+_MOST_RANKED, _MOST_HINTS, _MOST_FAINT, _MOST_REPEATS = 400, 100, 100, 3
 
 
 @dataclass
 class Query:
-    """`words` are the telling words as typed. `filters` is what remains without the loose words."""
+    """A query as the index takes it.
+
+    `words` are the telling words as typed. `filters` is what remains without the loose words.
+    """
 
     condition: Condition = field(default_factory=lambda: AnyOf(()))
     ranked_by: Ranking = field(default_factory=Ranking)
@@ -44,107 +48,96 @@ class Query:
     spellings: set[str] = field(default_factory=set)
     filters: list[Condition] = field(default_factory=list)
     is_strict: bool = False
+    languages: QueryLanguages = field(default_factory=QueryLanguages)
 
     @property
     def terms(self) -> list[str]:
-        return list(dict.fromkeys(map(term_of, self.words)))
+        return list(self.word_of_term)
+
+    @property
+    def word_of_term(self) -> dict[str, str]:
+        return {self.languages.likeliest.term(word): word for word in self.words}
 
     def narrow(self, to: Condition) -> None:
         self.filters.append(to)
         self.condition = AllOf((self.condition, to))
 
 
-def read_query(text: str, analyser: Analyser, taxonomy: Taxonomy) -> Query:
-    return _Reader(analyser, taxonomy).read(parse_query(text))
+def read_query(
+    text: str, analyser: Analyser, taxonomy: Taxonomy, languages: Sequence[str], lexicon: Lexicon
+) -> Query:
+    """Read what was typed. `languages` are the codes of those that the directory holds."""
+    expression = parse_query(text)
+    is_sequence = isinstance(expression, Group) and not expression.operator
+    parts = expression.parts if isinstance(expression, Group) and is_sequence else (expression,)
+    words = [word for each in _searched_texts(expression) for word in analyser.words(each)]
+    asked = (language_code(p.text) for p in parts if isinstance(p, Text) and p.field == "lang")
+    guessed = guess_languages(
+        [word for word in words if word not in BREAKS], languages, lexicon, next(asked, None)
+    )
+    return _Reader(analyser, taxonomy, guessed).read(parts)
 
 
 class _Reader:
-    def __init__(self, analyser: Analyser, taxonomy: Taxonomy) -> None:
-        self._analyser, self._taxonomy, self._query = analyser, taxonomy, Query()
-        self._ranked: list[Phrase] = []
+    def __init__(self, analyser: Analyser, taxonomy: Taxonomy, languages: QueryLanguages) -> None:
+        self._analyser, self._taxonomy, self._languages = analyser, taxonomy, languages
+        self._required_words, self._loose_words = SoughtWords(languages), SoughtWords(languages)
 
-    def read(self, expression: Expression) -> Query:
-        query = self._query
-        is_sequence = isinstance(expression, Group) and not expression.operator
-        parts = expression.parts if isinstance(expression, Group) and is_sequence else (expression,)
+    def read(self, parts: Sequence[Expression]) -> Query:
         loose = [p for p in parts if isinstance(p, Text) and not p.quoted and not p.field]
         is_question = any(part.text.endswith("?") and len(part.text) > 1 for part in loose[-1:])
         if is_question or sum(len(self._words(part.text)) for part in loose) >= _PROSE_WORDS:
             loose = [part for part in parts if isinstance(part, Text) and not part.field]
         strict = [part for part in parts if part not in loose]
 
-        query.filters = [each for part in strict if (each := self._strict(part, wanted=True))]
-        query.is_strict = any(not _only_narrows(part) for part in strict)
-        alternatives = self._loose(loose, may_be_empty=bool(self._ranked))
-        counts = Counter(dict.fromkeys(self._ranked, 1)) + Counter(alternatives)
-        words = [
-            p for p, n in islice(counts.items(), _MOST_RANKED) for _ in range(min(n, _MOST_REPEATS))
-        ]
-        query.ranked_by = Ranking(words, self._hints(parts))
-        found = [AnyOf(tuple(dict.fromkeys(alternatives))[:_MOST_RANKED])] if alternatives else []
-        query.condition = _all_of([*found, *query.filters]) or AnyOf(())
-        return query
-
-    def _hints(self, parts: Sequence[Expression]) -> list[Phrase]:
-        """What ranks a page but does not find it: words side by side, and single characters."""
-        typed = " ".join(p.text if isinstance(p, Text) and not p.field else "," for p in parts)
-        pairs = pairwise(self._analyser.words(typed))
-        spaced = (
-            pair for pair in pairs if all(_is_telling(w) and not is_unspaced(w) for w in pair)
+        filters = [each for part in strict if (each := self._strict(part, wanted=True))]
+        self._read_loose(loose)
+        required, optional = self._required_words, self._loose_words
+        finders = [*_first(optional.finders, _MOST_RANKED), *_first(optional.faint, _MOST_FAINT)]
+        found = [AnyOf(tuple(dict.fromkeys(finders)))] if finders else []
+        return Query(
+            condition=_all_of([*found, *filters]) or AnyOf(()),
+            ranked_by=self._ranking(parts),
+            words=required.words + optional.words,
+            spellings=required.spellings | optional.spellings,
+            filters=filters,
+            is_strict=any(not _only_narrows(part) for part in strict),
+            languages=self._languages,
         )
-        characters = (c for word in self._query.words if is_han(word) for c in term_of(word))
-        hints = [
-            *map(phrase_tokens, spaced),
-            *((each,) for each in characters if each not in STOP_TERMS),
-        ]
-        return list(map(Phrase, dict.fromkeys(hints)))[:_MOST_HINTS]
 
-    def _loose(self, parts: Sequence[Text], *, may_be_empty: bool) -> list[Phrase]:
+    def _ranking(self, parts: Sequence[Expression]) -> Ranking:
+        required, optional = self._required_words, self._loose_words
+        counts = Counter(dict.fromkeys(required.finders, 1)) + Counter(optional.finders)
+        words: list[Phrase] = []
+        for phrase, count in islice(counts.items(), _MOST_RANKED):
+            words += [phrase] * min(count, _MOST_REPEATS)
+        hints = [*self._neighbours(parts), *required.hints, *optional.hints]
+        faint = [phrase for phrase in optional.faint + required.faint if phrase not in counts]
+        return Ranking(words, _first(hints, _MOST_HINTS), _first(faint, _MOST_FAINT))
+
+    def _neighbours(self, parts: Sequence[Expression]) -> Iterator[Phrase]:
+        """Each two telling words that were typed side by side."""
+        typed = " ".join(p.text if isinstance(p, Text) and not p.field else "," for p in parts)
+        for pair in pairwise(self._analyser.words(typed)):
+            if all(self._languages.is_telling(word) and not is_unspaced(word) for word in pair):
+                yield self._languages.likeliest_phrase(pair)
+
+    def _read_loose(self, parts: Sequence[Text]) -> None:
         """Any one of these finds a page. Stop words count only when there is nothing else."""
         chunks = [self._words(part.text) for part in parts]
-        telling = [words for words in chunks if any(map(_is_telling, words))]
-        phrases: list[Phrase] = []
-        for words in telling or ([] if may_be_empty else chunks):
-            phrases += self._alternatives(words, is_alone=len(telling) <= 1)
-        phrases += [
-            Phrase(t) for p in parts if p.quoted and (t := phrase_tokens(self._words(p.text)))
-        ]
-        return phrases
-
-    def _alternatives(self, words: list[str], *, is_alone: bool) -> Iterator[Phrase]:
-        has_telling = any(map(_is_telling, words))
-        for run in _runs(words):
-            telling = list(filter(_is_telling, run)) if has_telling else run
-            self._query.words += telling
-            if is_unspaced(run[0]):
-                yield from self._unspaced_tokens(run, telling)
-            elif len(run) > 1:
-                # e-mail, XJ-4500 and addresses are sought whole, and also written solid.
-                parts = [] if is_alone else [word for word in telling if len(word) > 2]
-                yield from [Phrase(phrase_tokens(run))] * (len(parts) < len(run))
-                yield from (Phrase(phrase_tokens([word])) for word in ["".join(run)[:64], *parts])
-            else:
-                yield from (Phrase((term_of(word),)) for word in telling)
-
-    def _unspaced_tokens(self, run: list[str], telling: list[str]) -> list[Phrase]:
-        terms = list(map(term_of, telling))
-        pairs = [p for p in character_pairs(" ".join(map(term_of, run))) if p not in STOP_TERMS]
-        # A lone character left over by the segmenter would find half the directory.
-        whole = [term for term in terms if len(term) > 1 or len(terms) == 1]
-        tokens = dict.fromkeys(whole + pairs if terms else [])
-        variants = {v for text in {*terms, "".join(terms)} for v in self._regional(text)}
-        return [Phrase((token,)) for token in tokens] + [
-            _substring(each) for each in sorted(variants)
-        ]
-
-    def _regional(self, term: str) -> set[str]:
-        if not (is_han(term) and 1 < len(term) <= _LONGEST_REGIONAL_WORD):
-            return set()
-        self._query.spellings |= (variants := regional_spellings(term))
-        return variants
+        telling = [words for words in chunks if any(map(self._languages.is_telling, words))]
+        for words in telling or ([] if self._required_words.finders else chunks):
+            self._loose_words.add(words, is_alone=len(telling) <= 1)
+        self._loose_words.add_doubtful_stop_words(list(chain.from_iterable(chunks)))
+        for part, words in zip(parts, chunks, strict=True):
+            if part.quoted and phrase_tokens(words):
+                self._loose_words.finders.append(self._languages.likeliest_phrase(words))
 
     def _strict(self, part: Expression, *, wanted: bool) -> Condition | None:
-        """None for a part with no words in it. Only `wanted` words rank and are highlighted."""
+        """The condition that a part sets, or None if it has no words.
+
+        Only `wanted` words rank and are highlighted.
+        """
         match part:
             case Negation(inner):
                 negated = self._strict(inner, wanted=not wanted)
@@ -156,8 +149,7 @@ class _Reader:
             case Text(text, _, "site"):
                 return OnSite(_site(text))
             case Text(text, _, "lang"):
-                language = text.lower().replace("_", "-")
-                return InLanguage(_LANGUAGE_ALIASES.get(language, language))
+                return InLanguage(language_code(text) or text)
             case Text(text, _, "class"):
                 return InClasses(self._classes(text))
             case Text():
@@ -165,21 +157,22 @@ class _Reader:
 
     def _required(self, part: Text, *, wanted: bool) -> Condition | None:
         words, in_title = self._words(part.text), part.field == "title"
-        if not (tokens := phrase_tokens(words)):
+        if not phrase_tokens(words):
             return None
         if wanted:
-            self._ranked += self._alternatives(words, is_alone=False)
+            self._required_words.add(words, is_alone=False)
         if part.quoted or not all(map(is_unspaced, words)):
-            return Phrase(tokens, in_title)
+            or_compounds = wanted and not part.quoted
+            return self._languages.phrase(words, in_title=in_title, or_compounds=or_compounds)
         # Unquoted Chinese asks for each of its words, in either region's spelling.
-        each_word = (
-            [
-                Phrase(tuple(spelling), in_title)
-                for spelling in sorted({term, *self._regional(term)})
-            ]
-            for term in map(term_of, list(filter(_is_telling, words)) or words)
-        )
-        return _all_of([AnyOf(tuple(any_)) if len(any_) > 1 else any_[0] for any_ in each_word])
+        each_word: list[Condition] = []
+        for word in list(filter(self._languages.is_telling, words)) or words:
+            term = unspaced_stem(word)
+            variants = regional_variants(term)
+            self._required_words.spellings |= variants
+            spelled = tuple(Phrase(tuple(each), in_title) for each in sorted({term, *variants}))
+            each_word.append(AnyOf(spelled) if len(spelled) > 1 else spelled[0])
+        return _all_of(each_word)
 
     def _classes(self, path: str) -> frozenset[int]:
         """A path, or else any class of that name."""
@@ -198,32 +191,28 @@ class _Reader:
         return words if any(term_of(word) not in BREAKS for word in words) else []
 
     def _is_filler(self, part: Expression) -> bool:
-        is_plain = isinstance(part, Text) and not part.quoted and not part.field
-        return (
-            is_plain
-            and isinstance(part, Text)
-            and not any(map(_is_telling, self._words(part.text)))
-        )
+        if not isinstance(part, Text) or part.quoted or part.field:
+            return False
+        return not any(map(self._languages.is_telling, self._words(part.text)))
 
 
-def _is_telling(word: str) -> bool:
-    """IT, US and WHO are not stop words."""
-    return term_of(word) not in STOP_TERMS or (len(word) > 1 and word.isupper())
+def _searched_texts(expression: Expression) -> Iterator[str]:
+    match expression:
+        case Text(text, _, "" | "title"):
+            yield text
+        case Negation(inner):
+            yield from _searched_texts(inner)
+        case Group(_, parts):
+            for part in parts:
+                yield from _searched_texts(part)
 
 
 def _only_narrows(part: Expression) -> bool:
     return isinstance(part, Text) and part.field in ("site", "lang", "class")
 
 
-def _runs(words: Iterable[str]) -> Iterator[list[str]]:
-    """Words in one kind of script with no punctuation between them."""
-    for (is_break, _), run in groupby(words, lambda w: (term_of(w) in BREAKS, not is_unspaced(w))):
-        if not is_break:
-            yield list(run)
-
-
-def _substring(text: str) -> Phrase:
-    return Phrase((text,) if len(text) <= 2 else tuple(text))
+def _first(phrases: Iterable[Phrase], most: int) -> list[Phrase]:
+    return list(dict.fromkeys(phrases))[:most]
 
 
 def _all_of(parts: Sequence[Condition]) -> Condition | None:

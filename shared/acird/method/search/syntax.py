@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from acird import limits
 from acird.errors import LimitError
+from acird.method.text.characters import as_seen
 
 _LOOKALIKES = str.maketrans({**dict.fromkeys("“”„「」『』", '"'), "−": "-", "\x00": " "})
 _TOKEN = re.compile(
@@ -43,11 +45,13 @@ _Token: TypeAlias = Text | str
 
 
 def parse_query(query: str) -> Expression:
+    """Parse what was typed. Only a query that is past a limit is refused."""
     if len(query) > limits.QUERY_CHARACTERS:
         raise LimitError(f"the query is past the limit of {limits.QUERY_CHARACTERS:,} characters")
     printable = query.encode(errors="replace").decode()
-    plain = unicodedata.normalize("NFKC", printable).translate(_LOOKALIKES)
-    return _Parser(_with_operands(_balanced(_tokens(plain)))).parse()
+    plain = unicodedata.normalize("NFKC", as_seen(printable)).translate(_LOOKALIKES)
+    tokens = _with_operands(_balanced(_tokens(plain)))
+    return _Parser(tokens).parse()
 
 
 def _tokens(query: str) -> list[_Token]:
@@ -95,8 +99,13 @@ class _Parser:
         self._waiting = tokens[::-1]
         self._depth = 0
 
-    def parse(self, operator: str = "OR") -> Expression:
-        parse_part = self._sequence if operator == "AND" else lambda: self.parse("AND")
+    def parse(self) -> Expression:
+        return self._joined_by("OR", self._conjunction)
+
+    def _conjunction(self) -> Expression:
+        return self._joined_by("AND", self._sequence)
+
+    def _joined_by(self, operator: str, parse_part: Callable[[], Expression]) -> Expression:
         parts = [parse_part()]
         while self._take(operator):
             parts.append(parse_part())
@@ -128,4 +137,8 @@ class _Parser:
         return inner
 
     def _take(self, token: str) -> bool:
-        return bool(self._waiting) and self._waiting[-1] == token and bool(self._waiting.pop())
+        """Move past the next token if it is this one, and say whether it was."""
+        if not self._waiting or self._waiting[-1] != token:
+            return False
+        self._waiting.pop()
+        return True

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from acird.method.text.chinese import Segmenter
-from acird.method.text.language import language_of
+from acird.method.text.language_detection import language_of
+from acird.method.text.languages import get_language
 from acird.method.text.spans import Markup, Span, parse_html, read_html, read_text
 from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagRule, TagTable
 from acird.method.text.words import BLOCK_BREAK, BREAKS, WordSplitter
@@ -28,6 +29,8 @@ class Run(NamedTuple):
     words: list[str]
     # Side text is menus, footers and the like. Its runs come after those of the main text.
     is_side: bool = False
+    # The code of the language whose stems and stop words apply; empty for the common ones.
+    language: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,16 +75,19 @@ class Analyser:
         spans = [*markup.metadata, *markup.spans]
         if text:
             spans = [*read_text(text).spans, Span(PLAIN_WEIGHT, "\n"), *spans]
-        runs = [Run(span.weight, words) for span in spans if (words := self.words(span.text))]
-        for span in markup.side_spans:
-            if words := self.words(span.text):
-                runs.append(Run(span.weight, words, is_side=True))
         body = "".join(span.text for span in spans).strip()
+        language = language_of(f"{titles} {body}", markup.language)
+        rules = get_language(language).code
+        runs = [Run(title_rule.weight, [*title_words, BLOCK_BREAK], False, rules)]
+        for is_side, some in ((False, spans), (True, markup.side_spans)):
+            for span in some:
+                if words := self.words(span.text):
+                    runs.append(Run(span.weight, words, is_side, rules))
         return Analysis(
             title=(title or markup.title)[:_TITLE_CHARACTERS],
             text=body,
-            runs=[Run(title_rule.weight, [*title_words, BLOCK_BREAK]), *runs],
-            language=language_of(f"{titles} {body[:2000]}", markup.language),
+            runs=runs,
+            language=language,
             tag_counts=dict(markup.tag_counts),
         )
 

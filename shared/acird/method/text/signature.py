@@ -4,27 +4,33 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import cast
 
 from acird.method.text.analyser import Run
+from acird.method.text.languages import get_language, is_stop_token
 from acird.method.text.stopwords import STOP_TERMS
-from acird.method.text.words import term_of
 
 _SIGNATURE_TERMS = 32
 
 
 def term_weights(runs: Sequence[Run]) -> Counter[str]:
-    """The summed weights of each term's occurrences, stop words and side text aside."""
-    runs = [run for run in runs if not run.is_side]
-    weights = Counter(map(term_of, chain.from_iterable([run.words for run in runs])))
+    """The summed weights of each term's occurrences, stop words and side text aside.
+
+    Terms are given as their tokens, so that the index can be searched for them.
+    """
+    weights: Counter[str] = Counter()
     extra = cast("dict[str, float]", weights)
-    for run in runs:
-        if run.weight != 1:
-            for term in map(term_of, run.words):
-                extra[term] += run.weight - 1
-    for term in weights.keys() & STOP_TERMS:
-        weights.pop(term)
+    for code, group in groupby((run for run in runs if not run.is_side), attrgetter("language")):
+        token_of, in_language = get_language(code).token, list(group)
+        weights.update(map(token_of, chain.from_iterable([run.words for run in in_language])))
+        for run in in_language:
+            if run.weight != 1:
+                for token in map(token_of, run.words):
+                    extra[token] += run.weight - 1
+        for token in list(filter(is_stop_token, weights)) if code else weights.keys() & STOP_TERMS:
+            weights.pop(token)
     return weights
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from acird.method.text.layout import between
 from acird.method.text.outline import NEW_WEIGHT, Outline, Stretch, read_outline
@@ -78,7 +78,7 @@ def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
     side = find_side_text(outline)
     markup = Markup(
         title=page_title(outline, side),
-        language=root.attributes.get("lang") or "",
+        language=_declared_language(root),
         metadata=_read_metadata(outline, tags),
         spans=_spans_of(outline, between(side, len(outline.pieces))),
         side_spans=_spans_of(outline, side),
@@ -88,6 +88,14 @@ def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
     if counts_doctype and root.prev and root.prev.tag == "-doctype":
         markup.tag_counts["!doctype"] = 1
     return markup
+
+
+def _declared_language(root: LexborNode) -> str:
+    """That of the page, or else of its first block that has one. A link's is another page's."""
+    if declared := root.attributes.get("lang") or root.attributes.get("xml:lang"):
+        return declared
+    block = root.css_first("[lang]:is(body, main, article, section, div, p)")
+    return (block and block.attributes.get("lang")) or ""
 
 
 def _read_metadata(outline: Outline, tags: TagTable) -> list[Span]:

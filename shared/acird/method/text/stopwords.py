@@ -27,5 +27,23 @@ _CHINESE = """
 以及 或者 并且 而且 但是 因为 所以 如果 虽然 由于 对于 关于 这个 那个 这些 那些 这样 那样 一个 一些
 什么 哪个 哪里 哪些 哪一 怎么 如何 为何 为什么 多少 可以 没有 已经 其中 其他 之一 以下 以上 就是 还是
 """
+# Particles and endings, as they stand between words in kanji or katakana.
+_JAPANESE = """
+の は が を に で と も へ や か な から まで より など では には とは での への との にも でも として について
+における による によって のため ために という です ですか ます でした である だ する します しますか した
+しました して している しています され される された されます されている できる できます ある あります いる
+います なる なります この その あの これ それ どの どう こと もの また または および しかし ください
+"""
 
-STOP_TERMS = frozenset(map(term_of, (_ENGLISH + _CHINESE).split())) | BREAKS
+# Other languages' stop words are in languages.toml, and their terms start with this mark.
+STOP_MARK = "#"
+STOP_TERMS = frozenset(map(term_of, (_ENGLISH + _CHINESE + _JAPANESE).split())) | BREAKS
+_ENGLISH_WORDS = frozenset(_ENGLISH.split())
+
+
+def is_stop_term(term: str) -> bool:
+    return term in STOP_TERMS or term.startswith(STOP_MARK)
+
+
+def is_english_stop_word(word: str) -> bool:
+    return word.lower().replace("’", "'") in _ENGLISH_WORDS

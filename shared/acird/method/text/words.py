@@ -9,6 +9,7 @@ from operator import iadd
 import regex
 import Stemmer
 
+from acird.method.text.characters import as_seen
 from acird.method.text.chinese import HAN, Segmenter, simplify
 
 # Two marks stand among the words, so that positions tell what was side by side.
@@ -19,34 +20,40 @@ BREAKS = frozenset({BLOCK_BREAK, CLAUSE_BREAK})
 _HIRAGANA = "\u3041-\u309a"
 _KATAKANA = "\u30a1-\u30fa\u30fc\uff66-\uff9f"
 _HANGUL = "\uac00-\ud7a3"
-_SOUTH_EAST_ASIAN = "\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3"
+SOUTH_EAST_ASIAN = "\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3"
 # Scripts in which spaces do not mark off the part that people search for.
-UNSPACED = HAN + _HIRAGANA + _KATAKANA + _HANGUL + _SOUTH_EAST_ASIAN
+UNSPACED = HAN + _HIRAGANA + _KATAKANA + _HANGUL + SOUTH_EAST_ASIAN
 
 
-_LONGEST_WORD = 64
+LONGEST_WORD = 64
 
 
 def _token_pattern(letter: str) -> str:
-    ending = rf"(?:[+＋]{{2}}(?![+＋])|[#＃](?!{letter})|(?:\.[jJ][sS]|['’][a-zA-Z]{{1,2}})(?!{letter}))?"
+    ending = rf"(?:[+＋]{{2}}(?![+＋])|[#＃](?!{letter})|(?:\.[jJ][sS]|['’](?i:[stdm]|re|ve|ll))(?!{letter}))?"
     dot_net = rf"(?:(?:(?<![\w.])|(?<=\b[aA][sS][pP])|(?<=\b[vV][bB]))\.[nN][eE][tT]|\.N[eE][tT])(?!{letter})"
     clause_end = r"[.:](?![a-zA-Z0-9/])|[,;!?()\[\]|\"]"
-    return rf"{letter}{{1,{_LONGEST_WORD}}}{ending}|{dot_net}|\n|{clause_end}"
+    return rf"{letter}{{1,{LONGEST_WORD}}}{ending}|{dot_net}|\n|{clause_end}"
 
 
 _ASCII_TOKEN = re.compile(_token_pattern("[a-zA-Z0-9]"))
 TOKEN = regex.compile(
     _token_pattern(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]")
     + rf"|[{HAN}]+|[{_HIRAGANA}]{{1,64}}|[{_KATAKANA}]{{1,64}}|[{_HANGUL}]{{1,64}}"
-    + rf"|[{_SOUTH_EAST_ASIAN}]{{1,64}}|[，。、；：！？（）「」『』《》【】“”｜]",
+    + rf"|[{SOUTH_EAST_ASIAN}]{{1,64}}|[，。、；：！？（）「」『』《》【】“”｜]",
     regex.VERSION1,
 )
 is_han = re.compile(f"[{HAN}]").match
+is_hiragana = re.compile(f"[{_HIRAGANA}]").match
+is_katakana = re.compile(f"[{_KATAKANA}]").match
+is_hangul = re.compile(f"[{_HANGUL}]").match
+is_south_east_asian = re.compile(f"[{SOUTH_EAST_ASIAN}]").match
 is_unspaced = re.compile(f"[{UNSPACED}]").match
 
-_ACCENTS = re.compile("(?<=[a-zα-ωе])[\u0300-\u036f]+|[\ufe00-\ufe0f]")
+_ACCENTS = re.compile("(?<=[a-zα-ωе])[\u0300-\u036f]+|(?<=[аиоуыэюя])\u0301")
 _OUTSIDE_TERMS = regex.compile(r"[^\p{L}\p{M}\p{N}+#.]")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "’": "'"})
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
+)
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
 _CACHED_WORDS = 300_000
@@ -78,6 +85,7 @@ class WordSplitter(dict[str, list[str]]):
     def _read(self, chunk: str) -> list[str]:
         if chunk.isascii():
             return [chunk] if _is_one_word(chunk) else _written(_ASCII_TOKEN.findall(chunk))
+        chunk = as_seen(chunk)
         pieces = _HAN_RUNS.split(chunk)
         if len(pieces) == 1:
             return _written(TOKEN.findall(chunk))
@@ -87,14 +95,15 @@ class WordSplitter(dict[str, list[str]]):
 
 
 def _is_one_word(chunk: str) -> bool:
-    return chunk.isalnum() and len(chunk) <= _LONGEST_WORD
+    return chunk.isalnum() and len(chunk) <= LONGEST_WORD
 
 
 def _written(tokens: list[str]) -> list[str]:
-    return [
-        each if len(each) > 1 or each.isalnum() else BLOCK_BREAK if each == "\n" else CLAUSE_BREAK
-        for each in tokens
-    ]
+    return [token if len(token) > 1 or token.isalnum() else _break_for(token) for token in tokens]
+
+
+def _break_for(punctuation: str) -> str:
+    return BLOCK_BREAK if punctuation == "\n" else CLAUSE_BREAK
 
 
 class _Terms(dict[str, str]):
@@ -106,6 +115,7 @@ class _Terms(dict[str, str]):
 
 
 def _fold(word: str) -> str:
+    """A word's common term: its plain spelling, with any English ending cut."""
     if word in BREAKS:
         return word
     if is_unspaced(word):
@@ -121,7 +131,7 @@ def fold_spelling(text: str) -> str:
     """Drop the differences of case, width, accent and Chinese script."""
     if text.isascii():
         return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    decomposed = unicodedata.normalize("NFKD", as_seen(text)).casefold().translate(_PLAIN_LETTERS)
     return simplify(unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)))
 
 

@@ -4,7 +4,13 @@ from enum import StrEnum
 
 from acird.errors import InputError, NotFoundError
 from acird.formats.graphs import write_dot, write_graphml
-from acird.method.knowledge.keywords import ChainStep, Keyword, Method, keyword_key
+from acird.method.knowledge.keywords import (
+    ChainStep,
+    Keyword,
+    Method,
+    keys_in_any_language,
+    keyword_key,
+)
 from acird.method.search.engine import Index
 from acird.results import ClassPath, Result
 from acird.runtime.keyword_advice import with_advice
@@ -87,7 +93,7 @@ def class_keywords(
             get_keywords(db, current.state.model or 0, method, [current.taxonomy[class_id].id])
         )
         given = get_keyword_advice(db)[class_id] if method is Method.DEFAULT else []
-    listed = with_advice(found.get(class_id, []), given)
+    listed = with_advice(found.get(class_id, []), given, current.state.languages)
     return list(map(_shown, _without_fragments(listed)))
 
 
@@ -152,13 +158,15 @@ def related_terms(catalog: Catalog, index: Index, word: str) -> list[Sense]:
         current = catalog.current(db)
         if not (model := current.state.model):
             return []
-        key = keyword_key(current.analyser.words(word[:_LONGEST_KEYWORD]))
-        grades = index.match_keywords(model, THESAURUS, [key]).get(key, {})
+        keys = keys_in_any_language(word[:_LONGEST_KEYWORD], current.state.languages)
+        postings = index.match_keywords(model, THESAURUS, keys)
+        key_in_class = {class_id: key for key in sorted(postings) for class_id in postings[key]}
+        grades = {class_id: postings[key][class_id] for class_id, key in key_in_class.items()}
         best = sorted(filter(current.taxonomy.is_learned, grades), key=lambda each: -grades[each])
         networks = get_networks(db, model, best[:_RELATED_CLASSES])
     return [
-        _sense(current.taxonomy.path(class_id), networks[class_id], key, grades[class_id])
-        for class_id in best[:_RELATED_CLASSES]
+        _sense(current.taxonomy.path(each), networks[each], key_in_class[each], grades[each])
+        for each in best[:_RELATED_CLASSES]
     ]
 
 

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from acird.errors import NotFoundError
 from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.text.languages import get_language
 from acird.method.text.signature import term_weights
-from acird.method.text.words import term_of
 from acird.results import ClassPath, PageLink, Result, moment
 from acird.runtime.filing_rules import out_of_inboxes
 from acird.runtime.placement import counted_filings
@@ -188,7 +188,11 @@ def _job_story(job: JobReport) -> str:
 
 def _weighted_terms(encoded: str | None) -> list[WeightedTerm]:
     runs = decode_runs(encoded) if encoded else []
-    spellings = {term_of(word): word for run in reversed(runs) for word in reversed(run.words)}
+    spellings = {
+        get_language(run.language).token(word): word
+        for run in reversed(runs)
+        for word in reversed(run.words)
+    }
     heaviest = term_weights(runs).most_common(_SHOWN_TERMS)
     return [
         WeightedTerm(term=spellings[term], support=weight / heaviest[0][1])

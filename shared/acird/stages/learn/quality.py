@@ -12,6 +12,7 @@ from acird.method.filing.examples import Examples
 from acird.method.knowledge.keywords import keyword_key
 from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
 from acird.method.text.analyser import Analysis
+from acird.method.text.languages import get_language
 from acird.stages.learn.sample import pages_to_learn
 from acird.stages.learn.snapshot import class_names, load_examples
 from acird.stages.retrieve.classification import (
@@ -81,8 +82,11 @@ def evaluate_keywords(
     current, examples = _filed_examples(catalog, embedder)
     taxonomy = current.taxonomy
     if lists is not None:
+        language = get_language(examples.corpus.main_language())
         reference = {
-            taxonomy.resolve(path): {keyword_key(current.analyser.words(term)) for term in terms}
+            taxonomy.resolve(path): {
+                keyword_key(current.analyser.words(term), language) for term in terms
+            }
             for path, terms in lists.items()
         }
         return score_keywords(examples, taxonomy, reference, "the given keyword lists")

@@ -9,7 +9,7 @@ from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.mining import SETTINGS, Miner, pages_under_classes
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.knowledge.thesaurus import term_network
-from acird.runtime.keyword_advice import with_advice
+from acird.runtime.keyword_advice import advised_keys, with_advice
 from acird.runtime.system import System
 from acird.stages.learn.snapshot import Snapshot
 from acird.storage.catalog import jobs, leases
@@ -55,6 +55,7 @@ def mine_keywords(system: System, batch: Sequence[Job]) -> None:
     taxonomy, advice = Taxonomy(snapshot.classes), dict(snapshot.advice)
     group = sorted(each.id for each in taxonomy)[batch[0].subject :: batch[0].payload["groups"]]
     members = pages_under_classes(snapshot.examples.labels, taxonomy)
+    languages = set(snapshot.examples.corpus.word_languages)
     packed = []
     for method in Method:
         miner = Miner(snapshot.examples.corpus, SETTINGS[method]) if members else None
@@ -63,11 +64,12 @@ def mine_keywords(system: System, batch: Sequence[Job]) -> None:
             given = advice.get(class_id, []) if method is Method.DEFAULT else []
             mined = []
             if miner and class_id in members:
-                network = miner.network(members[class_id], (a.key for a in given if not a.pinned))
+                banned = advised_keys((each for each in given if not each.pinned), languages)
+                network = miner.network(members[class_id], banned)
                 mined = network.keywords()
                 if method is Method.DEFAULT:
                     networks[class_id] = term_network(network)
-            keywords[class_id] = with_advice(mined, given)
+            keywords[class_id] = with_advice(mined, given, languages)
         packed += pack_keywords(version, method, keywords) + pack_keywords(
             version, THESAURUS, networks
         )

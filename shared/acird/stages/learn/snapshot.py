@@ -49,7 +49,7 @@ _FORMAT = (
     Layout(
         "Corpus",
         Corpus,
-        "words tokens weights starts title_lengths sites embeddings embedder".split(),
+        "words tokens weights starts title_lengths sites embeddings embedder word_languages".split(),
     ),
     Layout("Class", Class, "id name parents labels description uri code manual_only inbox".split()),
     Layout("KeywordAdvice", KeywordAdvice, "key term pinned".split()),
@@ -112,7 +112,6 @@ def class_names(
 
     taxonomy = Taxonomy(map(with_pins, current.taxonomy))
     classes = fileable_classes(examples.labels, taxonomy)
-    pages = name_pages(
-        classes, taxonomy, current.analyser, embedder.embed_query if embedder else None
-    )
+    embed = embedder.embed_query if embedder else None
+    pages = name_pages(classes, taxonomy, current.analyser, embed, examples.corpus.main_language())
     return Corpus.of(pages, identity_of(embedder))

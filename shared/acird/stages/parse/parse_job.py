@@ -36,6 +36,7 @@ from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import delete_downloads, get_downloads
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, Kind, Priority
+from acird.storage.catalog.lexicon import note_languages, outdate_lexicon
 from acird.storage.catalog.pages import (
     StoredPage,
     get_pages,
@@ -171,6 +172,7 @@ def _store(
     fetched = [each for each in ready.values() if "served_digest" in each.reading.changes]
     drop_unused_contents(db, contents_of(each.page for each in fetched))
     doubt_shared_texts(db, _served_texts(ready))
+    _note_languages(db, [each for each in ready.values() if each.languages])
 
     pages = get_pages(db, ready)
     pages |= {page.id: page for page in follow_canonicals(db, pages.values())}
@@ -181,6 +183,14 @@ def _store(
     # Should this process end before it has indexed them, these jobs do it.
     jobs.enqueue(db, Kind.INDEX, regrouped - ready.keys(), priority)
     return regrouped
+
+
+def _note_languages(db: Connection, stemmed: Sequence[Ready]) -> None:
+    if stemmed:
+        note_languages(db, {code for each in stemmed for code in each.languages})
+    # Pages that are analysed again may get new terms, but the lexicon watches only their count.
+    if any(each.page.analyser not in ("", each.reading.changes["analyser"]) for each in stemmed):
+        outdate_lexicon(db)
 
 
 def _served_texts(ready: Mapping[int, Ready]) -> dict[str, bool]:

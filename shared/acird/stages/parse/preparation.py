@@ -41,6 +41,8 @@ class Ready:
     analysis: PackedAnalysis | None = None
     tokens: Tokens | None = None
     embedding: "Array | None" = None
+    # The languages whose own stems are among the tokens.
+    languages: frozenset[str] = frozenset()
 
     @property
     def reads_otherwise(self) -> bool:
@@ -99,7 +101,9 @@ def _packed(analyser: Analyser, page: StoredPage, reading: Reading) -> Ready:
     ready.analysis = PackedAnalysis(
         page.id, analysis.tag_counts, compress(analysis.text), compress(encoded), doubted
     )
-    ready.tokens = tokens_of(analyser, page, analysis.runs + reading.doubted_runs)
+    indexed_runs = analysis.runs + reading.doubted_runs
+    ready.tokens = tokens_of(analyser, page, indexed_runs)
+    ready.languages = frozenset(run.language for run in indexed_runs if run.language)
     ready.reading.changes |= PageChanges(
         # If it is a duplicate, regrouping hides it again.
         visible=True,

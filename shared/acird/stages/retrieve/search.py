@@ -2,15 +2,20 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.method.knowledge.keywords import Method
-from acird.method.search.class_phase import ClassMatch, keyword_keys, match_classes, name_postings
-from acird.method.search.engine import InClasses, Index, Phrase, Ranking
+from acird.method.search.class_phase import (
+    ClassMatch,
+    keyword_postings,
+    match_classes,
+    name_postings,
+)
+from acird.method.search.engine import InClasses, Index, Ranking
 from acird.method.search.finder import Finder
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.page_phase import POOL, Candidate
@@ -18,6 +23,7 @@ from acird.method.search.query import Query, read_query
 from acird.method.search.results import ClassBranch, Hit, Mode, ScoreParts, SearchResult
 from acird.method.search.snippets import Highlighter
 from acird.method.search.tree import Branch, build_tree
+from acird.method.text.languages import Language, get_language
 from acird.method.text.words import is_unspaced, term_of
 from acird.runtime.embeddings import query_cosines
 from acird.runtime.index_sync import ensure_index
@@ -53,12 +59,15 @@ def search_pages(
         _check_index(system.catalog, system.index, current.state.index_owner)
         if mode is Mode.PAPER and not current.state.model:
             mode = Mode.FLAT
-        query = read_query(text, current.analyser, current.taxonomy)
+        lexicon = load_lexicon(system.catalog, db, current.state)
+        query = read_query(
+            text, current.analyser, current.taxonomy, current.state.languages, lexicon
+        )
         if within is not None:
             query.narrow(
                 InClasses(frozenset(current.taxonomy.subtree(current.taxonomy[within].id)))
             )
-        lexicon, rows = load_lexicon(system.catalog, db, current.state), FoundPages(db)
+        rows = FoundPages(db)
         finder = Finder(
             system.index,
             current.taxonomy,
@@ -73,16 +82,16 @@ def search_pages(
             offset + limit,
         )
         window = found.ranked[offset : offset + limit]
-        highlighter = Highlighter([*query.words, *query.spellings])
+        highlighter_for = cache(partial(Highlighter, [*query.words, *query.spellings]))
         with_twins = [page.id for page in window if rows[page.id].has_twins]
-        twins = choose_twins(db, with_twins, query, highlighter)
+        twins = choose_twins(db, with_twins, query, highlighter_for(query.languages.likeliest))
         texts = get_texts(db, [*(p.id for p in window), *(t.page.id for t in twins.values())])
     tree = build_tree(found.ranked[:POOL], found.placements, current.taxonomy)
     return SearchResult(
         total=sum(found.placements.values()),
         unfiled=found.placements.get((), 0),
         pages=[
-            _hit(page, rows[page.id], twins.get(page.id), texts, highlighter, current)
+            _hit(page, rows[page.id], twins.get(page.id), texts, highlighter_for, current)
             for page in window
         ],
         classes=_branches(tree, rows, current),
@@ -114,14 +123,13 @@ def _match_classes(
     state, sources = current.state, []
     if state.model:
         method = Method.PAPER if mode is Mode.PAPER else Method.DEFAULT
-        sources.append(index.match_keywords(state.model, method, keyword_keys(query.terms)))
+        look_up = partial(index.match_keywords, state.model, method)
+        sources += keyword_postings(query.word_of_term, look_up)
     if mode is Mode.BLENDED:
+        language = query.languages.likeliest
         stamps = (state.classes_stamp, state.analyser_stamp)
-        sources.append(
-            catalog.cache.get(
-                "names", stamps, lambda: name_postings(current.taxonomy, current.analyser)
-            )
-        )
+        load = partial(name_postings, current.taxonomy, current.analyser, language)
+        sources.append(catalog.cache.get(f"names {language.code}", stamps, load))
     return match_classes(query.terms, sources, current.taxonomy)
 
 
@@ -130,10 +138,11 @@ def _hit(
     facts: PageFacts,
     twin: TwinHit | None,
     texts: Mapping[int, str],
-    highlighter: Highlighter,
+    highlighter_for: Callable[[Language], Highlighter],
     current: Current,
 ) -> Hit:
     row = twin.page if twin else facts
+    highlighter = highlighter_for(get_language(facts.language))
     snippet = highlighter.snippet(texts.get(row.id, ""))
     return Hit(
         id=row.id,
@@ -180,6 +189,7 @@ def _corrected(index: Index, text: str, query: Query, lexicon: Lexicon) -> str |
     for word in unknown[:_MOST_CORRECTIONS]:
         better = lexicon.correct(word)
         # The lexicon lags the index, so ask whether the word really is nowhere.
-        if better and not index.search(Phrase((term_of(word),)), Ranking(), 1).hits:
+        any_form = query.languages.phrase([word], or_compounds=True)
+        if better and not index.search(any_form, Ranking(), 1).hits:
             corrected = re.sub(rf"\b{re.escape(word)}\b", better.replace("\\", ""), corrected)
     return None if corrected == text else corrected

@@ -11,22 +11,28 @@ from acird.storage.catalog.job_kinds import BATCH_BYTES
 from acird.storage.catalog.tables import analyses
 
 _SIDE_MARK = "~"
+_LANGUAGE_MARK = ":"
 _TEXTS = select(*analyses.c["page_id", "text"]).where(among(analyses.c.page_id))
 
 
 def encode_runs(runs: Sequence[Run]) -> str:
-    """A line for each run: its weight, with a mark before it for side text, then its words."""
-    return "\n".join(
-        f"{_SIDE_MARK * run.is_side}{run.weight:g} {' '.join(run.words)}" for run in runs
-    )
+    """A line for each run, such as `~0.5:de Start Kontakt`: its weight, and then its words.
+
+    Side text has a mark before the weight, and a language with its own stems follows it.
+    """
+    lines = []
+    for run in runs:
+        language = run.language and _LANGUAGE_MARK + run.language
+        lines.append(f"{_SIDE_MARK * run.is_side}{run.weight:g}{language} {' '.join(run.words)}")
+    return "\n".join(lines)
 
 
 def decode_runs(encoded: str) -> list[Run]:
     runs = []
     for line in encoded.split("\n"):
-        weight, *words = line.split(" ")
-        is_side = weight.startswith(_SIDE_MARK)
-        runs.append(Run(float(weight.removeprefix(_SIDE_MARK)), words, is_side=is_side))
+        head, *words = line.split(" ")
+        weight, _, language = head.removeprefix(_SIDE_MARK).partition(_LANGUAGE_MARK)
+        runs.append(Run(float(weight), words, head.startswith(_SIDE_MARK), language))
     return runs
 
 

@@ -1,8 +1,10 @@
 """The stored lexicon: the words of all pages."""
 
+from collections.abc import Set
+
 from sqlalchemy import Connection, delete, select
 
-from acird.storage.catalog.state import new_stamp, set_state
+from acird.storage.catalog.state import new_stamp, read_state, set_state
 from acird.storage.catalog.tables import lexicon
 
 
@@ -19,3 +21,11 @@ def get_lexicon(db: Connection) -> str:
 
 def outdate_lexicon(db: Connection) -> None:
     set_state(db, lexicon_pages=-1)
+
+
+def note_languages(db: Connection, used: Set[str]) -> None:
+    """Record any language that is new to the directory, so that the next query is read in it."""
+    known = read_state(db).languages
+    if not used <= set(known):
+        set_state(db, languages=sorted({*known, *used}))
+        outdate_lexicon(db)

@@ -18,6 +18,7 @@ class PageFacts(NamedTuple):
     id: int
     url: str
     title: str
+    language: str
     placement: str
     soft_labels: str
     signature: str

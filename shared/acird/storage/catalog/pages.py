@@ -66,6 +66,8 @@ class StoredPage(NamedTuple):
 
     title: str
     language: str
+    # The version of the analyser that last read it.
+    analyser: str
     # Digests of main text: the good content's, the former content's, and the last fetch's.
     text_digest: str
     former_text_digest: str

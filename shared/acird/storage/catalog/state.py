@@ -22,6 +22,8 @@ class State(BaseModel, frozen=True):
     restored_stamp: str = ""
     lexicon_stamp: str = ""
     lexicon_pages: int = 0
+    # Those with stems of their own that any page has had. Queries are read in each.
+    languages: list[str] = []
     model: int | None = None
     # What the last learning run saw. It outlasts a rollback, which the next run would else undo.
     learned_from: str = ""
@@ -53,6 +55,7 @@ class StateChanges(TypedDict, total=False):
     restored_stamp: str
     lexicon_stamp: str
     lexicon_pages: int
+    languages: list[str]
     model: int
     learned_from: str
     compounds_from: str

@@ -6,6 +6,7 @@ from typing import Any
 
 from acird.method.search.engine import (
     BM25_K1,
+    FAINT_WEIGHT,
     HINT_WEIGHT,
     AllOf,
     AnyOf,
@@ -76,11 +77,16 @@ def page_source(document: IndexedPage) -> Json:
 def search_body(
     condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None
 ) -> Json:
-    weights = {**dict.fromkeys(ranked_by.hints, HINT_WEIGHT), **Counter(ranked_by.words)}
+    weights = {
+        **dict.fromkeys(ranked_by.faint, FAINT_WEIGHT),
+        **dict.fromkeys(ranked_by.hints, HINT_WEIGHT),
+        **Counter(ranked_by.words),
+    }
     scoring = [
         {"bool": {"must": _query(phrase, 0), "boost": weight}} for phrase, weight in weights.items()
     ]
-    if scoring and ranked_by.finds_exactly(condition):
+    # Without the filter, a hint alone would find a page.
+    if scoring and not ranked_by.hints and ranked_by.finds_exactly(condition):
         query: Json = {"should": scoring}
     else:
         query = {"filter": [_query(condition, _MOST_LEVELS)], "should": scoring}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from acird.method.search.engine import (
     BM25_K1,
+    FAINT_WEIGHT,
     HINT_WEIGHT,
     AllOf,
     AnyOf,
@@ -41,7 +42,7 @@ def search_statements(
     sets = _Sets()
     found, others = sets.name(condition), sets.name(beyond or AnyOf(()))
     prefix = "WITH " + ", ".join(sets.definitions)
-    score, joined = "0.0", {"words": 1.0, "hints": HINT_WEIGHT}
+    score, joined = "0.0", {"words": 1.0, "hints": HINT_WEIGHT, "faint": FAINT_WEIGHT}
     sets.parameters |= {name: " OR ".join(map(_match, getattr(ranked_by, name))) for name in joined}
     source = found
     if ranked_by.words and ranked_by.finds_exactly(condition):

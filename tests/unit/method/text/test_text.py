@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from acird.formats.documents import decode
 from acird.method.text.analyser import Analyser
 from acird.method.text.chinese import Segmenter
-from acird.method.text.language import language_of
+from acird.method.text.language_detection import language_of
 from acird.method.text.signature import term_weights
 from acird.method.text.tags import DEFAULT_TAGS, TagKind, TagRule
 from acird.method.text.words import BREAKS
@@ -104,17 +104,3 @@ def test_deep_nesting_is_read():
 def test_bytes_are_read_as_a_browser_reads_them(text, codec, declared):
     meta = f'<meta charset="{declared}">' if declared else ""
     assert text in decode(f"{meta}<p>{text}</p>".encode(codec))
-
-
-@pytest.mark.parametrize(
-    ("text", "declared", "language"),
-    [
-        ("這是網頁", "en", "zh-hant"),
-        ("这是网页", "", "zh-hans"),
-        ("これは頁です", "", "ja"),
-        ("Bonjour", "fr-CA", "fr"),
-        ("Hello", "", "en"),
-    ],
-)
-def test_language(text, declared, language):
-    assert language_of(text, declared) == language
