@@ -259,3 +259,42 @@ def test_what_strangers_send_is_parsed_under_the_cap(learned, local):
     bookmarks = "<!DOCTYPE NETSCAPE-Bookmark-file-1>" + UNCLOSED_FONTS.replace("<body>", "<dl>")
     [skip] = local.post("/api/v1/imports", files={"file": ("b.html", bookmarks)}).json()["skips"]
     assert (skip["file"], "limit of 500 MB" in skip["reason"]) == ("b.html", True)
+
+
+def test_a_page_is_edited_deleted_and_brought_back(directory, local):
+    directory.add([{"url": "urn:a", "title": "Old", "description": "note", "text": "words"}])
+    edit = {"title": "", "tags": ["b", "B", "a, c"], "saved": "2024-01-31"}
+    page = local.patch("/api/v1/pages/1", json=edit).json()
+    assert (page["title"], page["description"], page["tags"]) == ("", "note", ["b", "a, c"])
+    assert page["saved"] == "2024-01-31T00:00:00Z"
+    assert "ISO 8601" in local.patch("/api/v1/pages/1", json={"saved": "soon"}).json()["detail"]
+
+    local.delete("/api/v1/pages/1")
+    assert local.get("/api/v1/pages/1").status_code == 404
+    assert [each["url"] for each in local.get("/api/v1/deleted").json()] == ["urn:a"]
+    assert local.post("/api/v1/pages/1/undelete").json() == page
+    local.delete("/api/v1/pages/1?purge=true")
+    assert local.post("/api/v1/pages/1/undelete").status_code == 404
+
+
+def test_the_edit_form_saves_only_what_was_changed(directory, local):
+    directory.add([{"url": "urn:a", "tags": ["a, c"], "saved": "2024-01-31T09:30:00Z"}])
+    unchanged = {
+        "tags": "a, c",
+        "old_tags": "a, c",
+        "saved": "2024-01-31",
+        "old_saved": "2024-01-31",
+    }
+    screen = local.post("/pages/1/edit", data={"description": "<b>mine</b>", **unchanged}).text
+    page = local.get("/api/v1/pages/1").json()
+    assert (page["tags"], page["saved"]) == (["a, c"], "2024-01-31T09:30:00Z")
+    assert '<p class="note">&lt;b&gt;mine&lt;/b&gt;</p>' in screen
+
+
+def test_a_link_to_a_merged_class_leads_to_its_successor(directory, local):
+    directory.add([{"url": "urn:a", "text": "leaf", "classes": ["Tea", "Drinks"]}])
+    local.post("/api/v1/classes/1/merge", json={"into": "Drinks"})
+    assert local.get("/directory/1").url.path == "/directory/2"
+    assert local.get("/api/v1/classes/1").json()["class"] == "Drinks"
+    assert local.get("/api/v1/search?q=leaf&within=1").json()["total"] == 1
+    assert local.delete("/api/v1/classes/1").status_code == 404
