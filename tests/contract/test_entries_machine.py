@@ -121,7 +121,9 @@ class Entries(RuleBasedStateMachine):
         for key in ("title", "description"):
             assert now[key] == (before if (url, key) in self.edited else record)[key]
         assert set(before["tags"] or ()) <= set(now["tags"] or ())
-        assert set(before["classes"]) <= set(now["classes"]) <= {path, *before["classes"]}
+        # The path may be one that an edit has since turned into another.
+        assert set(before["classes"]) <= set(now["classes"])
+        assert len(now["classes"]) <= len(before["classes"]) + 1
         assert now["rejected"] == before["rejected"]
 
     @rule(url=urls)

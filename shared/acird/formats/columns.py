@@ -24,6 +24,7 @@ _HEADINGS = {
     "text": "text content body 內容 内容",
     "html": "html",
     "rejected": "rejected",
+    "model_classes": "modelclasses",
     "id": "id uniqueid code iabcode notation 編號 编号",
     "uri": "uri",
     "parent": "parent parents parentid parentcode parenturi broader 上層 上级",

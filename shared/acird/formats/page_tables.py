@@ -32,9 +32,12 @@ def read_page_rows(
 
 def _read_row(columns: Columns, row: Row, find_date_order: Callable[[], DateOrder]) -> list[Item]:
     cells = list(map(_unguarded, row.cells))
-    # "Address" may be a street, beside a "Website".
     addresses = [with_scheme(cell) for cell in columns.cells(cells, "url")]
+    # "Address" may be a street, beside a "Website".
     url = next(filter(_ADDRESS.match, addresses), "")
+    if "model_classes" in columns.roles:
+        # ACIRD's own export has identifiers, and `doc:1` is not a host with its port.
+        url = columns.cell(cells, "url")
     if addresses and not url:
         return [Skip(row.line, f"{addresses[0][:80]} is not an address")]
     # An excerpt follows the note. As the page's text, it would stop the page being fetched.

@@ -81,6 +81,24 @@ def _stored(db: Connection, analyser: Analyser, ids: list[int]) -> list[IndexedP
         runs = decode_runs(encoded)
         if page_id in doubted:
             runs += decode_runs(doubted[page_id])
+        if page_id in duplicates:
+            runs += _added_words(db, pages[page_id], runs, duplicates[page_id])
         tokens[page_id] = tokens_of(analyser, pages[page_id], runs, duplicates.get(page_id, ()))
     purged = [IndexedPage(each, LAST_REVISION, None) for each in ids if each not in pages]
     return indexed_pages(pages.values(), tokens, duplicates) + purged
+
+
+def _added_words(
+    db: Connection, page: StoredPage, runs: Sequence[Run], duplicates: Sequence[StoredPage]
+) -> list[Run]:
+    """The few words by which the copies that name a page as canonical differ from it."""
+    copies = [each.id for each in duplicates if each.text_digest != page.text_digest]
+    if not copies:
+        return []
+    known, added = {word for run in runs for word in run.words}, []
+    for encoded in get_runs(db, copies).values():
+        for run in decode_runs(encoded):
+            if words := [word for word in run.words if word not in known]:
+                known.update(words)
+                added.append(run._replace(words=words))
+    return added

@@ -53,11 +53,13 @@ def settle(
 
 
 def counted_filings(db: Connection, page: StoredPage, taxonomy: Taxonomy) -> list[Filing]:
-    """The filings and rejections that decide where a page shows: its own, and its twins'."""
-    shown_id = page.duplicate_of or page.id
-    own = get_filings(db, [shown_id])[shown_id]
-    of_twins = _filings_of_duplicates(db, [shown_id])[shown_id]
-    return out_of_inboxes(with_twins(own, of_twins), taxonomy)
+    """A page's filings and rejections that count. One that nobody has filed goes by its twins'."""
+    own = get_filings(db, [page.id])[page.id]
+    if (page.duplicate_of or page.has_twins) and not any(each.is_by_people for each in own):
+        shown_id = page.duplicate_of or page.id
+        of_shown = get_filings(db, [shown_id])[shown_id]
+        own = with_twins(of_shown, _filings_of_duplicates(db, [shown_id])[shown_id])
+    return out_of_inboxes(own, taxonomy)
 
 
 def _settle(

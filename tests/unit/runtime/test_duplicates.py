@@ -135,3 +135,16 @@ def test_a_crawled_page_is_recrawled_after_export_and_import(directory, system, 
         crawl(second.system, site / "p", site / "given")
         assert [hit.title for hit in second.search("fresh").pages] == ["Fresh"]
     assert "/given" not in site.paths()
+
+
+@pytest.mark.usefixtures("twins")
+def test_moving_one_twin_leaves_the_others_filing(directory, system):
+    directory.add([{"url": "urn:other", "classes": ["Mice"]}])
+    advise(system, [where(system, LATEST).id], Action.MOVE, ["Mice"])
+    assert directory.search("quokka").pages[0].classes == ["Class 1", "Mice"]
+
+
+def test_a_copy_is_found_by_the_words_that_it_adds(directory, system):
+    submit_urls(system, [LATEST, FIRST])
+    serve(system, {LATEST: GUIDE, FIRST: f"<link rel=canonical href=/latest>{GUIDE} Wombat"})
+    assert (found(directory, "quokka"), found(directory, "wombat")) == ([LATEST], [FIRST])

@@ -24,6 +24,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _PARKED = "a parked domain"
+_LOGIN_FORM = "a login form"
 _SIGNS = {
     _PARKED: _any_of(
         r"(?:this|the) domain(?: name)? (?:\S+\.\S+ )?(?:is|may be|has been) (?:for sale|parked)",
@@ -42,18 +43,22 @@ _SIGNS = {
         r"(?:under|undergoing|performing)(?: \w+){0,2} maintenance|in maintenance mode",
         r"^(?:site |scheduled )?maintenance(?: mode)?\W*$|temporarily (?:unavailable|offline|down)",
         r"(?:we'll|we’ll|will) be (?:right back|back (?:soon|shortly|online))",
-        r"(?:site|page) is under construction|wartungsarbeiten|(?:site|actuellement) en maintenance",
+        r"(?:site|page) is under construction|we(?: are|'re) updating (?:the|our) (?:web)?site",
+        r"wartungsarbeiten|wartungsmodus|\ben (?:maintenance|mantenimiento)|\bem manutenção",
+        r"\bin (?:manutenzione|onderhoud)|технически[ех] работ|техническом обслуживании|점검 ?중",
         r"(?:系統|系统|網站|网站|伺服器|服务器)(?:正在)?(?:維護|维护|升級|升级)中|メンテナンス中",
     ),
     "an error page": _any_of(
-        r"^(?:error )?(?:[45]\d\d\W+)?(?:page |file )?not found\W*$|^(?:error )?404\W*(?:error)?$",
+        r"^(?:error )?(?:[45]\d\d\W+)?(?:page |file )?not found(?:\W*$| [|–-] )",
+        r"^(?:error )?404\W*(?:error)?$|(?:can't|can’t|cannot|couldn't) find (?:that|the|this) page",
+        r"seite (?:wurde )?nicht gefunden|page introuvable|página no encontrada|страница не найдена",
         r"page (?:you (?:are|were) looking for|you requested) (?:\w+ )?(?:not|n't|cannot|no longer)",
         r"^(?:[45]\d\d\W+)?(?:access denied|forbidden|service unavailable|bad gateway)\W*$",
         r"^(?:[45]\d\d\W+)?(?:too many requests|internal server error|something went wrong)\W*$",
         r"error establishing a database connection|^welcome to nginx|^apache2 \w+ default page",
         r"(?:頁面|页面|網頁|网页)(?:不存在|未找到)|找不到(?:頁面|页面|網頁|网页)",
     ),
-    "a login form": _any_of(
+    _LOGIN_FORM: _any_of(
         r"(?:please|must|need to) (?:log|sign) ?in to (?:continue|view|see|read|access)",
         r"your session has expired|請先登入|请先登录",
     ),
@@ -61,7 +66,8 @@ _SIGNS = {
 }
 _LOGIN = _any_of(r"\b(?:log|sign)[ -]?(?:in|on)\b|登入|登录|登錄")
 _WAITS_FOR_SCRIPT = _any_of(
-    r"^\W*(?:loading|please wait|載入中|加载中)|(?:enable|requires?) javascript"
+    r"^\W*(?:loading|please wait|載入中|加载中)|(?:enable|requires?) javascript",
+    r"\A[\w ]{1,30}(?:…|\.\.\.)\Z",
 )
 SHELL = "a page that needs JavaScript"
 
@@ -77,7 +83,8 @@ def find_placeholder(
     tree: LexborHTMLParser | None, title: str, text: str, side_text: str = ""
 ) -> Placeholder | None:
     if len(text) > _LONGEST_PLACEHOLDER:
-        return None
+        is_login = tree and _LOGIN.search(title) and asks_for_password(tree)
+        return Placeholder(_LOGIN_FORM, is_sure=False) if is_login else None
     kind = _kind(tree, title, text)
     # A parked domain says so in a banner. Other signs in side text are a real page's dialogs.
     if not kind and len(side_text) <= _LONGEST_PLACEHOLDER and _SIGNS[_PARKED].search(side_text):
@@ -97,9 +104,20 @@ def has_few_words(text: str) -> bool:
     return len(text) <= _FEW_WORDS_CHARACTERS
 
 
-def has_collapsed(before: str, after: str) -> bool:
-    """Whether an article has given way to a few words."""
-    return len(before) > _LONGEST_PLACEHOLDER and has_few_words(after)
+def asks_for_password(tree: LexborHTMLParser | None) -> bool:
+    return bool(tree and tree.css_first("input[type=password i]"))
+
+
+def may_be_placeholder(text: str) -> bool:
+    return len(text) <= _LONGEST_PLACEHOLDER
+
+
+def has_collapsed(before: str, after: str, *, has_new_title: bool) -> bool:
+    """Whether a text has given way to a far shorter one, as it would to a notice in any language."""
+    if len(before) > _LONGEST_PLACEHOLDER and has_few_words(after):
+        return True
+    is_far_shorter = not has_few_words(before) and 2 * len(after) < len(before)
+    return has_new_title and is_far_shorter and may_be_placeholder(after)
 
 
 def keeps_text(before: str, after: str) -> bool:
@@ -116,12 +134,12 @@ def _kind(tree: LexborHTMLParser | None, title: str, text: str) -> str | None:
     for kind, sign in _SIGNS.items():
         if sign.search(whole):
             return kind
-    if tree and tree.css_first("input[type=password i]"):
+    if tree and asks_for_password(tree):
         # Many real pages have a login box in a corner, so it must be what the page is about.
         heading = tree.css_first("h1")
         about = f"{title} {heading.text() if heading else ''}"
         if _LOGIN.search(about) or (not about.strip() and len(text) < _MOST_PROSE):
-            return "a login form"
+            return _LOGIN_FORM
     if tree and is_shell(tree, text):
         return SHELL
     return None

@@ -25,6 +25,7 @@ from acird.storage.catalog.classes import (
 )
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import pages_in
+from acird.storage.catalog.former_paths import forget_paths, remember_paths
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.listings import placements
 
@@ -170,6 +171,7 @@ def _apply(
         class_id = edit(db, before)
         after = commit_classes(db)
         successors = get_successors(db, (each.id for each in before if each.id not in after))
+        _remember_moves(db, before, after)
         request_learning(db, system.settings.learn_delay)
         if dry_run:
             db.rollback()
@@ -182,6 +184,12 @@ def _apply(
         pages=sum(count for own, count in placed.items() if touched & before.covering(own)),
         applied=not dry_run,
     )
+
+
+def _remember_moves(db: Connection, before: Taxonomy, after: Taxonomy) -> None:
+    old, new = ({side.path(each.id): each.id for each in side} for side in (before, after))
+    remember_paths(db, {path: class_id for path, class_id in old.items() if path not in new})
+    forget_paths(db, new.keys() - old.keys())
 
 
 def _path_changes(

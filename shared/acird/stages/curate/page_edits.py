@@ -70,12 +70,13 @@ def _changes(page: StoredPage, edit: PageEdit) -> PageChanges:
 
 def _trusting(page: StoredPage) -> PageChanges:
     if page.doubted_content in ("", digest(*Content())):
-        raise ConflictError("the page has no text in doubt")
+        raise ConflictError("the page has no text in doubt that may be kept")
     return PageChanges(
         content=page.doubted_content,
         doubted_content="",
         former_content="",
-        trusted_digest=page.served_digest,
+        trusted_digest=page.served_digest or page.doubted_content,
+        final_url=None,
         link=LinkState.LIVE,
         cause="",
         etag=None,

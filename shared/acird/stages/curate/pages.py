@@ -8,7 +8,6 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.languages import get_language
 from acird.method.text.signature import term_weights
 from acird.results import ClassPath, PageLink, Result, moment
-from acird.runtime.filing_rules import out_of_inboxes
 from acird.runtime.placement import counted_filings
 from acird.stages.curate.advice import Advice, described
 from acird.stages.ingest.link_rot import LinkStatus, link_of
@@ -16,7 +15,7 @@ from acird.stages.retrieve.twin_hits import link_to
 from acird.storage.catalog.advice import page_history
 from acird.storage.catalog.analyses import decode_runs, get_runs, get_tag_counts, get_texts
 from acird.storage.catalog.database import Catalog, Connection
-from acird.storage.catalog.filings import FiledBy, Filing, get_filings
+from acird.storage.catalog.filings import FiledBy, Filing
 from acird.storage.catalog.job_kinds import JobState
 from acird.storage.catalog.job_reports import JobReport, jobs_of_page
 from acird.storage.catalog.pages import (
@@ -113,12 +112,10 @@ def page_detail(catalog: Catalog, page_id: int, *, for_public: bool = False) -> 
 
 def _detail(catalog: Catalog, page_id: int) -> PageDetail:
     with catalog.read(snapshot=True) as db:
+        if get_deleted(db, [page_id]):
+            raise NotFoundError(f"page {page_id} was deleted; an editor can bring it back")
         page, taxonomy = get_page(db, page_id), catalog.current(db).taxonomy
         counted = counted_filings(db, page, taxonomy)
-        # A page that nobody has filed shows where its twins are.
-        own = get_filings(db, [page_id])[page_id]
-        if any(each.is_by_people for each in own):
-            counted = out_of_inboxes(own, taxonomy)
         filings = [_described_filing(each, taxonomy) for each in counted]
         state, why = _whereabouts(db, page)
         return PageDetail(

@@ -15,6 +15,7 @@ from acird.storage.catalog.contents import contents_of, drop_unused_contents, st
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.downloads import delete_downloads
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
+from acird.storage.catalog.former_paths import classes_formerly_at
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.pages import NewPage, StoredPage, create_pages, find_pages, update_pages
 from acird.storage.catalog.submissions import NO_LINKS, add_members, member_depths
@@ -57,6 +58,8 @@ def store_records(catalog: Catalog, records: Sequence[Record], intake: Intake) -
         changed_ids = _update_known(db, known, incoming, intake.submission_id)
         ids = {key: new_ids.get(key) or known[key].id for key in incoming}
 
+        if known and intake.filed_by is FiledBy.IMPORT:
+            _follow_class_edits(catalog, db, {known[key].id: incoming[key] for key in known})
         wishes = {ids[key]: (page.classes, page.rejected) for key, page in incoming.items()}
         refiled = file_pages(catalog, db, wishes, intake.filed_by, intake.who)
         unparsed = {*new_ids.values(), *changed_ids}
@@ -96,6 +99,26 @@ def _update_known(
     drop_unused_contents(db, contents_of(rewritten))
     delete_downloads(db, [page.id for page in rewritten])
     return [page_id for page_id, change in changes.items() if change]
+
+
+def _follow_class_edits(catalog: Catalog, db: Connection, known: Mapping[int, Incoming]) -> None:
+    """Read the old paths in records of known pages as the classes that they have become."""
+    paths = {path for page in known.values() for path in (*page.classes, *page.rejected)}
+    if not (moved := classes_formerly_at(db, paths)):
+        return
+    taxonomy, stored = catalog.current(db).taxonomy, get_filings(db, known)
+
+    def is_old(path: str, page_id: int) -> bool:
+        if path not in moved:
+            return False
+        # Where a new class has taken the path, only the page's own filings can tell.
+        newer, own = taxonomy.find(path), {filing.class_id for filing in stored[page_id]}
+        return newer is None or (moved[path] in own and newer not in own)
+
+    for page_id, page in known.items():
+        page.classes = [taxonomy.path(moved[p]) if is_old(p, page_id) else p for p in page.classes]
+        # A renamed class has kept its rejections, and a merged one's say nothing of the wider.
+        page.rejected = [path for path in page.rejected if not is_old(path, page_id)]
 
 
 def file_pages(

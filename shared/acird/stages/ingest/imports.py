@@ -14,12 +14,15 @@ from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
 from acird.stages.ingest.entries import Intake, store_records
 from acird.stages.ingest.schemes import apply_scheme
+from acird.storage.catalog.database import Connection
+from acird.storage.catalog.former_paths import classes_formerly_at
 from acird.storage.catalog.job_kinds import BATCH_BYTES, QueueName
 from acird.storage.catalog.pages import find_pages
 from acird.storage.catalog.submissions import Scope, create_submission
+from acird.storage.catalog.trash import find_deleted, list_deleted
 from acird.storage.catalog.unread import Unread, record_unread
 from acird.storage.queues.port import announce
-from acird.urls import page_key
+from acird.urls import page_key, shown
 
 _PAGES_AT_ONCE = 1_000
 _LISTED_SKIPS = 1_000
@@ -146,7 +149,7 @@ class Importer:
         if not items:
             return
         with self._system.catalog.write() as db:
-            applied = apply_scheme(db, items)
+            applied = apply_scheme(db, _without_former_folders(db, items))
             if self._options.dry_run:
                 self._previewed_taxonomy = applied.taxonomy
                 self._previewed_finder = ClassFinder(applied.taxonomy)
@@ -201,10 +204,35 @@ class Importer:
         with self._system.catalog.read() as db:
             return len(keys - find_pages(db, keys).keys())
 
+    def _note_deleted(self, records: list[Record]) -> None:
+        with self._system.catalog.read() as db:
+            if not list_deleted(db, 1, 0):
+                return
+            keys = {page_key(record.url) for record in records}
+            deleted = find_deleted(db, keys - find_pages(db, keys).keys())
+        self.report.notes += [
+            f"{shown(page.url)} had been deleted, and is now a new page" for page in deleted
+        ]
+
     def _store(self, records: list[Record]) -> int:
         options = self._options
         learn_delay = self._system.settings.learn_delay if options.learn else None
         intake = Intake(self._submission(), options.who, learn_delay, options.fetch)
+        self._note_deleted(records)
         new = store_records(self._system.catalog, records, intake)
         announce(self._system.broker, QueueName.PARSE, QueueName.FETCH)
         return new
+
+
+def _without_former_folders(db: Connection, items: list[ClassItem]) -> list[ClassItem]:
+    """Leave out the folders whose classes have been edited away. A new page in one brings it back."""
+    if any(item.is_row for item in items):
+        return items
+    gone = set(classes_formerly_at(db, (item.record.key for item in items)))
+    kept = []
+    for item in items:
+        if item.record.key in gone or gone.intersection(item.record.parents):
+            gone.add(item.record.key)
+        else:
+            kept.append(item)
+    return kept

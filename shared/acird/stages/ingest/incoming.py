@@ -82,7 +82,8 @@ class Incoming:
         return changes
 
     def _content_changes(self, page: StoredPage) -> PageChanges:
-        if not self.content or self.content.digest == page.content:
+        # A text that a crawl has since replaced comes from an old export.
+        if not self.content or self.content.digest in (page.content, page.former_content):
             return PageChanges()
         # Neither an empty text nor a crawl's replaces what a person gave.
         if page.content and (not self.size or (self.is_fetched and page.supplied)):

@@ -10,15 +10,22 @@ from acird.formats.documents import Document, read_document
 from acird.formats.titles import first_line
 from acird.method.text.analyser import Analyser, Analysis, Run
 from acird.method.text.links import canonical_address, followed_links, robot_directives
-from acird.method.text.placeholders import find_placeholder, has_few_words
+from acird.method.text.placeholders import (
+    asks_for_password,
+    find_placeholder,
+    has_few_words,
+    keeps_text,
+    may_be_placeholder,
+)
 from acird.method.text.spans import Markup, parse_html, read_html
-from acird.stages.parse.doubts import Fetch, doubt_about
+from acird.stages.parse.doubts import Shown, doubt_about_change, doubt_about_first
 from acird.storage.catalog.contents import Content, digest
 from acird.storage.catalog.downloads import Download
 from acird.storage.catalog.job_kinds import Cause
 from acird.storage.catalog.pages import LinkState, Origin, PageChanges, StoredPage
 from acird.urls import loose_form, page_key, site_of
 
+_QUOTED_CHARACTERS = 80
 _NOINDEX = Cause("noindex", "the page asks robots not to index it")
 # Two records that say only "N/A" or "See the website" are not one page.
 _LEAST_SUPPLIED_TWIN_CHARACTERS = 100
@@ -62,6 +69,15 @@ class _Parsed:
     @cached_property
     def text_digest(self) -> str:
         return digest(self.markup.title, " ".join(self.text.split())) if self.text else ""
+
+    @property
+    def start(self) -> str:
+        """Enough of it for an editor to tell what it is."""
+        words = " ".join(f"{self.markup.title} {self.text[:_QUOTED_CHARACTERS]}".split())
+        return words.replace("\x00", "")[:_QUOTED_CHARACTERS]
+
+    def shown_at(self, url: str) -> Shown:
+        return Shown(url, self.markup.title, self.text, asks_for_password(self.tree))
 
 
 class PageReader:
@@ -117,18 +133,19 @@ class PageReader:
         return reading
 
     def _doubt(self, served: _Parsed, download: Download, *, is_noindex: bool) -> str | None:
-        page = self._page
-        fetch = Fetch(
-            url=page.url,
-            final_url=download.url,
-            good_url=page.final_url if page.content else None,
-            text=served.text,
-            placeholder=find_placeholder(
-                served.tree, served.markup.title, served.text, served.markup.side_text
-            ),
-            is_noindex=is_noindex,
-        )
-        return doubt_about(fetch, lambda: self._stored.text if page.content else "")
+        page, markup = self._page, served.markup
+        if page.content and served.text_digest == page.text_digest:
+            return None
+        now = served.shown_at(download.url)
+        placeholder = find_placeholder(served.tree, markup.title, served.text, markup.side_text)
+        if page.content and self._stored.text:
+            # Trusting a page also trusts where it led, which was not kept.
+            good_url = page.final_url or (download.url if page.trusted_digest else page.url)
+            before = self._stored.shown_at(good_url)
+            doubt = doubt_about_change(page.url, before, now, placeholder, is_noindex=is_noindex)
+        else:
+            doubt = doubt_about_first(page.url, now, placeholder)
+        return f"{doubt}: “{served.start}”" if doubt and served.start and not is_noindex else doubt
 
     def _read_listing(self, document: Document, download: Download) -> Reading:
         reading = self._read_stored()
@@ -152,8 +169,12 @@ class PageReader:
             last_modified=download.headers.get("last-modified") if may_ask else None,
         )
         if page.content and served.text_digest != page.text_digest:
-            reading.changes["former_content"] = page.content
-            reading.changes["former_text_digest"] = page.text_digest
+            if not keeps_text(self._stored.text, served.text):
+                # Another text altogether. It may yet turn out to be one that many pages show.
+                reading.changes["former_content"] = page.content
+                reading.changes["former_text_digest"] = page.text_digest
+            elif not may_be_placeholder(served.text):
+                reading.changes |= PageChanges(former_content="", former_text_digest="")
         return reading
 
     def _read_doubted(

@@ -45,9 +45,7 @@ def _doubtful(pages: Collection[StoredPage], *, is_short: bool) -> list[StoredPa
         return strays if is_short else [page for page in strays if _text_before(page)]
     if not texts_before:
         places = {place_of(page.final_url or page.url) for page in pages}
-        titles = {page.given_title for page in pages} - {""}
-        is_unlikely = is_short or len(titles) >= _UNRELATED_PLACES
-        return strays if is_unlikely and len(places) >= _UNRELATED_PLACES else []
+        return strays if is_short and len(places) >= _UNRELATED_PLACES else []
     if fronts:
         # A front page's twins change along with it. Other pages have lost their own text.
         harmless = {"", *map(_text_before, fronts)}

@@ -7,6 +7,7 @@ from acird.method.search.engine import OnSite
 from acird.method.search.query import Query
 from acird.method.search.snippets import Highlighter
 from acird.results import PageLink
+from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.pages import StoredPage, get_pages
 from acird.storage.catalog.twins import get_duplicates
@@ -26,21 +27,37 @@ def choose_twins(
     """For each of these pages, the twin whose own title, note and tags fit the query best."""
     if not shown_ids:
         return {}
-    sites = [f".{each.site}" for each in query.filters if isinstance(each, OnSite)]
-
-    def fit(page: StoredPage) -> tuple[bool, int, int]:
-        is_on_site = all(f".{page.site}".endswith(site) for site in sites)
-        own_words = "\n".join([page.given_title, page.description, *page.tags])
-        return is_on_site, _matched(highlighter, own_words), _matched(highlighter, page.url)
-
     hits = {}
     duplicates = get_duplicates(db, shown_ids)
     for page in get_pages(db, shown_ids).values():
         twins = [page, *duplicates[page.id]]
-        best = max(twins, key=fit)
+        best = _best_fit(db, twins, query, highlighter)
         others = [each for each in twins if each is not best][:_LISTED_TWINS]
         hits[page.id] = TwinHit(best, list(map(link_to, others)))
     return hits
+
+
+def _best_fit(
+    db: Connection, twins: list[StoredPage], query: Query, highlighter: Highlighter
+) -> StoredPage:
+    sites = [f".{each.site}" for each in query.filters if isinstance(each, OnSite)]
+    # Copies that name a canonical page may differ from it by a few words.
+    by_text = {page.text_digest: page.id for page in reversed(twins[:_LISTED_TWINS])}
+    texts = get_texts(db, by_text.values()) if len(by_text) > 1 else {}
+    in_text = {
+        digest: _matched(highlighter, texts.get(each, "")) for digest, each in by_text.items()
+    }
+
+    def fit(page: StoredPage) -> tuple[bool, int, int, int]:
+        own_words = "\n".join([page.given_title, page.description, *page.tags])
+        return (
+            all(f".{page.site}".endswith(site) for site in sites),
+            _matched(highlighter, own_words),
+            in_text.get(page.text_digest, 0),
+            _matched(highlighter, page.url),
+        )
+
+    return max(twins, key=fit)
 
 
 def link_to(page: StoredPage) -> PageLink:

@@ -54,7 +54,7 @@ class StoredPage(NamedTuple):
     edited_fields: str
     # A person gave the content, so the page is never fetched.
     supplied: bool
-    # A text that many addresses show, and that an editor has said is this page's own.
+    # A digest of a text in doubt, which an editor has said is this page's own.
     trusted_digest: str
     deleted_at: float | None
 

@@ -78,6 +78,11 @@ class_successors = Table(
     Column("class_id", Id, primary_key=True, autoincrement=False),
     Column("successor_id", Id),
 )
+# Digests of the paths that classes had before an edit. The class may since have been merged.
+former_paths = Table(
+    "former_paths", metadata, Column("digest", Text, primary_key=True), _required("class_id", Id)
+)
+
 class_parents = Table(
     "class_parents",
     metadata,

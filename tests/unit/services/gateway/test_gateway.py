@@ -285,7 +285,8 @@ def test_the_edit_form_saves_only_what_was_changed(directory, local):
         "saved": "2024-01-31",
         "old_saved": "2024-01-31",
     }
-    screen = local.post("/pages/1/edit", data={"description": "<b>mine</b>", **unchanged}).text
+    local.post("/pages/1/edit", data={"description": "<b>mine</b>", **unchanged})
+    screen = local.get("/pages/1").text
     page = local.get("/api/v1/pages/1").json()
     assert (page["tags"], page["saved"]) == (["a, c"], "2024-01-31T09:30:00Z")
     assert '<p class="note">&lt;b&gt;mine&lt;/b&gt;</p>' in screen
@@ -294,7 +295,7 @@ def test_the_edit_form_saves_only_what_was_changed(directory, local):
 def test_a_link_to_a_merged_class_leads_to_its_successor(directory, local):
     directory.add([{"url": "urn:a", "text": "leaf", "classes": ["Tea", "Drinks"]}])
     local.post("/api/v1/classes/1/merge", json={"into": "Drinks"})
-    assert local.get("/directory/1").url.path == "/directory/2"
+    assert local.get("/directory/1").headers["location"] == "/directory/2"
     assert local.get("/api/v1/classes/1").json()["class"] == "Drinks"
     assert local.get("/api/v1/search?q=leaf&within=1").json()["total"] == 1
     assert local.delete("/api/v1/classes/1").status_code == 404

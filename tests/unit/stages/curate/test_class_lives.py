@@ -6,15 +6,15 @@ from acird.errors import ConflictError
 from acird.stages.curate.advice import Action, advise, undo
 from acird.stages.curate.class_edits import ClassChanges, change_class, delete_class, merge_class
 from acird.stages.retrieve.lattice import class_detail, resolve_class, surviving_class
-from tests.support.contents import exported, filed, records
+from tests.support.contents import exported, filed, paths, records
 from tests.support.crawling import where
 from tests.support.pages import new_page
 
 PAGE = "urn:0"
 
 
-def fill(directory, *paths):
-    directory.add({"url": f"urn:{n}", "text": "x", "classes": [p]} for n, p in enumerate(paths))
+def fill(directory, *classes):
+    directory.add({"url": f"urn:{n}", "text": "x", "classes": [p]} for n, p in enumerate(classes))
 
 
 def id_of(system, path):
@@ -143,3 +143,16 @@ def test_a_preview_names_where_each_subclass_goes_and_its_id_then_leads_there(di
     assert surviving_class(system.catalog, tea) == tea
     assert merge_class(system, food, "Shop").changes == preview.changes
     assert surviving_class(system.catalog, tea) == id_of(system, "Shop/Tea")
+
+
+@pytest.mark.parametrize("form", ["jsonl", "bookmarks"])
+def test_an_old_file_does_not_undo_edits_of_classes(directory, system, load, form):
+    fill(directory, "Old/Tea", "Food/Bread", "Food/Rye", "Money", "Old")
+    old_file = exported(directory, form)
+    change_class(system, id_of(system, "Old"), ClassChanges(name="New"))
+    advise(system, [1], Action.MOVE, ["Money"])
+    merge_class(system, id_of(system, "Food/Bread"), "Money")
+    delete_class(system, id_of(system, "Food/Rye"))
+    before = filed(directory), paths(directory)
+    load(old_file)
+    assert (filed(directory), paths(directory)) == before

@@ -115,7 +115,7 @@ def test_a_deleted_page_comes_back_whole(directory, system):
 def test_an_address_added_again_starts_afresh_and_is_not_overwritten(directory, system):
     directory.add([TEA])
     delete_pages(system, [1])
-    directory.add([{"url": URL, "title": "New"}])
+    assert "had been deleted" in directory.add([{"url": URL, "title": "New"}]).notes[0]
     with pytest.raises(ConflictError, match="added again as page 2"):
         undelete_pages(system, [1])
     delete_pages(system, [2])
@@ -165,3 +165,9 @@ def test_a_purge_leaves_no_trace_in_any_file(learned, system, deleted_first):
     # FTS5 stores a word without the start that it shares with the one before.
     files = [path for path in system.settings.data.rglob("*") if path.is_file()]
     assert [path.name for path in files if secret[2:].encode() in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize("form", ["csv", "bookmarks"])
+def test_identifiers_come_back_as_they_went_out(directory, load, form):
+    directory.add([{"url": "doc:1", "title": "One"}, {"url": "b123", "title": "Two"}])
+    assert load(exported(directory, form)).merged == 2

@@ -40,6 +40,11 @@ def found(directory, word):
         f"{NOINDEX}<title>Log in</title><input type=password>",
         "<div id=app>Loading…</div><script src=main.js></script>",
         "<p>Oops.",
+        f"{NOINDEX}<p>Volvemos pronto.",
+        "<title>Ei löydy</title><p>" + "Sivua ei valitettavasti löytynyt palvelimelta. " * 9,
+        "<title>Sign in</title><input type=password><p>" + "Terms apply to every visitor. " * 60,
+        "<title>Anmelden</title><input type=password><p>" + "Bitte erst anmelden. " * 80,
+        Served(article("error"), f"{SITE}/errors/404.html"),
         "",
         Served(article("front"), f"{SITE}/"),
         Served(article("front"), "https://www.buyer.test/en/"),
@@ -65,10 +70,11 @@ def test_good_text_outlasts_a_fetch_in_doubt_and_gives_way_to_good_text(director
     [
         Served(article("moved"), f"{SITE}/new/home/of/it"),
         Served(article("moved"), "https://other.test/docs/article"),
+        Served(article("moved"), f"{SITE}/guides/oauth-setup"),
         article("moved") + " The site is down for maintenance on Sunday.",
         "<title>Bike maintenance</title><p>movedx1 Oil the chain every month.",
     ],
-    ids=["moved", "other site", "a banner", "a subject"],
+    ids=["moved", "other site", "on sign-on", "a banner", "a subject"],
 )
 def test_a_real_change_is_taken(directory, system, answer):
     fetch(system, {URL: article("first", 20)})
@@ -146,3 +152,21 @@ def test_noindex_removes_the_text_and_keeps_what_a_person_said(directory, system
     serve(system, {URL: NOINDEX + article("first")})
     assert (found(directory, "firstx1"), found(directory, "remember")) == ([], [URL])
     assert "html" not in records(directory)[0]
+
+
+def test_mirrors_that_come_to_agree_are_twins(directory, system):
+    urls = [f"{SITE}/mirror{number}" for number in range(5)]
+    directory.add({"url": url, "title": f"My title {url[-1]}"} for url in urls)
+    serve(system, {url: f"{article('same')} footer{url[-1]}" for url in urls})
+    serve(system, dict.fromkeys(urls, f"{article('same')} news"))
+    [hit] = directory.search("news").pages
+    assert (len(hit.duplicates), hit.suspect) == (4, False)
+
+
+def test_a_trusted_redirect_is_followed_from_then_on(directory, system):
+    fetch(system, {URL: article("first")})
+    serve(system, {URL: Served(article("second"), f"{SITE}/docs")})
+    assert "“On second secondx0" in where(system, URL).why
+    edit_page(system, 1, PageEdit(trust=True))
+    serve(system, {URL: Served(article("third"), f"{SITE}/docs")})
+    assert found(directory, "thirdx1") == [URL]

@@ -69,6 +69,11 @@ def _change_tables() -> None:
         sa.Column("cause", sa.Text(), nullable=False),
         sa.Column("suffix", sa.Text(), nullable=False),
     )
+    op.create_table(
+        "former_paths",
+        sa.Column("digest", sa.Text(), primary_key=True),
+        sa.Column("class_id", Id, nullable=False),
+    )
     op.add_column("classes", _flag("inbox"))
     op.add_column("analyses", sa.Column("doubted_runs", sa.LargeBinary()))
     for (
