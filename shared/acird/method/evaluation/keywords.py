@@ -12,7 +12,7 @@ from acird.method.evaluation.report import KeywordReport, KeywordScore
 from acird.method.filing.examples import Examples
 from acird.method.knowledge.associations import pages_needed
 from acird.method.knowledge.keywords import Method
-from acird.method.knowledge.mining import SETTINGS, Miner, pages_under_classes
+from acird.method.knowledge.mining import ClassMiner, pages_under_classes
 from acird.method.knowledge.promotion import promote
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.knowledge.term_table import TermTable
@@ -68,10 +68,10 @@ def score_keywords(
         raise InputError(f"no class can be judged; the reference is {described}")
     scores = []
     for method in Method:
-        miner = Miner(examples.corpus, SETTINGS[method])
+        miner = ClassMiner(examples.corpus, method, members, taxonomy)
         counts = defaultdict(list)
         for class_id in judged:
-            network = miner.network(members[class_id])
+            network = miner.network(class_id)
             wanted = reference[class_id]
             grades = promote(network.supports, network.confidences).grades
             for selection, select in _SELECTIONS.items():

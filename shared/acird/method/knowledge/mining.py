@@ -1,9 +1,9 @@
 """Mine a class's keywords: supports, then associations, then promotion."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +13,16 @@ from acird.method.knowledge.associations import mine_confidences, pages_needed
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.keywords import KEYWORD_GRADE, ChainStep, Keyword, Method
 from acird.method.knowledge.promotion import promote
+from acird.method.knowledge.siblings import Siblings, TermUse
 from acird.method.knowledge.supports import class_supports, page_supports
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.knowledge.term_table import TermTable
 
 # The rules of a class form a square table, so only its best-supported terms enter. A chosen bound.
 NETWORK_TERMS = 2_000
+# The best terms that a class keeps however few pages have them. One page can prove no term at all.
+_FEWEST_TERMS = 3
+_TERMS_OF_ONE_PAGE = 10
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,10 @@ class MiningSettings:
     rule_pages: int = 1
     shrinkage: float = 0.0
     over_representation: float = 0.0
+    term_share: float = 0.0
+    standard_errors: float = 0.0
+    support_power: float = 1.0
+    apart_from_siblings: bool = False
     damped: bool = False
     subjects_only: bool = False
 
@@ -39,10 +47,14 @@ SETTINGS = {
     # Tuned on the training pages of the keyword benchmark. docs/learning.md gives each reason.
     Method.DEFAULT: MiningSettings(
         page_threshold=0.0,
-        rule_share=0.09,
+        rule_share=0.07,
         rule_pages=2,
         shrinkage=1.0,
         over_representation=3.0,
+        term_share=0.09,
+        standard_errors=0.75,
+        support_power=1 / 3,
+        apart_from_siblings=True,
         damped=True,
         subjects_only=True,
     ),
@@ -99,8 +111,16 @@ class Miner:
         self._page_counts = np.bincount(self.supports.indices, minlength=len(self.table.keys))
         self._numbers = {key: number for number, key in enumerate(self.table.keys)}
 
-    def network(self, pages: Array, banned: Iterable[str] = ()) -> Network:
-        """The network of the class that holds `pages`, without the terms whose keys are banned."""
+    def network(
+        self,
+        pages: Array,
+        banned: Iterable[str] = (),
+        shared: Callable[[TermUse], Array] | None = None,
+    ) -> Network:
+        """The network of the class that holds `pages`.
+
+        It leaves out the terms whose keys are banned, and those that `shared` marks.
+        """
         settings = self._settings
         stored, lengths = stored_places(self.supports, pages)
         terms, sightings = np.unique(self.supports.indices[stored], return_inverse=True)
@@ -110,7 +130,13 @@ class Miner:
         allowed &= counts >= min(settings.rule_pages, len(pages))
         for key in banned:
             allowed &= terms != self._numbers.get(key, -1)
-        supports = class_supports(sightings, self.supports.data[stored] * allowed[sightings])
+        sums = np.bincount(sightings, self.supports.data[stored])
+        if shared:
+            [kept] = allowed.nonzero()
+            allowed[kept] = ~shared(TermUse(terms[kept], counts[kept], sums[kept]))
+        if settings.term_share:
+            allowed &= self._well_attested(counts, sums * allowed, len(pages))
+        supports = class_supports(sums * allowed) ** settings.support_power
         # A term too rare for any rule can be a keyword only by its own support.
         could_be_keyword = (counts >= least_pages) | (supports >= KEYWORD_GRADE)
         [chosen] = (allowed & could_be_keyword).nonzero()
@@ -130,6 +156,35 @@ class Miner:
         share_elsewhere = (self._page_counts[terms] - counts) / other_pages
         needed: Array = self._settings.over_representation * share_elsewhere * page_count
         return counts >= needed
+
+    def _well_attested(self, counts: Array, sums: Array, page_count: int) -> Array:
+        """Mark the terms that are on enough pages even after allowing for chance, and the best few."""
+        at_least = counts - self._settings.standard_errors * np.sqrt(counts)
+        attested: Array = at_least >= self._settings.term_share * page_count
+        if page_count == 1:
+            attested[:] = False
+        fewest = _TERMS_OF_ONE_PAGE if page_count == 1 else _FEWEST_TERMS
+        [candidates] = sums.nonzero()
+        best_first = candidates[(-sums[candidates]).argsort(kind="stable")]
+        attested[best_first[:fewest]] = True
+        return attested
+
+
+class ClassMiner:
+    """Builds the term networks of a directory's classes. `members` gives each class's pages."""
+
+    def __init__(
+        self, corpus: Corpus, method: Method, members: Mapping[int, Array], taxonomy: Taxonomy
+    ) -> None:
+        self._miner = Miner(corpus, SETTINGS[method])
+        self._members = members
+        self._siblings = None
+        if SETTINGS[method].apart_from_siblings:
+            self._siblings = Siblings(self._miner.supports, members, taxonomy)
+
+    def network(self, class_id: int, banned: Iterable[str] = ()) -> Network:
+        shared = partial(self._siblings.shared, class_id) if self._siblings else None
+        return self._miner.network(self._members[class_id], banned, shared)
 
 
 def pages_under_classes(labels: Sequence[Iterable[int]], taxonomy: Taxonomy) -> dict[int, Array]:

@@ -15,8 +15,7 @@ def page_supports(term_weights: Matrix, threshold: float, *, damped: bool = Fals
     return keep_values(supports, supports.data >= threshold)
 
 
-def class_supports(terms: Array, supports_of_pages: Array) -> Array:
+def class_supports(sums: Array) -> Array:
     """Each term's page supports, summed over the class's pages, over the largest sum."""
-    sums: Array = np.bincount(terms, supports_of_pages)
     largest = sums.max(initial=0)
     return sums / largest if largest else sums

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from acird.method.evaluation.summary import summarise
 from acird.method.knowledge.keywords import Method
-from acird.method.knowledge.mining import SETTINGS, Miner, pages_under_classes
+from acird.method.knowledge.mining import ClassMiner, pages_under_classes
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.knowledge.thesaurus import term_network
 from acird.runtime.keyword_advice import advised_keys, with_advice
@@ -58,14 +58,14 @@ def mine_keywords(system: System, batch: Sequence[Job]) -> None:
     languages = set(snapshot.examples.corpus.word_languages)
     packed = []
     for method in Method:
-        miner = Miner(snapshot.examples.corpus, SETTINGS[method]) if members else None
+        miner = ClassMiner(snapshot.examples.corpus, method, members, taxonomy) if members else None
         keywords, networks = {}, {}
         for class_id in filter(taxonomy.is_learned, group):
             given = advice.get(class_id, []) if method is Method.DEFAULT else []
             mined = []
             if miner and class_id in members:
                 banned = advised_keys((each for each in given if not each.pinned), languages)
-                network = miner.network(members[class_id], banned)
+                network = miner.network(class_id, banned)
                 mined = network.keywords()
                 if method is Method.DEFAULT:
                     networks[class_id] = term_network(network)
