@@ -8,10 +8,10 @@ from pkgutil import resolve_name
 
 from acird.formats import cap
 from acird.logs import configure_logging
+from acird.memory import settle_memory
 from acird.runtime.wiring import open_system
 from acird.settings import load_settings
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.cli.memory import settle_memory
 
 SERVICES = {
     QueueName.FETCH: "acird_services.crawler.service:run_crawler",
@@ -26,6 +26,7 @@ def _follow_parent(stop: threading.Event) -> None:
     """Stop cleanly at a byte on standard input, and at once at its end: the parent is gone."""
     while os.read(0, 1):
         stop.set()
+    cap.stop_children()
     os._exit(0)
 
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from acird.errors import AcirdError
+from acird.memory import settle_memory
 from acird_services.cli.console import complain
-from acird_services.cli.memory import settle_memory
 from acird_services.cli.registry import LazyGroup
 
 app = typer.Typer(

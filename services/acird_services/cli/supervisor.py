@@ -25,6 +25,7 @@ _FAILED_TICK_SECONDS = 1.0
 _IDLE_SECONDS = 15
 # How long the workers get to finish what they hold.
 _STOP_SECONDS = 10
+_END_SECONDS = 0.5
 # Fewer pages than this are done sooner than another process starts.
 _PAGES_PER_WORKER = 100
 # Each miner holds a whole snapshot in memory.
@@ -65,8 +66,11 @@ class Supervisor:
         for child in self._children:
             with suppress(subprocess.TimeoutExpired):
                 child.wait(max(0, deadline - time.monotonic()))
+            # At the end of its input a worker ends at once, but collects its own children first.
+            with suppress(subprocess.TimeoutExpired):
+                child.communicate(timeout=_END_SECONDS)
             child.kill()
-            child.communicate()
+            child.wait()
         self._sign_off({child.pid for child in self._children})
 
     def check(self) -> None:

@@ -19,6 +19,7 @@ from typing import IO, Any, NamedTuple
 from selectolax.lexbor import SelectolaxError
 
 from acird.errors import InputError, LimitError
+from acird.memory import settle_memory
 
 # The kernel limits the heap. Libraries' code and the stack are resident as well, and take less than this.
 _CODE_MEGABYTES = 60
@@ -70,11 +71,11 @@ def serve(megabytes: str, seconds: str, *modules: str) -> None:
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
     _limit_memory(int(megabytes))
-    # Reading makes many objects and few cycles.
-    gc.set_threshold(20_000)
     try:
+        gc.disable()
         for module in modules:
             import_module(module)
+        settle_memory()
         while request := receive(requests):
             _reply(replies, Reply.STARTED)
             _answer(request, replies, float(seconds) * request.pages)
