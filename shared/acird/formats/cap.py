@@ -27,6 +27,8 @@ Value = TypeVar("Value")
 
 _ITEMS_AT_ONCE = 500
 _REQUEST_BYTES = 4_000_000
+# A long page then passes without the two processes taking turns.
+_PIPE_BYTES = 2**19
 _TURNS = threading.BoundedSemaphore(min(4, os.cpu_count() or 1))
 # Rust aborts when it is refused memory, and PDFium traps.
 _OUT_OF_MEMORY_SIGNALS = ("SIGABRT", "SIGTRAP", "SIGILL")
@@ -89,6 +91,7 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=lifeline,
+            pipesize=_PIPE_BYTES,
             # Every thread that NumPy starts would take its buffers out of the cap.
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
             # Ctrl-C is for the parent, which may want to finish its batch.

@@ -151,7 +151,12 @@ class Page(BaseModel):
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
         parts = (self.title, self.description, self.text or "", self.html or "")
-        if sum(len(part.encode(errors="replace")) for part in parts) > limits.PAGE_BYTES:
+        # A character takes at most four bytes, so most pages need no encoding to tell.
+        may_be_past = 4 * self.size > limits.PAGE_BYTES
+        if (
+            may_be_past
+            and sum(len(part.encode(errors="replace")) for part in parts) > limits.PAGE_BYTES
+        ):
             raise LimitError(f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB")
         return self
 

@@ -26,10 +26,9 @@ from acird.storage.catalog.analyses import (
 )
 from acird.storage.catalog.compression import decompress
 from acird.storage.catalog.contents import (
-    Content,
     contents_of,
     drop_unused_contents,
-    get_contents,
+    get_packed_contents,
     store_contents,
 )
 from acird.storage.catalog.database import Connection
@@ -61,7 +60,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
     with catalog.read(snapshot=True) as db:
         current = catalog.current(db)
         pages = get_pages(db, ids)
-        contents = get_contents(db, {p.content or p.doubted_content for p in pages.values()})
+        contents = get_packed_contents(db, {p.content or p.doubted_content for p in pages.values()})
         downloads = get_downloads(db, ids)
         filings = get_filings(db, ids)
         frontiers = get_frontiers(db, ids)
@@ -71,7 +70,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
     to_read = (
         ToRead(
             page,
-            stored=contents.get(page.content or page.doubted_content, Content()),
+            stored=contents.get(page.content or page.doubted_content),
             download=downloads.get(page.id),
             wants_links=page.id in linked,
         )

@@ -26,7 +26,7 @@ class ToRead(NamedTuple):
     """A page with all that reading it needs."""
 
     page: StoredPage
-    stored: Content
+    stored: PackedContent | None
     download: Download | None
     wants_links: bool
 
@@ -71,8 +71,8 @@ def _prepare_what_is_left(analyser: Analyser, refused: ToRead) -> Ready:
     """Do without the download; failing that, without the stored content too."""
     if refused.download and not refused.page.supplied:
         less = refused._replace(download=None)
-    elif any(refused.stored):
-        less = refused._replace(download=None, stored=Content())
+    elif refused.stored:
+        less = refused._replace(download=None, stored=None)
     else:
         return _packed(analyser, refused.page, Reading())
     try:
@@ -83,7 +83,8 @@ def _prepare_what_is_left(analyser: Analyser, refused: ToRead) -> Ready:
 
 def _prepare(analyser: Analyser, to_read: ToRead) -> Ready:
     page, stored, download, wants_links = to_read
-    reading = PageReader(analyser, page, stored, wants_links=wants_links).read(download)
+    content = stored.unpacked() if stored else Content()
+    reading = PageReader(analyser, page, content, wants_links=wants_links).read(download)
     return _packed(analyser, page, reading)
 
 

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, Self
 
-from sqlalchemy import Connection, delete, exists, select
+from sqlalchemy import Connection, LargeBinary, delete, exists, select, type_coerce
 
 from acird.storage.catalog.bulk import among, insert_new_rows
-from acird.storage.catalog.compression import compress
+from acird.storage.catalog.compression import compress, decompress
 from acird.storage.catalog.pages import StoredPage
 from acird.storage.catalog.tables import contents, is_set, pages
 
@@ -32,6 +32,12 @@ class PackedContent(NamedTuple):
             None if html is None else compress(html),
         )
 
+    def unpacked(self) -> Content:
+        return Content(
+            None if self.text is None else decompress(self.text),
+            None if self.html is None else decompress(self.html),
+        )
+
 
 def digest(*parts: str | None) -> str:
     joined = "\x00".join("\x01" if part is None else part for part in parts)
@@ -46,6 +52,13 @@ def store_contents(db: Connection, packed: Iterable[PackedContent]) -> None:
 def get_contents(db: Connection, digests: Iterable[str]) -> dict[str, Content]:
     rows = db.execute(select(contents).where(among(contents.c.digest, digests)))
     return {found: Content(text, html) for found, text, html in rows}
+
+
+def get_packed_contents(db: Connection, digests: Iterable[str]) -> dict[str, PackedContent]:
+    """Get contents as they are stored, which is the cheap way to hand them to another process."""
+    packed = (type_coerce(each, LargeBinary) for each in contents.c["text", "html"])
+    rows = db.execute(select(contents.c.digest, *packed).where(among(contents.c.digest, digests)))
+    return {row[0]: PackedContent._make(row) for row in rows}
 
 
 def contents_of(held: Iterable[StoredPage]) -> set[str]:
