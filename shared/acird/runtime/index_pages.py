@@ -1,19 +1,15 @@
 """What the index is told of a page: its words, and those by which people know it and its twins."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from acird.method.search.engine import LAST_REVISION, IndexedPage, decode_placement
 from acird.method.search.tokens import page_tokens
 from acird.method.text.analyser import Analyser, Run
 from acird.storage.catalog.analyses import decode_runs, get_doubted_runs, get_runs, sized_batches
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.pages import Origin, StoredPage, get_pages
 from acird.storage.catalog.trash import get_deleted
 from acird.storage.catalog.twins import get_duplicates
-
-# Every parsing child imports this module, and opens no catalog.
-if TYPE_CHECKING:
-    from acird.storage.catalog.database import Catalog, Connection
 
 # The text field and the title field.
 Tokens = tuple[str, str]
@@ -62,7 +58,7 @@ def indexed_pages(
     return indexed
 
 
-def from_catalog(catalog: "Catalog", page_ids: Sequence[int]) -> Iterator[list[IndexedPage]]:
+def from_catalog(catalog: Catalog, page_ids: Sequence[int]) -> Iterator[list[IndexedPage]]:
     """These pages as they are stored now, a few at a time."""
     with catalog.read() as db:
         analyser = catalog.current(db).analyser
@@ -73,7 +69,7 @@ def from_catalog(catalog: "Catalog", page_ids: Sequence[int]) -> Iterator[list[I
         yield indexed
 
 
-def _stored(db: "Connection", analyser: Analyser, ids: list[int]) -> list[IndexedPage]:
+def _stored(db: Connection, analyser: Analyser, ids: list[int]) -> list[IndexedPage]:
     pages = get_pages(db, ids)
     if missing := set(ids) - pages.keys():
         pages |= get_deleted(db, missing)
