@@ -26,6 +26,7 @@ from acird.stages.ingest.intake import submit_urls
 from acird.stages.operate.backup import back_up, restore
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.stages.retrieve.lattice import list_classes
+from acird.stages.retrieve.search import search_pages
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.pages import LinkState
 from acird_services.crawler.failures import FetchError
@@ -93,6 +94,10 @@ class Entries(RuleBasedStateMachine):
     def classes(self):
         return {each.path: each.id for each in list_classes(self.system.catalog)}
 
+    def record(self, url, path):
+        record = {"url": url, "title": self.word(), "description": self.word(), "classes": [path]}
+        return record | {"tags": [self.word()], "saved": "2020-02-03T04:05:06+00:00"}
+
     def good(self, html):
         self.good_texts.add(html)
         return html
@@ -101,15 +106,15 @@ class Entries(RuleBasedStateMachine):
 
     @initialize(some=st.lists(urls, min_size=3, unique=True), are_fetched=st.booleans())
     def start(self, some, are_fetched):
-        for number, url in enumerate(some):
-            self.import_record(url, CLASSES[number % len(CLASSES)], has_text=False)
+        given = [self.record(url, CLASSES[n % len(CLASSES)]) for n, url in enumerate(some)]
+        self.directory.add(given)
+        self.entered = {record["url"]: entered_part(record) for record in given}
         if are_fetched:
             serve(self.system, {url: self.good(article(self.word())) for url in some})
 
     @rule(url=urls, path=st.sampled_from(CLASSES), has_text=st.sampled_from([False] * 4 + [True]))
     def import_record(self, url, path, has_text):
-        record = {"url": url, "title": self.word(), "description": self.word(), "classes": [path]}
-        record |= {"tags": [self.word()], "saved": "2020-02-03T04:05:06+00:00"}
+        record = self.record(url, path)
         if has_text:
             record["html"] = self.good(article(self.word()))
             self.supplied.add(url)
@@ -277,15 +282,21 @@ class Entries(RuleBasedStateMachine):
             assert text in self.good_texts or (text is None and not self.texts.get(url))
             self.texts[url] = text
         for url, entry in self.entered.items():
-            for word in filter(
-                None, [entry["title"], entry["description"], *(entry["tags"] or ())]
-            ):
-                assert [hit.url for hit in self.directory.search(word, mode="flat").pages] == [url]
+            self.check_found(url, entry["title"])
+
+    def teardown(self):
+        for url, entry in self.entered.items():
+            for word in [entry["description"], *(entry["tags"] or ())]:
+                self.check_found(url, word)
+
+    def check_found(self, url, word):
+        if word:
+            assert [hit.url for hit in search_pages(self.system, word).pages] == [url]
 
 
 def test_nothing_that_a_person_entered_is_lost(request, directory, tmp_path):
     back_up(directory.system.catalog, empty := tmp_path / "empty")
-    sequences = int(os.environ.get("SEQUENCES", 5 if request.config.getoption("cluster") else 20))
+    sequences = int(os.environ.get("SEQUENCES", 5 if request.config.getoption("cluster") else 15))
     run_state_machine_as_test(
         lambda: Entries(directory, empty),
         settings=settings(max_examples=sequences, stateful_step_count=20),

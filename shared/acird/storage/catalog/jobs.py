@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Select,
     bindparam,
     case,
     delete,
@@ -111,7 +113,7 @@ def _due(db: Connection, queue: QueueName, limit: int, *only: ColumnElement[bool
 
 def has_open_jobs(db: Connection, kinds: Collection[Kind]) -> bool:
     """Whether a job of one of these kinds is waiting or running."""
-    return _has_open(db, kinds)
+    return db.scalar(_first_open(frozenset(kinds))) is not None
 
 
 def is_learning_pressing(db: Connection, asked_before: float) -> bool:
@@ -154,8 +156,13 @@ def pending_rescan_terms(db: Connection) -> set[str]:
 
 
 def _has_open(db: Connection, kinds: Collection[Kind], *only: ColumnElement[bool]) -> bool:
-    query = select(jobs.c.id).where(_IS_OPEN, _is_of(kinds), *only)
-    return db.scalar(query.limit(1)) is not None
+    return db.scalar(_first_open(frozenset(kinds)).where(*only)) is not None
+
+
+@cache
+def _first_open(kinds: frozenset[Kind]) -> Select[int]:
+    """Built once, since every search from Python or a command asks it."""
+    return select(jobs.c.id).where(_IS_OPEN, _is_of(kinds)).limit(1)
 
 
 def _is_of(kinds: Collection[Kind]) -> ColumnElement[bool]:
