@@ -10,6 +10,7 @@ from acird.method.search.lexicon import Lexicon
 from acird.method.search.page_phase import (
     POOL,
     Candidate,
+    lower_by_side_text,
     raise_by_feedback,
     raise_by_keywords,
     raise_by_meaning,
@@ -17,6 +18,7 @@ from acird.method.search.page_phase import (
 )
 from acird.method.search.query import Query
 from acird.method.search.results import Mode
+from acird.method.text.words import term_of
 
 # Chosen bounds: the classes that `paper` searches in, and those whose pages need not have the words.
 _PAPER_CLASSES = 10
@@ -61,6 +63,9 @@ class Finder:
         ]
         ranked = self.describe(hits)
         pool = [page for page in ranked[:POOL] if not page.found_by_class]
+        if mode is Mode.BLENDED:
+            token_of = query.languages.likeliest.token
+            lower_by_side_text(pool, [{term_of(word), token_of(word)} for word in query.words])
         if mode is not Mode.FLAT:
             raise_by_keywords(pool, classes, self.taxonomy)
         if mode is Mode.BLENDED and query.ranked_by.words:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import mul
 from statistics import median
@@ -10,10 +10,12 @@ from statistics import median
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.class_phase import ClassMatch
 from acird.method.search.lexicon import Lexicon
-from acird.method.text.signature import decode_signature
+from acird.method.text.signature import decode_side_terms, decode_signature
 
 # Only this many of the engine's best pages are reordered, so paging is stable. A chosen bound.
 POOL = 100
+# What a word counts for on a page that has it only in menus or footers. Not tuned.
+_SIDE_TEXT_WEIGHT = 0.25
 
 # The rest were tuned on the odd-numbered queries of the search collections in docs/benchmarks.md.
 # Only CACM has classes, so those for keywords and votes rest on its 26 queries.
@@ -51,6 +53,21 @@ class Candidate:
     @property
     def score(self) -> float:
         return self.text + self.keywords + self.votes + self.feedback + self.meaning
+
+
+def lower_by_side_text(pool: list[Candidate], words: Sequence[Collection[str]]) -> None:
+    """Lower each page by the share of the query's `words` that it has only in side text.
+
+    Each word is given as the tokens that it may have. The pool is put in its new order.
+    """
+    for page in pool:
+        if words and (side_terms := decode_side_terms(page.signature)):
+            share = sum(not side_terms.isdisjoint(tokens) for tokens in words) / len(words)
+            page.text *= 1 - (1 - _SIDE_TEXT_WEIGHT) * share
+    pool.sort(key=lambda page: -page.text)
+    best = max((page.text for page in pool), default=0) or 1
+    for page in pool:
+        page.text /= best
 
 
 def raise_by_keywords(

@@ -13,6 +13,8 @@ from acird.method.text.languages import get_language, is_stop_token
 from acird.method.text.stopwords import STOP_TERMS
 
 _SIGNATURE_TERMS = 32
+# Enough for most sites' menus. A chosen bound.
+_SIDE_TERMS = 200
 
 
 def term_weights(runs: Sequence[Run]) -> Counter[str]:
@@ -35,9 +37,13 @@ def term_weights(runs: Sequence[Run]) -> Counter[str]:
 
 
 def encode_signature(runs: Sequence[Run]) -> str:
+    """The heaviest terms with their levels. A second line has the terms found only in side text."""
     weights = term_weights(runs)
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_SIGNATURE_TERMS]
-    return " ".join([f"{term} {_level(weights[term])}" for term in heaviest])
+    main_line = " ".join([f"{term} {_level(weights[term])}" for term in heaviest])
+    as_main = [run._replace(is_side=False, weight=1) for run in runs if run.is_side]
+    side_terms = [term for term in term_weights(as_main) if term not in weights]
+    return f"{main_line}\n{' '.join(side_terms[:_SIDE_TERMS])}" if side_terms else main_line
 
 
 @lru_cache
@@ -46,5 +52,11 @@ def _level(weight: float) -> str:
 
 
 def decode_signature(encoded: str) -> dict[str, int]:
-    parts = encoded.split()
+    """The level of each of the heaviest terms."""
+    parts = encoded.partition("\n")[0].split()
     return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
+
+
+def decode_side_terms(encoded: str) -> set[str]:
+    """The terms that the page has in its side text and nowhere else."""
+    return set(encoded.partition("\n")[2].split())

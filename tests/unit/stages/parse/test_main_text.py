@@ -27,10 +27,11 @@ def corpus_of(html):
     return Corpus.of([PageWords(Analyser().analyse(html=html).runs)])
 
 
-def test_a_menu_is_found_but_is_in_no_snippet(directory):
+def test_a_menu_is_found_after_main_text_and_is_in_no_snippet(directory):
     directory.add([page(1, TROUT, "Plovers " * 3), page(2, PLOVERS, "Trout " * 3)])
     found = directory.search("plovers").pages
-    assert {hit.title: hit.snippet for hit in found} == {"Notes 2": PLOVERS, "Notes 1": TROUT}
+    assert [(hit.title, hit.snippet) for hit in found] == [("Notes 2", PLOVERS), ("Notes 1", TROUT)]
+    assert found[0].why.text == 1
 
 
 @pytest.mark.parametrize(("method", "has_menu"), [("default", False), ("paper", True)])
@@ -77,7 +78,7 @@ def test_pages_that_differ_only_in_side_text_are_duplicates(directory, site):
 def test_a_parked_domain_is_known_by_its_banner(system, site):
     site["/"] = f'<header><a href="/buy">Buy this domain</a></header><p>{TROUT}</p>'
     crawl(system, site / "")
-    assert where(system, site / "").cause == "the address shows a parked domain"
+    assert where(system, site / "").cause.startswith("the address shows a parked domain")
 
 
 def save_as_seen(system, url, excerpt):
