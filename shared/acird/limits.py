@@ -3,6 +3,10 @@
 PAGE_BYTES = 10_000_000
 FETCH_SECONDS = 30
 REDIRECTS = 10
+# What one page's scripts may load, and how long that may take at the pace of their hosts.
+RENDER_REQUESTS = 200
+RENDER_BYTES = 30_000_000
+RENDER_SECONDS = 300
 URLS_PER_REQUEST = 10_000
 URL_CHARACTERS = 8_000
 QUERY_CHARACTERS = 2_000

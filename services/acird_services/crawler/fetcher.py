@@ -35,6 +35,8 @@ _REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh")
 _MOST_FRAMES = 6
 # In seconds. A longer wait is more likely a mistake than a wish.
 _LONGEST_RETRY_AFTER = 24 * 3600
+# What a script may ask for in vain. The last one never ends.
+_NEVER_TEXT = ("image/", "font/", "audio/", "video/", "text/event-stream")
 _TOO_LARGE = f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB"
 
 
@@ -55,6 +57,10 @@ class Fetched:
     url: str
     has_moved: bool
     download: Download | None
+    # For a browser that goes on from here.
+    fragment: str = ""
+    cookies: dict[str, str] = field(default_factory=dict)
+    is_inside: bool = False
 
 
 @dataclass
@@ -66,6 +72,7 @@ class _Visit:
     seconds_used: float = 0
     has_moved: bool = False
     has_started: bool = False
+    fragment: str = ""
     frames_left: int = _MOST_FRAMES
     cookies: dict[str | None, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
@@ -81,7 +88,7 @@ class Fetcher:
         if response.status == NOT_MODIFIED and request.conditions:
             return Fetched(str(response.url), visit.has_moved, None)
         await self._refuse_failure(response)
-        has_moved, content = visit.has_moved, response.body
+        has_moved, fragment, content = visit.has_moved, visit.fragment, response.body
         headers = _kept_headers(response)
         if joined := await self._with_frames(response, visit):
             # The frames can change while the frameset does not, so it gets no validators.
@@ -90,9 +97,26 @@ class Fetcher:
                 "content-type": joined.content_type,
                 "x-robots-tag": headers.get("x-robots-tag", ""),
             }
-        return Fetched(
-            str(response.url), has_moved, Download(str(response.url), headers, content, time.time())
-        )
+        download = Download(str(response.url), headers, content, time.time())
+        cookies = visit.cookies[response.url.host]
+        return Fetched(download.url, has_moved, download, fragment, cookies, response.is_inside)
+
+    async def fetch_part(
+        self, url: URL, headers: dict[str, str], priority: Priority, *, is_inside: bool
+    ) -> Response:
+        """Send one request of a page's scripts, and follow no redirect.
+
+        Only a page from inside may reach private hosts, or have a host's headers sent for it.
+        """
+        host = url.host_port_subcomponent or ""
+        client = self._client if is_inside else self._client.for_strangers()
+        self._pacer.set_crawl_delay(host, await self._robots.check(url))
+        async with self._pacer.turn(host, priority, may_leave=False):
+            response = await client.get(url, headers, limits.FETCH_SECONDS, _part_bytes_wanted)
+        await self._refuse_overload(response)
+        if response.is_cut:
+            raise FetchError("too-large", _TOO_LARGE, LinkState.LIVE)
+        return response
 
     async def _fetch_robots(self, url: URL) -> Response:
         return await self._follow(url, _Visit(Request(str(url), Priority.URGENT), is_robots=True))
@@ -101,6 +125,7 @@ class Fetcher:
         """Follow redirects and refreshes. Cookies last the visit, for sites that set one on the way."""
         path: list[tuple[URL, str]] = []
         for _ in range(limits.REDIRECTS + 1):
+            visit.fragment = url.raw_fragment or visit.fragment
             url = url.with_fragment(None)
             cookie = "; ".join(f"{name}={value}" for name, value in visit.cookies[url.host].items())
             if (url, cookie) in path:
@@ -132,9 +157,9 @@ class Fetcher:
         visit.seconds_used += time.monotonic() - started
         return response
 
-    async def _refuse_failure(self, response: Response) -> None:
-        status, content_type = response.status, response.headers.get("content-type", "")
-        message = f"HTTP {status} {response.reason[:80]}".strip().encode(errors="replace").decode()
+    async def _refuse_overload(self, response: Response) -> None:
+        """Raise if the server cannot answer now, and may later."""
+        status, message = response.status, _status_line(response)
         if status in (429, 503) and (wait := _retry_after(response.headers.get("retry-after", ""))):
             await self._pacer.hold(response.url.host_port_subcomponent or "", wait)
             raise FetchError(
@@ -144,9 +169,13 @@ class Fetcher:
             raise FetchError(
                 f"http-{status}", message, retries=PATIENTLY if status == 429 else SOON
             )
+
+    async def _refuse_failure(self, response: Response) -> None:
+        await self._refuse_overload(response)
+        status, content_type = response.status, response.headers.get("content-type", "")
         if status >= 300:
             link = LinkState.BLOCKED if status in (401, 402, 403, 407, 451) else LinkState.DEAD
-            raise FetchError(f"http-{status}", message, link)
+            raise FetchError(f"http-{status}", _status_line(response), link)
         if not is_readable(content_type):
             kind = content_type.partition(";")[0][:80].encode(errors="replace").decode()
             raise FetchError("unsupported-type", unknown_type(kind), LinkState.LIVE)
@@ -181,6 +210,11 @@ class Fetcher:
         return await self._with_frames(response, visit) or _served(response)
 
 
+def _status_line(response: Response) -> str:
+    line = f"HTTP {response.status} {response.reason[:80]}"
+    return line.strip().encode(errors="replace").decode()
+
+
 def _kept_headers(response: Response) -> dict[str, str]:
     """Pick the headers that are stored with a page, without characters that a database refuses."""
     kept = {}
@@ -194,6 +228,14 @@ def _kept_headers(response: Response) -> dict[str, str]:
 def _bytes_wanted(reply: aiohttp.ClientResponse) -> int:
     if reply.status >= 300 or not is_readable(reply.headers.get("content-type", "")):
         return 0
+    return _whole_page(reply)
+
+
+def _part_bytes_wanted(reply: aiohttp.ClientResponse) -> int:
+    return 0 if reply.content_type.startswith(_NEVER_TEXT) else _whole_page(reply)
+
+
+def _whole_page(reply: aiohttp.ClientResponse) -> int:
     if (reply.content_length or 0) > limits.PAGE_BYTES:
         raise FetchError("too-large", _TOO_LARGE, LinkState.LIVE)
     return limits.PAGE_BYTES

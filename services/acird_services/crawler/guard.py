@@ -59,6 +59,10 @@ class Guard:
         return bool(names & self._names) or any(address in network for network in self._networks)
 
 
+def is_private(address: str) -> bool:
+    return not _is_public(_unwrapped(ip_address(address.partition("%")[0])))
+
+
 class GuardedResolver(AbstractResolver):
     """Resolve a name to its permitted addresses. aiohttp connects to these, and to no others."""
 

@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
+from contextlib import aclosing
 from functools import partial
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from acird_services.crawler.failures import FetchError
 from acird_services.crawler.fetcher import Fetched, Fetcher
 from acird_services.crawler.outcomes import FetchOutcome, record_outcomes, request_for
 from acird_services.crawler.pacer import BusyHostError, Pacer
+from acird_services.crawler.renderer import Renderer
 
 _MOST_JOBS = 400
 _RECEIVED_AT_ONCE = 200
@@ -54,12 +56,13 @@ class _Crawler:
         self._worker, self._system, self._stop = worker, worker.system, stop
         self._pacer = Pacer(self._system.broker, self._system.settings.host_delay)
         self._fetcher = Fetcher(client, self._pacer, self._system.settings.user_agent)
+        self._renderer = Renderer(self._fetcher, self._system.settings)
         self._fetches: set[asyncio.Task[None]] = set()
         self._outcomes: list[FetchOutcome] = []
         self._is_taking = True
 
     async def run(self, idle_seconds: float) -> None:
-        async with asyncio.TaskGroup() as group:
+        async with aclosing(self._renderer), asyncio.TaskGroup() as group:
             group.create_task(self._keep_writing())
             await self._keep_taking(idle_seconds)
             # What is not done by then goes back to the queue when the worker signs off.
@@ -67,6 +70,8 @@ class _Crawler:
                 await asyncio.wait(self._fetches, timeout=_DRAIN_SECONDS)
             for fetch in self._fetches:
                 fetch.cancel()
+            # They must let go of their browsers before those are closed.
+            await asyncio.gather(*self._fetches, return_exceptions=True)
             self._is_taking = False
 
     async def _keep_taking(self, idle_seconds: float) -> None:
@@ -82,6 +87,7 @@ class _Crawler:
                 for job, page in await self._patiently(partial(self._take, room)) or []:
                     self._start(job, page)
                 self._pacer.forget_idle_hosts()
+                await self._renderer.close_idle_browsers()
             if self._fetches or self._outcomes:
                 busy_at = time.monotonic()
 
@@ -115,7 +121,10 @@ class _Crawler:
     async def _fetch(self, job: Job, page: StoredPage) -> None:
         result: Fetched | FetchError | float
         try:
-            result = await self._fetcher.fetch(request_for(job, page))
+            if job.payload.get("render"):
+                result = await self._renderer.fetch(page.url, job.priority, job.created_at)
+            else:
+                result = await self._fetcher.fetch(request_for(job, page))
             log.info("fetched", extra={"job_id": job.id, "url": shown(page.url)})
         except FetchError as error:
             result = error

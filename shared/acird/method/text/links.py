@@ -10,6 +10,8 @@ from selectolax.lexbor import LexborHTMLParser
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 # A later refresh reloads a page that is meant to be read. A chosen bound.
 _PROMPT_REFRESH_SECONDS = 10
+# A fragment such as `#/tax` or `#!tax` names a view of an app, and not a place in a page.
+_ROUTE = re.compile(r"#(?:!/?|/)[^/\s].*")
 _ROBOT_NAMES = ("robots", "acird")
 
 
@@ -43,7 +45,17 @@ def followed_links(tree: LexborHTMLParser, url: str) -> list[str]:
     anchors = tree.css("a[href]:not([rel~=nofollow i]), area[href]")
     references = [anchor.attributes["href"] for anchor in anchors]
     references += [frame.attributes["src"] for frame in tree.css("iframe[src], frame[src]")]
-    return resolve_all(base_address(tree, url), references)
+    base = base_address(tree, url)
+    return resolve_all(base, references) + _routes(base, references)
+
+
+def _routes(base: str, references: Iterable[str | None]) -> list[str]:
+    routes = []
+    for reference in dict.fromkeys(each for each in references if each and "#" in each):
+        route = _ROUTE.fullmatch(reference[reference.index("#") :].strip())
+        if route and (page := resolve(base, reference)):
+            routes.append(page + route[0])
+    return routes
 
 
 def frame_addresses(tree: LexborHTMLParser, url: str) -> list[str]:

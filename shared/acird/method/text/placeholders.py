@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
+from acird.method.text.shells import is_shell
 from acird.method.text.words import TOKEN, term_of
 
 # A placeholder may have many links, but it has few sentences. An article about one has more.
@@ -65,10 +66,6 @@ _SIGNS = {
     "a paywall": _any_of(r"subscribe to (?:continue|keep) reading|only available to subscribers"),
 }
 _LOGIN = _any_of(r"\b(?:log|sign)[ -]?(?:in|on)\b|登入|登录|登錄")
-_WAITS_FOR_SCRIPT = _any_of(
-    r"^\W*(?:loading|please wait|載入中|加载中)|(?:enable|requires?) javascript",
-    r"\A[\w ]{1,30}(?:…|\.\.\.)\Z",
-)
 SHELL = "a page that needs JavaScript"
 
 
@@ -91,13 +88,6 @@ def find_placeholder(
         kind = _PARKED
     prose = sum(len(block) for block in text.split("\n") if len(block) >= _SENTENCE_CHARACTERS)
     return Placeholder(kind, prose <= _MOST_PROSE) if kind else None
-
-
-def is_shell(tree: LexborHTMLParser, text: str) -> bool:
-    """Whether the page has scripts, and next to no text until they have run."""
-    if len(text) > _FEW_WORDS_CHARACTERS or not tree.css_first("script:not([type*=json])"):
-        return False
-    return not text or bool(_WAITS_FOR_SCRIPT.search(text))
 
 
 def has_few_words(text: str) -> bool:
@@ -140,6 +130,6 @@ def _kind(tree: LexborHTMLParser | None, title: str, text: str) -> str | None:
         about = f"{title} {heading.text() if heading else ''}"
         if _LOGIN.search(about) or (not about.strip() and len(text) < _MOST_PROSE):
             return _LOGIN_FORM
-    if tree and is_shell(tree, text):
+    if tree and is_shell(tree):
         return SHELL
     return None

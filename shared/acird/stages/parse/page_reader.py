@@ -11,22 +11,26 @@ from acird.formats.titles import first_line
 from acird.method.text.analyser import Analyser, Analysis, Run
 from acird.method.text.links import canonical_address, followed_links, robot_directives
 from acird.method.text.placeholders import (
+    SHELL,
+    Placeholder,
     asks_for_password,
     find_placeholder,
     has_few_words,
     keeps_text,
     may_be_placeholder,
 )
+from acird.method.text.shells import says_nothing
 from acird.method.text.spans import Markup, parse_html, read_html
 from acird.stages.parse.doubts import Shown, doubt_about_change, doubt_about_first
 from acird.storage.catalog.contents import Content, digest
-from acird.storage.catalog.downloads import Download
+from acird.storage.catalog.downloads import RENDERED, Download
 from acird.storage.catalog.job_kinds import Cause
 from acird.storage.catalog.pages import LinkState, Origin, PageChanges, StoredPage
 from acird.urls import loose_form, page_key, site_of
 
 _QUOTED_CHARACTERS = 80
 _NOINDEX = Cause("noindex", "the page asks robots not to index it")
+_SHOWS_SHELL = f"the address shows {SHELL}"
 # Two records that say only "N/A" or "See the website" are not one page.
 _LEAST_SUPPLIED_TWIN_CHARACTERS = 100
 
@@ -46,6 +50,8 @@ class Reading:
     # A sitemap or a feed.
     listing: Document | None = None
     failure: Cause | None = None
+    # The download is a shell, which the crawler is to fetch again in a browser.
+    needs_browser: bool = False
 
 
 class _Parsed:
@@ -69,6 +75,18 @@ class _Parsed:
     @cached_property
     def text_digest(self) -> str:
         return digest(self.markup.title, " ".join(self.text.split())) if self.text else ""
+
+    @cached_property
+    def placeholder(self) -> Placeholder | None:
+        return find_placeholder(self.tree, self.markup.title, self.text, self.markup.side_text)
+
+    @property
+    def is_shell(self) -> bool:
+        return self.placeholder is not None and self.placeholder.kind == SHELL
+
+    @property
+    def is_empty_shell(self) -> bool:
+        return self.is_shell and self.tree is not None and says_nothing(self.tree)
 
     @property
     def start(self) -> str:
@@ -101,11 +119,31 @@ class PageReader:
         if not page.content:
             if page.doubted_content:
                 return self._analyse_doubted(self._stored)
-            return self._analyse(self._nothing) if page.origin == Origin.LISTED else Reading()
+            return self._read_entry()
+        if not page.supplied and self._stored.is_shell:
+            return self._read_stored_shell()
         reading = self._analyse(self._stored)
         reading.links = self._links(self._stored, page.final_url or page.url, "")
         if not page.doubted_content:
             reading.served_few_words = has_few_words(self._stored.text)
+        return reading
+
+    def _read_entry(self) -> Reading:
+        """Without content, a page is shown only if a person gave a record of it."""
+        return self._analyse(self._nothing) if self._page.origin == Origin.LISTED else Reading()
+
+    def _read_stored_shell(self) -> Reading:
+        """Read a shell that was taken for the page: by an editor, or by an earlier version."""
+        page = self._page
+        if self._stored.is_empty_shell:
+            reading = self._read_entry()
+            reading.changes |= PageChanges(
+                content="", doubted_content=page.content, link=LinkState.SUSPECT, cause=_SHOWS_SHELL
+            )
+        else:
+            reading = self._analyse(self._stored)
+        # It would answer "not modified" for ever, and never be rendered.
+        reading.changes |= PageChanges(etag=None, last_modified=None)
         return reading
 
     def _read_download(self, download: Download) -> Reading:
@@ -118,8 +156,11 @@ class PageReader:
         robots_header = download.headers.get("x-robots-tag", "")
         is_noindex = "noindex" in robot_directives(served.tree, robots_header)
 
-        if doubt := self._doubt(served, download, is_noindex=is_noindex):
+        is_shell = served.is_shell and not is_noindex
+        doubt = _SHOWS_SHELL if is_shell else self._doubt(served, download, is_noindex=is_noindex)
+        if doubt:
             reading = self._read_doubted(served, download, doubt, is_noindex=is_noindex)
+            reading.needs_browser = is_shell and RENDERED not in download.headers
         else:
             reading = self._read_noindex() if is_noindex else self._read_good(served, download)
             reading.changes["final_url"] = download.url
@@ -133,11 +174,11 @@ class PageReader:
         return reading
 
     def _doubt(self, served: _Parsed, download: Download, *, is_noindex: bool) -> str | None:
-        page, markup = self._page, served.markup
+        page = self._page
         if page.content and served.text_digest == page.text_digest:
             return None
         now = served.shown_at(download.url)
-        placeholder = find_placeholder(served.tree, markup.title, served.text, markup.side_text)
+        placeholder = None if served.is_shell else served.placeholder
         if page.content and self._stored.text:
             # Trusting a page also trusts where it led, which was not kept.
             good_url = page.final_url or (download.url if page.trusted_digest else page.url)
@@ -217,6 +258,8 @@ class PageReader:
 
     def _analyse_doubted(self, parsed: _Parsed) -> Reading:
         """The entry's own words are learned as ever. The content is only shown and searched."""
+        if parsed.is_empty_shell:
+            return self._read_entry()
         reading = self._analyse(self._nothing)
         text = parsed.content.text
         doubted = _analyse_page(self._analyser, parsed.markup, "", "", text)

@@ -102,6 +102,8 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         regrouped = _store(db, latest.taxonomy, ready, verdicts, batch[0].priority)
         pages = get_pages(db, ready)
         has_filed = _follow_all(db, frontiers, pages, ready)
+        shells = [page_id for page_id, each in ready.items() if each.reading.needs_browser]
+        jobs.enqueue(db, Kind.FETCH, shells, batch[0].priority, payload={"render": True})
         if latest.state.embedder not in ("", identity_of(system.embedder)):
             # The next process that has that model will look for the pages that lack it.
             set_state(db, embedder="")
@@ -215,7 +217,8 @@ def _follow_all(
     unfetched = jobs.open_subjects(db, Kind.FETCH, {each.page_id for each in frontiers})
     # One that has gained depth since its links were read has been queued again.
     followed = set(frontiers).intersection(get_frontiers(db, ready.keys() - unfetched))
-    mark_expanded(db, followed)
+    # A shell has more links once it is rendered.
+    mark_expanded(db, [each for each in followed if not ready[each.page_id].reading.needs_browser])
     has_filed = False
     for frontier in (each for each in frontiers if each in followed):
         page_id = frontier.page_id

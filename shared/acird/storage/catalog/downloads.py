@@ -8,6 +8,9 @@ from sqlalchemy import Connection, delete, select
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.tables import downloads
 
+# A header that the crawler adds, so that the parser asks for each page to be rendered only once.
+RENDERED = "x-acird-rendered"
+
 
 @dataclass(frozen=True)
 class Download:

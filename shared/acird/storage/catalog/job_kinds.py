@@ -59,6 +59,8 @@ class Payload(TypedDict, total=False):
 
     # Whether a parsed page's change asks for a learning run.
     learn: bool
+    # Whether a fetch runs the page's scripts, because the page came back as a shell.
+    render: bool
     # The terms whose pages a rescan parses again.
     terms: list[str]
     # The model that a part of a run belongs to, and into how many groups its classes are parted.
