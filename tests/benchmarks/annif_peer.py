@@ -39,7 +39,9 @@ def set_up(corpus, language, stemmer):
     shared = f"language={language}\nanalyzer=snowball({stemmer})\nvocab=subjects"
     projects = (f"[{name}]\n{shared}\n{own}\n" for name, own in BACK_ENDS.items())
     Path("projects.cfg").write_text("".join(projects))
-    scheme = next(each for each in (corpus / "scheme.ttl", corpus / "subjects.tsv") if each.exists())
+    scheme = next(
+        each for each in (corpus / "scheme.ttl", corpus / "subjects.tsv") if each.exists()
+    )
     annif("load-vocab", "subjects", scheme, "--language", language)
 
 

@@ -36,7 +36,7 @@ def test_a_run_fans_out_over_miners_and_learns_what_embedded_does(cluster, acird
         commands("import", filed)
     assert cluster.lines("classify", tests) == acird.lines("classify", tests)
     assert cluster.json("keywords", "Money") == acird.json("keywords", "Money") != []
-    assert (cluster.log().count('"kind": "mine"'), len(cluster.json("models", "list"))) == (2, 1)
+    assert len(cluster.json("models", "list")) == 1
     cluster("worker", "miner", "--check")
     cluster("worker", "crawler", "--check", code=1)
     for each in workers:

@@ -14,7 +14,7 @@ import psutil
 from acird.errors import AcirdError, BackendDownError
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, workers
-from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind, QueueName
+from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
 from acird_services.cli.child import CANNOT_RUN
 
 # How often to look for work: at once while nothing runs, and seldom once a worker cannot run.
@@ -28,9 +28,8 @@ _STOP_SECONDS = 10
 _END_SECONDS = 0.5
 # Fewer pages than this are done sooner than another process starts.
 _PAGES_PER_WORKER = 100
-# Each miner holds a whole snapshot in memory.
+# Each miner may take up to 2 GB.
 _MOST_MINERS = 4
-_SMALL_SNAPSHOT_BYTES = 5_000_000
 
 
 class Supervisor:
@@ -96,7 +95,7 @@ class Supervisor:
         most, load = _most_workers(queue), 0
         with self._system.catalog.read() as db:
             if due := jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER):
-                load = sum(_load(kind, size) for kind, size in jobs.workload(db, queue, due))
+                load = sum(_load(kind) for kind in jobs.workload(db, queue, due))
         always = self._stay_ready and queue is not QueueName.LEARN
         least = 1 if always or due else 0
         return min(most, max(least, math.ceil(load / _PAGES_PER_WORKER)))
@@ -154,10 +153,8 @@ def _ask_to_stop(child: subprocess.Popen[bytes]) -> None:
             child.stdin.write(b".")
 
 
-def _load(kind: str, size: int) -> int:
-    """Weigh a job, in pages. A process takes a second to start, so a small job starts none."""
-    if kind == Kind.MINE and size < _SMALL_SNAPSHOT_BYTES:
-        return 0
+def _load(kind: str) -> int:
+    """Weigh a job, in pages."""
     return 1 if kind in PAGE_KINDS else _PAGES_PER_WORKER
 
 

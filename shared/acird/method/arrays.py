@@ -1,5 +1,6 @@
 """Array types, and the few sparse-matrix steps that SciPy lacks."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
@@ -16,6 +17,11 @@ def matrix_of(values: Array, rows: Array, columns: Array, shape: tuple[int, int]
     """Make a sparse matrix from its cells. Values at the same place are summed."""
     places = (rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False))
     return sparse.coo_array((values, places), shape=shape).tocsr()
+
+
+def empty_matrix(rows: int, columns: int) -> Matrix:
+    nothing = np.zeros(0, np.float32)
+    return matrix_of(nothing, nothing, nothing, (rows, columns))
 
 
 def indicator(rows: Sequence[Iterable[int]], width: int) -> Matrix:
@@ -73,14 +79,24 @@ def unit_rows(matrix: Matrix) -> Matrix:
     return divide_rows(matrix, row_lengths(matrix))
 
 
-def largest_per_row(matrix: Matrix, count: int) -> Matrix:
-    """Keep the `count` values of greatest size in each row."""
+def largest_per_row(matrix: Matrix, count: int | Array) -> Matrix:
+    """Keep the `count` values of greatest size in each row. Each row may have its own count."""
+    counts = np.broadcast_to(count, matrix.shape[0])
+    long_rows = np.flatnonzero(np.diff(matrix.indptr) > counts)
+    if not len(long_rows):
+        return matrix
     kept = np.ones(matrix.nnz, bool)
-    for row in np.flatnonzero(np.diff(matrix.indptr) > count):
+    for row in long_rows:
         start, end = matrix.indptr[row : row + 2]
-        largest_first = np.argpartition(-np.abs(matrix.data[start:end]), count)
-        kept[start + largest_first[count:]] = False
+        largest_first = np.argpartition(-np.abs(matrix.data[start:end]), counts[row])
+        kept[start + largest_first[counts[row] :]] = False
     return keep_values(matrix, kept)
+
+
+def fair_share(lengths: Array, total: int) -> int:
+    """The greatest length to which rows can be cut, so that they hold no more than `total` in all."""
+    choices = range(1, int(lengths.max(initial=0)) + 1)
+    return max(1, bisect_right(choices, total, key=lambda most: np.minimum(lengths, most).sum()))
 
 
 def best_columns(scores: Array, count: int) -> Array:

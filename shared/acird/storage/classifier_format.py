@@ -7,6 +7,7 @@ from acird.method.filing.base_models import BaseModels
 from acird.method.filing.calibration import Calibration
 from acird.method.filing.classifier import Classifier
 from acird.method.filing.decision import Thresholds
+from acird.method.filing.mentions import NameMatcher
 from acird.method.filing.meta_model import MetaModel
 from acird.method.filing.scorer import LinearModel
 from acird.method.filing.views import FeatureSpace
@@ -16,12 +17,17 @@ CLASSIFIER_FORMAT = (
     Layout(
         "Classifier",
         Classifier,
-        "classes space panel by_words by_everything embedder examples example_ids".split(),
+        "classes space panel by_words by_everything embedder examples example_ids matcher".split(),
         renamed={"panel": "base_models"},
     ),
     Layout("FeatureSpace", FeatureSpace, "hashes idf".split()),
-    Layout("Panel", BaseModels, "shortlist meaning_shortlist vocabulary scorers".split()),
-    Layout("Linear", LinearModel, "view weights bias column_of_class emphasis".split()),
+    Layout(
+        "Panel",
+        BaseModels,
+        "shortlist meaning_shortlist vocabulary scorers mention_shortlist candidates".split(),
+    ),
+    Layout("NameMatcher", NameMatcher, "stems shares class_of_name strengths class_count".split()),
+    Layout("Linear", LinearModel, "view weights bias column_of_class emphasis knee".split()),
     Layout("Judgement", MetaModel, "blend calibration thresholds".split()),
     Layout(
         "Calibration",

@@ -2,16 +2,14 @@
 
 import asyncio
 import re
-from collections import Counter
 
 import pytest
 from sqlalchemy import event
 
 from acird.stages.curate.advice import Action, advise
-from acird.stages.learn import sample
 from acird_services.crawler.batches import InBatches
 from tests.support.crawling import crawl
-from tests.support.pages import SUBJECTS, filed_pages, html_of, new_page
+from tests.support.pages import SUBJECTS, html_of, new_page
 
 
 @pytest.fixture
@@ -48,20 +46,6 @@ def test_storing_a_page_never_reads_through_all_pages(learned, site, statements)
         steps = {row.detail for plan in plans for row in plan}
     assert any(step.startswith("SEARCH pages") for step in steps)
     assert not [step for step in steps if re.search(r"SCAN pages|\((?:visible|indexed)=", step)]
-
-
-def test_past_the_budget_small_classes_and_advice_are_still_learned(directory, monkeypatch):
-    directory.add([*filed_pages(150, ["Money/Banks"]), *filed_pages(4, ["Sport/Sailing"])])
-    advised = list(range(1, 6))
-    advise(directory.system, advised, Action.ACCEPT)
-    monkeypatch.setattr(sample, "FEATURE_BUDGET", 2_500)
-    with directory.system.catalog.read() as db:
-        taxonomy = directory.system.catalog.current(db).taxonomy
-        chosen = sample.pages_to_learn(db, taxonomy)
-    sizes = Counter(taxonomy.path(*page.labels) for page in chosen)
-    assert sizes["Sport/Sailing"] == 4
-    assert 5 < sizes["Money/Banks"] < 20
-    assert {page.id for page in chosen} >= set(advised)
 
 
 def test_questions_asked_together_share_one_call_and_its_failure():

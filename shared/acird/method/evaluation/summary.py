@@ -1,13 +1,12 @@
 """What a learning run found out about itself, and what it could not learn."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from acird.method.evaluation.measures import JudgedPage, build_report
 from acird.method.evaluation.report import ModelSummary, Report
 from acird.method.filing.decision import LEAST_CONFIDENCE, NEVER, pages_to_prove
-from acird.method.filing.examples import Examples
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
 
@@ -20,7 +19,7 @@ _FEW_PAGES = 3
 
 
 def summarise(
-    trained: "Trained | None", examples: Examples, taxonomy: Taxonomy, target: float
+    trained: "Trained | None", labels: Sequence[Sequence[int]], taxonomy: Taxonomy, target: float
 ) -> tuple[ModelSummary, Report | None]:
     """Sum up a trained model, and report on its held-out pages if there were any."""
     if trained is None:
@@ -34,7 +33,7 @@ def summarise(
     weights = classifier.by_everything.blend.round(2).tolist()
     can_file = classifier.by_everything.thresholds.first != NEVER
     summary = ModelSummary(
-        pages=sum(map(bool, examples.labels)),
+        pages=sum(map(bool, labels)),
         classes=len(classifier.classes),
         top1=report and report.top1,
         automatic=report and report.automatic,
@@ -42,7 +41,7 @@ def summarise(
         weights=dict(zip(classifier.base_models.scorers, weights, strict=True)),
         not_topics=taxonomy.paths(trained.non_topics),
         pages_needed=0 if can_file else _pages_short(outcomes, target),
-        notes=list(_notes(trained, examples, outcomes, taxonomy, target)),
+        notes=list(_notes(trained, labels, outcomes, taxonomy, target)),
     )
     return summary, report
 
@@ -61,13 +60,13 @@ def _held_out_pages(trained: "Trained") -> Iterator[JudgedPage]:
 
 def _notes(
     trained: "Trained",
-    examples: Examples,
+    labels: Sequence[Sequence[int]],
     outcomes: list[JudgedPage],
     taxonomy: Taxonomy,
     target: float,
 ) -> Iterator[str]:
     """Tell people what the model could not learn, and why."""
-    sizes = Counter(class_id for own in examples.labels for class_id in own)
+    sizes = Counter(class_id for own in labels for class_id in own)
     classes = trained.classifier.classes.tolist()
     if not sizes:
         yield "No page is filed yet, so classes are suggested by their names alone."

@@ -11,7 +11,7 @@ from acird.method.evaluation.measures import JudgedPage, build_report, keyword_b
 from acird.method.evaluation.report import Report
 from acird.method.filing.classifier import Classifier
 from acird.method.filing.examples import Examples
-from acird.method.filing.folds import assign_folds, kin_groups
+from acird.method.filing.folds import assign_folds, kin_groups, title_terms
 from acird.method.filing.paper import CosineClassifier
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.keywords import Keyword, Method
@@ -57,7 +57,7 @@ class Trial:
 def splits(examples: Examples, folds: int, *, by_site: bool) -> Iterator[tuple[Examples, Examples]]:
     """Yield each fold's training and test pages. With `by_site`, no site is on both sides."""
     strata = [own[0] if own else 0 for own in examples.labels]
-    groups = kin_groups(examples.corpus, strata)
+    groups = kin_groups(title_terms(examples.corpus), strata)
     if by_site:
         groups = [
             (site,) if site else kin

@@ -6,12 +6,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from acird.method.arrays import Array, unit_rows
+from acird.method.arrays import Array, best_columns, unit_rows
 from acird.method.filing.scorer import CANDIDATES, LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View, Views
 
 # How many candidates embeddings add to those found by words. A chosen bound on the work.
 _BY_MEANING = 10
+# A large vocabulary needs more candidates. Tuned on the training pages, as is a mention's worth.
+_CLASSES_A_CANDIDATE = 100
+_MOST_CANDIDATES = 50
+_MENTION_BOOST = 0.1
 
 
 class BaseScores(NamedTuple):
@@ -43,15 +47,22 @@ class BaseModels:
     meaning_shortlist: LinearModel | None
     vocabulary: LinearModel
     scorers: dict[str, LinearModel]
+    mention_shortlist: LinearModel | None = None
+    candidates: int = CANDIDATES
 
     @classmethod
     def fit(cls, training: TrainingSet, scorers: Sequence[Scorer]) -> Self:
-        has_embeddings = View.MEANING in training.pages
+        has_embeddings = View.MEANING in training.names
+        class_count = training.labels.shape[1]
         return cls(
             shortlist=training.shortlist,
             meaning_shortlist=training.meaning_shortlist if has_embeddings else None,
             vocabulary=LinearModel.of(View.WORDS, unit_rows(training.class_sums(View.WORDS))),
             scorers={scorer.name: scorer.fit(training) for scorer in scorers},
+            mention_shortlist=LinearModel.by_class(
+                View.NAMED_IN_PART, np.full(class_count, _MENTION_BOOST)
+            ),
+            candidates=min(_MOST_CANDIDATES, CANDIDATES + class_count // _CLASSES_A_CANDIDATE),
         )
 
     def able_to_read(self, pages: Views) -> list[LinearModel]:
@@ -63,13 +74,21 @@ class BaseModels:
 
         `known_share` is the part of each page's words that training has seen.
         """
-        candidates = self.shortlist.best(pages, CANDIDATES)
+        candidates = self._shortlisted(pages)
         if self.meaning_shortlist and View.MEANING in pages:
-            by_meaning = self.meaning_shortlist.best(pages, CANDIDATES + _BY_MEANING)
+            by_meaning = self.meaning_shortlist.best(pages, self.candidates + _BY_MEANING)
             candidates = _widened(candidates, by_meaning)
         scores = [scorer.score(pages, candidates) for scorer in self.able_to_read(pages)]
         familiarity = self.vocabulary.score(pages, candidates) * np.sqrt(known_share)[:, None]
         return BaseScores(candidates, np.stack(scores, axis=2).astype(np.float32), familiarity)
+
+    def _shortlisted(self, pages: Views) -> Array:
+        """The classes whose centroids are nearest, a mention bringing its class nearer."""
+        if self.mention_shortlist is None:
+            return self.shortlist.best(pages, self.candidates)
+        boosts = self.mention_shortlist.sparse_scores(pages)
+        boosted = (part + boosts[rows].toarray() for rows, part in self.shortlist.parts(pages))
+        return np.concatenate([best_columns(part, self.candidates) for part in boosted])
 
 
 def _widened(candidates: Array, others: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from acird.method.arrays import Array
 from acird.method.filing.base_models import BaseScores
 from acird.method.filing.logistic import fit_conditional_logit
-from acird.method.filing.scorer import Scorer
+from acird.method.filing.scorer import Scorer, SvmScorer
 from acird.method.filing.views import View
 
 # With few pages to go by, embeddings know more than words do, so the word scorers' priors shrink.
@@ -27,7 +27,7 @@ class RankedClasses(NamedTuple):
     familiarity: Array
 
 
-def fit_blend(held_out: BaseScores, truth: Array, scorers: Sequence[Scorer]) -> Array:
+def fit_blend(held_out: BaseScores, truth: Array, scorers: Sequence[Scorer | SvmScorer]) -> Array:
     """Learn one weight for each scorer. `truth` marks the candidates that people chose."""
     usable = np.flatnonzero(truth.any(axis=1))
     step = len(usable) // _MOST_PAGES + 1
@@ -37,7 +37,16 @@ def fit_blend(held_out: BaseScores, truth: Array, scorers: Sequence[Scorer]) -> 
     by_meaning = np.array([scorer.needs is View.MEANING for scorer in scorers])
     if by_meaning.any():
         prior[~by_meaning] *= _WORDS_BESIDE_MEANING
-    return fit_conditional_logit(held_out.scores[usable], targets, prior, _L2_STRENGTH)
+    scores = held_out.scores[usable]
+    weights = fit_conditional_logit(scores, targets, prior, _L2_STRENGTH)
+    only_adds = np.array([scorer.only_adds for scorer in scorers])
+    while (only_adds & (weights < 0)).any():
+        kept = ~only_adds | (weights > 0)
+        weights = np.zeros(len(scorers))
+        weights[kept] = fit_conditional_logit(
+            scores[:, :, kept], targets, prior[kept], _L2_STRENGTH
+        )
+    return weights
 
 
 def rank(base_scores: BaseScores, weights: Array) -> RankedClasses:

@@ -10,6 +10,7 @@ from acird.method.filing.base_models import BaseModels
 from acird.method.filing.decision import Choice, Thresholds
 from acird.method.filing.explanation import explaining_words
 from acird.method.filing.features import chunks, count_features, word_counts
+from acird.method.filing.mentions import NameMatcher
 from acird.method.filing.meta_model import MetaModel
 from acird.method.filing.suggestions import SUGGESTIONS, Suggestion, Verdict
 from acird.method.filing.views import FeatureSpace, View, Views
@@ -37,6 +38,7 @@ class Classifier:
     embedder: str
     examples: Matrix
     example_ids: Array
+    matcher: NameMatcher | None = None
 
     def classify(
         self,
@@ -64,6 +66,8 @@ class Classifier:
         counts = self.space.project(hashed)
         embeddings = corpus.embeddings if corpus.embedder == self.embedder else None
         pages = self.space.views(counts, embeddings)
+        if self.matcher:
+            pages |= self.matcher.views(corpus)
         meta_model = self.by_everything if View.MEANING in pages else self.by_words
         known_share = self.space.word_counts(counts) / word_counts(hashed).clip(1)
         predictions = meta_model.predict(self.base_models.score(pages, known_share), self.classes)

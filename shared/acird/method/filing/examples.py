@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from acird.method.arrays import Array
 from acird.method.knowledge.corpus import Corpus, PageWords
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analyser
+from acird.method.text.words import BLOCK_BREAK
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,9 @@ def name_pages(
         description = taxonomy[class_id].description
         runs = analyser.analyse(title, "\n\n".join([description, *wider])).runs
         runs = [run._replace(language=run.language or language) for run in runs]
+        # Names may hold commas, so a break of the other kind parts them.
+        named = [[*analyser.words(name), BLOCK_BREAK] for name in taxonomy[class_id].names]
+        runs[0] = runs[0]._replace(words=list(chain.from_iterable(named)))
         if embed is None:
             yield PageWords(runs)
             continue

@@ -16,7 +16,7 @@ from acird.method.arrays import (
 )
 from acird.method.filing.features import HASH_BITS, Family, occurrences
 from acird.method.filing.scorer import LinearModel
-from acird.method.filing.views import FeatureSpace, Views
+from acird.method.filing.views import MENTION_VIEWS, FeatureSpace, Views
 from acird.method.knowledge.corpus import Corpus
 
 EXPLAINING_WORDS = 5
@@ -36,6 +36,9 @@ def explaining_words(
     credit, owners, spellings = _credit(corpus, space, counts)
     weighed = []
     for scorer, weight in scorers:
+        # The words of a mention are credited by the scorers that read the class's name.
+        if scorer.view in MENTION_VIEWS:
+            continue
         vectors = scorer.vectors(pages)
         # Dense vectors are embeddings, and what they add cannot be put into words.
         if not isinstance(vectors, np.ndarray) and vectors.nnz and scorer.weights.size:
@@ -45,7 +48,11 @@ def explaining_words(
         added = np.zeros(counts.nnz)
         for scorer, weight, vectors, places in weighed:
             columns = scorer.column_of_class[chosen][row_numbers(vectors)]
-            added[places] += weight * vectors.data * scorer.weights[vectors.indices, columns]
+            products = vectors.data * scorer.weights[vectors.indices, columns]
+            if scorer.knee:
+                totals = np.bincount(row_numbers(vectors), products)
+                products /= scorer.knee + totals[row_numbers(vectors)]
+            added[places] += weight * products
         by_word = matrix_of(credit @ added, owners, spellings, (len(corpus), len(corpus.words)))
         by_word = largest_per_row(with_values(by_word, by_word.data.clip(0)), EXPLAINING_WORDS)
         for page, listed in enumerate(words):

@@ -66,6 +66,12 @@ def word_counts(hashed: Matrix) -> Array:
     return np.bincount(row_numbers(hashed)[is_word], minlength=hashed.shape[0])
 
 
+def page_frequencies(hashed: Matrix) -> Matrix:
+    """On how many pages each feature stands, as one row."""
+    hashes, counts = np.unique(hashed.indices, return_counts=True)
+    return matrix_of(counts.astype(np.int32), np.zeros(len(hashes)), hashes, (1, WIDTH))
+
+
 def chunks(corpus: Corpus, most_pages: int = 2_000) -> Iterator[Array]:
     """Page numbers, in groups small enough to expand in memory."""
     pages = np.arange(len(corpus))

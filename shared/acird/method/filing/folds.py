@@ -33,12 +33,17 @@ def assign_folds(groups: Sequence[Hashable], strata: Sequence[int], count: int) 
     return folds
 
 
-def kin_groups(corpus: Corpus, strata: Sequence[int]) -> list[Hashable]:
-    """Group the pages with one title, such as copies and replies, which give each other away."""
+def title_terms(corpus: Corpus) -> list[str]:
+    """Each page's title, as its terms without the stop words."""
     titles = []
     for start, length in zip(corpus.starts, corpus.title_lengths, strict=False):
         terms = corpus.term_of_word[corpus.tokens[start : start + length]]
         titles.append(" ".join(corpus.terms[term] for term in terms[~corpus.is_stop_term[terms]]))
+    return titles
+
+
+def kin_groups(titles: Sequence[str], strata: Sequence[int]) -> list[Hashable]:
+    """Group the pages with one title, such as copies and replies, which give each other away."""
     sizes = Counter(strata)
     sharing = Counter(zip(titles, strata, strict=True))
     groups: list[Hashable] = []

@@ -9,7 +9,7 @@ from acird.method.filing.base_models import BaseScores
 from acird.method.filing.blend import fit_blend, rank
 from acird.method.filing.calibration import Calibration
 from acird.method.filing.decision import Choice, Thresholds
-from acird.method.filing.scorer import Scorer
+from acird.method.filing.scorer import Scorer, SvmScorer
 from acird.method.knowledge.taxonomy import Taxonomy
 
 
@@ -58,7 +58,7 @@ class MetaModel:
 
 
 def fit_meta_model(
-    held_out: HeldOut, scorers: Sequence[Scorer], taxonomy: Taxonomy, target: float
+    held_out: HeldOut, scorers: Sequence[Scorer | SvmScorer], taxonomy: Taxonomy, target: float
 ) -> MetaModel:
     """Fit the blend, then its calibration, then the thresholds that reach the `target` precision."""
     base_scores = held_out.base_scores

@@ -1,33 +1,35 @@
-"""Train the default classifier. Every page is held out once, to weigh and calibrate the scorers."""
+"""Train the default classifier, in steps whose tasks can run side by side.
 
-from collections.abc import Collection, Sequence
+Every page is held out once, to weigh and calibrate the scorers.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from acird.method.arrays import Array, Matrix, indicator, keep_values, largest_per_row
-from acird.method.filing.base_models import BaseModels, BaseScores
+from acird.method.arrays import Array, Matrix, largest_per_row
 from acird.method.filing.blend import rank
 from acird.method.filing.classifier import Classifier
 from acird.method.filing.decision import Choice
 from acird.method.filing.diagnosis import Doubt, find_doubts, find_non_topics
-from acird.method.filing.examples import Examples, fileable_classes
-from acird.method.filing.features import count_features, word_counts
-from acird.method.filing.folds import assign_folds, kin_groups
+from acird.method.filing.examples import Examples
+from acird.method.filing.mentions import NameMatcher
 from acird.method.filing.meta_model import HeldOut, MetaModel, fit_meta_model
-from acird.method.filing.scorer import LARGE_DIRECTORY, TrainingSet
-from acird.method.filing.scorers import all_scorers
-from acird.method.filing.views import FeatureSpace, View, Views
+from acird.method.filing.training import fits, held_out, svms, vectors
+from acird.method.filing.training.plan import CLASSES, NAMES, PLAN, Plan, taxonomy_in
+from acird.method.filing.training.workspace import Workspace
+from acird.method.filing.views import View
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.taxonomy import Taxonomy
 
-# More folds train on more of a small directory; a large one can spare a third. Set by judgement.
-_FOLDS_WHEN_SMALL = 5
-_FOLDS_WHEN_LARGE = 3
 # The words kept of each filed page, to find similar ones by. A chosen bound on the model's size.
 _EXAMPLE_WORDS = 24
+# A chosen bound on memory: the words kept of all pages together, to judge the classes by.
+_MOST_WORDS = 12_000_000
 # Fewer held-out pages cannot show whether embeddings help, so they are used. Set by judgement.
 _ENOUGH_TO_COMPARE = 1_000
 
@@ -44,148 +46,123 @@ class Trained:
     non_topics: list[int]
 
 
+class Step(NamedTuple):
+    """Tasks that need only the results of earlier steps. `count` says how many there are."""
+
+    do: Callable[[Workspace, int], None]
+    count: Callable[[Workspace], int]
+
+    def run(self, work: Workspace, task: int) -> None:
+        # One thread gives the same sums on every machine, and these products are small.
+        with threadpool_limits(1):
+            self.do(work, task)
+
+
+def _count_shards(work: Workspace) -> int:
+    return len(work.get(PLAN).shards)
+
+
+# These come after `begin` and a `read_shard` for each shard, and before `finish`.
+STEPS = {
+    "features": Step(vectors.choose_features, lambda _: 1),
+    "vectors": Step(vectors.make_vectors, _count_shards),
+    "sums": Step(fits.fit_by_sums, fits.count_fits),
+    "rivals": Step(svms.find_rivals, svms.count_rivalries),
+    "groups": Step(svms.plan_groups, lambda _: 1),
+    "svms": Step(svms.solve_group, svms.count_groups),
+    "held out": Step(held_out.score_held_out, held_out.count_scorings),
+}
+
+
+def begin(work: Workspace, plan: Plan, names: Corpus, taxonomy: Taxonomy) -> None:
+    """Set out what to learn. `names` has one page for each of the plan's classes."""
+    work.put(PLAN, plan)
+    work.put(NAMES, names)
+    work.put(CLASSES, list(taxonomy))
+    work.put(vectors.MATCHER, NameMatcher.of(names))
+
+
+def run_steps(work: Workspace) -> None:
+    """Do every task of every step, here."""
+    with threadpool_limits(1):
+        for step in STEPS.values():
+            for task in range(step.count(work)):
+                step.do(work, task)
+
+
+def finish(work: Workspace, target: float) -> Trained:
+    """Fit the meta-model, with thresholds for the `target` precision, and put the stack together."""
+    with threadpool_limits(1):
+        return _finish(work, target)
+
+
 class Trainer:
-    """Fits the classifier to people's filings.
+    """Fits the classifier to people's filings in one process, as one shard.
 
     `names` has one page for each of `fileable_classes`, of which there must be some.
     """
 
     def __init__(self, examples: Examples, names: Corpus, taxonomy: Taxonomy) -> None:
-        self._examples = examples
-        self._taxonomy = taxonomy
-        self._embedder = names.embedder
-        self._classes = fileable_classes(examples.labels, taxonomy)
-        self._labels = _class_matrix(examples.labels, self._classes)
-        self._rejections = _class_matrix(examples.rejections, self._classes)
-
-        hashed = count_features(examples.corpus)
-        hashed_names = count_features(names)
-        self._space = FeatureSpace.fit(hashed, hashed_names)
-        self._word_counts = word_counts(hashed).clip(1)
-        self._counts = self._space.project(hashed)
-        self._name_counts = self._space.project(hashed_names)
-
-        embeddings = examples.corpus.embeddings
-        if names.embeddings is not None and embeddings is None:
-            embeddings = names.embeddings[:0]
-        self._pages = self._space.views(self._counts, embeddings)
-        self._names = self._space.views(self._name_counts, names.embeddings)
-        self.scorers = [scorer for scorer in all_scorers() if scorer.needs in self._pages]
+        plan = Plan.of(examples.page_ids, examples.labels, examples.rejections, taxonomy, names)
+        self.work = Workspace()
+        begin(self.work, plan, names, taxonomy)
+        vectors.read_shard(self.work, 0, examples.corpus)
 
     def train(self, target: float) -> Trained:
-        """Fit the whole stack, with thresholds for the `target` precision."""
-        # One thread gives the same sums on every machine, and these products are small.
-        with threadpool_limits(1):
-            return self._train(target)
-
-    def hold_out(self) -> tuple[Array, list[HeldOut]]:
-        """Score each filed page with base models that were fitted without its fold.
-
-        Returns the pages' rows, and their scores: by words, then with embeddings if there are any.
-        """
-        is_filed = np.diff(self._labels.indptr) > 0
-        strata = _first_columns(self._labels)
-        count = _FOLDS_WHEN_LARGE if len(strata) > LARGE_DIRECTORY else _FOLDS_WHEN_SMALL
-        folds = assign_folds(kin_groups(self._examples.corpus, strata), strata, count)
-        parts = [np.flatnonzero((folds == fold) & is_filed) for fold in range(count)]
-        parts = [held for held in parts if 0 < len(held) < is_filed.sum()]
-        if not parts:
-            # An empty fold still gives arrays of the right shape, and so the priors.
-            parts = [np.zeros(0, int)]
-        by_fold = []
-        for held in parts:
-            kept = np.flatnonzero(~np.isin(folds, folds[held]))
-            by_fold.append(self._base_scores(held, kept))
-
-        rows = np.concatenate(parts)
-        chosen = self._labels[rows]
-        labels = [self._examples.labels[row] for row in rows]
-        held_outs = []
-        for way in range(len(by_fold[0])):
-            base_scores = BaseScores.joined([fold[way] for fold in by_fold])
-            held_outs.append(HeldOut(base_scores, chosen, labels, np.array(self._classes)))
-        return rows, held_outs
-
-    def _train(self, target: float) -> Trained:
-        rows, held_outs = self.hold_out()
-        held_out = held_outs[0]
-        word_scorers = [scorer for scorer in self.scorers if scorer.needs is not View.MEANING]
-        by_words = fit_meta_model(held_out, word_scorers, self._taxonomy, target)
-        meta_model = by_words
-        embedder = ""
-        if View.MEANING in self._pages:
-            embedded = held_outs[1]
-            with_meaning = fit_meta_model(embedded, self.scorers, self._taxonomy, target)
-            if len(rows) < _ENOUGH_TO_COMPARE or _is_clearly_better(
-                _right_first(embedded, with_meaning), _right_first(held_out, by_words)
-            ):
-                held_out = embedded
-                meta_model = with_meaning
-                embedder = self._embedder
-
-        choices, familiar, _ = meta_model.predict(held_out.base_scores, held_out.classes)
-        words = sparse.csr_array(self._pages[View.WORDS])
-        page_ids = self._examples.page_ids
-        filed = np.flatnonzero(np.diff(self._labels.indptr))
-        classifier = Classifier(
-            classes=held_out.classes,
-            space=self._space,
-            base_models=BaseModels.fit(self._training(self._pages, slice(None)), self.scorers),
-            by_words=by_words,
-            by_everything=meta_model,
-            embedder=embedder,
-            examples=largest_per_row(words[filed], _EXAMPLE_WORDS).T.tocsr(),
-            example_ids=page_ids[filed],
-        )
-        return Trained(
-            classifier=classifier,
-            held_out_labels=held_out.labels,
-            held_out=choices,
-            held_out_filings=[
-                meta_model.thresholds.decide(ranked, self._taxonomy) if is_familiar else []
-                for ranked, is_familiar in zip(choices, familiar, strict=True)
-            ],
-            doubts=find_doubts(page_ids[rows], choices, held_out.labels, self._taxonomy),
-            non_topics=held_out.classes[find_non_topics(words, self._labels)].tolist(),
-        )
-
-    def _training(self, pages: Views, rows: Array | slice) -> TrainingSet:
-        labels, rejections = self._labels[rows], self._rejections[rows]
-        return TrainingSet(pages, labels, rejections, self._names, self._classes, self._taxonomy)
-
-    def _base_scores(self, held: Array, kept: Array) -> list[BaseScores]:
-        """Fit base models to the `kept` pages and score the `held`: by words, then with embeddings."""
-        kept_pages = {view: vectors[kept] for view, vectors in self._pages.items()}
-        training = self._training(kept_pages, kept)
-        base_models = BaseModels.fit(training, self.scorers)
-        # A new page loses the features that training never saw, so a held-out one must too.
-        seen = np.zeros(self._counts.shape[1], bool)
-        seen[self._counts[kept].indices] = True
-        seen[self._name_counts.indices] = True
-        counts = self._counts[held]
-        counts = keep_values(counts, seen[counts.indices])
-        pages = self._space.views(counts)
-        known_share = self._space.word_counts(counts) / self._word_counts[held]
-        ways = [pages]
-        if View.MEANING in self._pages:
-            ways.append({**pages, View.MEANING: self._pages[View.MEANING][held]})
-        return [base_models.score(each, known_share) for each in ways]
+        run_steps(self.work)
+        return finish(self.work, target)
 
 
-def _class_matrix(class_ids: Sequence[Sequence[int]], classes: list[int]) -> Matrix:
-    """Pages by `classes`, with 1 at each page's `class_ids`. Other classes are left out."""
-    column = {class_id: number for number, class_id in enumerate(classes)}
-    rows = [[column[each] for each in own if each in column] for own in class_ids]
-    return indicator(rows, len(classes))
+def _finish(work: Workspace, target: float) -> Trained:
+    plan, taxonomy = work.get(PLAN), taxonomy_in(work)
+    rows, ways = held_out.gather_held_out(work)
+    scorers = fits.scorers_for(plan)
+    word_scorers = [scorer for scorer in scorers if scorer.needs is not View.MEANING]
+    judged = ways[0]
+    by_words = fit_meta_model(judged, word_scorers, taxonomy, target)
+    meta_model = by_words
+    embedder = ""
+    if plan.embedder:
+        with_meaning = fit_meta_model(ways[1], scorers, taxonomy, target)
+        if len(rows) < _ENOUGH_TO_COMPARE or _is_clearly_better(
+            _right_first(ways[1], with_meaning), _right_first(judged, by_words)
+        ):
+            judged = ways[1]
+            meta_model = with_meaning
+            embedder = plan.embedder
+
+    choices, familiar, _ = meta_model.predict(judged.base_scores, judged.classes)
+    words = _word_vectors(work, plan)
+    filed = np.flatnonzero(plan.is_filed)
+    classifier = Classifier(
+        classes=plan.classes,
+        space=work.get(vectors.SPACE),
+        base_models=work.get(held_out.FINAL_MODELS),
+        by_words=by_words,
+        by_everything=meta_model,
+        embedder=embedder,
+        examples=largest_per_row(words[filed], _EXAMPLE_WORDS).T.tocsr(),
+        example_ids=plan.page_ids[filed],
+        matcher=work.get(vectors.MATCHER),
+    )
+    return Trained(
+        classifier=classifier,
+        held_out_labels=judged.labels,
+        held_out=choices,
+        held_out_filings=[
+            meta_model.thresholds.decide(ranked, taxonomy) if is_familiar else []
+            for ranked, is_familiar in zip(choices, familiar, strict=True)
+        ],
+        doubts=find_doubts(plan.page_ids[rows], choices, judged.labels, taxonomy),
+        non_topics=plan.classes[find_non_topics(words, plan.labels)].tolist(),
+    )
 
 
-def _first_columns(labels: Matrix) -> list[int]:
-    """Each page's first class, or -1 if it has none."""
-    is_filed = np.diff(labels.indptr) > 0
-    first = np.full(labels.shape[0], -1)
-    first[is_filed] = labels.indices[labels.indptr[:-1][is_filed]]
-    columns: list[int] = first.tolist()
-    return columns
+def _word_vectors(work: Workspace, plan: Plan) -> Matrix:
+    """All pages by their words: in a very large directory, by only the weightiest."""
+    most = max(1, _MOST_WORDS // max(1, len(plan.page_ids)))
+    shards = (vectors.sparse_vectors(work, View.WORDS, shard) for shard in plan.shards)
+    return sparse.vstack([largest_per_row(each, most) for each in shards], format="csr")
 
 
 def _right_first(held_out: HeldOut, meta_model: MetaModel) -> Array:

@@ -16,21 +16,32 @@ from acird.method.arrays import (
     unit_rows,
     with_values,
 )
-from acird.method.filing.features import HASH_BITS, Family
+from acird.method.filing.features import HASH_BITS, Family, page_frequencies
 
 # With few pages, a feature seen once is much of what is known about its class.
 # Past this many, most such features are dropped. A chosen bound on the model's size.
 _FEW_PAGES = 2_000
+# Past this many features, those on the fewest pages are dropped. A chosen bound on memory.
+_MOST_FEATURES = 4_000_000
 
 
 class View(StrEnum):
-    """A way to read a page as a vector: three mixes of features, and its embedding."""
+    """A way to read a page as a vector.
+
+    There are three mixes of features, the embedding, and the mentions of each class's names.
+    """
 
     WORDS = "words"
     TOPIC = "topic"
     EVERYTHING = "everything"
     MEANING = "meaning"
+    NAMED = "named"
+    NAMED_EARLY = "named early"
+    NAMED_IN_PART = "named in part"
 
+
+# These have a column for each class, and not for each feature.
+MENTION_VIEWS = (View.NAMED, View.NAMED_EARLY, View.NAMED_IN_PART)
 
 Views = dict[View, Matrix | Array]
 
@@ -71,14 +82,17 @@ class FeatureSpace:
     idf: Array
 
     @classmethod
-    def fit(cls, pages: Matrix, names: Matrix) -> Self:
-        seen = np.concatenate([pages.indices, names.indices])
-        hashes, counts = np.unique(seen, return_counts=True)
-        if pages.shape[0] > _FEW_PAGES:
+    def fit(cls, frequencies: Matrix, page_count: int, names: Matrix) -> Self:
+        """Choose the features, given the pages' `page_frequencies` and the names' counts."""
+        total = frequencies + page_frequencies(names)
+        hashes, counts = total.indices, total.data
+        if page_count > _FEW_PAGES:
             kept = (counts > 1) | (hashes >> HASH_BITS == Family.WORD)
+            if kept.sum() > _MOST_FEATURES:
+                kept &= counts > np.partition(counts, -_MOST_FEATURES)[-_MOST_FEATURES]
             kept[np.searchsorted(hashes, names.indices)] = True
             hashes, counts = hashes[kept], counts[kept]
-        idf = 1 + np.log((1 + pages.shape[0] + names.shape[0]) / (1 + counts))
+        idf = 1 + np.log((1 + page_count + names.shape[0]) / (1 + counts))
         return cls(hashes, idf.astype(np.float32))
 
     def columns_of(self, hashes: Array) -> Array:

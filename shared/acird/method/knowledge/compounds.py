@@ -38,6 +38,12 @@ def discover_compounds(corpus: Corpus, classes: Iterable[Array]) -> list[str]:
     return sorted(counts.most_common(1)[0][0] for counts in spellings.values())
 
 
+def may_have_compounds(is_chinese: Array) -> bool:
+    """Whether enough of a class's pages have Chinese for any term to be found."""
+    needed = pages_needed(len(is_chinese), _LEAST_SHARE_OF_CLASS, _LEAST_PAGES)
+    return bool(is_chinese.sum() >= needed)
+
+
 def _class_compounds(corpus: Corpus, pages: Array, is_piece: Array) -> Counter[str]:
     """The compounds of one class, each with the number of pages that have it."""
     lengths = np.diff(corpus.starts)[pages]

@@ -98,13 +98,16 @@ class Network:
         return ChainStep(self.spellings[target], confidence, float(self.supports[target]))
 
 
-class Miner:
-    """Builds the term network of any set of a corpus's pages."""
+def read_terms(corpus: Corpus, settings: MiningSettings) -> TermTable:
+    return TermTable.of_subjects(corpus) if settings.subjects_only else TermTable.of_words(corpus)
 
-    def __init__(self, corpus: Corpus, settings: MiningSettings) -> None:
+
+class Miner:
+    """Builds the term network of any set of the pages, given as words or by `read_terms`."""
+
+    def __init__(self, pages: Corpus | TermTable, settings: MiningSettings) -> None:
         self._settings = settings
-        read_terms = TermTable.of_subjects if settings.subjects_only else TermTable.of_words
-        self.table = read_terms(corpus)
+        self.table = pages if isinstance(pages, TermTable) else read_terms(pages, settings)
         self.supports = page_supports(
             self.table.term_weights(), settings.page_threshold, damped=settings.damped
         )
@@ -174,9 +177,13 @@ class ClassMiner:
     """Builds the term networks of a directory's classes. `members` gives each class's pages."""
 
     def __init__(
-        self, corpus: Corpus, method: Method, members: Mapping[int, Array], taxonomy: Taxonomy
+        self,
+        pages: Corpus | TermTable,
+        method: Method,
+        members: Mapping[int, Array],
+        taxonomy: Taxonomy,
     ) -> None:
-        self._miner = Miner(corpus, SETTINGS[method])
+        self._miner = Miner(pages, SETTINGS[method])
         self._members = members
         self._siblings = None
         if SETTINGS[method].apart_from_siblings:

@@ -1,13 +1,22 @@
 """The terms that keywords are mined from, page by page, with their spellings."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from acird.method.arrays import Array, Matrix, count_pages, matrix_of, stored_places
+from acird.method.arrays import (
+    Array,
+    Matrix,
+    count_pages,
+    largest_per_row,
+    matrix_of,
+    stored_places,
+)
 from acird.method.knowledge.boilerplate import repeated_tokens
 from acird.method.knowledge.corpus import Corpus
 from acird.method.text.words import is_unspaced
@@ -53,14 +62,46 @@ class TermTable:
             written=sparse.hstack([_written(corpus, kept), phrases.written], format="csr"),
         )
 
+    @classmethod
+    def joined(cls, tables: Iterable["TermTable"]) -> Self:
+        """The pages of all the tables, in order."""
+        keys: dict[str, int] = defaultdict(count().__next__)
+        spellings: dict[tuple[str, int], int] = defaultdict(count().__next__)
+        parts = []
+        for table in tables:
+            terms = np.array([keys[key] for key in table.keys], int)[table.term_of_spelling]
+            spelled = zip(table.spellings, terms.tolist(), strict=True)
+            columns = np.array([spellings[each] for each in spelled], np.int32)
+            written = table.written
+            parts.append((written.data, columns[written.indices], written.indptr))
+        rows = [sparse.csr_array(part, (len(part[2]) - 1, len(spellings))) for part in parts]
+        return cls(
+            keys=list(keys),
+            spellings=[spelling for spelling, _ in spellings],
+            term_of_spelling=np.array([term for _, term in spellings], np.int32),
+            written=sparse.vstack(rows, format="csr"),
+        )
+
+    def trimmed(self, most: int) -> "TermTable":
+        """Keep each page's `most` weightiest spellings, and only the terms that are then in use."""
+        written = largest_per_row(self.written, most)
+        used = np.flatnonzero(np.bincount(written.indices))
+        terms, term_of_spelling = np.unique(self.term_of_spelling[used], return_inverse=True)
+        return TermTable(
+            keys=[self.keys[term] for term in terms.tolist()],
+            spellings=[self.spellings[spelling] for spelling in used.tolist()],
+            term_of_spelling=term_of_spelling,
+            written=written[:, used],
+        )
+
     def term_weights(self) -> Matrix:
         """Sum the tag weights of each term's spellings, as pages by terms."""
-        count = len(self.spellings)
+        size = len(self.spellings)
         folding = matrix_of(
-            np.ones(count, np.float32),
-            np.arange(count),
+            np.ones(size, np.float32),
+            np.arange(size),
             self.term_of_spelling,
-            (count, len(self.keys)),
+            (size, len(self.keys)),
         )
         weights: Matrix = self.written @ folding
         weights.sort_indices()

@@ -9,11 +9,14 @@ from acird.runtime.index_sync import index_keywords
 from acird.runtime.schedule import request_refiling
 from acird.runtime.system import System
 from acird.storage.catalog import leases, models
+from acird.storage.catalog.bulk import batches
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job
 from acird.storage.catalog.models import Part
 from acird.storage.catalog.reviews import Reason, Review, replace_doubts
 from acird.storage.catalog.state import read_state, set_state
+
+_PARTS_AT_ONCE = 8
 
 
 def publish_model(system: System, batch: Sequence[Job]) -> None:
@@ -22,13 +25,13 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
         kept = [model.version for model in models.published_models(db)]
         completions = _completions(db, version)
         purged = read_state(db).purged_model
+    _delete_working_parts(system.catalog, version)
     # Searches name the version that they want, so these keywords stay unseen until the commit.
     system.index.keep_keywords(kept)
     index_keywords(system.catalog, system.index, version)
     with system.catalog.write() as db:
         if leases.still_held(db, batch):
             models.store_part(db, version, Part.COMPLETIONS, json.dumps(completions).encode())
-            models.delete_part(db, version, Part.SNAPSHOT)
             models.mark_published(db, version)
             set_state(db, learned_from=models.get_model(db, version).fingerprint)
             activate_model(system.catalog, db, version)
@@ -36,6 +39,16 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
         leases.finish(db, batch)
     if any(each <= purged for each in kept):
         _forget_purged_words(system.catalog, system.index)
+
+
+def _delete_working_parts(catalog: Catalog, version: int) -> None:
+    """They can be large, so they go a few at a time and other writers get their turns."""
+    with catalog.read() as db:
+        names = models.working_parts(db, version)
+    for some in batches(names, _PARTS_AT_ONCE):
+        with catalog.write() as db:
+            for name in some:
+                models.delete_part(db, version, name)
 
 
 def _forget_purged_words(catalog: Catalog, index: Index) -> None:

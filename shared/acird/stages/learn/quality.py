@@ -13,7 +13,7 @@ from acird.method.knowledge.keywords import keyword_key
 from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
 from acird.method.text.analyser import Analysis
 from acird.method.text.languages import get_language
-from acird.stages.learn.sample import pages_to_learn
+from acird.stages.learn.filed_pages import pages_to_learn, shard_starts
 from acird.stages.learn.snapshot import class_names, load_examples
 from acird.stages.retrieve.classification import (
     corpus_of_pages,
@@ -26,6 +26,9 @@ from acird.storage.catalog.keyword_advice import get_keyword_advice
 
 if TYPE_CHECKING:
     from acird.method.semantic.embedder import Embedder
+
+# A chosen bound on memory.
+_MOST_SHARDS = 2
 
 
 def evaluate_on(
@@ -60,7 +63,8 @@ def cross_validate(
         advice = get_keyword_advice(db)
     trial, target = Trial(current.taxonomy), current.state.target_precision
     for training, tests in splits(examples, folds, by_site=by_site):
-        names = class_names(embedder, current, training, advice)
+        language = training.corpus.main_language()
+        names = class_names(embedder, current, training.labels, language, advice)
         classifier = Trainer(training, names, current.taxonomy).train(target).classifier
         trial.judge(
             tests,
@@ -102,7 +106,9 @@ def _filed_examples(catalog: Catalog, embedder: "Embedder | None") -> tuple[Curr
         current = catalog.current(db)
         if not (filed := pages_to_learn(db, current.taxonomy)):
             raise InputError("there are no filed pages to evaluate; import some first")
-        return current, load_examples(embedder, db, current, filed)
+        # Evaluation runs in this one process. The pages' order is as good as random.
+        ends = [*shard_starts(db, filed), len(filed)]
+        return current, load_examples(embedder, db, current, filed[: ends[: _MOST_SHARDS + 1][-1]])
 
 
 def _examples_of(

@@ -69,11 +69,6 @@ def mark_undone(db: Connection, advice_id: int, who: str) -> None:
     db.execute(update(advice).filter_by(id=advice_id).values(undone_by=who, undone_at=time.time()))
 
 
-def advised_page_ids(db: Connection) -> list[int]:
-    """The page of each piece of advice that stands, newest first."""
-    return list(db.scalars(select(advice.c.page_id).where(_STANDS).order_by(advice.c.id.desc())))
-
-
 def _advice_where(db: Connection, which: ColumnElement[bool]) -> list[StoredAdvice]:
     query = select(*advice.c[StoredAdvice._fields]).where(which).order_by(advice.c.id)
     return list(map(StoredAdvice._make, db.execute(query)))

@@ -66,6 +66,9 @@ class Payload(TypedDict, total=False):
     # The model that a part of a run belongs to, and into how many groups its classes are parted.
     model: int
     groups: int
+    # The `LEARNING_VERSION` that began the run, and the step of training that a job is in.
+    learning: int
+    step: str
 
 
 @dataclass(frozen=True)

@@ -140,14 +140,11 @@ def count_awaited_jobs(db: Connection, kinds: Collection[Kind]) -> int:
     return db.scalar(query) or 0
 
 
-def workload(db: Connection, queue: QueueName, due_ids: Collection[int]) -> list[tuple[str, int]]:
-    """The kind and size of each of these due jobs, and of the queue's running ones."""
+def workload(db: Connection, queue: QueueName, due_ids: Collection[int]) -> list[str]:
+    """The kind of each of these due jobs, and of the queue's running ones."""
     running = (jobs.c.state == JobState.RUNNING) & (jobs.c.queue == queue)
-    return [
-        (kind, size)
-        for which in (among(jobs.c.id, due_ids), running)
-        for kind, size in db.execute(select(jobs.c.kind, jobs.c.size).where(which))
-    ]
+    chosen = (among(jobs.c.id, due_ids), running)
+    return [kind for which in chosen for kind in db.scalars(select(jobs.c.kind).where(which))]
 
 
 def pending_rescan_terms(db: Connection) -> set[str]:

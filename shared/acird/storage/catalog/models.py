@@ -46,7 +46,6 @@ class PackedKeywords(NamedTuple):
 
 
 class Part(StrEnum):
-    SNAPSHOT = "snapshot"
     CLASSIFIER = "classifier"
     COMPLETIONS = "completions"
     REPORT = "report"
@@ -96,20 +95,30 @@ def forget_old_models(db: Connection, purged_version: int) -> None:
     db.execute(delete(models).where(models.c.id.in_(set(earlier) - set(kept))))
 
 
-def store_part(db: Connection, version: int, name: Part, content: bytes) -> None:
+def working_part(name: str) -> str:
+    """The name of a part that is needed only while its model is learned."""
+    return f"working: {name}"
+
+
+def working_parts(db: Connection, version: int) -> list[str]:
+    names = select(model_parts.c.name).filter_by(model_id=version, piece=0)
+    return list(db.scalars(names.where(model_parts.c.name.not_in(list(Part)))))
+
+
+def store_part(db: Connection, version: int, name: str, content: bytes) -> None:
     delete_part(db, version, name)
     for piece, start in enumerate(range(0, len(content), _PIECE_BYTES)):
         row = {"model_id": version, "name": name, "piece": piece}
         db.execute(model_parts.insert(), {**row, "content": content[start : start + _PIECE_BYTES]})
 
 
-def get_part(db: Connection, version: int, name: Part) -> bytes:
+def get_part(db: Connection, version: int, name: str) -> bytes:
     """A part's bytes, which are empty when the model has no such part."""
     query = select(model_parts.c.content).filter_by(model_id=version, name=name)
     return b"".join(db.scalars(query.order_by(model_parts.c.piece)))
 
 
-def delete_part(db: Connection, version: int, name: Part) -> None:
+def delete_part(db: Connection, version: int, name: str) -> None:
     db.execute(delete(model_parts).filter_by(model_id=version, name=name))
 
 

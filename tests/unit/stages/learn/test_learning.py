@@ -183,10 +183,11 @@ def test_the_order_of_the_pages_does_not_change_the_model(learned, tmp_path):
     with Directory(tmp_path / "other") as other:
         other.add(filed_pages()[::-1])
         other.learn()
-        assert (
-            classify(other, new_page(SHOPS)).suggestions
-            == classify(learned, new_page(SHOPS)).suggestions
+        first, second = (
+            [(s.path, s.confidence, s.terms) for s in classify(each, new_page(SHOPS)).suggestions]
+            for each in (other, learned)
         )
+        assert first == second
         assert other.keywords(BANKS) == learned.keywords(BANKS)
 
 

@@ -17,7 +17,9 @@ def fit(training: TrainingSet) -> LinearModel:
     masses = sums.sum(axis=1)
     shares = masses / max(masses.sum(), 1)
     expected = _SMOOTHING * (everywhere[sums.indices] + 1) * shares[row_numbers(sums)]
-    return LinearModel.of(View.EVERYTHING, with_values(sums, np.log1p(sums.data / expected) / 10))
+    return LinearModel.of(
+        View.EVERYTHING, with_values(sums, np.log1p(sums.data / expected) / 10)
+    ).damped()
 
 
-SCORERS = [Scorer("bayes", 0.5, fit)]
+SCORERS = [Scorer("bayes", 0.2, fit)]

@@ -15,13 +15,13 @@ def fit_names(training: TrainingSet) -> LinearModel:
 
 def fit_discriminant(training: TrainingSet) -> LinearModel:
     """Fit a linear discriminant: directions in which pages vary within classes count for less."""
-    pages = np.asarray(training.pages[View.MEANING])
-    names = np.asarray(training.names[View.MEANING])
-    means = (training.labels.T @ pages + names) / (training.labels.sum(axis=0) + 1)[:, None]
-    rows, columns = training.labels.nonzero()
-    residuals = pages[rows] - means[columns]
-    width = names.shape[1]
-    scatter = residuals.T @ residuals + np.eye(width)
+    means = training.meaning_sums / (training.class_sizes + 1)[:, None]
+    width = means.shape[1]
+    scatter = np.eye(width)
+    for vectors, labels in training.batches(View.MEANING):
+        rows, columns = labels.nonzero()
+        residuals = np.asarray(vectors)[rows] - means[columns]
+        scatter += residuals.T @ residuals
     covariance = (1 - _SHRINKAGE) * scatter * width / scatter.trace() + _SHRINKAGE * np.eye(width)
     centre = means.mean(axis=0)
     directions = np.linalg.solve(covariance, (means - centre).T).T

@@ -5,7 +5,7 @@ from acird.method.filing.views import View
 
 
 def fit(training: TrainingSet) -> LinearModel:
-    return LinearModel.of(View.TOPIC, training.names[View.TOPIC])
+    return LinearModel.of(View.TOPIC, training.names[View.TOPIC]).damped()
 
 
-SCORERS = [Scorer("names", 5.0, fit)]
+SCORERS = [Scorer("names", 0.3, fit)]
