@@ -12,12 +12,14 @@ from acird.method.text.languages import COMMON, get_language
 
 # About an eighth of a page is read, so that detection stays a small part of the cost of parsing.
 _PIECE_CHARACTERS, _PIECE_SPACING, _LEAST_PIECES, _MOST_PIECES = 140, 1_100, 5, 20
-_JUDGED_LETTERS = 300
+_MOST_CHARACTERS, _JUDGED_LETTERS = 30_000, 300
 # Chosen on awesome, cacm, 20news, tib-gnd-de and makupalat-fi, without their test pages.
 _LEAST_WORDS, _LONG_WORD, _AMPLE_CHARACTERS = 3, 14, 200
 _POOR_SCORE, _GOOD_SCORE = 400, 650
 # Pages in every language hold much English, so this much of another language decides.
-_LEAST_PERCENT = 25
+_FAIR_PERCENT = 20
+# Less than this is mostly names and code.
+_LEAST_PERCENT = 5
 _SCRIPTS = {
     "ja": re.compile("[\u3041-\u30fa]+"),
     "ko": re.compile("[\uac00-\ud7a3]+"),
@@ -65,8 +67,14 @@ def language_of(text: str, declared: str = "") -> str:
     usual = "ru" if len(_CYRILLIC.findall(others)) > latin else "en" if latin else ""
     # For the same reason, a declaration of English is no evidence.
     expected = usual if declared in ("", "en") else declared
+    parts = _detect(sample)
+    if len(parts) > 1 and len(sample) < len(text):
+        # A sample tells that a page is mixed, but hardly in what shares.
+        sample = text[:_MOST_CHARACTERS]
+        parts = _detect(sample)
+    fair = [part for part in parts if part.percent >= _FAIR_PERCENT]
     # English comes last, and so wins only where no other language has a fair part.
-    for found in sorted(_detect(sample), key=lambda each: each.code == "en"):
+    for found in sorted(fair, key=lambda part: part.code == "en"):
         if found.code == expected or _is_believed(found, expected, sample):
             return found.code
     return expected or declared
@@ -91,11 +99,12 @@ def _sample(text: str) -> str:
 
 
 def _detect(sample: str) -> list[_Detected]:
-    """The languages that make up a fair part of the text, the largest first."""
+    """The languages of the text, the largest first."""
     sample = sample.replace("\n", " ")
     if not sample.isprintable():
         # The detector refuses control characters.
-        sample = "".join(each if each.isprintable() else " " for each in sample)
+        unprintable = [ord(each) for each in set(sample) if not each.isprintable()]
+        sample = sample.translate(dict.fromkeys(unprintable, " "))
     _, _, parts = pycld2.detect(sample, isPlainText=True, bestEffort=True)
     return [
         _Detected(language_code(code), percent, score)
@@ -111,7 +120,7 @@ def _is_believed(found: _Detected, expected: str, sample: str) -> bool:
     language, rival = get_language(found.code), get_language(expected)
     has_stop_words = language is not COMMON or found.code == "en"
     is_ample = len(sample) * found.percent / 100 >= _AMPLE_CHARACTERS
-    words = {word for word in _WORD.findall(sample) if len(word) > 1 and not word.isupper()}
+    words = {word for word in set(_WORD.findall(sample)) if len(word) > 1 and not word.isupper()}
     signs = 0
     if expected == "en":
         signs += sum(not word.isascii() for word in words)
