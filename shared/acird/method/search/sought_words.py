@@ -11,6 +11,10 @@ from acird.method.search.word_parts import part_tokens, word_grams
 from acird.method.text.languages import COMMON, Language
 from acird.method.text.words import BREAKS, LONGEST_WORD, is_unspaced, term_of
 
+# A word as typed also scores by its common term and its grams, so stems need more than their one.
+# Chosen on the odd-numbered queries of xquad-de and xquad-ru.
+_STEM_REPEATS = 2
+
 
 class SoughtWords:
     """Collects, for the telling `words`, the three parts of a `Ranking`.
@@ -56,22 +60,26 @@ class SoughtWords:
     def _add_joined(self, run: Sequence[str], parts: Sequence[str]) -> None:
         """e-mail, XJ-4500 and addresses are sought whole, written solid, and by these `parts`."""
         if len(parts) < len(run):
-            whole = [Phrase(phrase_tokens(run)), self._languages.likeliest_phrase(run)]
-            self.finders += dict.fromkeys(whole)
+            self.finders.append(Phrase(phrase_tokens(run)))
+            if self._languages.likeliest is not COMMON:
+                self._add_stems(run)
             self.faint += [Phrase(language_tokens(run, each)) for each in self._languages.others]
         for word in ["".join(run)[:LONGEST_WORD], *parts]:
             self._add_word(word)
+
+    def _add_stems(self, words: Sequence[str]) -> None:
+        """Seek the words side by side in the likeliest language, in text and in titles."""
+        stems = language_tokens(words, self._languages.likeliest)
+        self.finders += [Phrase(stems), Phrase(tuple(map(title_token, stems)))] * _STEM_REPEATS
 
     def _add_word(self, word: str) -> None:
         likeliest = self._languages.likeliest
         if likeliest is COMMON or is_telling(word, COMMON):
             self.finders.append(Phrase((term_of(word),)))
         if likeliest is not COMMON:
-            # The stem counts twice, since the word as typed also scores by its common term.
-            self.finders += [Phrase((likeliest.token(word),)), *_forms_in(likeliest, word)]
-            self.finders.append(Phrase((title_token(likeliest.token(word)),)))
-            if not likeliest.has_compounds:
-                self.hints += map(Phrase, part_tokens(word, likeliest))
+            self._add_stems([word])
+            parts = list(map(Phrase, part_tokens(word, likeliest)))
+            (self.finders if likeliest.has_compounds else self.hints).extend(parts)
             self.hints += [Phrase((gram,)) for gram in word_grams(word, likeliest).split()]
         if spelling := spelling_token(word, likeliest):
             # Many people type no accents, so their absence says less than their presence.
