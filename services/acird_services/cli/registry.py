@@ -65,6 +65,8 @@ PANELS = {
         Command("review", "advice:review", "List the pages that wait for a person, most useful first."),
         Command("advise", "advice:advise", "Correct or confirm a page's classes. ACIRD learns from it."),
         Command("proposals", "proposals:group", "Classes proposed from the pages themselves."),
+        Command("precision", "precision:precision",
+                "The audited precision of automatic filings, and the share of pages that fit no class."),
         Command("target", "preferences:target", "Show or set the precision that automatic filings must reach."),
     ],
     "Operations": [

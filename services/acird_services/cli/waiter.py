@@ -26,7 +26,7 @@ _POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 15
 _REST_PER_COUNT = 60
 _UPKEEP_SECONDS = 5
 _SERVICES = {QueueName.FETCH: "crawler", QueueName.PARSE: "parser", QueueName.LEARN: "miner"}
-_AFTERWORK = [Kind.REFILE, Kind.RESCAN, Kind.INDEX, Kind.KEYWORDS]
+_AFTERWORK = [Kind.SURVEY, Kind.REFILE, Kind.RESCAN, Kind.INDEX, Kind.KEYWORDS]
 
 
 class Waiter:
@@ -49,6 +49,11 @@ class Waiter:
         self._wait(
             description, lambda: (self._open([*_AFTERWORK, Kind.PARSE]), 0), [QueueName.PARSE]
         )
+
+    def for_refiling(self) -> None:
+        """Wait until new pages have been judged among all that wait to be filed."""
+        if self._open([Kind.SURVEY, Kind.REFILE]):
+            self._wait("Filing", lambda: (self._open(_AFTERWORK), 0), [QueueName.PARSE])
 
     def learn(self) -> Learned:
         served_before = ask_to_learn(self._system.catalog, self._system.broker)

@@ -141,13 +141,20 @@ def _review(
     machine = [filing.class_id for filing in own if filing.source == FiledBy.MODEL]
     if verdict is None:
         if machine:
-            return old if old and old.reason == Reason.PARTLY_FILED else None
-        return old if old and old.reason == Reason.UNFILED else Review(Reason.UNFILED)
+            return old if old and old.reason in (Reason.PARTLY_FILED, Reason.AUDIT) else None
+        return (
+            old
+            if old and old.reason in (Reason.UNFILED, Reason.NO_CLASS)
+            else Review(Reason.UNFILED)
+        )
     if not verdict.suggestions:
         return Review(Reason.UNFILED, usefulness=verdict.usefulness)
     best = verdict.suggestions[0]
     if best.class_id in machine:
         return None
+    if verdict.is_stranger and not machine:
+        # With no class, strangers share one turn in the queue and cannot crowd the others out.
+        return Review(Reason.NO_CLASS, usefulness=verdict.usefulness)
     reason = Reason.PARTLY_FILED if machine else Reason.UNFILED
     return Review(reason, best.class_id, best.confidence, verdict.usefulness)
 

@@ -9,9 +9,12 @@ from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.pages import page_ranges
 from acird.storage.catalog.selections import unfiled_ranges
+from acird.storage.catalog.state import read_state, set_state
 
 # Changes that never pause must not put learning off for ever.
 _LONGEST_DEBOUNCE_SECONDS = 120
+# So few newcomers cannot move the precision of all filings far. A chosen bound on the work.
+_UNSURVEYED_SHARE = 0.05
 
 
 def request_learning(db: Connection, delay: float) -> None:
@@ -28,6 +31,19 @@ def learn_now(db: Connection) -> None:
 def request_refiling(db: Connection, taxonomy: Taxonomy) -> None:
     ranges = unfiled_ranges(db, manual_classes(taxonomy))
     jobs.enqueue(db, Kind.REFILE, ranges, Priority.BACKGROUND)
+
+
+def request_survey(db: Connection) -> None:
+    jobs.enqueue(db, Kind.SURVEY, [0], Priority.BACKGROUND)
+
+
+def note_arrivals(db: Connection, count: int) -> None:
+    """Count new or changed pages that are left to the model, and survey them once they are many."""
+    state = read_state(db)
+    unsurveyed = state.unsurveyed_pages + count
+    set_state(db, unsurveyed_pages=unsurveyed)
+    if unsurveyed > _UNSURVEYED_SHARE * state.survey.pages:
+        request_survey(db)
 
 
 def request_rescan(db: Connection, terms: Iterable[str] = ()) -> None:

@@ -6,18 +6,26 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from acird.method.filing.suggestions import Verdict
 from acird.method.text.analyser import Run
+from acird.runtime.audits import audited_least_confidence
 from acird.runtime.embeddings import all_embeddings, identity_of
+from acird.storage.catalog.advice import advice_since
 from acird.storage.catalog.analyses import decode_runs, get_runs, sized_batches
 from acird.storage.catalog.database import Catalog, Connection, Current
-from acird.storage.catalog.filings import Filing, get_filings, rejected_in
-from acird.storage.catalog.models import Part, get_part
+from acird.storage.catalog.filings import Filing, filed_in, get_filings, rejected_in
+from acird.storage.catalog.models import Part, get_part, last_learned_at
 from acird.storage.catalog.pages import get_pages
 
 if TYPE_CHECKING:
     from acird.method.arrays import Array
-    from acird.method.filing.classifier import Classifier
+    from acird.method.filing.classifier import Circumstances, Classifier
+    from acird.method.filing.corrections import Corrections
+    from acird.method.filing.crowd import Crowd
     from acird.method.knowledge.corpus import Corpus
     from acird.method.semantic.embedder import Embedder
+
+
+# A chosen bound on the work after each answer. The next learning run takes in all of them.
+_LATEST_ANSWERS = 100
 
 
 class PageText(NamedTuple):
@@ -43,6 +51,51 @@ def load_classifier(catalog: Catalog, version: int | None) -> "Classifier | None
         return classifier
 
     return catalog.cache.get("classifier", version, load)
+
+
+def load_circumstances(
+    catalog: Catalog, current: Current, classifier: "Classifier"
+) -> "Circumstances":
+    """What has come to be known since the model was learned: the waiting pages, and the answers."""
+    from acird.method.filing.classifier import Circumstances
+
+    state = current.state
+    with catalog.read(snapshot=True) as db:
+        advice = advice_since(db, last_learned_at(db), _LATEST_ANSWERS)
+        crowd = catalog.cache.get(
+            "crowd", (state.model, state.survey.stamp), lambda: _stored_crowd(db, state.model)
+        )
+        corrections = catalog.cache.get(
+            "corrections",
+            (state.model, state.classes_stamp, tuple(advice)),
+            lambda: _corrections(db, current, classifier, {page_id for _, page_id in advice}),
+        )
+        return Circumstances(crowd, corrections, audited_least_confidence(db))
+
+
+def _stored_crowd(db: Connection, version: int | None) -> "Crowd":
+    from acird.method.filing.crowd import Crowd
+    from acird.storage.classifier_format import CROWD_FORMAT
+    from acird.storage.packing import unpack
+
+    packed = get_part(db, version or 0, Part.CROWD)
+    crowd: Crowd = unpack(packed, CROWD_FORMAT) if packed else Crowd.empty()
+    return crowd
+
+
+def _corrections(
+    db: Connection, current: Current, classifier: "Classifier", page_ids: Collection[int]
+) -> "Corrections | None":
+    from acird.method.filing.corrections import Answer
+
+    filings = get_filings(db, page_ids)
+    pages = list(stored_pages(None, db, sorted(page_ids)))
+    answers = []
+    for page in pages:
+        learned = [each for each in filings[page.id] if current.taxonomy.is_learned(each.class_id)]
+        filed = filed_in(each for each in learned if each.is_by_people)
+        answers.append(Answer(page.id, filed, rejected_in(learned)))
+    return classifier.corrections(corpus_of(None, current, pages), answers) if pages else None
 
 
 def stored_pages(
@@ -105,10 +158,8 @@ def suggest(
 
     corpus = corpus_of(embedder, current, noting_ids())
     rejected = [rejected_in(filings[each]) for each in ids]
-    return dict(
-        zip(
-            ids,
-            classifier.classify(corpus, current.taxonomy, rejected, explain=explain),
-            strict=True,
-        )
+    circumstances = load_circumstances(catalog, current, classifier)
+    verdicts = classifier.classify(
+        corpus, current.taxonomy, rejected, explain=explain, circumstances=circumstances
     )
+    return dict(zip(ids, verdicts, strict=True))

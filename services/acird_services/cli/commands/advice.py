@@ -27,7 +27,10 @@ _SHOWN_SUGGESTIONS = 3
 
 def review(
     reason: Annotated[
-        Reason, typer.Option(help="`doubted` lists people's filings that look wrong.")
+        Reason,
+        typer.Option(
+            help="`doubted` lists people's filings that look wrong; `audit` random automatic ones."
+        ),
     ] = Reason.UNFILED,
     limit: Annotated[int, typer.Option(min=0, max=10_000)] = 10,
     offset: Annotated[int, typer.Option(min=0, max=10**9)] = 0,
@@ -45,6 +48,10 @@ def _show_queue(queue: ReviewQueue) -> None:
             plain(f"    {page.url}", "green"),
         )
         show(*(f"    now in {path}" for path in page.classes))
+        if page.reason is Reason.AUDIT:
+            show("    audit: filed automatically, and picked at random to measure the precision")
+        elif page.fits_no_class:
+            show("    seems to fit no class")
         for rank, each in enumerate(page.suggestions[:_SHOWN_SUGGESTIONS], 1):
             sure = f"{each.confidence:.0%}" if page.measured else f"{rank}."
             show(plain(f"    {sure:>4} {each.path}") + plain(f"  {', '.join(each.terms)}", "dim"))
@@ -52,6 +59,8 @@ def _show_queue(queue: ReviewQueue) -> None:
     show(", ".join(f"{count:,} {name}" for name, count in queue.counts.items()) + ".")
     if queue.pages:
         show("Answer with `acird advise accept|move|add|reject PAGE [CLASS]`.")
+    if queue.counts[Reason.NO_CLASS]:
+        show("`acird proposals find` looks for new classes among the pages that fit none.")
 
 
 def _advise(page: str, action: Action, classes: list[str] | None, *, as_json: bool) -> None:

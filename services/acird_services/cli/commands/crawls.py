@@ -86,6 +86,8 @@ def _finish(system: System, submission_id: str, *, learn: bool = False) -> Submi
         # With no service running, nothing else would learn from the new pages.
         if learn or not is_served:
             wait.learn()
+        else:
+            wait.for_refiling()
     return submission
 
 

@@ -82,6 +82,8 @@ def _import(
             wait.for_stored_pages("Indexing")
         if options.learn and report.rows > report.skipped:
             learned = wait.learn()
+        else:
+            wait.for_refiling()
         return report, pages, learned
 
 

@@ -104,6 +104,8 @@ def show_classification(found: Classification) -> None:
         show("Like: " + "; ".join(each.title or each.url for each in found.similar))
     if found.filed:
         show(f"Would be filed in {', '.join(found.filed)}.", "")
+    elif found.fits_no_class:
+        show("It seems to fit no class.", "")
     else:
         show("Not sure enough to file.", "")
 

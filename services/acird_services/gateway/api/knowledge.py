@@ -16,6 +16,7 @@ from acird.stages.curate.keywords import (
     TermNetwork,
 )
 from acird.stages.learn import versions
+from acird.stages.learn.promise import Promise, promise
 from acird.stages.learn.versions import Comparison, ModelVersion
 from acird.stages.operate import preferences
 from acird.stages.operate.preferences import Tag, TermEntry
@@ -127,6 +128,12 @@ def get_quality(system: OpenSystem, _: Reader) -> Report:
     if report := versions.held_out_report(system.catalog):
         return report
     raise NotFoundError("there is no model with held-out pages yet")
+
+
+@router.get("/precision")
+def get_precision(system: OpenSystem, _: Reader) -> Promise:
+    """Report the audited precision of automatic filings, and the share of pages that fit no class."""
+    return promise(system.catalog)
 
 
 @router.get("/models")

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 
 from acird.method.text.tags import TagKind
 from acird.stages.learn import versions
+from acird.stages.learn.promise import promise
 from acird.stages.operate import job_control, monitor, preferences
 from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, OpenSystem, Reader
@@ -26,7 +27,15 @@ def quality_page(
     in_force = preferences.target_precision(system.catalog)
     model, report = versions.active_model(system.catalog), versions.held_out_report(system.catalog)
     tried = round(target / 100, 3) if target else in_force
-    return render(request, "quality", model=model, report=report, in_force=in_force, target=tried)
+    return render(
+        request,
+        "quality",
+        model=model,
+        report=report,
+        in_force=in_force,
+        target=tried,
+        promise=promise(system.catalog),
+    )
 
 
 @router.post("/quality")

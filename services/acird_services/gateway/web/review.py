@@ -26,7 +26,11 @@ def review_page(
     reason: Reason = Reason.UNFILED,
     many: bool = False,
 ) -> Response:
-    queue = review.review_queue(system.catalog, system.embedder, reason, _LISTED if many else 1)
+    # Ticking only the right ones in a list would flatter the audit.
+    many = many and reason is not Reason.AUDIT
+    queue = review.review_queue(
+        system.catalog, system.embedder, reason, _LISTED if many else 1, with_audits=not many
+    )
     latest = advice.latest_advice(system.catalog, caller.name)
     return render(request, "review", queue=queue, reason=reason, many=many, latest=latest)
 

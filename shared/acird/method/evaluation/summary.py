@@ -1,5 +1,6 @@
 """What a learning run found out about itself, and what it could not learn."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -32,6 +33,7 @@ def summarise(
     classifier = trained.classifier
     weights = classifier.by_everything.blend.round(2).tolist()
     can_file = classifier.by_everything.thresholds.first != NEVER
+    mixed = _mixed_folders(trained, taxonomy)
     summary = ModelSummary(
         pages=sum(map(bool, labels)),
         classes=len(classifier.classes),
@@ -39,8 +41,8 @@ def summarise(
         automatic=report and report.automatic,
         target_precision=target,
         weights=dict(zip(classifier.base_models.scorers, weights, strict=True)),
-        not_topics=taxonomy.paths(trained.non_topics),
-        pages_needed=0 if can_file else _pages_short(outcomes, target),
+        not_topics=taxonomy.paths(mixed),
+        pages_needed=0 if can_file or mixed else _pages_short(outcomes, target),
         notes=list(_notes(trained, labels, outcomes, taxonomy, target)),
     )
     return summary, report
@@ -76,16 +78,30 @@ def _notes(
         yield f"Known only by name, having no pages: {_listed(empty, taxonomy)}."
     if small := [each for each in classes if 0 < sizes[each] <= _FEW_PAGES]:
         yield f"Barely known, from {_FEW_PAGES} pages or fewer: {_listed(small, taxonomy)}."
-    if trained.non_topics:
-        yield (
-            f"Not a topic, as its pages have no subject in common: "
-            f"{_listed(trained.non_topics, taxonomy)}. Make it manual only."
+    can_file = trained.classifier.by_everything.thresholds.first != NEVER
+    if mixed := _mixed_folders(trained, taxonomy):
+        # While these are learned, more filings would not help.
+        harm = (
+            "Learning such a class makes filing worse"
+            if can_file
+            else "So nothing can be filed yet"
         )
-    if trained.classifier.by_everything.thresholds.first == NEVER:
+        commands = [f"`acird classes inbox {shlex.quote(path)}`" for path in taxonomy.paths(mixed)]
+        yield (
+            f"Not a topic, as the pages have no subject in common: {_listed(mixed, taxonomy)}. {harm}. "
+            f"Run {' and '.join(commands[:_NAMED_CLASSES])}, and those pages are filed by subject. "
+            "With `manual` in place of `inbox`, they also stay where they are."
+        )
+    elif not can_file:
         yield (
             f"There is too little evidence to file pages at {target:.0%} precision. "
             f"File at least {_pages_short(outcomes, target)} more, or lower the target."
         )
+
+
+def _mixed_folders(trained: "Trained", taxonomy: Taxonomy) -> list[int]:
+    """The classes whose pages share no subject. One that a scheme defines is a subject, however wide."""
+    return [each for each in trained.non_topics if not (taxonomy[each].uri or taxonomy[each].code)]
 
 
 def _pages_short(outcomes: list[JudgedPage], target: float) -> int:

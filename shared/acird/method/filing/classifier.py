@@ -2,24 +2,60 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from acird.method.arrays import Array, Matrix, largest_per_row, row_slice
-from acird.method.filing.base_models import BaseModels
-from acird.method.filing.decision import Choice, Thresholds
+from acird.method.arrays import Array, Matrix, row_slice
+from acird.method.filing.base_models import BaseModels, BaseScores
+from acird.method.filing.baseline import Baseline
+from acird.method.filing.blend import rank
+from acird.method.filing.corrections import Answer, Corrections, Vote
+from acird.method.filing.crowd import ASSUMED_SHARE, SURVEYED_PAGES, Crowd, Sighted, nearest
+from acird.method.filing.decision import Thresholds
 from acird.method.filing.explanation import explaining_words
 from acird.method.filing.features import chunks, count_features, word_counts
 from acird.method.filing.mentions import NameMatcher
-from acird.method.filing.meta_model import MetaModel
-from acird.method.filing.suggestions import SUGGESTIONS, Suggestion, Verdict
-from acird.method.filing.views import FeatureSpace, View, Views
+from acird.method.filing.meta_model import MetaModel, Predictions
+from acird.method.filing.neighbours import WordIndex, word_vectors
+from acird.method.filing.suggestions import SUGGESTIONS, Verdict
+from acird.method.filing.verdicts import Candidates, verdict_on
+from acird.method.filing.views import FeatureSpace, Views
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.taxonomy import Taxonomy
 
 # Chosen bounds: on what an explanation lists, and on memory.
 _SIMILAR_PAGES = 3
 _PAGES_AT_ONCE = 500
+
+
+class Circumstances(NamedTuple):
+    """What a verdict depends on besides the model and the page.
+
+    Nothing is filed below `least_confidence`, which editors' audits set.
+    """
+
+    crowd: Crowd
+    corrections: Corrections | None = None
+    least_confidence: float = 0.0
+
+
+class _Scored(NamedTuple):
+    """Some pages, as the classifier has read and scored them."""
+
+    corpus: Corpus
+    counts: Matrix
+    pages: Views
+    meta_model: MetaModel
+    base_scores: BaseScores
+    predictions: Predictions
+    vectors: Matrix
+    near_filed: Matrix
+
+    def sighted(self, baseline: Baseline) -> Sighted:
+        deviations = baseline.deviations(rank(self.base_scores, self.meta_model.blend))
+        confidence = np.array([ranked[0].confidence for ranked in self.predictions.choices])
+        return Sighted(deviations, confidence, self.vectors, self.near_filed)
 
 
 @dataclass(frozen=True)
@@ -48,89 +84,127 @@ class Classifier:
         *,
         explain: bool = False,
         limit: int = SUGGESTIONS,
+        circumstances: Circumstances | None = None,
     ) -> Iterator[Verdict]:
-        """One verdict a page, leaving out classes gone from `taxonomy` or rejected for the page."""
+        """One verdict a page, leaving out classes gone from `taxonomy` or rejected for the page.
+
+        Without `circumstances`, the pages are judged as the crowd that they are.
+        """
+        circumstances = circumstances or Circumstances(self.survey(corpus))
         for pages in chunks(corpus, _PAGES_AT_ONCE):
             excluded = [rejected[page] if rejected else () for page in pages.tolist()]
-            yield from self._classify(corpus.take(pages), taxonomy, excluded, explain, limit)
+            scored = self._score(corpus.take(pages))
+            verdicts = self._verdicts(scored, taxonomy, excluded, limit, circumstances)
+            yield from self._explained(scored, verdicts) if explain else verdicts
 
-    def _classify(
-        self,
-        corpus: Corpus,
-        taxonomy: Taxonomy,
-        excluded: list[Collection[int]],
-        explain: bool,
-        limit: int,
-    ) -> list[Verdict]:
+    def survey(self, corpus: Corpus, assumed_share: float = ASSUMED_SHARE) -> Crowd:
+        """Find how many of these pages are strangers. A few pages move `assumed_share` little."""
+        baseline = self._meta_model_for(corpus).baseline
+        if not (baseline and len(corpus)):
+            return Crowd.empty()
+        count = min(len(corpus), SURVEYED_PAGES)
+        sample = corpus.take(np.arange(count) * len(corpus) // count)
+        parts = [
+            self._score(sample.take(pages)).sighted(baseline)
+            for pages in chunks(sample, _PAGES_AT_ONCE)
+        ]
+        return Crowd.survey(Sighted.joined(parts), baseline, assumed_share)
+
+    def corrections(self, corpus: Corpus, answers: Sequence[Answer]) -> Corrections:
+        """Make the answers on these pages ready to vote."""
+        return Corrections(answers, WordIndex.of(word_vectors(count_features(corpus), self.space)))
+
+    def _meta_model_for(self, corpus: Corpus) -> MetaModel:
+        is_embedded = corpus.embeddings is not None and corpus.embedder == self.embedder
+        return self.by_everything if is_embedded else self.by_words
+
+    def _score(self, corpus: Corpus) -> _Scored:
         hashed = count_features(corpus)
         counts = self.space.project(hashed)
         embeddings = corpus.embeddings if corpus.embedder == self.embedder else None
         pages = self.space.views(counts, embeddings)
         if self.matcher:
             pages |= self.matcher.views(corpus)
-        meta_model = self.by_everything if View.MEANING in pages else self.by_words
+        meta_model = self._meta_model_for(corpus)
         known_share = self.space.word_counts(counts) / word_counts(hashed).clip(1)
-        predictions = meta_model.predict(self.base_models.score(pages, known_share), self.classes)
-        choices = predictions.choices
+        base_scores = self.base_models.score(pages, known_share)
+        vectors = word_vectors(hashed, self.space)
+        return _Scored(
+            corpus=corpus,
+            counts=counts,
+            pages=pages,
+            meta_model=meta_model,
+            base_scores=base_scores,
+            predictions=meta_model.predict(base_scores, self.classes),
+            vectors=vectors,
+            near_filed=nearest(self.space.project(vectors) @ self.examples),
+        )
+
+    def _verdicts(
+        self,
+        scored: _Scored,
+        taxonomy: Taxonomy,
+        excluded: list[Collection[int]],
+        limit: int,
+        circumstances: Circumstances,
+    ) -> list[Verdict]:
+        crowd, corrections, least_confidence = circumstances
+        meta_model, predictions, count = scored.meta_model, scored.predictions, len(excluded)
+        thresholds = meta_model.thresholds
+        chances = np.zeros(count)
+        is_stranger = np.zeros(count, bool)
+        if baseline := meta_model.baseline:
+            thresholds = thresholds.among_strangers(crowd.share, meta_model.target)
+            chances = crowd.chances(scored.sighted(baseline), baseline)
+            is_stranger = (chances > 0.5) | ~predictions.is_familiar
+        thresholds = thresholds.at_least(least_confidence)
+
+        votes: list[list[Vote]] = [[]] * count
+        if corrections:
+            votes = corrections.votes(scored.vectors, scored.near_filed, self.example_ids)
+        farther: list[list[int]] = [[]] * count
         # Each excluded class may let one more into the suggestions.
         wanted = limit + max(map(len, excluded))
         if wanted > predictions.places.shape[1]:
-            nearest = self.classes[self.base_models.shortlist.best(pages, wanted)].tolist()
-            choices = list(map(_lengthened, choices, nearest))
+            farther = self.classes[self.base_models.shortlist.best(scored.pages, wanted)].tolist()
+
         is_measured = meta_model.calibration.is_measured
         verdicts = []
-        for page, ranked in enumerate(choices):
-            allowed = _allowed(ranked, taxonomy, excluded[page])
-            thresholds = meta_model.thresholds if predictions.is_familiar[page] else Thresholds()
-            verdict = _verdict(allowed, thresholds, taxonomy, limit)
-            verdicts.append(replace(verdict, is_measured=is_measured))
-        if not explain:
-            return verdicts
+        for page, ranked in enumerate(predictions.choices):
+            candidates = Candidates(
+                ranked=ranked,
+                farther=farther[page],
+                rejected=excluded[page],
+                stranger_chance=float(chances[page]),
+                is_stranger=bool(is_stranger[page]),
+                votes=votes[page],
+                is_measured=is_measured,
+            )
+            in_force = thresholds if predictions.is_familiar[page] else Thresholds()
+            verdicts.append(verdict_on(candidates, in_force, taxonomy, limit))
+        return verdicts
 
-        shown = predictions.places[:, :wanted]
-        scorers = zip(self.base_models.able_to_read(pages), meta_model.blend.tolist(), strict=True)
-        words = explaining_words(corpus, self.space, pages, counts, scorers, shown)
-        explained = []
-        for page, similar in enumerate(self._similar_pages(pages)):
-            words_of_class = dict(zip(self.classes[shown[page]].tolist(), words[page], strict=True))
-            explained.append(_explained(verdicts[page], words_of_class, similar))
-        return explained
-
-    def _similar_pages(self, pages: Views) -> Iterator[list[int]]:
-        """The ids of the filed pages nearest to each page."""
-        nearest = largest_per_row(pages[View.WORDS] @ self.examples, _SIMILAR_PAGES)
-        for page in range(nearest.shape[0]):
-            found, nearness = row_slice(nearest, page)
-            nearest_first = found[np.lexsort((found, -nearness))]
-            yield self.example_ids[nearest_first].tolist()
-
-
-def _lengthened(ranked: list[Choice], nearest: list[int]) -> list[Choice]:
-    """Add the classes that were too far from the page to compete for it, nearest first."""
-    competing = {choice.class_id for choice in ranked}
-    return ranked + [Choice(each, 0.0) for each in nearest if each not in competing]
-
-
-def _allowed(ranked: list[Choice], taxonomy: Taxonomy, banned: Collection[int]) -> list[Choice]:
-    known = (choice for choice in ranked if taxonomy.is_learned(choice.class_id))
-    return [choice for choice in known if taxonomy.lineage(choice.class_id).isdisjoint(banned)]
-
-
-def _verdict(
-    ranked: list[Choice], thresholds: Thresholds, taxonomy: Taxonomy, limit: int
-) -> Verdict:
-    first = ranked[0].confidence if ranked else 0.0
-    second = ranked[1].confidence if len(ranked) > 1 else 0.0
-    return Verdict(
-        suggestions=[Suggestion(*choice) for choice in ranked[:limit]],
-        filed=[Suggestion(*choice) for choice in thresholds.decide(ranked, taxonomy)],
-        # An answer teaches most where two classes are hard to tell apart.
-        usefulness=1 - (first - second),
-    )
-
-
-def _explained(verdict: Verdict, words: dict[int, list[str]], similar: list[int]) -> Verdict:
-    suggestions = [
-        replace(each, terms=words.get(each.class_id, [])) for each in verdict.suggestions
-    ]
-    return replace(verdict, suggestions=suggestions, similar_pages=similar)
+    def _explained(self, scored: _Scored, verdicts: list[Verdict]) -> Iterator[Verdict]:
+        """Add the words behind each suggestion that competed, and the most similar filed pages."""
+        places = scored.predictions.places
+        is_suggested = np.array(
+            [
+                np.isin(own, [each.class_id for each in verdict.suggestions])
+                for own, verdict in zip(self.classes[places], verdicts, strict=True)
+            ]
+        )
+        suggested_first = np.argsort(~is_suggested, axis=1, kind="stable")
+        shown = np.take_along_axis(places, suggested_first[:, : is_suggested.sum(axis=1).max()], 1)
+        weights = scored.meta_model.blend.tolist()
+        scorers = zip(self.base_models.able_to_read(scored.pages), weights, strict=True)
+        words = explaining_words(
+            scored.corpus, self.space, scored.pages, scored.counts, scorers, shown
+        )
+        for page, verdict in enumerate(verdicts):
+            terms = dict(zip(self.classes[shown[page]].tolist(), words[page], strict=True))
+            found, nearness = row_slice(scored.near_filed, page)
+            similar = self.example_ids[found[np.lexsort((found, -nearness))[:_SIMILAR_PAGES]]]
+            suggestions = [
+                replace(each, terms=terms.get(each.class_id, [])) for each in verdict.suggestions
+            ]
+            yield replace(verdict, suggestions=suggestions, similar_pages=similar.tolist())

@@ -1,13 +1,14 @@
 """File a page at the deepest class that meets the target precision, or leave it to people."""
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self, SupportsFloat
 
 import numpy as np
 
 from acird.method.arrays import Array
+from acird.method.filing.wilson import wilson_bound
 from acird.method.knowledge.taxonomy import Taxonomy
 
 # These are policy, set by judgement and not tuned.
@@ -20,6 +21,11 @@ MOST_CLASSES = 3
 _SURE_ENOUGH = 0.99
 # A threshold that no confidence reaches.
 NEVER = 2.0
+
+# At each of these shares of strangers, a filing's own chance of being wrong may be so many times
+# what the target allows on average. Tuned on the training pages, with other branches unseen.
+_STRANGER_SHARES = (0.25, 1.0)
+_ALLOWED_DOUBTS = (1.5, 0.5)
 
 
 class Choice(NamedTuple):
@@ -65,6 +71,29 @@ class Thresholds:
             ancestor=_ancestor_threshold(unsure_pages, taxonomy, target),
         )
 
+    def among_strangers(self, share: float, target: float) -> Self:
+        """Raise the thresholds for pages of which this share are strangers.
+
+        On held-out pages, many sure filings make up for a few unsure ones. Strangers thin out the
+        first and swell the second, so each filing must come nearer to the target by itself.
+        """
+        needed = [1 - doubt * (1 - target) for doubt in _ALLOWED_DOUBTS]
+        return self._raised(lambda own: np.interp(share, [0, *_STRANGER_SHARES], [own, *needed]))
+
+    def at_least(self, confidence: float) -> Self:
+        return self._raised(lambda _: confidence)
+
+    def _raised(self, wanted: Callable[[float], SupportsFloat]) -> Self:
+        def raised(own: float) -> float:
+            return max(own, float(wanted(own)))
+
+        return replace(
+            self,
+            first=raised(self.first),
+            further=raised(self.further),
+            ancestor=raised(self.ancestor),
+        )
+
     def decide(self, ranked: Sequence[Choice], taxonomy: Taxonomy) -> list[Choice]:
         """The classes to file a page in: its sure choices, or else their deepest sure ancestor."""
         if not ranked:
@@ -83,11 +112,7 @@ class Thresholds:
 
 def precision_bound(right: Array, total: Array) -> Array:
     """The lower Wilson bound on `right / total`."""
-    share = right / total
-    spread = _Z**2 / total
-    margin = np.sqrt(share * (1 - share) * spread + spread**2 / 4)
-    bound: Array = (share + spread / 2 - margin) / (1 + spread)
-    return bound
+    return wilson_bound(right, total, -_Z)
 
 
 def pages_to_prove(target: float) -> int:

@@ -14,7 +14,11 @@ _DOUBT_CONFIDENCE = 0.8
 _OWN_CONFIDENCE = 0.1
 # A class with enough pages is a topic if they are this many times more alike than like the rest.
 _TOPIC_LEAST_PAGES = 10
-_TOPIC_COHESION = 1.2
+_TOPIC_COHESION = 1.25
+# Among thousands of small classes, some real subjects miss that by chance. A mixed folder that
+# does harm has this many pages, or this share of them all.
+_MIXED_PAGES = 50
+_MIXED_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -55,5 +59,6 @@ def find_non_topics(pages: Matrix, labels: Matrix) -> Array:
     # Mean cosines: between two pages of the class, and between one of it and one outside.
     within = (squared - with_themselves) / (sizes * (sizes - 1)).clip(1)
     across = (with_all_pages - squared) / (sizes * others).clip(1)
-    judged = (sizes >= _TOPIC_LEAST_PAGES) & (others >= _TOPIC_LEAST_PAGES)
+    least_size = max(_TOPIC_LEAST_PAGES, min(_MIXED_PAGES, _MIXED_SHARE * pages.shape[0]))
+    judged = (sizes >= least_size) & (others >= _TOPIC_LEAST_PAGES)
     return np.flatnonzero(judged & (within <= _TOPIC_COHESION * across))

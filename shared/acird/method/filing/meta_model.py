@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from acird.method.arrays import Array, Matrix, values_at
 from acird.method.filing.base_models import BaseScores
+from acird.method.filing.baseline import Baseline
 from acird.method.filing.blend import fit_blend, rank
 from acird.method.filing.calibration import Calibration
 from acird.method.filing.decision import Choice, Thresholds
@@ -39,11 +40,17 @@ class Predictions(NamedTuple):
 
 @dataclass(frozen=True)
 class MetaModel:
-    """Turns base scores into choices. `blend` has a weight for each scorer."""
+    """Turns base scores into choices. `blend` has a weight for each scorer.
+
+    The `thresholds` reach the `target` precision on known subjects. Without a `baseline`, strangers
+    cannot be told.
+    """
 
     blend: Array
     calibration: Calibration
     thresholds: Thresholds
+    baseline: Baseline | None = None
+    target: float = 0.9
 
     def predict(self, base_scores: BaseScores, classes: Array) -> Predictions:
         """Rank each page's candidates, and give each a calibrated confidence."""
@@ -64,11 +71,13 @@ def fit_meta_model(
     base_scores = held_out.base_scores
     blend = fit_blend(base_scores, held_out.is_chosen(base_scores.candidates), scorers)
     ranked = rank(base_scores, blend)
-    calibration = Calibration.fit(ranked, held_out.is_chosen(ranked.classes))
+    truth = held_out.is_chosen(ranked.classes)
+    calibration = Calibration.fit(ranked, truth)
     never_filing = MetaModel(blend, calibration, Thresholds())
     # With pages in one class only, being right proves nothing.
     if len(set(held_out.chosen.indices.tolist())) < 2:
         return never_filing
     choices = never_filing.predict(base_scores, held_out.classes).choices
     thresholds = Thresholds.fit(choices, held_out.labels, taxonomy, target)
-    return replace(never_filing, thresholds=thresholds)
+    baseline = Baseline.fit(ranked, truth, len(held_out.classes))
+    return replace(never_filing, thresholds=thresholds, baseline=baseline, target=target)

@@ -19,6 +19,7 @@ class Verdict:
 
     `filed` is empty when the page needs a person. `usefulness` is what asking would teach.
     Unless `is_measured`, the confidences only order the suggestions, and are no chances.
+    A stranger is a page whose subject seems to have no class.
     """
 
     suggestions: list[Suggestion] = field(default_factory=list)
@@ -26,3 +27,4 @@ class Verdict:
     similar_pages: list[int] = field(default_factory=list)
     usefulness: float = 0.0
     is_measured: bool = False
+    is_stranger: bool = False

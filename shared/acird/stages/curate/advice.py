@@ -16,6 +16,7 @@ from acird.runtime.placement import counted_filings, reindex_later, settle
 from acird.runtime.schedule import request_learning
 from acird.runtime.suggestions import suggest_for_stored
 from acird.runtime.system import System
+from acird.stages.curate.audits import judge_filings, refiling_if_audits_demand, sampled_filings
 from acird.storage.catalog.advice import (
     StoredAdvice,
     filings_before,
@@ -26,6 +27,7 @@ from acird.storage.catalog.advice import (
     page_history,
     store_advice,
 )
+from acird.storage.catalog.audits import store_audit
 from acird.storage.catalog.classes import get_successors
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
@@ -88,7 +90,13 @@ def advise(
             counted = counted_filings(db, get_page(db, page_id), taxonomy)
             chosen = named or _meant(counted, verdicts.get(page_id, Verdict()), taxonomy)
             decisions[page_id] = _decision(counted, action, chosen, taxonomy)
+        sampled = sampled_filings(db, page_ids)
         advice_ids = record_advice(db, taxonomy, decisions, action, who)
+        with refiling_if_audits_demand(db, taxonomy):
+            for page_id, advice_id in zip(decisions, advice_ids, strict=True):
+                filed, left = decisions[page_id]
+                judged = judge_filings(sampled.get(page_id, []), filed, left, taxonomy)
+                store_audit(db, advice_id, judged)
         request_learning(db, system.settings.learn_delay)
         recorded = list(map(described, get_advice(db, advice_ids)))
     follow_up(system)
@@ -136,7 +144,8 @@ def undo(system: System, advice_id: int | None = None, who: str = "") -> Advice:
             if filing.source != FiledBy.MODEL
             and (filing.source, filing.at) != (FiledBy.EDITOR, advice.at)
         ]
-        mark_undone(db, advice.id, who)
+        with refiling_if_audits_demand(db, taxonomy):
+            mark_undone(db, advice.id, who)
         _refile(db, taxonomy, {advice.page_id: with_twins(before, since)})
         request_learning(db, system.settings.learn_delay)
         [undone] = get_advice(db, [advice.id])

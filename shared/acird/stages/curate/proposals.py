@@ -26,6 +26,7 @@ from acird.storage.catalog.proposals import (
     open_proposals,
     store_proposal,
 )
+from acird.storage.catalog.reviews import Reason, get_reviews
 from acird.storage.catalog.selections import visible_ids
 from acird.urls import shown
 
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 
 _MOST_PAGES = 10_000
+_LEAST_OTHERS = 2_000
 _SAMPLE_PER_CLASS = 200
 _EXAMPLES = 5
 
@@ -46,6 +48,7 @@ class Proposal(Result):
     parent: str | None
     keywords: list[str]
     count: int
+    fit_no_class: int
     examples: list[PageLink]
     page_ids: list[int]
 
@@ -132,7 +135,15 @@ def _candidates(
             if filing.is_by_people and taxonomy.is_learned(filing.class_id):
                 by_class[filing.class_id].append(page_id)
     per_class = min(_SAMPLE_PER_CLASS, max(5, _MOST_PAGES // max(1, len(by_class))))
-    return _spread(open_ids, _MOST_PAGES), [_spread(own, per_class) for own in by_class.values()]
+    # New classes are likeliest among the strangers, so those are taken first.
+    strangers = _spread(_strangers(db, open_ids), _MOST_PAGES - _LEAST_OTHERS)
+    others = _spread(sorted({*open_ids} - {*strangers}), _MOST_PAGES - len(strangers))
+    return sorted(strangers + others), [_spread(own, per_class) for own in by_class.values()]
+
+
+def _strangers(db: Connection, page_ids: Sequence[int]) -> list[int]:
+    reviews = get_reviews(db, page_ids)
+    return sorted(each for each, review in reviews.items() if review.reason == Reason.NO_CLASS)
 
 
 def _is_open(own: list[Filing], class_id: int | None, taxonomy: Taxonomy) -> bool:
@@ -158,6 +169,7 @@ def _described(db: Connection, row: StoredProposal, taxonomy: Taxonomy) -> Propo
         parent=taxonomy.path(row.parent_id) if row.parent_id else None,
         keywords=row.keywords,
         count=len(ids),
+        fit_no_class=len(_strangers(db, ids)),
         examples=[
             PageLink(id=each, url=shown(rows[each].url), title=rows[each].title)
             for each in ids[:_EXAMPLES]

@@ -9,13 +9,24 @@ from acird.results import Result
 from acird.runtime.suggestions import suggest_for_stored
 from acird.stages.retrieve.classification import Classification, describe_verdicts
 from acird.storage.catalog.analyses import get_texts
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.audits import OFFERED_PAGES, audit_sample
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.pages import get_pages
-from acird.storage.catalog.reviews import Reason, count_reviews, get_reviews, review_order
+from acird.storage.catalog.reviews import (
+    Reason,
+    count_reviews,
+    count_turns,
+    get_reviews,
+    review_order,
+)
 from acird.urls import shown
 
 if TYPE_CHECKING:
     from acird.method.semantic.embedder import Embedder
+
+
+# Policy: one page in so many of the unfiled pages' queue is an audit.
+_AUDIT_EVERY = 10
 
 
 class ReviewItem(Classification):
@@ -41,16 +52,29 @@ def review_queue(
     reason: Reason = Reason.UNFILED,
     limit: int = 20,
     offset: int = 0,
+    *,
+    with_audits: bool = True,
 ) -> ReviewQueue:
+    """List the pages that wait for this reason. Audits are mixed in among the unfiled pages."""
     with catalog.read() as db:
         current, counts = catalog.current(db), count_reviews(db)
-        ids = review_order(db, reason, limit, offset)
+        audits = {}
+        if reason is Reason.UNFILED and with_audits and counts[Reason.AUDIT] == OFFERED_PAGES:
+            audits = _audits_by_place(db, counts[reason])
+        ids = review_order(db, reason, offset + limit)
+        for place, page_id in audits.items():
+            ids.insert(place, page_id)
+        ids = ids[offset : offset + limit]
         rows, texts, reviews = get_pages(db, ids), get_texts(db, ids), get_reviews(db, ids)
     verdicts = suggest_for_stored(catalog, embedder, ids, explain=True)
-    ids = [each for each in ids if each in verdicts and each in rows and each in reviews]
+    ids = [each for each in ids if each in verdicts and each in rows]
     if reason is Reason.DOUBTED:
         for each in ids:
-            if (doubt := reviews[each]).class_id and doubt.class_id in current.taxonomy:
+            if (
+                (doubt := reviews.get(each))
+                and doubt.class_id
+                and doubt.class_id in current.taxonomy
+            ):
                 verdicts[each] = _with_doubt(verdicts[each], doubt.class_id, doubt.confidence, each)
     described = describe_verdicts(
         catalog, current, [shown(rows[i].url) for i in ids], [verdicts[i] for i in ids]
@@ -64,13 +88,22 @@ def review_queue(
                 **dict(found),
                 id=page_id,
                 title=rows[page_id].title,
-                reason=reason,
+                reason=Reason.AUDIT if page_id in audits.values() else reason,
                 classes=current.taxonomy.paths(decode_placement(rows[page_id].placement)),
                 snippet=snippet.text,
                 highlights=snippet.highlights,
             )
         )
-    return ReviewQueue(counts=counts, total=counts[reason], pages=items)
+    return ReviewQueue(counts=counts, total=counts[reason] + len(audits), pages=items)
+
+
+def _audits_by_place(db: Connection, unfiled_count: int) -> dict[int, int]:
+    """The sampled pages to mix in, by their places. With each answer, they move up by one."""
+    first = -(count_turns(db) + 1) % _AUDIT_EVERY
+    # The queue ends with an unfiled page, so that it can be emptied.
+    count = len(range(first, unfiled_count, _AUDIT_EVERY - 1))
+    sample = audit_sample(db)[:count]
+    return {first + number * _AUDIT_EVERY: page_id for number, page_id in enumerate(sample)}
 
 
 def _with_doubt(verdict: Verdict, class_id: int, confidence: float, page_id: int) -> Verdict:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from acird.method.knowledge.keywords import Method
 from acird.method.search.engine import Index
 from acird.runtime.index_sync import index_keywords
-from acird.runtime.schedule import request_refiling
+from acird.runtime.schedule import request_survey
 from acird.runtime.system import System
 from acird.storage.catalog import leases, models
 from acird.storage.catalog.bulk import batches
@@ -14,7 +14,7 @@ from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job
 from acird.storage.catalog.models import Part
 from acird.storage.catalog.reviews import Reason, Review, replace_doubts
-from acird.storage.catalog.state import read_state, set_state
+from acird.storage.catalog.state import Survey, read_state, set_state
 
 _PARTS_AT_ONCE = 8
 
@@ -34,7 +34,7 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
             models.store_part(db, version, Part.COMPLETIONS, json.dumps(completions).encode())
             models.mark_published(db, version)
             set_state(db, learned_from=models.get_model(db, version).fingerprint)
-            activate_model(system.catalog, db, version)
+            activate_model(db, version)
             models.forget_old_models(db, purged)
         leases.finish(db, batch)
     if any(each <= purged for each in kept):
@@ -59,8 +59,8 @@ def _forget_purged_words(catalog: Catalog, index: Index) -> None:
     catalog.scrub()
 
 
-def activate_model(catalog: Catalog, db: Connection, version: int) -> None:
-    set_state(db, model=version)
+def activate_model(db: Connection, version: int) -> None:
+    set_state(db, model=version, survey=Survey())
     doubts = {
         each["page_id"]: Review(
             Reason.DOUBTED, each["class_id"], each["confidence"], each["confidence"]
@@ -68,7 +68,8 @@ def activate_model(catalog: Catalog, db: Connection, version: int) -> None:
         for each in json.loads(models.get_part(db, version, Part.DOUBTS))
     }
     replace_doubts(db, doubts)
-    request_refiling(db, catalog.current(db).taxonomy)
+    # The survey ends by asking for the waiting pages to be refiled.
+    request_survey(db)
 
 
 def _completions(db: Connection, version: int) -> dict[str, float]:

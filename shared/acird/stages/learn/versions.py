@@ -6,7 +6,7 @@ from acird.errors import AcirdError, ConflictError
 from acird.method.evaluation.report import ModelSummary, Report
 from acird.method.knowledge.keywords import Method
 from acird.results import ClassPath, Result, moment
-from acird.runtime.schedule import learn_now
+from acird.runtime.schedule import learn_now, request_survey
 from acird.stages.learn.publication import activate_model
 from acird.stages.operate.job_control import failed_jobs
 from acird.storage.catalog import models
@@ -52,9 +52,11 @@ def ask_to_learn(catalog: Catalog, broker: Broker) -> int | None:
     """Ask for a learning run now. Returns the version that serves until it is done."""
     with catalog.write() as db:
         learn_now(db)
-        serving = read_state(db).model
-    announce(broker, QueueName.LEARN)
-    return serving
+        state = read_state(db)
+        if state.unsurveyed_pages:
+            request_survey(db)
+    announce(broker, QueueName.LEARN, QueueName.PARSE)
+    return state.model
 
 
 def learning_outcome(catalog: Catalog, served_before: int | None) -> Learned:
@@ -116,7 +118,7 @@ def roll_back(catalog: Catalog, broker: Broker, version: int | None = None) -> M
         if version is None and not earlier:
             raise ConflictError("there is no earlier model to go back to")
         row = models.get_model(db, earlier[0] if version is None else version)
-        activate_model(catalog, db, row.version)
+        activate_model(db, row.version)
     announce(broker, QueueName.PARSE)
     return _version(row, row.version)
 

@@ -9,10 +9,12 @@ from acird.runtime.system import System
 from acird.runtime.worker import Handlers, work_here
 from acird.stages.parse.parse_job import parse_pages
 from acird.stages.parse.revisits import refile_pages, rescan_pages
+from acird.stages.parse.surveys import survey_waiting_pages
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 
 PARSE_HANDLERS: Handlers = {
     Kind.PARSE: parse_pages,
+    Kind.SURVEY: survey_waiting_pages,
     Kind.REFILE: refile_pages,
     Kind.RESCAN: rescan_pages,
     **INDEX_HANDLERS,

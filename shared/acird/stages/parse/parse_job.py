@@ -12,7 +12,7 @@ from acird.runtime.filing_rules import is_filed_by_people
 from acird.runtime.index_pages import indexed_pages
 from acird.runtime.index_sync import index_stored, record_written
 from acird.runtime.placement import settle
-from acird.runtime.schedule import request_learning
+from acird.runtime.schedule import note_arrivals, request_learning
 from acird.runtime.suggestions import PageText, suggest
 from acird.runtime.system import System
 from acird.stages.parse.canonicals import follow_canonicals
@@ -107,6 +107,9 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         if latest.state.embedder not in ("", identity_of(system.embedder)):
             # The next process that has that model will look for the pages that lack it.
             set_state(db, embedder="")
+        arrived = sum(each.reads_otherwise for i, each in ready.items() if i in verdicts)
+        if has_model and arrived:
+            note_arrivals(db, arrived)
         has_changed = regrouped or has_filed or any(each.reads_otherwise for each in ready.values())
         if has_changed and any(job.payload.get("learn", True) for job in held):
             request_learning(db, system.settings.learn_delay)

@@ -1,6 +1,7 @@
 """Suggest classes for pages, storing nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from acird.errors import ConflictError, InputError
@@ -10,7 +11,7 @@ from acird.method.knowledge.keywords import Keyword, Method
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analysis
 from acird.results import ClassPath, PageLink, Result
-from acird.runtime.suggestions import PageText, corpus_of, load_classifier
+from acird.runtime.suggestions import PageText, corpus_of, load_circumstances, load_classifier
 from acird.stages.retrieve.given_pages import (
     OnRefusal,
     analyse_given,
@@ -28,7 +29,13 @@ if TYPE_CHECKING:
     from acird.method.knowledge.corpus import Corpus
     from acird.method.semantic.embedder import Embedder
 
+# Chosen bounds: so many pages are judged as one crowd, and so many read at once.
+_PAGES_TOGETHER = 2_000
 _PAGES_AT_ONCE = 500
+# Policy. Fewer pages are each judged among the stored pages that wait. They may come from anywhere,
+# though, so some strangers are always reckoned with.
+_LEAST_CROWD = 20
+_LEAST_STRANGER_SHARE = 0.1
 
 
 class SuggestedClass(Result):
@@ -51,6 +58,7 @@ class Classification(Result):
     filed: list[str]
     similar: list[PageLink] = []
     measured: bool
+    fits_no_class: bool
 
 
 def classify(
@@ -68,18 +76,43 @@ def classify(
     with catalog.read() as db:
         current = catalog.current(db)
     classifier = require_classifier(catalog, current)
-    for batch in in_batches(pages, _PAGES_AT_ONCE):
-        analysed = list(analyse_given(current.analyser, batch, on_refusal))
-        if not analysed:
-            continue
-        corpus = corpus_of_pages(embedder, current, analysed)
+    stored = load_circumstances(catalog, current, classifier)
+    crowd = stored.crowd.with_share_at_least(_LEAST_STRANGER_SHARE)
+    analysed = chain.from_iterable(
+        analyse_given(current.analyser, batch, on_refusal)
+        for batch in in_batches(pages, _PAGES_AT_ONCE)
+    )
+    for urls, corpus in _in_crowds(embedder, current, analysed):
         if method is Method.PAPER:
             verdicts = _by_cosine(catalog, current, corpus, limit)
         else:
+            if len(corpus) >= _LEAST_CROWD:
+                crowd = classifier.survey(corpus, crowd.share)
+            circumstances = stored._replace(crowd=crowd)
             verdicts = list(
-                classifier.classify(corpus, current.taxonomy, explain=True, limit=limit)
+                classifier.classify(
+                    corpus, current.taxonomy, explain=True, limit=limit, circumstances=circumstances
+                )
             )
-        yield from describe_verdicts(catalog, current, [page.url for page, _ in analysed], verdicts)
+        yield from describe_verdicts(catalog, current, urls, verdicts)
+
+
+def _in_crowds(
+    embedder: "Embedder | None", current: Current, analysed: Iterator[tuple[Page, Analysis]]
+) -> Iterator[tuple[list[str], "Corpus"]]:
+    """Yield the addresses and words of many pages at a time. The pages themselves are let go."""
+
+    def noting_urls(urls: list[str]) -> Iterator[tuple[Page, Analysis]]:
+        for page, analysis in islice(analysed, _PAGES_TOGETHER):
+            urls.append(page.url)
+            yield page, analysis
+
+    while True:
+        urls: list[str] = []
+        corpus = corpus_of_pages(embedder, current, noting_urls(urls))
+        if not urls:
+            return
+        yield urls, corpus
 
 
 def describe_verdicts(
@@ -96,6 +129,7 @@ def describe_verdicts(
             filed=[path(each.class_id) for each in verdict.filed],
             similar=[links[each] for each in verdict.similar_pages if each in links],
             measured=verdict.is_measured,
+            fits_no_class=verdict.is_stranger,
         )
         for url, verdict in zip(urls, verdicts, strict=True)
     ]

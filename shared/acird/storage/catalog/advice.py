@@ -69,6 +69,13 @@ def mark_undone(db: Connection, advice_id: int, who: str) -> None:
     db.execute(update(advice).filter_by(id=advice_id).values(undone_by=who, undone_at=time.time()))
 
 
+def advice_since(db: Connection, since: float, most: int) -> list[tuple[int, int]]:
+    """The ids and pages of the latest standing advice after a time, on pages that are not deleted."""
+    query = select(advice.c.id, advice.c.page_id, advice.c.at).join(pages).where(_STANDS, IS_KEPT)
+    latest = db.execute(query.order_by(advice.c.id.desc()).limit(most))
+    return [(advice_id, page_id) for advice_id, page_id, at in latest if at > since]
+
+
 def _advice_where(db: Connection, which: ColumnElement[bool]) -> list[StoredAdvice]:
     query = select(*advice.c[StoredAdvice._fields]).where(which).order_by(advice.c.id)
     return list(map(StoredAdvice._make, db.execute(query)))

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     PARSE = "parse"
     INDEX = "index"
     KEYWORDS = "keywords"
+    SURVEY = "survey"
     REFILE = "refile"
     RESCAN = "rescan"
     LEARN = "learn"

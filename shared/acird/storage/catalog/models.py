@@ -50,6 +50,8 @@ class Part(StrEnum):
     COMPLETIONS = "completions"
     REPORT = "report"
     DOUBTS = "doubts"
+    # The latest survey of the waiting pages. It alone is stored again after publication.
+    CROWD = "crowd"
 
 
 def start_model(db: Connection, fingerprint: str) -> int:
@@ -78,6 +80,12 @@ def published_models(db: Connection) -> list[StoredModel]:
 def newest_version(db: Connection) -> int:
     """The last version that was started, published or not; 0 if there is none."""
     return db.scalar(select(func.max(models.c.id))) or 0
+
+
+def last_learned_at(db: Connection) -> float:
+    """When the newest published model took its snapshot; 0 if there is none."""
+    query = select(func.max(models.c.started_at)).where(models.c.published_at.is_not(None))
+    return db.scalar(query) or 0.0
 
 
 def store_summary(db: Connection, version: int, summary: ModelSummary) -> None:

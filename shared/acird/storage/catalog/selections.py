@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, exists, func, literal, select
 
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.pages import IS_KEPT, PAGE_RANGE, Origin, ids_where
 from acird.storage.catalog.tables import analyses, filings, is_set, pages
 
 _IS_READABLE = is_set(pages.c.words_digest) & IS_KEPT
+# An order of pages that has nothing to do with what they are, by Knuth's multiplicative hash.
+SHUFFLED = pages.c.id * literal(2654435761, BigInteger) % literal(2**32, BigInteger)
 
 
 def visible_ids(db: Connection) -> list[int]:
@@ -38,6 +40,17 @@ def outdated_ids(db: Connection, page_range: int, analyser: str, embedder: str) 
 def unfiled_ids(db: Connection, page_range: int, manual_classes: Collection[int]) -> list[int]:
     """The pages that people have not filed, or only in manual-only classes."""
     return ids_where(db, _in_range(page_range), _IS_READABLE, _is_unfiled(manual_classes))
+
+
+def count_waiting(db: Connection, manual_classes: Collection[int]) -> int:
+    """How many visible pages are left to the model."""
+    return db.scalar(select(func.count()).where(pages.c.visible, _is_unfiled(manual_classes))) or 0
+
+
+def waiting_sample(db: Connection, manual_classes: Collection[int], most: int) -> list[int]:
+    """A random sample of the visible pages that are left to the model."""
+    query = select(pages.c.id).where(pages.c.visible, _is_unfiled(manual_classes))
+    return sorted(db.scalars(query.order_by(SHUFFLED).limit(most)))
 
 
 def unfiled_ranges(db: Connection, manual_classes: Collection[int]) -> list[int]:

@@ -1,6 +1,6 @@
 """The directory's few single values."""
 
-from typing import TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 from uuid import uuid4
 
 from pydantic import BaseModel
@@ -11,6 +11,15 @@ from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.tables import state
 
 _ALL = select(state.c.key, state.c.value)
+
+
+class Survey(NamedTuple):
+    """What the serving model last found of the pages that wait to be filed."""
+
+    stamp: str = ""
+    pages: int = 0
+    stranger_share: float | None = None
+    refiled_at_share: float | None = None
 
 
 class State(BaseModel, frozen=True):
@@ -37,6 +46,8 @@ class State(BaseModel, frozen=True):
     index_taken_from: str = ""
     # Models up to this version learned from a purged page, and go when the next is published.
     purged_model: int = 0
+    survey: Survey = Survey()
+    unsurveyed_pages: int = 0
 
     @property
     def index_owner(self) -> str:
@@ -66,6 +77,8 @@ class StateChanges(TypedDict, total=False):
     analysed_with: str
     index_taken_from: str
     purged_model: int
+    survey: Survey
+    unsurveyed_pages: int
 
 
 def read_state(db: Connection) -> State:

@@ -222,6 +222,15 @@ advice = _numbered(
     Column("undone_by", Text),
     Column("undone_at", Double),
 )
+# What a piece of advice said of each automatic filing of a page in the random sample.
+audits = Table(
+    "audits",
+    metadata,
+    _link("advice_id", "advice.id"),
+    Column("class_id", Id, primary_key=True, autoincrement=False),
+    _required("confidence", Double),
+    _required("is_right", Boolean),
+)
 keyword_advice = Table(
     "keyword_advice",
     metadata,

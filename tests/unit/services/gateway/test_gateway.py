@@ -167,7 +167,14 @@ def test_the_api_gives_the_public_json(learned, local):
     page = new_page("Sport/Sailing")
     classified = local.post("/api/v1/classify", json=page).json()
     assert (classified["url"], classified["filed"]) == (page["url"], ["Sport/Sailing"])
-    assert classified["suggestions"][0].keys() == {"class", "confidence", "terms"}
+    assert classified["suggestions"][0].keys() == {
+        "class",
+        "confidence",
+        "terms",
+        "id",
+        "uri",
+        "notation",
+    }
     found = local.get("/api/v1/search", params={"q": "yacht"}).json()
     assert found["pages"][0].keys() >= {"url", "title", "score", "snippet", "classes"}
     assert found["classes"][0]["children"][0].keys() >= {
