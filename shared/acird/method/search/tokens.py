@@ -30,6 +30,9 @@ from acird.method.text.words import (
 # The engines keep these in a token, and no term starts with them.
 _SPELLING_MARK, _TITLE_MARK = "+", "++"
 _REPEATED_WEIGHT = 1.5
+# Weights, own stems, grams and spellings count within a page's head, which holds a book of some 400 pages.
+_HEAD_BYTES = 1_000_000
+_SHORT_RUN_WORDS = 10_000
 _has_accented_letter = re.compile("[\u00c0-\u052f\u1e00-\u1fff]").search
 _UNSPACED_WORD = re.compile(f"([{UNSPACED}][{UNSPACED}]+)")
 _SOUTH_EAST_ASIAN_STRETCH = re.compile(f"[{SOUTH_EAST_ASIAN}][{SOUTH_EAST_ASIAN}]*")
@@ -42,6 +45,7 @@ _BLOCK_BREAKS = re.compile(f"{BLOCK_BREAK} {BLOCK_BREAK}(?: {BLOCK_BREAK})*")
 
 def page_tokens(runs: Sequence[Run], address: Sequence[str]) -> tuple[str, str]:
     """The text field and the title field."""
+    runs, tail = _split_off_tail(runs)
     folded = [" ".join(map(get_language(run.language).common_term, run.words)) for run in runs]
     by_repeats = defaultdict(list)
     for number, run in enumerate(runs):
@@ -56,6 +60,7 @@ def page_tokens(runs: Sequence[Run], address: Sequence[str]) -> tuple[str, str]:
     title = runs[0]
     in_title = map(title_token, language_tokens(title.words, get_language(title.language)))
     parts += [" ".join(in_title)] * round(title.weight)
+    parts += _tail_tokens(tail)
     return _joined(parts), _joined([*_with_extras(folded[0]), *_own_tokens([title])])
 
 
@@ -103,6 +108,35 @@ def character_groups(terms: str) -> list[str]:
         groups += map(add, map(add, thai, thai[1:]), thai[2:])
         solid = _SOUTH_EAST_ASIAN_STRETCH.sub(" ", solid)
     return [group for group in chain(groups, map(add, solid, solid[1:])) if " " not in group]
+
+
+def _split_off_tail(runs: Sequence[Run]) -> tuple[Sequence[Run], list[Run]]:
+    """Part a very long page into its head, and the rest in short runs."""
+    if sum([len(run.words) for run in runs]) <= _SHORT_RUN_WORDS:
+        return runs, []
+    head, tail, size = [runs[0]], [], 0
+    for run in runs[1:]:
+        for start in range(0, len(run.words), _SHORT_RUN_WORDS):
+            words = run.words[start : start + _SHORT_RUN_WORDS]
+            short = run if len(words) == len(run.words) else run._replace(words=words)
+            if size < _HEAD_BYTES:
+                head.append(short)
+            else:
+                tail.append(short)
+            size += len("".join(words).encode(errors="replace"))
+    return head, tail
+
+
+def _tail_tokens(tail: Sequence[Run]) -> list[str]:
+    """Just what finds words as written. All of a 10 MB page's tokens would take a gigabyte."""
+    common = []
+    extras: dict[str, None] = {}
+    for run in tail:
+        language = get_language(run.language)
+        in_order, counted = _with_extras(" ".join(map(language.common_term, run.words)))
+        common.append(in_order)
+        extras |= dict.fromkeys(counted.split())
+    return [" ".join(filter(None, common)), " ".join(extras)]
 
 
 def _own_tokens(runs: Sequence[Run], between: str = "") -> list[str]:

@@ -98,5 +98,16 @@ def _same_analyser(tags: tuple[tuple[str, TagRule], ...], term_base: tuple[str, 
     return Analyser(dict(tags), term_base)
 
 
+def first_words(runs: Iterable[Run], count: int) -> list[Run]:
+    """Cut runs off after so many words."""
+    kept = []
+    for run in runs:
+        kept.append(run if len(run.words) <= count else run._replace(words=run.words[:count]))
+        count -= len(run.words)
+        if count <= 0:
+            break
+    return kept
+
+
 def bare_address(url: str) -> str:
     return _PAGE_SUFFIX.sub("", unquote(WEB_PREFIX.sub("", url)))

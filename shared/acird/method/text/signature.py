@@ -8,11 +8,13 @@ from itertools import chain, groupby
 from operator import attrgetter
 from typing import cast
 
-from acird.method.text.analyser import Run
+from acird.method.text.analyser import Run, first_words
 from acird.method.text.languages import get_language, is_stop_token
 from acird.method.text.stopwords import STOP_TERMS
 
 _SIGNATURE_TERMS = 32
+# Counting every word of the longest pages would take much of the cap on memory.
+_SIGNATURE_WORDS = 100_000
 # Enough for most sites' menus. A chosen bound.
 _SIDE_TERMS = 200
 
@@ -38,7 +40,7 @@ def term_weights(runs: Sequence[Run]) -> Counter[str]:
 
 def encode_signature(runs: Sequence[Run]) -> str:
     """The heaviest terms with their levels. A second line has the terms found only in side text."""
-    weights = term_weights(runs)
+    weights = term_weights(first_words(runs, _SIGNATURE_WORDS))
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_SIGNATURE_TERMS]
     main_line = " ".join([f"{term} {_level(weights[term])}" for term in heaviest])
     as_main = [run._replace(is_side=False, weight=1) for run in runs if run.is_side]

@@ -3,7 +3,8 @@
 import re
 import threading
 import unicodedata
-from functools import reduce
+from functools import lru_cache, reduce
+from itertools import chain
 from operator import iadd
 
 import regex
@@ -58,6 +59,8 @@ _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
 _CACHED_WORDS = 300_000
 _CACHED_CHUNKS, _LONGEST_CACHED_CHUNK = 100_000, 40
+_LONG_TEXT_CHARACTERS = 1_000_000
+_CHUNK = re.compile("[^ ]+")
 _HAN_RUNS = re.compile(f"([{HAN}]+)")
 # These end a clause only when they stand between spaces.
 _DASHES = frozenset("-–—·»")
@@ -71,8 +74,13 @@ class WordSplitter(dict[str, list[str]]):
 
     def split(self, text: str) -> list[str]:
         """The words of `text` as written, in order, with the two break marks among them."""
-        chunks = text.replace("\n", " \n ").split(" ")
-        return reduce(iadd, map(self.__getitem__, chunks), [])
+        spaced = text.replace("\n", " \n ")
+        if len(text) < _LONG_TEXT_CHARACTERS:
+            return reduce(iadd, map(self.__getitem__, spaced.split(" ")), [])
+        # Slower, but it holds one copy of each word, and never all the chunks.
+        chunks = (found[0] for found in _CHUNK.finditer(spaced))
+        one_copy = lru_cache(_CACHED_CHUNKS)(str)
+        return list(map(one_copy, chain.from_iterable(map(self.__getitem__, chunks))))
 
     def __missing__(self, chunk: str) -> list[str]:
         words = [CLAUSE_BREAK] if chunk in _DASHES else self._read(chunk)

@@ -8,7 +8,7 @@ from typing import NoReturn, TypeVar
 from acird.errors import InputError
 from acird.formats import cap
 from acird.formats.records import Page
-from acird.method.text.analyser import Analyser, Analysis
+from acird.method.text.analyser import Analyser, Analysis, first_words
 
 GivenPage = TypeVar("GivenPage", bound=Page)
 OnRefusal = Callable[[InputError], object]
@@ -42,9 +42,5 @@ def analyse_given(
 def _analyse(analyser: Analyser, most_words: int, page: Page) -> Analysis:
     text = "\n\n".join(filter(None, (page.description, page.text)))
     analysis = analyser.analyse(page.title, text, page.html or "")
-    runs = []
-    for run in analysis.runs:
-        if most_words > 0:
-            runs.append(run._replace(words=run.words[:most_words]))
-        most_words -= len(run.words)
+    runs = first_words(analysis.runs, most_words)
     return replace(analysis, runs=runs, text=analysis.text[:_LEAD_CHARACTERS])

@@ -1,5 +1,7 @@
 """Documents are crawled. What cannot be read, or is past the cap, is refused alone and by name."""
 
+from itertools import product
+
 import pytest
 
 from acird.errors import LimitError, NotFoundError
@@ -122,11 +124,26 @@ def test_a_page_that_goes_past_the_cap_keeps_its_former_text(directory, system, 
     assert found(directory, site, "burrows") == ["/a"]
 
 
-def test_the_largest_page_of_text_is_read_to_its_end(directory):
-    text = " ".join(f"w{number % 90_001} and" for number in range(900_000))
-    assert directory.add([{"url": "urn:long", "text": f"{text} finally"}]).errors == 0
-    assert len(text) > 9_700_000
-    assert directory.search("finally").total == 1
+@pytest.mark.parametrize(
+    ("sentence", "ending", "query"),
+    [
+        (
+            "Die Häuser am Fluss und das {0} sind nicht für uns. ",
+            "Zum Schluß Möwen",
+            '"Schluß Möwen"',
+        ),
+        ("主管機關應於期限內公告相關辦法，並通知申請人。", "最後是海鸚築巢", "海鸚"),
+        ("ประเทศไทยมีแม่น้ำหลายสายไหลลงสู่อ่าวไทย ", "นกเพนกวินกินปลา", "เพนกวิน"),
+    ],
+    ids=["de", "zh", "th"],
+)
+def test_the_largest_page_of_text_is_read_to_its_end(directory, sentence, ending, query):
+    words = map("".join, product("bdklmrst", "aeiou", repeat=3))
+    text = "".join(map(sentence.format, words)).encode() * 4
+    text = text[:9_900_000].decode(errors="ignore")
+    assert len(text.encode()) > 9_800_000
+    assert directory.add([{"url": "urn:long", "text": f"{text} {ending}"}]).notes == []
+    assert directory.search(query).total == 1
 
 
 def test_a_batch_with_too_much_text_is_done_in_parts(directory, monkeypatch):
