@@ -27,8 +27,6 @@ Value = TypeVar("Value")
 
 _ITEMS_AT_ONCE = 500
 _REQUEST_BYTES = 4_000_000
-# A long page then passes without the two processes taking turns.
-_PIPE_BYTES = 2**19
 _TURNS = threading.BoundedSemaphore(min(4, os.cpu_count() or 1))
 # Rust aborts when it is refused memory, and PDFium traps.
 _OUT_OF_MEMORY_SIGNALS = ("SIGABRT", "SIGTRAP", "SIGILL")
@@ -86,14 +84,14 @@ class _Child:
         lifeline, held_end = os.pipe()
         self._lifeline = os.fdopen(held_end, "wb")
         limits = [str(self._megabytes), str(self._seconds)]
+        module_path = os.pathsep.join(map(str, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", cap_child.__name__, *limits, *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=lifeline,
-            pipesize=_PIPE_BYTES,
             # Every thread that NumPy starts would take its buffers out of the cap.
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | {"PYTHONPATH": module_path, "OPENBLAS_NUM_THREADS": "1"},
             # Ctrl-C is for the parent, which may want to finish its batch.
             start_new_session=True,
         )
