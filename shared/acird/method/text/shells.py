@@ -5,6 +5,8 @@ menus, footer, headings and notices.
 """
 
 import re
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -71,12 +73,9 @@ class Words(NamedTuple):
 
 
 def is_shell(tree: LexborHTMLParser) -> bool:
-    scripts = [script for script in tree.css(_SCRIPTS) if not _only_counts_visits(script)]
-    if not scripts:
+    if all(map(_only_counts_visits, tree.css(_SCRIPTS))) or _says_enough(tree):
         return False
     words = words_of(tree)
-    if len(words.own) > _FEW_WORDS_CHARACTERS:
-        return False
     if words.is_waiting or any(map(_is_empty, tree.css(_APP_ROOTS))):
         return True
     if len(words.own) > _SENTENCE_CHARACTERS:
@@ -97,12 +96,11 @@ def says_nothing(shell: LexborHTMLParser) -> bool:
 
 
 def words_of(tree: LexborHTMLParser) -> Words:
-    # Parts are cut from a copy, since the caller goes on to read the page.
-    body = tree.clone().body
-    if body is None:
+    if tree.body is None:
         return Words("", "", is_waiting=False)
-    whole = _lines_without(body, _UNSEEN)
-    own = _lines_without(body, _SURROUNDINGS)
+    lines = list(_lines(tree.body))
+    whole = [line for line, _ in lines]
+    own = [line for line, is_own in lines if is_own]
     waiting = set(filter(_is_waiting, whole))
     if len(own) == 1 and _TRAILS_OFF.fullmatch(own[0]):
         waiting.add(own[0])
@@ -113,13 +111,27 @@ def words_of(tree: LexborHTMLParser) -> Words:
     )
 
 
-def _lines_without(body: LexborNode, selector: str) -> list[str]:
-    """Cut some elements out of the body, and return the texts that are left."""
-    for node in body.css(selector):
-        if node.tag != "body":
-            node.decompose(recursive=False)
-    texts = (" ".join(text.split()) for text in body.text(separator="\0").split("\0"))
-    return list(filter(None, texts))
+def _says_enough(tree: LexborHTMLParser) -> bool:
+    """Whether the page has more than a few words of its own. It reads no further than it must."""
+    lengths = (len(line) for line, is_own in _lines(tree.body) if is_own) if tree.body else ()
+    return any(total > _FEW_WORDS_CHARACTERS for total in accumulate(lengths))
+
+
+def _lines(body: LexborNode) -> Iterator[tuple[str, bool]]:
+    """Yield each text that a reader sees, and whether it is the page's own."""
+    unseen = {node.mem_id for node in body.css(_UNSEEN)}
+    surroundings = {node.mem_id for node in body.css(_SURROUNDINGS)}
+    to_visit = [(body.first_child, True)]
+    while to_visit:
+        node, is_own = to_visit.pop()
+        if node is None:
+            continue
+        to_visit.append((node.next, is_own))
+        if (text := node.text_content) is not None:
+            if line := " ".join(text.split()):
+                yield line, is_own
+        elif node.mem_id not in unseen:
+            to_visit.append((node.first_child, is_own and node.mem_id not in surroundings))
 
 
 def _is_waiting(line: str) -> bool:

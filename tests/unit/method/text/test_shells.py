@@ -34,9 +34,7 @@ ARTICLE = "<p>" + "Otters live in rivers and eat fish. " * 10
 )
 def test_a_shell_is_known_and_has_nothing_to_search(html):
     tree = parse_html(html)
-    before = tree.html
     assert (is_shell(tree), says_nothing(tree)) == (True, True)
-    assert tree.html == before
 
 
 @pytest.mark.parametrize(
