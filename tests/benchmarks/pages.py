@@ -11,8 +11,8 @@ from platformdirs import user_cache_path
 from tests.benchmarks.common import records, write_records
 
 SITES = ("python3.11-doc", "libreoffice-help-zh-tw")
-# Made-up pages have this many sentences: some 170 words, or some 35.
-ORDINARY, SHORT = 12, 2
+# Made-up pages have this many sentences: some 170 words, some 35, or some 5,000.
+ORDINARY, SHORT, LONG = 12, 2, 360
 
 
 def site_pages(package):

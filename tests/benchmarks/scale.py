@@ -3,9 +3,12 @@
 import psutil
 from sqlalchemy import create_engine, text
 
+from acird import Directory
+from acird.stages.learn.versions import active_model, ask_to_learn
 from tests.benchmarks.common import acird, arguments, peak_mb, print_heading, print_row
 from tests.benchmarks.deployments import cluster, embedded, started_servers
-from tests.benchmarks.pages import ORDINARY, SHORT, write_made_up_pages
+from tests.benchmarks.pages import LONG, ORDINARY, SHORT, write_made_up_pages
+from tests.support.commands import eventually
 
 COLUMNS = [
     "Directory",
@@ -81,6 +84,32 @@ def on_awesome(options):
         grow("Embedded, awesome", commands, options.data / "awesome/train.jsonl.gz")
 
 
+def on_long_pages(options):
+    with embedded() as commands:
+        path = write_made_up_pages(options.data, 10_000, LONG, commands.folder)
+        grow("Embedded, 10,000 long pages", commands, path)
+
+
+def with_more_miners(options):
+    """Time one run from its start to its publication, with one miner and with two."""
+    seconds = []
+    for miners in (1, 2):
+        with embedded() as commands:
+            path = write_made_up_pages(options.data, 100_000, ORDINARY, commands.folder)
+            acird(commands.folder, "import", path, "--no-learn")
+            for _ in range(miners):
+                commands.start("worker", "miner")
+            seconds.append(seconds_of_a_run(commands.folder))
+    return f"one miner took {seconds[0]:.0f} s and two {seconds[1]:.0f} s: {seconds[0] / seconds[1]:.2f}×."
+
+
+def seconds_of_a_run(folder):
+    """Ask through the library, since `acird learn` would start miners of its own."""
+    with Directory(folder) as directory:
+        ask_to_learn(directory.system.catalog, directory.system.broker)
+        return eventually(lambda: active_model(directory.system.catalog), 3_600).seconds
+
+
 def on_the_cluster(options):
     seconds = []
     for count in (100_000, 1_000_000):
@@ -101,14 +130,20 @@ def on_the_cluster(options):
     )
 
 
-PARTS = {"embedded": on_one_machine, "awesome": on_awesome, "cluster": on_the_cluster}
+PARTS = {
+    "embedded": on_one_machine,
+    "long": on_long_pages,
+    "miners": with_more_miners,
+    "awesome": on_awesome,
+    "cluster": on_the_cluster,
+}
 
 
 def main():
     options = arguments(__doc__, list(PARTS))
     print_heading(*COLUMNS)
     remarks = {name: PARTS[name](options) for name in options.names}
-    print(*(f"\nThe larger {name} directory: {each}" for name, each in remarks.items() if each))
+    print(*(f"\n{name}, at the larger size: {each}" for name, each in remarks.items() if each))
 
 
 if __name__ == "__main__":

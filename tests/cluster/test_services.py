@@ -1,9 +1,16 @@
 import threading
+from contextlib import closing
 
 import httpx
 import pytest
 
 from acird import Directory
+from acird.runtime.wiring import open_system
+from acird.runtime.worker import work_here
+from acird.settings import load_settings
+from acird.stages.learn.run import start_learning
+from acird.stages.learn.versions import ask_to_learn
+from acird.storage.catalog.job_kinds import Kind, QueueName
 from tests.support.cluster import OWN_ELASTICSEARCH, drop_indexes
 from tests.support.commands import eventually, finished, is_idle
 from tests.support.pages import SUBJECTS, filed_pages, new_page, page_on
@@ -21,6 +28,17 @@ def total(client, query):
     return client.get("/api/v1/search", params={"q": query}).json().get("total")
 
 
+def begin_in_shards(commands):
+    """Begin a run here, where shards can be made small. The miners do all the rest."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("acird.stages.learn.filed_pages.SHARD_FEATURES", 200_000)
+        for name, value in commands.settings.items():
+            patch.setenv(name, value)
+        with closing(open_system(load_settings())) as system:
+            ask_to_learn(system.catalog, system.broker)
+            work_here(system, QueueName.LEARN, {Kind.LEARN: start_learning})
+
+
 def test_a_run_fans_out_over_miners_and_learns_what_embedded_does(cluster, acird):
     many = [
         page_on(f"w{n}a w{n}b w{n}c w{n}d w{n}e w{n}f", k, [f"Many/{n}"])
@@ -31,12 +49,16 @@ def test_a_run_fans_out_over_miners_and_learns_what_embedded_does(cluster, acird
         acird.file("filed", filed_pages() + many),
         acird.file("tests", map(new_page, SUBJECTS)),
     )
-    workers = start_workers(cluster, "parser", "miner", "miner")
+    workers = start_workers(cluster, "parser")
     for commands in (acird, cluster):
-        commands("import", filed)
+        commands("import", filed, "--no-learn")
+        begin_in_shards(commands)
+    workers += start_workers(cluster, "miner", "miner")
+    for commands in (acird, cluster):
+        commands("learn")
     assert cluster.lines("classify", tests) == acird.lines("classify", tests)
     assert cluster.json("keywords", "Money") == acird.json("keywords", "Money") != []
-    assert len(cluster.json("models", "list")) == 1
+    assert (cluster.log().count('"kind": "mine"'), len(cluster.json("models", "list"))) == (2, 1)
     cluster("worker", "miner", "--check")
     cluster("worker", "crawler", "--check", code=1)
     for each in workers:

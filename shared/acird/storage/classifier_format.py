@@ -33,7 +33,7 @@ CLASSIFIER_FORMAT = (
     Layout(
         "Panel",
         BaseModels,
-        "shortlist meaning_shortlist vocabulary scorers mention_shortlist candidates".split(),
+        "shortlist meaning_shortlist vocabulary scorers popularity candidates".split(),
     ),
     Layout("NameMatcher", NameMatcher, "stems shares class_of_name strengths class_count".split()),
     Layout("Linear", LinearModel, "view weights bias column_of_class emphasis knee".split()),
@@ -44,5 +44,5 @@ CLASSIFIER_FORMAT = (
         Calibration,
         "first others typical_score least_familiarity has_enough_pages".split(),
     ),
-    Layout("Thresholds", Thresholds, "first further ancestor".split()),
+    Layout("Thresholds", Thresholds, "first further ancestor most_classes".split()),
 )

@@ -43,12 +43,14 @@ def pack(value: object, layouts: Iterable[Layout]) -> bytes:
     """Turn a value into bytes. It may hold only the dataclasses in `layouts`."""
     layout_of = {layout.kind: layout for layout in layouts}
     arrays: dict[str, Any] = {}
+    # An array that several parts share is stored once, and shared again when it is read.
+    names: dict[int, str] = {}
 
     def describe(part: Any) -> object:
         if isinstance(part, np.generic):
             return part.item()
         if isinstance(part, np.ndarray):
-            name = f"a{len(arrays)}"
+            name = names.setdefault(id(part), f"a{len(names)}")
             arrays[name] = part
             return {"$array": name}
         if isinstance(part, sparse.csr_array):
@@ -66,13 +68,16 @@ def pack(value: object, layouts: Iterable[Layout]) -> bytes:
 def unpack(packed: bytes, layouts: Iterable[Layout]) -> Any:
     """Rebuild a packed value. It may hold only the dataclasses in `layouts`."""
     layout_named = {layout.stored_name: layout for layout in layouts}
-    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+    with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
+        arrays = dict(archive)
+        matrices: dict[tuple[int, ...], object] = {}
 
         def rebuild(part: dict[str, Any]) -> object:
             if "$array" in part:
                 return arrays[part["$array"]]
             if "$matrix" in part:
-                return sparse.csr_array(tuple(part["$matrix"]), shape=tuple(part["shape"]))
+                matrix = sparse.csr_array(tuple(part["$matrix"]), shape=tuple(part["shape"]))
+                return matrices.setdefault((*map(id, part["$matrix"]), *matrix.shape), matrix)
             if "$type" in part:
                 layout = layout_named[part.pop("$type")]
                 values = {layout.attribute(name): value for name, value in part.items()}

@@ -12,4 +12,4 @@ def measure(options):
         seconds = acird(folder, "learn").cpu_seconds
     peers = Peers(records(training), records(tests))
     peers.omikuji(bigrams=True)
-    yield Ratio("`acird learn`, awesome512", "CPU s", seconds, peers.omikuji_seconds, at_most=3)
+    yield Ratio("`acird learn`, awesome512", "CPU s", seconds, peers.omikuji_seconds, at_most=1.5)

@@ -18,7 +18,7 @@ from acird.method.evaluation.report import (
     KeywordBand,
     Report,
 )
-from acird.method.filing.decision import MOST_CLASSES, precision_bound
+from acird.method.filing.decision import precision_bound
 from acird.method.filing.suggestions import SUGGESTIONS
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -72,8 +72,8 @@ def accuracy(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> Accuracy:
 
     def answer(outcome: JudgedPage) -> set[int]:
         """The first choice and any further filings, but no filing at an ancestor."""
-        further = set(outcome.filed).intersection(outcome.ranked[:MOST_CLASSES])
-        return further.union(outcome.ranked[:1])
+        first = set(outcome.ranked[:1])
+        return set(outcome.filed) if first.issubset(outcome.filed) else first
 
     pairs = [(set(each.truth), answer(each)) for each in outcomes]
     with_ancestors = [

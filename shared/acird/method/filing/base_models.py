@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
-from acird.method.arrays import Array, best_columns, unit_rows
+from acird.method.arrays import Array, best_columns
 from acird.method.filing.scorer import CANDIDATES, LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View, Views
 
 # How many candidates embeddings add to those found by words. A chosen bound on the work.
 _BY_MEANING = 10
-# A large vocabulary needs more candidates. Tuned on the training pages, as is a mention's worth.
+# A large vocabulary needs more candidates. These were tuned on tib-gnd-de's training pages.
 _CLASSES_A_CANDIDATE = 100
-_MOST_CANDIDATES = 50
-_MENTION_BOOST = 0.1
+_MOST_CANDIDATES = 40
+_MENTION_BOOST = 0.05
+_SIZE_BOOST = 0.3
 
 
 class BaseScores(NamedTuple):
@@ -47,7 +49,7 @@ class BaseModels:
     meaning_shortlist: LinearModel | None
     vocabulary: LinearModel
     scorers: dict[str, LinearModel]
-    mention_shortlist: LinearModel | None = None
+    popularity: Array | None = None
     candidates: int = CANDIDATES
 
     @classmethod
@@ -57,11 +59,9 @@ class BaseModels:
         return cls(
             shortlist=training.shortlist,
             meaning_shortlist=training.meaning_shortlist if has_embeddings else None,
-            vocabulary=LinearModel.of(View.WORDS, unit_rows(training.class_sums(View.WORDS))),
+            vocabulary=training.vocabulary,
             scorers={scorer.name: scorer.fit(training) for scorer in scorers},
-            mention_shortlist=LinearModel.by_class(
-                View.NAMED_IN_PART, np.full(class_count, _MENTION_BOOST)
-            ),
+            popularity=1 + _SIZE_BOOST * np.log1p(training.class_sizes),
             candidates=min(_MOST_CANDIDATES, CANDIDATES + class_count // _CLASSES_A_CANDIDATE),
         )
 
@@ -78,17 +78,30 @@ class BaseModels:
         if self.meaning_shortlist and View.MEANING in pages:
             by_meaning = self.meaning_shortlist.best(pages, self.candidates + _BY_MEANING)
             candidates = _widened(candidates, by_meaning)
-        scores = [scorer.score(pages, candidates) for scorer in self.able_to_read(pages)]
-        familiarity = self.vocabulary.score(pages, candidates) * np.sqrt(known_share)[:, None]
+        # Several models may share their weights, as a flat scheme's SVMs do.
+        products: dict[int, Array] = {}
+
+        def score_by(model: LinearModel) -> Array:
+            if id(model.weights) not in products:
+                products[id(model.weights)] = model.products(pages, candidates)
+            return model.score(products[id(model.weights)], candidates)
+
+        scores = list(map(score_by, self.able_to_read(pages)))
+        familiarity = score_by(self.vocabulary) * np.sqrt(known_share)[:, None]
         return BaseScores(candidates, np.stack(scores, axis=2).astype(np.float32), familiarity)
 
     def _shortlisted(self, pages: Views) -> Array:
-        """The classes whose centroids are nearest, a mention bringing its class nearer."""
-        if self.mention_shortlist is None:
+        """The classes whose centroids are nearest. A mention, or much use, brings a class nearer."""
+        if self.popularity is None:
             return self.shortlist.best(pages, self.candidates)
-        boosts = self.mention_shortlist.sparse_scores(pages)
-        boosted = (part + boosts[rows].toarray() for rows, part in self.shortlist.parts(pages))
-        return np.concatenate([best_columns(part, self.candidates) for part in boosted])
+        mentions = sparse.csr_array(pages[View.NAMED_IN_PART] + pages[View.NAMED_EARLY])
+        best = []
+        for rows, nearness in self.shortlist.parts(pages):
+            found = mentions[rows].tocoo()
+            nearness[found.row, found.col] += _MENTION_BOOST * found.data
+            nearness *= self.popularity
+            best.append(best_columns(nearness, self.candidates))
+        return np.concatenate(best)
 
 
 def _widened(candidates: Array, others: Array) -> Array:

@@ -16,7 +16,8 @@ from acird.method.knowledge.taxonomy import Taxonomy
 _Z = 1.2816
 # However well the rest do, a filing more likely wrong than right is not made.
 LEAST_CONFIDENCE = 0.5
-MOST_CLASSES = 3
+# A page gets no more classes than all but one in a hundred of the filed pages have.
+_USUAL_SHARE = 0.99
 # Confidences added up under an ancestor may pass 1, so they are capped.
 _SURE_ENOUGH = 0.99
 # A threshold that no confidence reaches.
@@ -43,6 +44,7 @@ class Thresholds:
     first: float = NEVER
     further: float = NEVER
     ancestor: float = NEVER
+    most_classes: int = 3
 
     @classmethod
     def fit(
@@ -58,17 +60,19 @@ class Thresholds:
         """
         pages = list(zip(held_out, truth, strict=True))
         first = _threshold([(ranked[0], own) for ranked, own in pages], target)
+        most_classes = math.ceil(np.quantile(list(map(len, truth)) or [1], _USUAL_SHARE))
         further_choices = []
         unsure_pages = []
         for ranked, own in pages:
             if ranked[0].confidence >= first:
-                further_choices += [(choice, own) for choice in ranked[1:MOST_CLASSES]]
+                further_choices += [(choice, own) for choice in ranked[1:most_classes]]
             else:
                 unsure_pages.append((ranked, own))
         return cls(
             first=first,
             further=_threshold(further_choices, target),
             ancestor=_ancestor_threshold(unsure_pages, taxonomy, target),
+            most_classes=most_classes,
         )
 
     def among_strangers(self, share: float, target: float) -> Self:
@@ -102,7 +106,7 @@ class Thresholds:
             sure = (up for up in _ancestors(ranked, taxonomy) if up.confidence >= self.ancestor)
             return list(sure)[:1]
         filed = [ranked[0]]
-        for choice in ranked[1:MOST_CLASSES]:
+        for choice in ranked[1 : self.most_classes]:
             if choice.confidence < self.further:
                 continue
             if not any(_in_one_line(choice.class_id, each.class_id, taxonomy) for each in filed):

@@ -80,16 +80,17 @@ class LinearModel:
             return vectors
         return emphasise(vectors, self.emphasis)
 
-    def score(self, pages: Views, candidates: Array) -> Array:
-        """The score of each page's candidate classes."""
+    def products(self, pages: Views, candidates: Array) -> Array:
+        """Each page's vector times the weights of its candidate classes."""
         columns = self.column_of_class[candidates]
         if self.view in MENTION_VIEWS:
-            scores = values_at(self.sparse_scores(pages), columns)
-        else:
-            parts = (np.take_along_axis(part, columns[rows], 1) for rows, part in self.parts(pages))
-            scores = np.concatenate(list(parts))
-        if self.knee:
-            scores = np.log1p(scores / self.knee)
+            return values_at(self.sparse_scores(pages), columns)
+        parts = [np.take_along_axis(part, columns[rows], 1) for rows, part in self.parts(pages)]
+        return np.concatenate(parts)
+
+    def score(self, products: Array, candidates: Array) -> Array:
+        """The score of each page's candidate classes, given their `products`."""
+        scores = np.log1p(products / self.knee) if self.knee else products
         total: Array = scores + self.bias[candidates]
         return total
 
@@ -149,6 +150,11 @@ class TrainingSet:
     def shortlist(self) -> LinearModel:
         """The classes' centroids, which pick a page's candidates."""
         return LinearModel.of(View.TOPIC, unit_rows(self.class_sums(View.TOPIC)))
+
+    @cached_property
+    def vocabulary(self) -> LinearModel:
+        """The classes' centroids by whole words alone."""
+        return LinearModel.of(View.WORDS, unit_rows(self.class_sums(View.WORDS)))
 
     @cached_property
     def meaning_sums(self) -> Array:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 # Raise this when the same filings would give another model, or a run would store other things.
-LEARNING_VERSION = 3
+LEARNING_VERSION = 4
 
 
 def fingerprint(

@@ -127,3 +127,11 @@ def test_each_kind_of_filing_reaches_the_target_by_itself(seed):
 def test_a_page_is_filed_where_the_thresholds_allow(ranked, filed):
     decided = Thresholds(first=0.8, further=0.7, ancestor=0.9).decide(choices(*ranked), TAXONOMY)
     assert [TAXONOMY.path(each.class_id) for each in decided] == filed
+
+
+@pytest.mark.parametrize("usual", [1, 2, 5])
+def test_a_page_gets_as_many_classes_as_people_give(usual):
+    ranked = choices(*((path, 0.99) for path in LEAVES))
+    truth = {choice.class_id for choice in ranked[:usual]}
+    fitted = Thresholds.fit([ranked] * 100, [truth] * 100, TAXONOMY, 0.9)
+    assert fitted.decide(ranked, TAXONOMY) == ranked[:usual]

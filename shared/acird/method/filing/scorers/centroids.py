@@ -25,4 +25,5 @@ SCORERS = [
     Scorer("centroid", 0.6, lambda training: training.shortlist.damped()),
     Scorer("broad centroid", 0.6, fit_broad),
     Scorer("distinctive centroid", 0.6, fit_distinctive),
+    Scorer("word centroid", 0.0, lambda training: training.vocabulary.damped()),
 ]

@@ -189,7 +189,10 @@ def svm_models(work: Workspace, fit: int) -> dict[str, LinearModel]:
             biases += np.bincount(owners, solved.biases, target_count)
             counts += np.bincount(owners, minlength=target_count)
     means = Svms.mean(largest_per_row(weights, targets.most_weights), biases, counts)
-    return {name: means.model(of_class, emphasis) for name, of_class in targets.of_class.items()}
+    # In a flat scheme a class is its own parent and top class, and one model serves for all three.
+    distinct = {of_class.tobytes(): of_class for of_class in targets.of_class.values()}
+    models = {key: means.model(of_class, emphasis) for key, of_class in distinct.items()}
+    return {name: models[of_class.tobytes()] for name, of_class in targets.of_class.items()}
 
 
 def _solved_fits(plan: Plan, folds: Folds) -> list[int]:
