@@ -25,7 +25,7 @@ RECIPES = {
     "dmoz-html-2014": (2, 2_500),
 }
 TEST_PAGES = 1_500
-PAGES_ALONE = 500
+PAGES_ALONE = 300
 
 
 def thinned(listed, most):

@@ -129,3 +129,9 @@ def values_at(matrix: Matrix, columns: Array) -> Array:
         return np.zeros(columns.shape)
     rows = np.repeat(np.arange(len(columns)), columns.shape[1])
     return np.asarray(matrix[rows, columns.ravel()]).reshape(columns.shape)
+
+
+def evenly_spread(count: int, most: int) -> Array:
+    """At most `most` of the numbers below `count`, at even steps."""
+    taken = min(count, most)
+    return np.arange(taken) * count // max(1, taken)

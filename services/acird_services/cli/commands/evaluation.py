@@ -43,6 +43,12 @@ def evaluate(
     by_site: Annotated[
         bool, typer.Option("--by-site", help="Keep each site's pages on one side.")
     ] = False,
+    unseen: Annotated[
+        bool | None,
+        typer.Option(
+            help="Also try with a third of the subjects unseen. On, unless FILE is given."
+        ),
+    ] = None,
     html: Annotated[
         Path | None,
         typer.Option("--html", "--report", metavar="FILE", help="Also write a report with plots."),
@@ -86,6 +92,8 @@ def evaluate(
                 by_site=by_site,
                 on_fold=lambda: bars.advance(task),
             )
+        if unseen or (unseen is None and not file):
+            report.unseen = quality.try_unseen_subjects(system.catalog, system.embedder)
     show_with(_show_report, report, as_json=as_json)
     if html:
         html.write_text(html_report(report), "utf-8")
@@ -135,6 +143,13 @@ def _show_report(report: Report) -> None:
         f"Measured on {report.pages:,} pages ({report.source}). Calibration error {report.calibration_error:.3f}.",
         "",
     )
+    if trial := report.unseen:
+        show(
+            f"With a third of the branches unseen, {trial.stranger_share:.0%} of {trial.pages:,} pages fit no class. "
+            f"Precision is then {percent(trial.precision)}, and "
+            f"{trial.known_exact:.0%} of the other pages go to exactly a true class.",
+            "",
+        )
     show(_methods_table(report), "")
     show(_rankings_table(report), "")
     show(_keyword_bands_table(report), "")

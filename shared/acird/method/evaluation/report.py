@@ -50,6 +50,17 @@ class KeywordBand(Result):
     top1: float
 
 
+class UnseenTrial(Result):
+    """Filing while a third of the branches are hidden, so that their pages are strangers."""
+
+    hidden_branches: int
+    pages: int
+    stranger_share: float
+    estimated_share: float | None
+    precision: float | None
+    known_exact: float = Field(description="Pages of the other branches filed in a true class")
+
+
 class Report(Result):
     source: str
     pages: int
@@ -62,6 +73,7 @@ class Report(Result):
     calibration_error: float
     calibration: list[CalibrationBin]
     confusions: list[Confusion]
+    unseen: UnseenTrial | None = None
 
 
 class ModelSummary(Result):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acird.method.arrays import Array, Matrix, row_slice
+from acird.method.arrays import Array, Matrix, evenly_spread, row_slice
 from acird.method.filing.base_models import BaseModels, BaseScores
 from acird.method.filing.baseline import Baseline
 from acird.method.filing.blend import rank
@@ -18,6 +18,7 @@ from acird.method.filing.features import chunks, count_features, word_counts
 from acird.method.filing.mentions import NameMatcher
 from acird.method.filing.meta_model import MetaModel, Predictions
 from acird.method.filing.neighbours import WordIndex, word_vectors
+from acird.method.filing.recent import RecentPages
 from acird.method.filing.suggestions import SUGGESTIONS, Verdict
 from acird.method.filing.verdicts import Candidates, verdict_on
 from acird.method.filing.views import FeatureSpace, Views
@@ -102,13 +103,18 @@ class Classifier:
         baseline = self._meta_model_for(corpus).baseline
         if not (baseline and len(corpus)):
             return Crowd.empty()
-        count = min(len(corpus), SURVEYED_PAGES)
-        sample = corpus.take(np.arange(count) * len(corpus) // count)
+        sample = corpus.take(evenly_spread(len(corpus), SURVEYED_PAGES))
         parts = [
             self._score(sample.take(pages)).sighted(baseline)
             for pages in chunks(sample, _PAGES_AT_ONCE)
         ]
         return Crowd.survey(Sighted.joined(parts), baseline, assumed_share)
+
+    def join(self, recent: RecentPages, corpus: Corpus, assumed_share: float) -> Crowd | None:
+        """Add a few pages to the recent ones, and return their crowd once there is one."""
+        if baseline := self._meta_model_for(corpus).baseline:
+            return recent.join(self._score(corpus).sighted(baseline), baseline, assumed_share)
+        return None
 
     def corrections(self, corpus: Corpus, answers: Sequence[Answer]) -> Corrections:
         """Make the answers on these pages ready to vote."""

@@ -1,13 +1,17 @@
 """Measure the directory's own quality, on a file of filed pages or by cross-validation."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from acird.errors import InputError
 from acird.formats.records import Record
 from acird.method.evaluation.keywords import PROXY, proxy_keywords, score_keywords
-from acird.method.evaluation.report import KeywordReport, Report
+from acird.method.evaluation.report import KeywordReport, Report, UnseenTrial
 from acird.method.evaluation.trials import Trial, paper_keywords, splits
+from acird.method.evaluation.unseen import unseen_trial
+from acird.method.filing.classifier import Classifier
 from acird.method.filing.examples import Examples
 from acird.method.knowledge.keywords import keyword_key
 from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
@@ -56,16 +60,10 @@ def cross_validate(
     by_site: bool = False,
     on_fold: Callable[[], object] = int,
 ) -> Report:
-    from acird.method.filing.trainer import Trainer
-
     current, examples = _filed_examples(catalog, embedder)
-    with catalog.read() as db:
-        advice = get_keyword_advice(db)
     trial, target = Trial(current.taxonomy), current.state.target_precision
     for training, tests in splits(examples, folds, by_site=by_site):
-        language = training.corpus.main_language()
-        names = class_names(embedder, current, training.labels, language, advice)
-        classifier = Trainer(training, names, current.taxonomy).train(target).classifier
+        classifier = _train(catalog, embedder, training, current.taxonomy)
         trial.judge(
             tests,
             classifier,
@@ -73,6 +71,24 @@ def cross_validate(
         )
         on_fold()
     return trial.report(f"{folds}-fold cross-validation" + ", sites kept apart" * by_site, target)
+
+
+def try_unseen_subjects(catalog: Catalog, embedder: "Embedder | None") -> UnseenTrial | None:
+    """Measure the promise on the filed pages, with a third of the branches hidden from learning."""
+    current, examples = _filed_examples(catalog, embedder)
+    return unseen_trial(examples, current.taxonomy, partial(_train, catalog, embedder))
+
+
+def _train(
+    catalog: Catalog, embedder: "Embedder | None", examples: Examples, taxonomy: Taxonomy
+) -> Classifier:
+    from acird.method.filing.trainer import Trainer
+
+    with catalog.read() as db:
+        current = replace(catalog.current(db), taxonomy=taxonomy)
+        advice = get_keyword_advice(db)
+    names = class_names(embedder, current, examples.labels, examples.corpus.main_language(), advice)
+    return Trainer(examples, names, taxonomy).train(current.state.target_precision).classifier
 
 
 def evaluate_keywords(

@@ -20,7 +20,12 @@ from acird.runtime.schedule import learn_now, request_rescan
 from acird.runtime.system import System
 from acird.stages.learn.filed_pages import FiledPage, pages_to_learn, read_corpus, shard_starts
 from acird.stages.learn.run_store import WISHES, Wishes, pack_results, store_parts
-from acird.stages.learn.snapshot import LEARNING_VERSION, class_names, fingerprint
+from acird.stages.learn.snapshot import (
+    LEARNING_VERSION,
+    calls_for_learning,
+    class_names,
+    fingerprint,
+)
 from acird.stages.learn.training_jobs import ask_for_training
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.analyses import get_runs, sized_batches
@@ -52,13 +57,15 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
         return
     refresh_lexicon(system.catalog)
 
+    # Advice from now on is not learned, and so goes on counting as a correction.
+    started_at = time.time()
     with system.catalog.read(snapshot=True) as db:
         current = system.catalog.current(db)
         filed = pages_to_learn(db, current.taxonomy)
         learned_from = fingerprint(system.embedder, db, current, filed)
         is_empty = not (len(current.taxonomy) or current.state.model)
         work = None
-        if learned_from != current.state.learned_from and not is_empty:
+        if calls_for_learning(db, current.state, learned_from) and not is_empty:
             work = _plan_run(system.embedder, db, current, filed)
     if work and _add_compounds(system.catalog, batch, current, filed):
         return
@@ -70,7 +77,7 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
             # Whatever is left of an earlier run has failed.
             jobs.remove_all_jobs(db, RUN_KINDS)
             if work:
-                version = start_model(db, learned_from)
+                version = start_model(db, learned_from, started_at)
                 store_parts(db, version, parts)
                 ask_for_training(db, version, shard_count)
         leases.finish(db, batch)

@@ -14,6 +14,8 @@ from acird.runtime.embeddings import identity_of
 from acird.stages.learn.filed_pages import FiledPage, read_corpus
 from acird.storage.catalog.database import Connection, Current
 from acird.storage.catalog.keyword_advice import KeywordAdvice, get_keyword_advice
+from acird.storage.catalog.models import published_models
+from acird.storage.catalog.state import State
 
 if TYPE_CHECKING:
     from acird.method.semantic.embedder import Embedder
@@ -26,18 +28,28 @@ LEARNING_VERSION = 4
 def fingerprint(
     embedder: "Embedder | None", db: Connection, current: Current, filed: Sequence[FiledPage]
 ) -> str:
-    """A digest that is equal whenever learning would give the same model."""
-    settings = (
-        LEARNING_VERSION,
-        current.analyser.version,
-        current.state.target_precision,
-        identity_of(embedder),
-    )
+    """Two digests, which are equal whenever learning would give the same model.
+
+    The first is of what people have taught, and the second of how the pages read.
+    """
     classes = sorted(repr(each) for each in current.taxonomy)
-    digest = hashlib.sha256(repr((settings, classes, dict(get_keyword_advice(db)))).encode())
+    wishes = (current.state.target_precision, classes, dict(get_keyword_advice(db)))
+    taught = hashlib.sha256(repr(wishes).encode())
+    read = hashlib.sha256(
+        repr((LEARNING_VERSION, current.analyser.version, identity_of(embedder))).encode()
+    )
     for page in filed:
-        digest.update(f"{page.id} {page.words_digest} {page.labels} {page.rejections}".encode())
-    return digest.hexdigest()
+        taught.update(f"{page.id} {page.labels} {page.rejections}".encode())
+        read.update(f"{page.words_digest} ".encode())
+    return f"{taught.hexdigest()} {read.hexdigest()}"
+
+
+def calls_for_learning(db: Connection, state: State, learned_from: str) -> bool:
+    """Whether to learn from pages with this fingerprint. A rollback holds until people teach more."""
+    is_rolled_back = any(model.version > (state.model or 0) for model in published_models(db))
+    if is_rolled_back:
+        return learned_from.split()[:1] != state.learned_from.split()[:1]
+    return learned_from != state.learned_from
 
 
 def load_examples(

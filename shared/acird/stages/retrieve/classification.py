@@ -1,6 +1,7 @@
 """Suggest classes for pages, storing nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ from acird.storage.catalog.pages import get_pages
 from acird.urls import shown, site_of
 
 if TYPE_CHECKING:
-    from acird.method.filing.classifier import Classifier
+    from acird.method.filing.classifier import Circumstances, Classifier
     from acird.method.knowledge.corpus import Corpus
     from acird.method.semantic.embedder import Embedder
 
@@ -77,7 +78,7 @@ def classify(
         current = catalog.current(db)
     classifier = require_classifier(catalog, current)
     stored = load_circumstances(catalog, current, classifier)
-    crowd = stored.crowd.with_share_at_least(_LEAST_STRANGER_SHARE)
+    circumstances = stored._replace(crowd=stored.crowd.with_share_at_least(_LEAST_STRANGER_SHARE))
     analysed = chain.from_iterable(
         analyse_given(current.analyser, batch, on_refusal)
         for batch in in_batches(pages, _PAGES_AT_ONCE)
@@ -85,16 +86,54 @@ def classify(
     for urls, corpus in _in_crowds(embedder, current, analysed):
         if method is Method.PAPER:
             verdicts = _by_cosine(catalog, current, corpus, limit)
+        elif len(corpus) < _LEAST_CROWD:
+            verdicts = _judge_few(catalog, classifier, current, corpus, limit, circumstances)
         else:
-            if len(corpus) >= _LEAST_CROWD:
-                crowd = classifier.survey(corpus, crowd.share)
-            circumstances = stored._replace(crowd=crowd)
-            verdicts = list(
-                classifier.classify(
-                    corpus, current.taxonomy, explain=True, limit=limit, circumstances=circumstances
-                )
-            )
+            crowd = classifier.survey(corpus, circumstances.crowd.share)
+            circumstances = circumstances._replace(crowd=crowd)
+            verdicts = _judge(classifier, current, corpus, limit, circumstances)
         yield from describe_verdicts(catalog, current, urls, verdicts)
+
+
+def _judge(
+    classifier: "Classifier",
+    current: Current,
+    corpus: "Corpus",
+    limit: int,
+    circumstances: "Circumstances",
+) -> list[Verdict]:
+    return list(
+        classifier.classify(
+            corpus, current.taxonomy, explain=True, limit=limit, circumstances=circumstances
+        )
+    )
+
+
+def _judge_few(
+    catalog: Catalog,
+    classifier: "Classifier",
+    current: Current,
+    corpus: "Corpus",
+    limit: int,
+    circumstances: "Circumstances",
+) -> list[Verdict]:
+    """Judge pages that are too few for a crowd. The process's recent ones decide what is filed.
+
+    They leave the suggestions alone, so that every process gives the same ones.
+    """
+    from acird.method.filing.recent import RecentPages
+
+    verdicts = _judge(classifier, current, corpus, limit, circumstances)
+    recent = catalog.cache.get("recent pages", current.state.model, RecentPages)
+    if crowd := classifier.join(recent, corpus, circumstances.crowd.share):
+        among_recent = classifier.classify(
+            corpus, current.taxonomy, circumstances=circumstances._replace(crowd=crowd)
+        )
+        return [
+            replace(verdict, filed=other.filed, is_stranger=other.is_stranger)
+            for verdict, other in zip(verdicts, among_recent, strict=True)
+        ]
+    return verdicts
 
 
 def _in_crowds(

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, func, select
 
 from acird.method.filing.audit import AuditedFiling
 from acird.storage.catalog.bulk import insert_rows
@@ -18,7 +18,7 @@ _COUNTED_SECONDS = 90 * 24 * 3600
 
 _FILED_BY_MODEL = select(pages.c.id).where(
     pages.c.visible,
-    exists().where(filings.c.page_id == pages.c.id, filings.c.source == FiledBy.MODEL),
+    pages.c.id.in_(select(filings.c.page_id).where(filings.c.source == FiledBy.MODEL)),
 )
 
 

@@ -54,9 +54,9 @@ class Part(StrEnum):
     CROWD = "crowd"
 
 
-def start_model(db: Connection, fingerprint: str) -> int:
+def start_model(db: Connection, fingerprint: str, started_at: float) -> int:
     db.execute(delete(models).where(models.c.published_at.is_(None)))
-    row = {"fingerprint": fingerprint, "started_at": time.time()}
+    row = {"fingerprint": fingerprint, "started_at": started_at}
     version: int = db.execute(models.insert().returning(models.c.id), row).scalar_one()
     return version
 

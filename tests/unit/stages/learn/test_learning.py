@@ -143,6 +143,31 @@ def test_to_read_is_reported_and_once_manual_never_suggested(directory):
     assert where(directory.system, later[0]["url"]).classes == [BANKS, "To read"]
 
 
+def test_mixed_folders_that_stop_filing_are_named_with_the_step_that_helps(directory):
+    mixed = [
+        new_page(path, n) | {"classes": [("Unsorted", "To read")[n % 2]]}
+        for path in SUBJECTS
+        for n in range(30)
+    ]
+    directory.add(filed_pages(10) + mixed)
+    model = directory.learn()
+    assert (model.automatic.share_filed, model.pages_needed) == (0, 0)
+    [note] = model.notes
+    assert "`acird classes inbox 'To read'` and `acird classes inbox Unsorted`" in note
+    for path in model.not_topics:
+        class_id = resolve_class(directory.system.catalog, path)
+        class_edits.change_class(directory.system, class_id, class_edits.ClassChanges(inbox=True))
+    directory.learn()
+    assert where(directory.system, mixed[0]["url"]).classes == [BANKS]
+
+
+def test_a_schemes_subject_is_never_called_a_mixed_folder(directory, load):
+    load("<urn:subject:1>\tPolicy\n", "subjects.tsv")
+    wide = [new_page(path, n) | {"classes": ["Policy"]} for path in SUBJECTS for n in range(10)]
+    directory.add(filed_pages() + wide)
+    assert directory.learn().not_topics == []
+
+
 def test_a_sites_menu_and_footer_do_not_become_keywords(directory):
     def on_site(page, name):
         html = f"<title>{page['title']} | {name}</title><ul><li>{name} careers<li>Sitemap</ul><p>{page['text']}<p>Copyright {name} Holdings"
@@ -202,6 +227,10 @@ def test_versions_can_be_compared_and_rolled_back(learned):
     versions.roll_back(learned.system.catalog, learned.system.broker)
     assert learned.learn().version == 1
     assert "vault" not in terms(learned, BANKS)
+    preferences.set_tag(learned.system.catalog, "title", None, 5)
+    assert learned.learn().version == 1
+    learned.add([new_page(SHOPS) | {"classes": [SHOPS]}])
+    assert learned.learn().version == 3
 
 
 def test_pins_and_bans_show_at_once_and_outlast_learning(learned):

@@ -111,7 +111,7 @@ def test_a_run_that_an_earlier_release_began_is_begun_again(directory):
     directory.add(PAGES)
     with directory.system.catalog.write() as db:
         jobs.remove_all_jobs(db, [Kind.LEARN])
-        version = models.start_model(db, "an earlier fingerprint")
+        version = models.start_model(db, "an earlier fingerprint", 0)
         models.store_part(db, version, "snapshot", b"no longer readable")
         jobs.enqueue(db, Kind.TRAIN, [0], payload={"model": version})
         jobs.enqueue(db, Kind.MINE, [0], payload={"model": version, "groups": 1})

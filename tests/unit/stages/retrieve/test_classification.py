@@ -1,10 +1,15 @@
 import random
+import re
 
 import pytest
+from fastapi.testclient import TestClient
+from typer.testing import CliRunner
 
 from acird.errors import InputError
 from acird.stages.curate import class_edits
-from tests.support.pages import SUBJECTS, filed_pages
+from acird_services.cli.main import app
+from acird_services.gateway.app import create_app
+from tests.support.pages import SUBJECTS, filed_pages, texts
 from tests.support.topics import make_page, make_topics
 
 
@@ -31,6 +36,24 @@ def test_a_suggestion_has_its_classs_uri_and_notation(directory, load):
     directory.learn()
     best = directory.classify(text="birds").suggestions[0]
     assert (best.path, best.uri, best.notation) == ("Birds", "urn:subject:1", "598")
+
+
+def test_a_scheme_with_no_pages_shows_no_percentage(directory, tmp_path):
+    class_edits.create_class(directory.system, "Customs and tradition")
+    class_edits.create_class(directory.system, "Sport")
+    directory.add(texts("customs of our customers"))
+    directory.learn()
+    (page := tmp_path / "page.txt").write_text("customs of our customers")
+    environment = {"ACIRD_DATA": str(tmp_path / "data")}
+    shown = [
+        CliRunner().invoke(app, words, env=environment).stdout
+        for words in (["review"], ["classify", str(page)])
+    ]
+    client = TestClient(create_app(directory.system, is_open=True), "http://localhost:8000")
+    screens = ("/review", "/review?many=true", "/quick?url=urn:test:1&text=customs")
+    for text in shown + [client.get(path).text for path in screens]:
+        assert "Customs and tradition" in text
+        assert not re.search(r"\d%(?![0-9A-F]{2})", text)
 
 
 def test_confidences_count_as_measured_only_with_held_out_pages(directory):
