@@ -21,8 +21,10 @@ def _show_promise(found: Promise) -> None:
             f"Editors found {audit.right:,} of {counted(audit.filings, 'random automatic filing')} "
             f"right: {audit.precision:.0%} (90% interval: {low:.0%} to {high:.0%})."
         )
-        if least := audit.least_confidence:
-            show(f"That falls short, so only pages more than {least:.1%} sure are filed.")
+        if audit.least_confidence:
+            show(
+                "That falls short of the target, so ACIRD now files only the pages that it is surest of."
+            )
     else:
         show("No automatic filing has been audited yet. See `acird review --reason audit`.")
     if found.stranger_share is not None:

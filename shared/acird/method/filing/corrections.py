@@ -62,8 +62,12 @@ class Corrections:
         return by_page
 
 
-def corrected(ranked: Sequence[Choice], votes: Sequence[Vote]) -> list[Choice]:
-    """Mix a page's votes into its confidences, and rank its classes again."""
+def corrected(ranked: Sequence[Choice], votes: Sequence[Vote], known_chance: float) -> list[Choice]:
+    """Mix a page's votes into its confidences, and rank its classes again.
+
+    The confidences are already scaled by `known_chance`, the chance that the page is no stranger.
+    """
+    competing = {choice.class_id for choice in ranked}
     filing_share = sum(vote.share for vote in votes if vote.answer.filed)
     confidences = defaultdict(float, ranked)
     for class_id, confidence in ranked:
@@ -74,7 +78,9 @@ def corrected(ranked: Sequence[Choice], votes: Sequence[Vote]) -> list[Choice]:
         confidences[class_id] = confidence * (1 - filing_share - against)
     for answer, share in votes:
         for class_id in answer.filed:
-            confidences[class_id] += share
+            # A faint vote for a class that the model has weighed is scaled too, or it would win.
+            scale = max(known_chance, share) if class_id in competing else 1
+            confidences[class_id] += share * scale
     return sorted(map(Choice._make, confidences.items()), key=lambda choice: -choice.confidence)
 
 

@@ -8,6 +8,9 @@ from acird.method.filing.decision import Choice, Thresholds
 from acird.method.filing.suggestions import Suggestion, Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 
+# A page this much like one that an editor has just filed is no stranger. Set by judgement.
+_VOUCHING_SHARE = 0.3
+
 
 class Candidates(NamedTuple):
     """What is known of one page's classes.
@@ -42,12 +45,17 @@ def verdict_on(page: Candidates, thresholds: Thresholds, taxonomy: Taxonomy, lim
     is_overruled = False
     if page.votes:
         first_by_model = [each.class_id for each in ranked[:1]]
-        ranked = [each for each in corrected(ranked, page.votes) if is_allowed(each.class_id)]
+        ranked = [
+            each
+            for each in corrected(ranked, page.votes, 1 - page.stranger_chance)
+            if is_allowed(each.class_id)
+        ]
         is_overruled = first_by_model != [each.class_id for each in ranked[:1]]
         # No threshold was measured with votes in it, so they may stop a filing but never cause one.
         agreed = {each.class_id for each in filed}
         filed = [each for each in thresholds.decide(ranked, taxonomy) if each.class_id in agreed]
 
+    is_vouched_for = any(vote.answer.filed and vote.share >= _VOUCHING_SHARE for vote in page.votes)
     listed = {each.class_id for each in ranked}
     ranked += [
         Choice(each, 0.0) for each in page.farther if each not in listed and is_allowed(each)
@@ -60,5 +68,5 @@ def verdict_on(page: Candidates, thresholds: Thresholds, taxonomy: Taxonomy, lim
         # An answer teaches most where two classes are hard to tell apart.
         usefulness=1 - (first - second),
         is_measured=page.is_measured and not is_overruled,
-        is_stranger=page.is_stranger and not is_overruled,
+        is_stranger=page.is_stranger and not is_vouched_for,
     )

@@ -87,6 +87,13 @@ def test_strangers_that_arrive_after_the_last_run_go_to_review_and_proposals(dir
     assert sum(each.fit_no_class for each in proposals.propose(system.catalog, None)) > 20
 
 
+def test_answers_on_known_subjects_do_not_vouch_for_strangers(directory):
+    directory.add(unlabelled(MIXED))
+    sample = queue(directory, Reason.AUDIT, limit=12).pages
+    advice.advise(directory.system, [page.id for page in sample], Action.ACCEPT)
+    assert fmean(page.fits_no_class for page in queue(directory, Reason.NO_CLASS).pages) > 0.9
+
+
 def test_the_promise_holds_in_classify_in_bulk_and_one_at_a_time(directory):
     pages = unlabelled(MIXED)
     in_bulk = classify(directory.system.catalog, None, map(Page.read, pages))
