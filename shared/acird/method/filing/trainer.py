@@ -1,6 +1,6 @@
 """Train the default classifier, in steps whose tasks can run side by side.
 
-Every page is held out once, to weigh and calibrate the scorers.
+Pages are held out by folds, to weigh and calibrate the scorers.
 """
 
 from collections.abc import Callable, Collection, Sequence

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import Self
@@ -37,6 +37,8 @@ class Lexicon:
         term_counts: Counter[str] = Counter()
         language_pages = Counter(dict.fromkeys(languages, 0))
         page_count = 0
+        # A language remembers fewer words than a directory may have, and stemming is slow.
+        remembered = cache(cache)
         for runs in pages:
             page_count += 1
             language_pages.update({run.language for run in runs} - {COMMON.code})
@@ -45,9 +47,9 @@ class Lexicon:
                 language = get_language(code)
                 words = set(chain.from_iterable([run.words for run in group])) - BREAKS
                 word_counts.update(words)
-                terms.update(map(language.common_term, words))
+                terms.update(map(remembered(language.common_term), words))
                 if language is not COMMON:
-                    terms.update(map(language.token, words))
+                    terms.update(map(remembered(language.token), words))
             term_counts.update(terms - BREAKS)
         kept = dict(sorted(term_counts.items(), key=lambda item: (-item[1], item[0]))[:_MOST_TERMS])
         rarest_first = sorted(word_counts, key=lambda word: (word_counts[word], word))

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from acird.method.filing.training.plan import CLASSES, PLAN, taxonomy_in
+import numpy as np
+
+from acird.method.filing.training.plan import PLAN, taxonomy_in
 from acird.method.filing.training.workspace import Slot, Workspace
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.keywords import Method
@@ -16,8 +18,8 @@ from acird.stages.learn.run_store import WISHES, finishing, open_workspace
 from acird.storage.catalog.job_kinds import Job
 from acird.storage.catalog.models import THESAURUS, PackedKeywords, pack_keywords, store_keywords
 
-# Each group reads all the tables, which costs as much as mining some thousand classes.
-_CLASSES_PER_GROUP = 5_000
+# Each group reads all the tables, which costs as much as mining thousands of classes with pages.
+_CLASSES_PER_GROUP = 20_000
 # A chosen bound on memory: the terms kept of all pages together, each page having an equal share.
 _MOST_TERMS = 16_000_000
 
@@ -39,7 +41,8 @@ def note_terms(work: Workspace, shard: int, corpus: Corpus) -> None:
 
 
 def count_groups(work: Workspace) -> int:
-    return max(1, math.ceil(len(work.get(CLASSES)) / _CLASSES_PER_GROUP))
+    in_use = len(np.unique(work.get(PLAN).labels.indices))
+    return max(1, math.ceil(in_use / _CLASSES_PER_GROUP))
 
 
 def mine_keywords(system: System, batch: Sequence[Job]) -> None:

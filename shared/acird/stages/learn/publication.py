@@ -25,7 +25,6 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
         kept = [model.version for model in models.published_models(db)]
         completions = _completions(db, version)
         purged = read_state(db).purged_model
-    _delete_working_parts(system.catalog, version)
     # Searches name the version that they want, so these keywords stay unseen until the commit.
     system.index.keep_keywords(kept)
     index_keywords(system.catalog, system.index, version)
@@ -36,6 +35,9 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
             set_state(db, learned_from=models.get_model(db, version).fingerprint)
             activate_model(db, version)
             models.forget_old_models(db, purged)
+    # The job ends only after this, so that a miner that dies here leaves nothing behind.
+    _delete_working_parts(system.catalog, version)
+    with system.catalog.write() as db:
         leases.finish(db, batch)
     if any(each <= purged for each in kept):
         _forget_purged_words(system.catalog, system.index)
@@ -49,6 +51,7 @@ def _delete_working_parts(catalog: Catalog, version: int) -> None:
         with catalog.write() as db:
             for name in some:
                 models.delete_part(db, version, name)
+    catalog.shrink()
 
 
 def _forget_purged_words(catalog: Catalog, index: Index) -> None:

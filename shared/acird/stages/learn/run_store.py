@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from typing import Any
 
+import zstandard
+
 from acird.method.filing.svm import Svms
 from acird.method.filing.training.held_out import Scored
 from acird.method.filing.training.plan import Plan
@@ -58,14 +60,18 @@ def open_workspace(catalog: Catalog, version: int) -> Workspace:
 
     def fetch(name: str) -> Any:
         with catalog.read() as db:
-            return unpack(get_part(db, version, working_part(name)), _FORMAT)
+            stored = get_part(db, version, working_part(name))
+        return unpack(zstandard.decompress(stored), _FORMAT)
 
     return Workspace(fetch)
 
 
 def pack_results(work: Workspace) -> dict[str, bytes]:
     """Take what was made out of the workspace, ready to store."""
-    return {working_part(name): pack(work.made.pop(name), _FORMAT) for name in list(work.made)}
+    results = {}
+    for name in list(work.made):
+        results[working_part(name)] = zstandard.compress(pack(work.made.pop(name), _FORMAT), 1)
+    return results
 
 
 def store_parts(db: Connection, version: int, parts: dict[str, bytes]) -> None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 # Raise this when the same filings would give another model, or a run would store other things.
-LEARNING_VERSION = 4
+LEARNING_VERSION = 5
 
 
 def fingerprint(

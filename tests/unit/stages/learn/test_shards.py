@@ -119,3 +119,16 @@ def test_a_run_that_an_earlier_release_began_is_begun_again(directory):
     assert versions.active_model(directory.system.catalog).pages == len(PAGES)
     with directory.system.catalog.read() as db:
         assert not models.get_part(db, version, "snapshot")
+
+
+def test_the_room_that_a_run_borrowed_is_given_back(sharded):
+    sizes = []
+
+    def note_size(_, do):
+        do()
+        with sharded.system.catalog.read() as db:
+            sizes.append(db.exec_driver_sql("PRAGMA page_count").scalar())
+
+    learn_with(sharded, note_size)
+    note_size(None, int)
+    assert sizes[-1] < max(sizes)

@@ -30,8 +30,7 @@ def count_fits(work: Workspace) -> int:
 
 def fit_by_sums(work: Workspace, task: int) -> None:
     plan, folds = work.get(PLAN), work.get(FOLDS)
-    # The largest fit goes first, so that the miners end together.
-    fit = folds.fits[::-1][task]
+    fit = folds.fits[task]
     is_kept = folds.of_page != fit
 
     def batches(view: View) -> Iterator[Batch]:

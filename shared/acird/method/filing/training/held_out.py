@@ -24,8 +24,8 @@ from acird.method.filing.training.vectors import (
 from acird.method.filing.training.workspace import Slot, Workspace
 from acird.method.filing.views import MENTION_VIEWS, View
 
-# A chosen bound on memory. This many pages measure a precision to a fifth of a point.
-_MOST_HELD_OUT = 50_000
+# A chosen bound on memory: only the fold's pages among the first so many are scored.
+_MOST_PAGES = 120_000
 _SHARDS_A_TASK = 3
 
 
@@ -88,7 +88,7 @@ def gather_held_out(work: Workspace) -> tuple[Array, list[HeldOut]]:
 
 def _scorings(plan: Plan, folds: Folds) -> list[tuple[int, list[int]]]:
     """The fit and the shards of each task."""
-    shards = [shard for shard in plan.shards if plan.shard_starts[shard] < _MOST_HELD_OUT]
+    shards = [shard for shard in plan.shards if plan.shard_starts[shard] < _MOST_PAGES]
     starts = range(0, len(shards), _SHARDS_A_TASK)
     held = [(fold, shards[at : at + _SHARDS_A_TASK]) for at in starts for fold in folds.held]
     # Scoring no pages still gives arrays of the right shape, and so the priors.

@@ -46,8 +46,6 @@ _FAINT = 0.012
 # The tighter tolerance takes more passes, and gains under a tenth of a point on many pages.
 _TOLERANCE_WHEN_LARGE = 0.5
 _TOLERANCE = 0.1
-# With fewer pages, a mean of the folds files up to two points less than a final fit does.
-_MEAN_OF_FOLDS_PAST = 30_000
 # Chosen bounds, in stored values. On memory: those of one problem, and of a group's different pages.
 _PROBLEM_VALUES = 8_000_000
 _GROUP_VALUES = 40_000_000
@@ -84,7 +82,7 @@ _SOLVED = Slot[Svms]("solved")
 
 def count_rivalries(work: Workspace) -> int:
     plan = work.get(PLAN)
-    return len(_solved_fits(plan, work.get(FOLDS))) * len(plan.shards)
+    return len(work.get(FOLDS).fits) * len(plan.shards)
 
 
 def find_rivals(work: Workspace, task: int) -> None:
@@ -94,7 +92,7 @@ def find_rivals(work: Workspace, task: int) -> None:
     """
     plan, folds = work.get(PLAN), work.get(FOLDS)
     place, shard = divmod(task, len(plan.shards))
-    fit = _solved_fits(plan, folds)[place]
+    fit = folds.fits[place]
     kept = np.flatnonzero(_is_learned_by(fit, plan, folds)[plan.rows(shard)])
     pages = sparse_vectors(work, View.TOPIC, shard)[kept]
     nearest = work.get(CENTROIDS.at(fit)).best({View.TOPIC: pages}, CANDIDATES)
@@ -120,7 +118,7 @@ def plan_groups(work: Workspace, _: int) -> None:
 
     groups_of_fit: list[list[int]] = [[] for _ in range(folds.final + 1)]
     number = 0
-    for fit in _solved_fits(plan, folds):
+    for fit in folds.fits:
         nearest = np.concatenate([work.get(_NEAREST.at(fit, shard)) for shard in plan.shards])
         rivals = partial(_rivals, plan, _is_learned_by(fit, plan, folds), nearest)
         near = (rivals(_CLASS_RIVALS) + plan.rejections) @ as_class
@@ -168,35 +166,23 @@ def solve_group(work: Workspace, number: int) -> None:
 
 
 def svm_models(work: Workspace, fit: int) -> dict[str, LinearModel]:
-    """The base model of each SVM scorer. An SVM is the mean of the problems solved for its target.
-
-    A very large directory's final SVMs are the mean of its folds', which saves a third of the solving.
-    """
-    plan, folds, targets = work.get(PLAN), work.get(FOLDS), work.get(TARGETS)
-    solved_fits = _solved_fits(plan, folds)
-    emphasis = work.get(EMPHASIS.at(fit))
-    target_count = len(targets.is_branch)
-    weights = empty_matrix(target_count, len(emphasis))
-    biases, counts = np.zeros(target_count), np.zeros(target_count)
-    for source in [fit] if fit in solved_fits else solved_fits:
-        # A weight was learned for its feature as that fit emphasised it.
-        rescaling = work.get(EMPHASIS.at(source)) / emphasis
-        for number in targets.groups_of_fit[source]:
-            owners, solved = work.get(_GROUP.at(number)).targets, work.get(_SOLVED.at(number))
-            cells = solved.weights.tocoo()
-            values = cells.data * rescaling[cells.col]
-            weights = weights + matrix_of(values, owners[cells.row], cells.col, weights.shape)
-            biases += np.bincount(owners, solved.biases, target_count)
-            counts += np.bincount(owners, minlength=target_count)
+    """The base model of each SVM scorer. An SVM is the mean of the problems solved for its target."""
+    targets, emphasis = work.get(TARGETS), work.get(EMPHASIS.at(fit))
+    groups = targets.groups_of_fit[fit]
+    solved = [work.get(_SOLVED.at(number)) for number in groups]
+    owners = [owner for number in groups for owner in work.get(_GROUP.at(number)).targets.tolist()]
+    problems_of_target = indicator([[owner] for owner in owners], len(targets.is_branch)).T.tocsr()
+    rows = sparse.vstack(
+        [empty_matrix(0, len(emphasis)), *(each.weights for each in solved)], "csr"
+    )
+    weights = problems_of_target @ rows
+    biases = problems_of_target @ np.concatenate([[], *(each.biases for each in solved)])
+    counts = problems_of_target.sum(axis=1)
     means = Svms.mean(largest_per_row(weights, targets.most_weights), biases, counts)
     # In a flat scheme a class is its own parent and top class, and one model serves for all three.
     distinct = {of_class.tobytes(): of_class for of_class in targets.of_class.values()}
     models = {key: means.model(of_class, emphasis) for key, of_class in distinct.items()}
     return {name: models[of_class.tobytes()] for name, of_class in targets.of_class.items()}
-
-
-def _solved_fits(plan: Plan, folds: Folds) -> list[int]:
-    return folds.held if len(plan.page_ids) > _MEAN_OF_FOLDS_PAST and folds.held else folds.fits
 
 
 def _is_learned_by(fit: int, plan: Plan, folds: Folds) -> Array:

@@ -17,13 +17,15 @@ from acird.method.knowledge.corpus import Corpus
 # More folds train on more of a small directory; a large one can spare a third. Set by judgement.
 _FOLDS_WHEN_SMALL = 5
 _FOLDS_WHEN_LARGE = 3
+# A third of this many pages measure a precision to half a point, so only one fold is held out.
+_ONE_FOLD_PAST = 15_000
 
 
 @dataclass(frozen=True)
 class Folds:
     """Each page's fold. A fit has the number of the fold that it leaves out.
 
-    `held` lists the folds that can be left out. No page is in `final`, so that fit has them all.
+    `held` lists the folds that are left out. No page is in `final`, so that fit has them all.
     """
 
     of_page: Array
@@ -32,7 +34,8 @@ class Folds:
 
     @property
     def fits(self) -> list[int]:
-        return [*self.held, self.final]
+        """The largest goes first, so that the miners end together."""
+        return [self.final, *self.held]
 
 
 SPACE = Slot[FeatureSpace]("space")
@@ -113,4 +116,4 @@ def _folds(plan: Plan, titles: list[str]) -> Folds:
     of_page = assign_folds(kin_groups(titles, strata), strata, count)
     sizes = np.bincount(of_page[is_filed], minlength=count)
     held = [fold for fold in range(count) if 0 < sizes[fold] < sizes.sum()]
-    return Folds(of_page, held, final=count)
+    return Folds(of_page, held[:1] if sizes.sum() > _ONE_FOLD_PAST else held, final=count)
