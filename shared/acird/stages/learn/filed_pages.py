@@ -11,7 +11,7 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Run
 from acird.runtime.filing_rules import with_twins
 from acird.runtime.suggestions import PageText, corpus_of, stored_pages
-from acird.storage.catalog.analyses import stored_sizes
+from acird.storage.catalog.analyses import unpacked_sizes
 from acird.storage.catalog.bulk import batches
 from acird.storage.catalog.database import Connection, Current
 from acird.storage.catalog.filings import filed_in, rejected_in
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # A job's memory follows the features of its shard, which are estimated from each page's size.
 SHARD_FEATURES = 5_000_000
 _FEATURES_PER_PAGE = 200
-_BYTES_PER_FEATURE = 4
+_BYTES_PER_FEATURE = 2.5
 
 
 class FiledPage(NamedTuple):
@@ -53,7 +53,7 @@ def shard_starts(db: Connection, pages: Sequence[FiledPage]) -> list[int]:
     """Where to cut the pages into shards of about one size. There is always a first shard."""
     sizes: list[int] = []
     for ids in batches(page.id for page in pages):
-        stored = stored_sizes(db, ids)
+        stored = unpacked_sizes(db, ids)
         sizes += [stored.get(each, 0) for each in ids]
     features = _FEATURES_PER_PAGE + np.minimum(np.array(sizes) / _BYTES_PER_FEATURE, LEARNED_WORDS)
     count = max(1, math.ceil(features.sum() / SHARD_FEATURES))

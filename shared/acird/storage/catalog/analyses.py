@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, LargeBinary, delete, func, select
 
 from acird.method.text.analyser import Run
 from acird.storage.catalog.bulk import among, batches, upsert
+from acird.storage.catalog.compression import HEADER_BYTES, unpacked_size
 from acird.storage.catalog.job_kinds import BATCH_BYTES
 from acird.storage.catalog.tables import analyses
 
@@ -62,6 +63,13 @@ def stored_sizes(db: Connection, page_ids: Sequence[int]) -> dict[int, int]:
     """Roughly how many bytes each page's words take."""
     query = select(analyses.c.page_id, 3 * func.length(analyses.c.runs))
     return dict(db.execute(query.where(among(analyses.c.page_id, page_ids))).all())
+
+
+def unpacked_sizes(db: Connection, page_ids: Sequence[int]) -> dict[int, int]:
+    """Exactly how many bytes each page's words take, however well they compress."""
+    header = func.substr(analyses.c.runs, 1, HEADER_BYTES, type_=LargeBinary)
+    query = select(analyses.c.page_id, header).where(among(analyses.c.page_id, page_ids))
+    return {page_id: unpacked_size(start) for page_id, start in db.execute(query)}
 
 
 def sized_batches(db: Connection, page_ids: Sequence[int]) -> Iterator[list[int]]:

@@ -19,6 +19,8 @@ class _Codecs(threading.local):
 
 
 _CODECS = _Codecs()
+# The most that a Zstandard frame's header takes.
+HEADER_BYTES = 18
 
 
 class CompressedText(TypeDecorator[str]):
@@ -39,3 +41,8 @@ def compress(text: str) -> bytes:
 
 def decompress(packed: bytes) -> str:
     return _CODECS.decompressor.decompress(packed).decode()
+
+
+def unpacked_size(header: bytes) -> int:
+    """How many bytes were compressed, given the first `HEADER_BYTES` of the result."""
+    return zstandard.frame_content_size(header)

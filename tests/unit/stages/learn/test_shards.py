@@ -132,3 +132,11 @@ def test_the_room_that_a_run_borrowed_is_given_back(sharded):
     learn_with(sharded, note_size)
     note_size(None, int)
     assert sizes[-1] < max(sizes)
+
+
+def test_long_pages_fill_shards_however_well_they_compress(directory, monkeypatch):
+    monkeypatch.setattr(filed_pages, "SHARD_FEATURES", 11_000)
+    directory.add(page | {"text": f"{page['text']} " * 250} for page in PAGES[:6])
+    with directory.system.catalog.read() as db:
+        filed = filed_pages.pages_to_learn(db, directory.system.catalog.current(db).taxonomy)
+        assert len(filed_pages.shard_starts(db, filed)) == 3
