@@ -28,7 +28,7 @@ from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.stages.retrieve.lattice import list_classes
 from acird.stages.retrieve.search import search_pages
 from acird.storage.catalog.job_kinds import QueueName
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.failures import FetchError
 from tests.support.contents import records
 from tests.support.fetches import Served, serve

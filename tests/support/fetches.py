@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from acird.runtime.worker import Worker, work_here
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.storage.catalog import jobs
-from acird.storage.catalog.downloads import Download
 from acird.storage.catalog.job_kinds import Kind, QueueName
+from acird.storage.catalog.page_parts import Download
 from acird.storage.catalog.pages import find_page, get_pages
 from acird_services.crawler.failures import FetchError
 from acird_services.crawler.fetcher import Fetched

@@ -17,7 +17,7 @@ from yarl import URL
 
 from acird import limits
 from acird.settings import Settings
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.failures import SOON, FetchError
 from acird_services.crawler.guard import Guard, GuardedResolver, is_private
 

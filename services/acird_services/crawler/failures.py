@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 
 # Pauses in seconds. A person waits out SOON; PATIENTLY also outlasts an outage of some hours.
 NEVER: tuple[float, ...] = ()

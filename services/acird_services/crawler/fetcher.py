@@ -15,9 +15,9 @@ from acird import limits
 from acird.formats import cap
 from acird.formats.file_types import is_readable, unknown_type
 from acird.formats.pointers import Served, frames_of, refresh_target, with_frames
-from acird.storage.catalog.downloads import Download
 from acird.storage.catalog.job_kinds import Priority
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_parts import Download
+from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.client import Client, Response
 from acird_services.crawler.failures import PATIENTLY, SOON, FetchError
 from acird_services.crawler.pacer import Pacer

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.database import Connection
-from acird.storage.catalog.downloads import Download, store_downloads
+from acird.storage.catalog.downloads import store_downloads
 from acird.storage.catalog.job_kinds import Cause, Job, Kind
-from acird.storage.catalog.pages import LinkState, PageChanges, StoredPage, update_pages
+from acird.storage.catalog.page_parts import Download
+from acird.storage.catalog.page_values import LinkState, PageChanges, StoredPage
+from acird.storage.catalog.pages import update_pages
 from acird.storage.catalog.submissions import get_frontiers
 from acird.urls import loose_form
 from acird_services.crawler.failures import FetchError

@@ -14,9 +14,9 @@ from acird import limits
 from acird.formats import cap
 from acird.formats.pointers import Served, shell_words
 from acird.settings import Settings
-from acird.storage.catalog.downloads import RENDERED, Download
 from acird.storage.catalog.job_kinds import Priority
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_parts import RENDERED, Download
+from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.browser.relay import Relay
 from acird_services.crawler.browser.script_cache import ScriptCache
 from acird_services.crawler.browser.views import Departure, wait_for_view

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from protego import Protego
 from yarl import URL
 
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.client import Response
 from acird_services.crawler.failures import PATIENTLY, FetchError
 

@@ -15,7 +15,8 @@ from acird.logs import log
 from acird.runtime.system import System
 from acird.runtime.worker import Worker
 from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, QueueName
-from acird.storage.catalog.pages import StoredPage, get_pages
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import get_pages
 from acird.storage.queues.port import announce
 from acird.urls import authority, shown
 from acird_services.crawler.client import Client

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from acird.storage.catalog.database import Connection
-from acird.storage.catalog.pages import Origin, PageChanges, StoredPage, get_pages, update_pages
+from acird.storage.catalog.page_values import Origin, PageChanges, StoredPage
+from acird.storage.catalog.pages import get_pages, update_pages
 from acird.storage.catalog.twins import get_duplicates, pages_sharing_twin_keys
 
 _FOREMOST_FIRST = (Origin.LISTED, Origin.ADDED, Origin.FOUND)

@@ -1,9 +1,10 @@
 """Keep the lexicon, the words of all pages, near enough to the pages."""
 
 from acird.method.search.lexicon import Lexicon
-from acird.storage.catalog.analyses import decode_runs, get_runs, sized_batches
+from acird.storage.catalog.analyses import get_runs, sized_batches
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.lexicon import get_lexicon, store_lexicon
+from acird.storage.catalog.page_parts import decode_runs
 from acird.storage.catalog.pages import count_searchable
 from acird.storage.catalog.selections import visible_ids
 from acird.storage.catalog.state import State, read_state

@@ -24,7 +24,8 @@ from acird.storage.catalog.filings import (
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.jobs import enqueue
 from acird.storage.catalog.listings import PagePlace, get_places
-from acird.storage.catalog.pages import PageChanges, StoredPage, raise_revisions, update_pages
+from acird.storage.catalog.page_values import PageChanges, StoredPage
+from acird.storage.catalog.pages import raise_revisions, update_pages
 from acird.storage.catalog.reviews import Reason, Review, get_reviews, store_reviews
 from acird.storage.catalog.twins import get_duplicates
 

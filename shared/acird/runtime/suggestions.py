@@ -9,10 +9,11 @@ from acird.method.text.analyser import Run
 from acird.runtime.audits import audited_least_confidence
 from acird.runtime.embeddings import all_embeddings, identity_of
 from acird.storage.catalog.advice import advice_since
-from acird.storage.catalog.analyses import decode_runs, get_runs, sized_batches
+from acird.storage.catalog.analyses import get_runs, sized_batches
 from acird.storage.catalog.database import Catalog, Connection, Current
 from acird.storage.catalog.filings import Filing, filed_in, get_filings, rejected_in
 from acird.storage.catalog.models import Part, get_part, last_learned_at
+from acird.storage.catalog.page_parts import decode_runs
 from acird.storage.catalog.pages import get_pages
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from acird.stages.ingest import intake, link_rot, submissions
 from acird.stages.ingest.link_rot import LinkReport
 from acird.stages.ingest.submissions import Submission
 from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.workers import live_workers
 from acird_services.cli.console import (

@@ -8,7 +8,7 @@ from acird.formats.records import validated
 from acird.stages.curate import pages
 from acird.stages.curate.page_edits import PageEdit, edit_page
 from acird.stages.curate.pages import PageDetail
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird_services.cli.console import (
     show,
     table,

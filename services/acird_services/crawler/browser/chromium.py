@@ -22,7 +22,7 @@ from playwright.async_api import Error as PlaywrightError
 from acird import limits
 from acird.errors import BackendDownError
 from acird.settings import Settings
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.browser.processes import Processes
 from acird_services.crawler.browser.relay import Answer, Question, Relay
 from acird_services.crawler.failures import SOON, FetchError

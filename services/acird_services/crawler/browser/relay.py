@@ -11,7 +11,7 @@ from yarl import URL
 from acird import limits
 from acird.formats.pointers import Served
 from acird.storage.catalog.job_kinds import Priority
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird.urls import is_web, shown
 from acird_services.crawler.browser.script_cache import ScriptCache, ScriptKey
 from acird_services.crawler.client import Response

@@ -9,7 +9,7 @@ from acird.formats import cap
 from acird.formats.pointers import rendered_words
 from acird.method.text.placeholders import has_few_words
 from acird.method.text.shells import Words
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.browser.relay import Relay
 from acird_services.crawler.failures import FetchError
 

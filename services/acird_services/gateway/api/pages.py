@@ -16,7 +16,7 @@ from acird.stages.ingest.imports import ImportOptions, ImportReport
 from acird.stages.ingest.link_rot import LinkReport
 from acird.stages.ingest.submissions import Submission
 from acird.stages.operate.exports import ExportFormat
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader

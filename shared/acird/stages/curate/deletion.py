@@ -21,14 +21,8 @@ from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.lexicon import outdate_lexicon
 from acird.storage.catalog.models import newest_version
-from acird.storage.catalog.pages import (
-    LinkState,
-    Origin,
-    StoredPage,
-    find_page,
-    get_page,
-    update_pages,
-)
+from acird.storage.catalog.page_values import LinkState, Origin, StoredPage
+from acird.storage.catalog.pages import find_page, get_page, update_pages
 from acird.storage.catalog.proposals import delete_proposals_with
 from acird.storage.catalog.state import set_state
 from acird.storage.queues.port import announce

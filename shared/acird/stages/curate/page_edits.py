@@ -8,16 +8,11 @@ from acird.formats.records import Line, Note, Saved, Tags
 from acird.runtime.system import System
 from acird.stages.parse.handlers import parse_now
 from acird.storage.catalog import jobs
-from acird.storage.catalog.contents import Content, contents_of, digest, drop_unused_contents
+from acird.storage.catalog.contents import contents_of, drop_unused_contents
 from acird.storage.catalog.job_kinds import Kind, Priority
-from acird.storage.catalog.pages import (
-    LinkState,
-    Origin,
-    PageChanges,
-    StoredPage,
-    get_page,
-    update_pages,
-)
+from acird.storage.catalog.page_parts import Content, digest
+from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
+from acird.storage.catalog.pages import get_page, update_pages
 
 
 class PageEdit(BaseModel):

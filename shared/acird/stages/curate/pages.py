@@ -13,16 +13,14 @@ from acird.stages.curate.advice import Advice, described
 from acird.stages.ingest.link_rot import LinkStatus, link_of
 from acird.stages.retrieve.twin_hits import link_to
 from acird.storage.catalog.advice import page_history
-from acird.storage.catalog.analyses import decode_runs, get_runs, get_tag_counts, get_texts
+from acird.storage.catalog.analyses import get_runs, get_tag_counts, get_texts
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing
 from acird.storage.catalog.job_kinds import JobState
 from acird.storage.catalog.job_reports import JobReport, jobs_of_page
-from acird.storage.catalog.pages import (
-    StoredPage,
-    find_pages,
-    get_page,
-)
+from acird.storage.catalog.page_parts import decode_runs
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import find_pages, get_page
 from acird.storage.catalog.trash import find_deleted, get_deleted
 from acird.storage.catalog.twins import get_duplicates
 from acird.storage.catalog.unread import why_unread

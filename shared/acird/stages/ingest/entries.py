@@ -17,7 +17,8 @@ from acird.storage.catalog.downloads import delete_downloads
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.former_paths import classes_formerly_at
 from acird.storage.catalog.job_kinds import Kind, Priority
-from acird.storage.catalog.pages import NewPage, StoredPage, create_pages, find_pages, update_pages
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import NewPage, create_pages, find_pages, update_pages
 from acird.storage.catalog.submissions import NO_LINKS, add_members, member_depths
 from acird.urls import is_web, page_key
 

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass, field
 
 from acird.formats.records import Record, distinct_tags
-from acird.storage.catalog.contents import PackedContent
-from acird.storage.catalog.pages import Origin, PageChanges, StoredPage
+from acird.storage.catalog.page_parts import PackedContent
+from acird.storage.catalog.page_values import Origin, PageChanges, StoredPage
 
 
 @dataclass

@@ -19,14 +19,8 @@ from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
-from acird.storage.catalog.pages import (
-    NewPage,
-    Origin,
-    PageChanges,
-    create_pages,
-    find_pages,
-    mark_added,
-)
+from acird.storage.catalog.page_values import Origin, PageChanges
+from acird.storage.catalog.pages import NewPage, create_pages, find_pages, mark_added
 from acird.storage.catalog.submissions import Scope, add_members, create_submission
 from acird.storage.queues.port import announce
 from acird.urls import check_web_address, is_web, page_key

@@ -7,7 +7,7 @@ from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.links import count_links, crawlable_ids, list_links
-from acird.storage.catalog.pages import LinkState, StoredPage
+from acird.storage.catalog.page_values import LinkState, StoredPage
 from acird.storage.catalog.submissions import NO_LINKS, Scope, add_members, create_submission
 from acird.storage.queues.port import Broker, announce
 from acird.urls import shown

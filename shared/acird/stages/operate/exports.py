@@ -9,10 +9,12 @@ from acird.formats.items import Exported
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.filing_rules import out_of_inboxes
 from acird.storage.catalog.analyses import sized_batches
-from acird.storage.catalog.contents import Content, get_contents
+from acird.storage.catalog.contents import get_contents
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, get_filings, rejected_in
-from acird.storage.catalog.pages import Origin, get_pages
+from acird.storage.catalog.page_parts import Content
+from acird.storage.catalog.page_values import Origin
+from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.selections import exported_ids
 from acird.urls import shown
 

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from acird.method.text.placeholders import terms_in
 from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Connection
-from acird.storage.catalog.pages import PageChanges, StoredPage, find_pages, update_pages
+from acird.storage.catalog.page_values import PageChanges, StoredPage
+from acird.storage.catalog.pages import find_pages, update_pages
 from acird.storage.catalog.twins import pages_naming_canonical
 
 # A careless template gives unrelated pages one canonical link, so the link alone is not believed.

@@ -13,13 +13,8 @@ from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
-from acird.storage.catalog.pages import (
-    NewPage,
-    StoredPage,
-    create_pages,
-    find_pages,
-    mark_added,
-)
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import NewPage, create_pages, find_pages, mark_added
 from acird.storage.catalog.submissions import (
     NO_LINKS,
     Frontier,

@@ -22,10 +22,9 @@ from acird.method.text.placeholders import (
 from acird.method.text.shells import says_nothing
 from acird.method.text.spans import Markup, parse_html, read_html
 from acird.stages.parse.doubts import Shown, doubt_about_change, doubt_about_first
-from acird.storage.catalog.contents import Content, digest
-from acird.storage.catalog.downloads import RENDERED, Download
 from acird.storage.catalog.job_kinds import Cause
-from acird.storage.catalog.pages import LinkState, Origin, PageChanges, StoredPage
+from acird.storage.catalog.page_parts import RENDERED, Content, Download, digest
+from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
 from acird.urls import loose_form, page_key, site_of
 
 _QUOTED_CHARACTERS = 80

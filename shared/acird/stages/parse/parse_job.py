@@ -36,12 +36,8 @@ from acird.storage.catalog.downloads import delete_downloads, get_downloads
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, Kind, Priority
 from acird.storage.catalog.lexicon import note_languages, outdate_lexicon
-from acird.storage.catalog.pages import (
-    StoredPage,
-    get_pages,
-    raise_revisions,
-    update_pages,
-)
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import get_pages, raise_revisions, update_pages
 from acird.storage.catalog.state import State, set_state
 from acird.storage.catalog.submissions import Frontier, get_frontiers, mark_expanded
 

@@ -9,14 +9,20 @@ from acird.errors import InputError
 from acird.formats import cap
 from acird.method.text.analyser import Analyser, Run
 from acird.method.text.signature import encode_signature
-from acird.runtime.index_pages import Tokens, tokens_of
+from acird.runtime.page_tokens import Tokens, tokens_of
 from acird.stages.parse.page_reader import PageReader, Reading
-from acird.storage.catalog.analyses import PackedAnalysis, decode_runs, encode_runs
 from acird.storage.catalog.compression import compress, decompress
-from acird.storage.catalog.contents import Content, PackedContent, digest
-from acird.storage.catalog.downloads import Download
 from acird.storage.catalog.job_kinds import Cause
-from acird.storage.catalog.pages import PageChanges, StoredPage
+from acird.storage.catalog.page_parts import (
+    Content,
+    Download,
+    PackedAnalysis,
+    PackedContent,
+    decode_runs,
+    digest,
+    encode_runs,
+)
+from acird.storage.catalog.page_values import PageChanges, StoredPage
 
 if TYPE_CHECKING:
     from acird.method.arrays import Array

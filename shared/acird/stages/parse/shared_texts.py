@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
-from acird.storage.catalog.pages import LinkState, PageChanges, StoredPage, update_pages
+from acird.storage.catalog.page_values import LinkState, PageChanges, StoredPage
+from acird.storage.catalog.pages import update_pages
 from acird.storage.catalog.twins import pages_sharing_served_text
 from acird.urls import is_front_page, place_of
 

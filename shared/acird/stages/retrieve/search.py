@@ -34,7 +34,7 @@ from acird.stages.retrieve.twin_hits import TwinHit, choose_twins
 from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.listings import PageFacts
-from acird.storage.catalog.pages import LinkState
+from acird.storage.catalog.page_values import LinkState
 from acird.urls import shown
 
 _POSSIBLE_TERM = re.compile("[\u4e00-\u9fff]{2,6}")

@@ -9,7 +9,8 @@ from acird.method.search.snippets import Highlighter
 from acird.results import PageLink
 from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Connection
-from acird.storage.catalog.pages import StoredPage, get_pages
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.twins import get_duplicates
 from acird.urls import shown
 

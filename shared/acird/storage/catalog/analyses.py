@@ -1,53 +1,16 @@
 """What the parser made of each page, kept so that nothing has to read the HTML again."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from sqlalchemy import Connection, LargeBinary, delete, func, select
 
-from acird.method.text.analyser import Run
 from acird.storage.catalog.bulk import among, batches, upsert
 from acird.storage.catalog.compression import HEADER_BYTES, unpacked_size
 from acird.storage.catalog.job_kinds import BATCH_BYTES
+from acird.storage.catalog.page_parts import PackedAnalysis
 from acird.storage.catalog.tables import analyses
 
-_SIDE_MARK = "~"
-_LANGUAGE_MARK = ":"
 _TEXTS = select(*analyses.c["page_id", "text"]).where(among(analyses.c.page_id))
-
-
-def encode_runs(runs: Sequence[Run]) -> str:
-    """A line for each run, such as `~0.5:de Start Kontakt`: its weight, and then its words.
-
-    Side text has a mark before the weight, and a language with its own stems follows it.
-    """
-    lines = []
-    for run in runs:
-        language = run.language and _LANGUAGE_MARK + run.language
-        lines.append(f"{_SIDE_MARK * run.is_side}{run.weight:g}{language} {' '.join(run.words)}")
-    return "\n".join(lines)
-
-
-def decode_runs(encoded: str) -> list[Run]:
-    runs = []
-    for line in encoded.split("\n"):
-        head, *words = line.split(" ")
-        weight, _, language = head.removeprefix(_SIDE_MARK).partition(_LANGUAGE_MARK)
-        runs.append(Run(float(weight), words, head.startswith(_SIDE_MARK), language))
-    return runs
-
-
-class PackedAnalysis(NamedTuple):
-    """An analysis made ready to store, so that it is not compressed under the write lock."""
-
-    page_id: int
-    tag_counts: dict[str, int]
-    text: bytes
-    runs: bytes
-    # The words of a fetch in doubt, which are searched but not learned.
-    doubted_runs: bytes | None
-    embedder: str | None = None
-    embedding: bytes | None = None
 
 
 def store_analyses(db: Connection, packed: Iterable[PackedAnalysis]) -> None:

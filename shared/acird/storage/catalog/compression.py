@@ -3,11 +3,6 @@
 import threading
 
 import zstandard
-from sqlalchemy import (
-    Dialect,
-    LargeBinary,
-    TypeDecorator,
-)
 
 
 class _Codecs(threading.local):
@@ -21,18 +16,6 @@ class _Codecs(threading.local):
 _CODECS = _Codecs()
 # The most that a Zstandard frame's header takes.
 HEADER_BYTES = 18
-
-
-class CompressedText(TypeDecorator[str]):
-    impl = LargeBinary
-    cache_ok = True
-
-    def process_bind_param(self, value: str | bytes | None, dialect: Dialect) -> bytes | None:
-        # Writers of many rows compress first, so as not to do it under the write lock.
-        return compress(value) if isinstance(value, str) else value
-
-    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else decompress(value)
 
 
 def compress(text: str) -> bytes:

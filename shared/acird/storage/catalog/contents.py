@@ -1,47 +1,13 @@
 """Contents: the text or HTML that entries point to, stored once under its digest."""
 
-import hashlib
 from collections.abc import Collection, Iterable
-from typing import NamedTuple, Self
 
 from sqlalchemy import Connection, LargeBinary, delete, exists, select, type_coerce
 
 from acird.storage.catalog.bulk import among, insert_new_rows
-from acird.storage.catalog.compression import compress, decompress
-from acird.storage.catalog.pages import StoredPage
+from acird.storage.catalog.page_parts import Content, PackedContent
+from acird.storage.catalog.page_values import StoredPage
 from acird.storage.catalog.tables import contents, is_set, pages
-
-
-class Content(NamedTuple):
-    text: str | None = None
-    html: str | None = None
-
-
-class PackedContent(NamedTuple):
-    """A content made ready to store, so that it is not compressed under the write lock."""
-
-    digest: str
-    text: bytes | None
-    html: bytes | None
-
-    @classmethod
-    def of(cls, text: str | None, html: str | None) -> Self:
-        return cls(
-            digest(text, html),
-            None if text is None else compress(text),
-            None if html is None else compress(html),
-        )
-
-    def unpacked(self) -> Content:
-        return Content(
-            None if self.text is None else decompress(self.text),
-            None if self.html is None else decompress(self.html),
-        )
-
-
-def digest(*parts: str | None) -> str:
-    joined = "\x00".join("\x01" if part is None else part for part in parts)
-    return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:24]
 
 
 def store_contents(db: Connection, packed: Iterable[PackedContent]) -> None:

@@ -1,25 +1,12 @@
 """Responses on their way from the crawler to the parser."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, select
 
 from acird.storage.catalog.bulk import among, upsert
+from acird.storage.catalog.page_parts import Download
 from acird.storage.catalog.tables import downloads
-
-# A header that the crawler adds, so that the parser asks for each page to be rendered only once.
-RENDERED = "x-acird-rendered"
-
-
-@dataclass(frozen=True)
-class Download:
-    """A response. `url` is where the redirects ended, and `headers` has the few that the parser reads."""
-
-    url: str
-    headers: dict[str, str]
-    content: bytes
-    fetched_at: float
 
 
 def store_downloads(db: Connection, by_page: Mapping[int, Download]) -> None:

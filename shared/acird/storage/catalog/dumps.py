@@ -20,9 +20,15 @@ from sqlalchemy import (
 )
 
 from acird.errors import InputError
-from acird.storage.catalog.compression import CompressedText
 from acird.storage.catalog.job_kinds import JobState
-from acird.storage.catalog.tables import class_successors, classes, jobs, metadata, pages
+from acird.storage.catalog.tables import (
+    CompressedText,
+    class_successors,
+    classes,
+    jobs,
+    metadata,
+    pages,
+)
 from acird.storage.catalog.upgrades import SCHEMA_REVISION, upgrade
 
 # These hold only what lasts as long as a process or a sign-in.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Connection, delete, func, select
 
 from acird.storage.catalog.bulk import among, upsert
-from acird.storage.catalog.contents import digest
+from acird.storage.catalog.page_parts import digest
 from acird.storage.catalog.tables import class_successors, classes, former_paths
 
 

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import Connection, exists, func, select
 
 from acird.storage.catalog.job_kinds import JobState, Kind
-from acird.storage.catalog.pages import IS_KEPT, LinkState, StoredPage, get_pages, ids_where
+from acird.storage.catalog.page_values import LinkState, StoredPage
+from acird.storage.catalog.pages import IS_KEPT, get_pages, ids_where
 from acird.storage.catalog.tables import jobs, pages
 
 _IS_CRAWLED = ~pages.c.supplied & (pages.c.site != "") & IS_KEPT

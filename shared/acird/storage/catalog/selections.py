@@ -5,7 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import BigInteger, ColumnElement, Connection, exists, func, literal, select
 
 from acird.storage.catalog.filings import FiledBy
-from acird.storage.catalog.pages import IS_KEPT, PAGE_RANGE, Origin, ids_where
+from acird.storage.catalog.page_values import Origin
+from acird.storage.catalog.pages import IS_KEPT, PAGE_RANGE, ids_where
 from acird.storage.catalog.tables import analyses, filings, is_set, pages
 
 _IS_READABLE = is_set(pages.c.words_digest) & IS_KEPT

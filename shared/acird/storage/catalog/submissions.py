@@ -14,7 +14,7 @@ from acird.storage.catalog import job_kinds
 from acird.storage.catalog.bulk import among, update_rows, upsert
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
 from acird.storage.catalog.job_reports import JobReport, report_jobs
-from acird.storage.catalog.pages import LinkState, Origin
+from acird.storage.catalog.page_values import LinkState, Origin
 from acird.storage.catalog.tables import filings, jobs, pages, submission_pages, submissions
 
 NO_LINKS = -1

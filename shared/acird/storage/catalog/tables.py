@@ -8,6 +8,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     ColumnElement,
+    Dialect,
     Double,
     ForeignKey,
     Index,
@@ -16,17 +17,30 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
     and_,
     column,
     literal_column,
 )
 
-from acird.storage.catalog.compression import CompressedText
+from acird.storage.catalog.compression import compress, decompress
 
 metadata = MetaData()
 # SQLite numbers rows only for a plain INTEGER key.
 Id = BigInteger().with_variant(Integer(), "sqlite")
+
+
+class CompressedText(TypeDecorator[str]):
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | bytes | None, dialect: Dialect) -> bytes | None:
+        # Writers of many rows compress first, so as not to do it under the write lock.
+        return compress(value) if isinstance(value, str) else value
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else decompress(value)
 
 
 def _required(name: str, kind: Any, default: object = None) -> Column[Any]:
@@ -91,7 +105,7 @@ class_parents = Table(
     _required("position", Integer, 0),
 )
 
-# The entries. `pages.StoredPage` says what each column means.
+# The entries. `page_values.StoredPage` says what each column means.
 pages = _numbered(
     "pages",
     Column("key", Text, nullable=False, unique=True),

@@ -7,7 +7,8 @@ from sqlalchemy import Connection, Text, cast, delete, select, update
 
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.contents import contents_of, drop_unused_contents
-from acird.storage.catalog.pages import StoredPage, pages_where
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import pages_where
 from acird.storage.catalog.tables import downloads, pages, submission_pages
 
 KEPT_DAYS = 30

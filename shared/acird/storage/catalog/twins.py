@@ -6,7 +6,8 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from acird.storage.catalog.bulk import among
-from acird.storage.catalog.pages import IS_KEPT, StoredPage, pages_where
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import IS_KEPT, pages_where
 from acird.storage.catalog.tables import is_set, pages
 
 

@@ -8,7 +8,7 @@ from acird.method.text.characters import as_seen, places_as_stored
 from acird.method.text.language_detection import language_of
 from acird.method.text.languages import COMMON, _tables, get_language
 from acird.method.text.signature import term_weights
-from acird.storage.catalog.analyses import decode_runs, encode_runs
+from acird.storage.catalog.page_parts import decode_runs, encode_runs
 
 ENGLISH = "The committee met on Tuesday and agreed that the old bridge should be repaired soon. "
 GERMAN = "Der Ausschuss hat am Dienstag beschlossen, dass die alte Brücke bald repariert wird. "

@@ -3,7 +3,8 @@
 import pytest
 
 from acird.stages.curate.page_edits import PageEdit, edit_page
-from acird.storage.catalog.contents import Content, PackedContent, digest, store_contents
+from acird.storage.catalog.contents import store_contents
+from acird.storage.catalog.page_parts import Content, PackedContent, digest
 from acird.storage.catalog.pages import count_searchable, find_page, update_pages
 from acird_services.crawler import renderer
 from tests.support.contents import records

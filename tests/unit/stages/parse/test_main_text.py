@@ -10,7 +10,7 @@ from acird.method.knowledge.term_table import TermTable
 from acird.method.text.analyser import Analyser, Run
 from acird.method.text.signature import term_weights
 from acird.stages.ingest.intake import submit_seen_page
-from acird.storage.catalog.analyses import decode_runs, encode_runs
+from acird.storage.catalog.page_parts import decode_runs, encode_runs
 from tests.support.crawling import crawl, crawlers, wait_for, where
 from tests.support.sites import Answer
 
