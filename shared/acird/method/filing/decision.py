@@ -1,9 +1,9 @@
 """File a page at the deepest class that meets the target precision, or leave it to people."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, SupportsFloat
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -26,7 +26,9 @@ NEVER = 2.0
 # At each of these shares of strangers, a filing's own chance of being wrong may be so many times
 # what the target allows on average. Tuned on the training pages, with other branches unseen.
 _STRANGER_SHARES = (0.25, 1.0)
-_ALLOWED_DOUBTS = (1.5, 0.5)
+_ALLOWED_DOUBTS = (1.4, 0.4)
+# A stranger's many small confidences add up under the branch nearest to it.
+_ALLOWED_ANCESTOR_DOUBTS = (0.7, 0.2)
 
 
 class Choice(NamedTuple):
@@ -81,21 +83,24 @@ class Thresholds:
         On held-out pages, many sure filings make up for a few unsure ones. Strangers thin out the
         first and swell the second, so each filing must come nearer to the target by itself.
         """
-        needed = [1 - doubt * (1 - target) for doubt in _ALLOWED_DOUBTS]
-        return self._raised(lambda own: np.interp(share, [0, *_STRANGER_SHARES], [own, *needed]))
 
-    def at_least(self, confidence: float) -> Self:
-        return self._raised(lambda _: confidence)
-
-    def _raised(self, wanted: Callable[[float], SupportsFloat]) -> Self:
-        def raised(own: float) -> float:
-            return max(own, float(wanted(own)))
+        def raised(own: float, allowed_doubts: Sequence[float]) -> float:
+            needed = [1 - doubt * (1 - target) for doubt in allowed_doubts]
+            return max(own, float(np.interp(share, [0, *_STRANGER_SHARES], [own, *needed])))
 
         return replace(
             self,
-            first=raised(self.first),
-            further=raised(self.further),
-            ancestor=raised(self.ancestor),
+            first=raised(self.first, _ALLOWED_DOUBTS),
+            further=raised(self.further, _ALLOWED_DOUBTS),
+            ancestor=raised(self.ancestor, _ALLOWED_ANCESTOR_DOUBTS),
+        )
+
+    def at_least(self, confidence: float) -> Self:
+        return replace(
+            self,
+            first=max(self.first, confidence),
+            further=max(self.further, confidence),
+            ancestor=max(self.ancestor, confidence),
         )
 
     def decide(self, ranked: Sequence[Choice], taxonomy: Taxonomy) -> list[Choice]:

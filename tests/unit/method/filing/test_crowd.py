@@ -48,7 +48,7 @@ def test_pages_that_come_alone_become_a_crowd_and_count_once():
 
 
 def test_strangers_only_ever_raise_thresholds():
-    own = Thresholds(first=0.55, further=NEVER, ancestor=0.9)
+    own = Thresholds(first=0.55, further=NEVER, ancestor=0.8)
     assert own.among_strangers(0, 0.9) == own
     raised = own.among_strangers(0.25, 0.9)
-    assert (raised.first, raised.further, raised.ancestor) == pytest.approx((0.85, NEVER, 0.9))
+    assert (raised.first, raised.further, raised.ancestor) == pytest.approx((0.86, NEVER, 0.93))
