@@ -3,9 +3,9 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import Self
@@ -15,6 +15,7 @@ from acird.method.text.languages import COMMON, Language, get_language, is_langu
 from acird.method.text.words import BREAKS, fold_spelling, term_of
 
 _MOST_TERMS = 200_000
+_REMEMBERED_TERMS = 50_000
 _SHORTEST_CORRECTED = 4
 
 
@@ -72,8 +73,12 @@ class Lexicon:
             return max(0, self.page_count - sum(self.language_pages.values()))
         return self.language_pages.get(language.code, 0)
 
-    def rarity(self, term: str) -> float:
-        """Inverse page frequency; 1 for all terms while there is no lexicon."""
+    @cached_property
+    def rarity(self) -> Callable[[str], float]:
+        """A term's inverse page frequency. Each search asks for hundreds, so they are remembered."""
+        return lru_cache(_REMEMBERED_TERMS)(self._rarity)
+
+    def _rarity(self, term: str) -> float:
         return math.log(1 + (self.page_count + 1) / (self.pages_with.get(term, 0) + 1))
 
     def correct(self, word: str) -> str | None:
