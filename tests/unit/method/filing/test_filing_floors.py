@@ -5,6 +5,7 @@ Each floor lies a little under what the classifier scores, so a worse model fall
 
 import random
 
+import numpy as np
 import pytest
 
 from acird.method.evaluation.measures import build_report
@@ -54,3 +55,16 @@ def test_precision_is_not_bought_by_filing_little(report):
 
 def test_confidence_is_close_to_accuracy(report):
     assert report.calibration_error <= 0.04
+
+
+def test_embeddings_tell_apart_what_words_cannot():
+    taxonomy, analyser = taxonomy_of(["A", "B", "C"]), Analyser()
+    classes = fileable_classes([], taxonomy)
+    noise = np.random.default_rng(0).normal(0, 0.1, (60, 3))
+    runs = analyser.analyse("", "the same words").runs
+    pages = [PageWords(runs, embedding=np.eye(3)[n % 3] + noise[n]) for n in range(60)]
+    examples = Examples.of(Corpus.of(pages, "model"), [[classes[n % 3]] for n in range(60)])
+    names = Corpus.of(name_pages(classes, taxonomy, analyser, lambda _: np.ones(3)), "model")
+    classifier = Trainer(examples, names, taxonomy).train(TARGET).classifier
+    verdicts = classifier.classify(Corpus.of(pages[:3], "model"), taxonomy)
+    assert [verdict.suggestions[0].class_id for verdict in verdicts] == classes

@@ -26,6 +26,6 @@ def fit_rare(training: TrainingSet) -> LinearModel:
 
 SCORERS = [
     *(Scorer(view.value, 0.3, partial(fit_plain, view), view) for view in MENTION_VIEWS),
-    Scorer("named, if little used", 0.0, fit_little_used, View.NAMED_IN_PART),
+    Scorer("named, if little used", 0.0, fit_little_used, View.NAMED_IN_PART, only_adds=True),
     Scorer("named, if rare", 0.0, fit_rare, View.NAMED_IN_PART),
 ]
