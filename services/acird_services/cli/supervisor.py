@@ -86,10 +86,19 @@ class Supervisor:
             with suppress(BackendDownError):
                 self._reap()
                 for queue in self.queues.copy():
-                    running = list(self._children.values()).count(queue)
-                    if running < _most_workers(queue):
-                        for number in range(running, self._wanted(queue)):
-                            self._start(queue, is_first=not number)
+                    self._staff(queue)
+
+    def _staff(self, queue: QueueName) -> None:
+        running = list(self._children.values()).count(queue)
+        if running >= _most_workers(queue):
+            return
+        try:
+            for number in range(running, self._wanted(queue)):
+                self._start(queue, is_first=not number)
+        except OSError as error:
+            # With one worker the queue still moves.
+            if queue not in self._children.values():
+                self._failure = f"the {queue} worker cannot start: {error.strerror}"
 
     def _wanted(self, queue: QueueName) -> int:
         most, load = _most_workers(queue), 0
