@@ -33,8 +33,6 @@ def prepare_sqlite(connection: sqlite3.Connection) -> None:
         path = connection.execute("PRAGMA database_list").fetchone()[2]
         # Two processes that switch a new file to WAL at once fail instead of waiting.
         with FileLock(f"{path}.lock", mode=PRIVATE):
-            # Only a new file takes this, which lets it give back the room that learning borrows.
-            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA foreign_keys = ON")

@@ -9,14 +9,11 @@ from acird.runtime.index_sync import index_keywords
 from acird.runtime.schedule import request_survey
 from acird.runtime.system import System
 from acird.storage.catalog import leases, models
-from acird.storage.catalog.bulk import batches
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job
 from acird.storage.catalog.models import Part
 from acird.storage.catalog.reviews import Reason, Review, replace_doubts
 from acird.storage.catalog.state import Survey, read_state, set_state
-
-_PARTS_AT_ONCE = 8
 
 
 def publish_model(system: System, batch: Sequence[Job]) -> None:
@@ -44,14 +41,12 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
 
 
 def _delete_working_parts(catalog: Catalog, version: int) -> None:
-    """They can be large, so they go a few at a time and other writers get their turns."""
+    """They can be large, so they go one at a time and other writers get their turns."""
     with catalog.read() as db:
         names = models.working_parts(db, version)
-    for some in batches(names, _PARTS_AT_ONCE):
+    for name in names:
         with catalog.write() as db:
-            for name in some:
-                models.delete_part(db, version, name)
-    catalog.shrink()
+            models.delete_part(db, version, name)
 
 
 def _forget_purged_words(catalog: Catalog, index: Index) -> None:

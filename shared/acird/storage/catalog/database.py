@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from filelock import FileLock
 from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
@@ -86,14 +86,6 @@ class Catalog:
         if self.is_sqlite:
             with self._connect() as db:
                 db.exec_driver_sql(EMPTY_THE_LOG)
-
-    def shrink(self) -> None:
-        """Give the file's free space back to the disk. PostgreSQL does so in its own time."""
-        if self.is_sqlite:
-            with self._connect() as db:
-                # A script runs to its end, where a statement would free one page.
-                sqlite = cast(sqlite3.Connection, db.connection.driver_connection)
-                sqlite.executescript("PRAGMA incremental_vacuum")
 
     def close(self) -> None:
         self._engine.dispose()

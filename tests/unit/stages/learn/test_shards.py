@@ -121,19 +121,6 @@ def test_a_run_that_an_earlier_release_began_is_begun_again(directory):
         assert not models.get_part(db, version, "snapshot")
 
 
-def test_the_room_that_a_run_borrowed_is_given_back(sharded):
-    sizes = []
-
-    def note_size(_, do):
-        do()
-        with sharded.system.catalog.read() as db:
-            sizes.append(db.exec_driver_sql("PRAGMA page_count").scalar())
-
-    learn_with(sharded, note_size)
-    note_size(None, int)
-    assert sizes[-1] < max(sizes)
-
-
 def test_long_pages_fill_shards_however_well_they_compress(directory, monkeypatch):
     monkeypatch.setattr(filed_pages, "SHARD_FEATURES", 11_000)
     directory.add(page | {"text": f"{page['text']} " * 250} for page in PAGES[:6])
