@@ -37,6 +37,8 @@ def test_a_correction_rewrites_few_of_the_pages_that_the_model_filed(learned, st
 
 def test_storing_a_page_never_reads_through_all_pages(learned, site, statements):
     site["/p"] = html_of(new_page("Money/Banks"))
+    # The waiting pages are surveyed only once a share of them is new.
+    learned.add([new_page("Money/Shops", number) for number in range(30)])
     statements.clear()
     learned.add([new_page("Sport/Sailing") | {"classes": ["Sport/Sailing"]}])
     crawl(learned.system, site / "p")
