@@ -43,7 +43,10 @@ def test_the_public_commands(acird, site):
     assert acird.json("search", "bank", "-loan", "--mode", "flat")["total"] < 15
     found = acird.json("status")
     assert (found["pages"], found["classes"], found["queues"]["fetch"]["failed"]) == (61, 6, 1)
-    assert [each["classes"] for each in acird.lines("export")][-2:] == [["Sport/Sailing"], []]
+    *_, filed, added, missing = acird.lines("export")
+    assert filed["classes"] == ["Sport/Sailing"]
+    assert (added["classes"], added["model_classes"]) == ([], ["Money/Shops"])
+    assert missing["url"] == site / "missing"
 
 
 def test_mistakes_get_a_sentence_and_the_right_exit_code(acird):
