@@ -8,16 +8,16 @@ from markdown_it import MarkdownIt
 from acird.formats.titles import first_line, real_title
 from acird.method.text.spans import parse_html
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(\w+ *[:=].*?)\n\1\r?\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(\w+ *[:=].*?)\n\1[ \t]*(?:\n|$)", re.DOTALL)
 _STATED_TITLE = re.compile(r"^title *[:=](.*)", re.MULTILINE | re.IGNORECASE)
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def read_markdown(text: str, file_title: str) -> str:
     """Return it as HTML. The title is that of the front matter, or the first heading."""
-    stated = []
+    text, stated = text.replace("\r\n", "\n").replace("\r", "\n"), []
     if front := _FRONT_MATTER.match(text):
-        stated = [each.strip(" \r\"'") for each in _STATED_TITLE.findall(front[2])]
+        stated = [each.strip(" \t\"'") for each in _STATED_TITLE.findall(front[2])]
         text = text[front.end() :]
     body = _MARKDOWN.render(text)
     tree = parse_html(body)

@@ -125,6 +125,8 @@ def test_a_word_broken_at_a_lines_end_is_joined_but_a_compound_is_not(lines, tex
     [
         ("Draft\n\n## The *Printer* guide\n", "The Printer guide"),
         ('---\nlayout: post\ntitle: "Printers"\n---\n# Guide\n', "Printers"),
+        ("--- \ntitle: Printers \n--- \n# Guide\n", "Printers"),
+        ("---\rtitle: Printers\r---\r# Guide\r", "Printers"),
         ("```\n# no heading\n```\nPrinters\n===\n", "Printers"),
     ],
 )
