@@ -13,6 +13,8 @@ from acird.method.text.words import LONGEST_WORD, TOKEN, fold_spelling, is_unspa
 _WIDTH = 220
 _UNSPACED_WIDTH = 110
 _MOST_SIGHTINGS = 200
+# Folding keeps the text's length, so only the first letter of œ, æ and ß is left in it.
+_SECOND_HALF = re.compile("(?<=[oa])e|(?<=s)s")
 Place = tuple[int, int]
 
 
@@ -46,7 +48,7 @@ class Highlighter:
         starts = {stem if is_unspaced(stem) else stem[: max(2, len(stem) - 1)] for stem in stems}
         starts |= {word.translate(_FOLDING) for word in [*words, *self._parts]}
         longest_first = sorted(starts, key=lambda start: (-len(start), start))
-        patterns = list(map(re.escape, longest_first))
+        patterns = [_SECOND_HALF.sub(r"\g<0>?", re.escape(start)) for start in longest_first]
         if language is not COMMON:
             # Other stemmers change more: Dutch "huizen" has the stem "huis".
             patterns += [rf"\b{re.escape(s[:2])}" for s in longest_first if not is_unspaced(s)]
