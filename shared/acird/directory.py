@@ -23,6 +23,7 @@ from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
 from acird.stages.ingest.submissions import follow_submission
 from acird.stages.learn import versions
 from acird.stages.parse.handlers import PARSE_HANDLERS
+from acird.stages.parse.search_upkeep import prepare_search
 from acird.stages.retrieve import classification, lattice
 from acird.stages.retrieve.search import search_pages
 from acird.storage.catalog import jobs
@@ -82,6 +83,7 @@ class Directory:
     def search(
         self, query: str, limit: int = 10, offset: int = 0, mode: str = "blended"
     ) -> SearchResult:
+        prepare_search(self.system)
         self._work(INDEX_HANDLERS)
         return search_pages(self.system, query, limit=limit, offset=offset, mode=Mode(mode))
 

@@ -134,19 +134,20 @@ def work_here(
     queue: QueueName,
     handlers: Handlers,
     priority: Priority = Priority.BACKGROUND,
+    seconds: float = float("inf"),
 ) -> int:
     """Do the due jobs that `handlers` can do, of at least this priority, in this process.
 
-    Returns how many were done."""
+    No batch is begun after `seconds`, except the first. Returns how many were done."""
 
     def due() -> list[int]:
         with system.catalog.read() as db:
             return jobs.due_jobs_of(db, queue, list(handlers), priority, BATCH_JOBS)
 
-    done = 0
+    done, until = 0, time.monotonic() + seconds
     if job_ids := due():
         with Worker(system, queue, handlers) as worker:
             while job_ids:
                 done += worker.work_on(job_ids)
-                job_ids = due()
+                job_ids = due() if time.monotonic() < until else []
     return done

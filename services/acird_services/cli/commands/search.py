@@ -12,15 +12,12 @@ from rich.tree import Tree
 from acird import limits
 from acird.errors import InputError
 from acird.method.search.results import ClassBranch, Hit, Mode, SearchResult
-from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
 from acird.runtime.system import System
 from acird.runtime.upkeep import save_search_counts
-from acird.runtime.worker import work_here
 from acird.stages.curate.pages import page_id_of
+from acird.stages.parse.search_upkeep import prepare_search
 from acird.stages.retrieve import completion, similarity
 from acird.stages.retrieve.search import counting, search_pages
-from acird.storage.catalog import jobs
-from acird.storage.catalog.job_kinds import QueueName
 from acird_services.cli.console import (
     counted,
     plain,
@@ -72,11 +69,10 @@ def search(
 
 
 def _bring_index_up_to_date(system: System) -> None:
-    ensure_index(system.catalog, system.index)
-    with system.catalog.read() as db:
-        is_behind = jobs.has_open_jobs(db, INDEX_HANDLERS.keys())
-    if is_behind and not system.settings.is_cluster:
-        work_here(system, QueueName.PARSE, INDEX_HANDLERS)
+    if prepare_search(system):
+        remark(
+            "Some pages still wait to be analysed; `acird learn` or `acird serve` finishes them."
+        )
 
 
 def _run_batch(system: System, path: Path, limit: int, mode: Mode, *, as_json: bool) -> int:

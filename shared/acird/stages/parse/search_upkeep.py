@@ -1,0 +1,36 @@
+"""The work that a search does first where no service runs, since nothing else would."""
+
+from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
+from acird.runtime.system import System
+from acird.runtime.upkeep import catch_up, sweep
+from acird.runtime.worker import work_here
+from acird.storage.catalog import jobs
+from acird.storage.catalog.job_kinds import Kind, QueueName
+from acird.storage.catalog.workers import live_workers
+
+# The rest is left to the next search, so that a large directory answers meanwhile.
+ANALYSING_SECONDS = 3.0
+
+
+def prepare_search(system: System) -> bool:
+    """Analyse waiting pages for a short while, and bring the index up to date.
+
+    Returns whether pages are left that no worker is analysing."""
+    ensure_index(system.catalog, system.index)
+    if system.settings.is_cluster:
+        return False
+    catch_up(system)
+    if _has_neglected_pages(system):
+        # Loaded late, since most searches have nothing to analyse.
+        from acird.stages.parse.handlers import PARSE_HANDLERS
+
+        sweep(system)
+        work_here(system, QueueName.PARSE, PARSE_HANDLERS, seconds=ANALYSING_SECONDS)
+    work_here(system, QueueName.PARSE, INDEX_HANDLERS)
+    return _has_neglected_pages(system)
+
+
+def _has_neglected_pages(system: System) -> bool:
+    with system.catalog.read() as db:
+        is_waiting = jobs.has_open_jobs(db, [Kind.RESCAN, Kind.PARSE])
+        return is_waiting and not live_workers(db).get(QueueName.PARSE)
