@@ -42,6 +42,8 @@ def read_document(content: bytes, content_type: str = "", url: str = "") -> Docu
     if content.startswith(GZIP_MAGIC):
         content, content_type = _gunzip(content), ""
     name = PurePosixPath(unquote(urlsplit(url).path)).name
+    if not content.strip() and suffix_of(name) in (*file_types.OFFICE, ".pdf"):
+        raise InputError("the file is empty")
     # The readers are imported late, since most directories hold only HTML.
     if content.lstrip().startswith(file_types.PDF_MAGIC):
         from acird.formats.pdf import read_pdf

@@ -240,3 +240,9 @@ def test_a_tiny_file_cannot_fill_the_importer_with_classes(directory, load):
     rows = "".join(f"{n},,Class {n},{'long ' * 200_000}\n" for n in range(120))
     [skip] = load(gzip.compress(f"id,parent,name,description\n{rows}".encode())).skips
     assert skip.reason == "its classes are past the limit of 100 MB"
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.epub"])
+def test_an_empty_file_is_refused_with_its_cause(name):
+    with pytest.raises(InputError, match="the file is empty"):
+        read_document(b"", url=f"http://a.test/{name}")
