@@ -135,14 +135,15 @@ def work_here(
     handlers: Handlers,
     priority: Priority = Priority.BACKGROUND,
     seconds: float = float("inf"),
+    at_once: int = BATCH_JOBS,
 ) -> int:
     """Do the due jobs that `handlers` can do, of at least this priority, in this process.
 
-    No batch is begun after `seconds`, except the first. Returns how many were done."""
+    It takes `at_once` at a time, and no more after `seconds`. Returns how many were done."""
 
     def due() -> list[int]:
         with system.catalog.read() as db:
-            return jobs.due_jobs_of(db, queue, list(handlers), priority, BATCH_JOBS)
+            return jobs.due_jobs_of(db, queue, list(handlers), priority, at_once)
 
     done, until = 0, time.monotonic() + seconds
     if job_ids := due():

@@ -12,6 +12,7 @@ from rich.tree import Tree
 from acird import limits
 from acird.errors import InputError
 from acird.method.search.results import ClassBranch, Hit, Mode, SearchResult
+from acird.runtime.index_sync import ensure_index
 from acird.runtime.system import System
 from acird.runtime.upkeep import save_search_counts
 from acird.stages.curate.pages import page_id_of
@@ -69,6 +70,7 @@ def search(
 
 
 def _bring_index_up_to_date(system: System) -> None:
+    ensure_index(system.catalog, system.index)
     if prepare_search(system):
         remark(
             "Some pages still wait to be analysed; `acird learn` or `acird serve` finishes them."

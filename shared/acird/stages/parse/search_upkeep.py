@@ -1,6 +1,6 @@
 """The work that a search does first where no service runs, since nothing else would."""
 
-from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
+from acird.runtime.index_sync import INDEX_HANDLERS
 from acird.runtime.system import System
 from acird.runtime.upkeep import catch_up, sweep
 from acird.runtime.worker import work_here
@@ -10,13 +10,13 @@ from acird.storage.catalog.workers import live_workers
 
 # The rest is left to the next search, so that a large directory answers meanwhile.
 ANALYSING_SECONDS = 3.0
+_JOBS_AT_ONCE = 25
 
 
 def prepare_search(system: System) -> bool:
     """Analyse waiting pages for a short while, and bring the index up to date.
 
     Returns whether pages are left that no worker is analysing."""
-    ensure_index(system.catalog, system.index)
     if system.settings.is_cluster:
         return False
     catch_up(system)
@@ -25,7 +25,13 @@ def prepare_search(system: System) -> bool:
         from acird.stages.parse.handlers import PARSE_HANDLERS
 
         sweep(system)
-        work_here(system, QueueName.PARSE, PARSE_HANDLERS, seconds=ANALYSING_SECONDS)
+        work_here(
+            system,
+            QueueName.PARSE,
+            PARSE_HANDLERS,
+            seconds=ANALYSING_SECONDS,
+            at_once=_JOBS_AT_ONCE,
+        )
     work_here(system, QueueName.PARSE, INDEX_HANDLERS)
     return _has_neglected_pages(system)
 
