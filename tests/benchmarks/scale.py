@@ -86,8 +86,8 @@ def on_awesome(options):
 
 def on_long_pages(options):
     with embedded() as commands:
-        path = write_made_up_pages(options.data, 10_000, LONG, commands.folder)
-        grow("Embedded, 10,000 long pages", commands, path)
+        path = write_made_up_pages(options.data, 3_000, LONG, commands.folder)
+        grow("Embedded, 3,000 long pages", commands, path)
 
 
 def with_more_miners(options):
