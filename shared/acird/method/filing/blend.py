@@ -17,6 +17,8 @@ _WORDS_BESIDE_MEANING = 0.25
 _L2_STRENGTH = 10.0
 # A chosen bound on the work: a dozen weights need no more pages.
 _MOST_PAGES = 12_000
+# Fewer pages can make a sound scorer look misleading by chance. Set by judgement.
+_LEAST_PAGES_TO_SUBTRACT = 100
 
 
 class RankedClasses(NamedTuple):
@@ -38,8 +40,11 @@ def fit_blend(held_out: BaseScores, truth: Array, scorers: Sequence[Scorer | Svm
     if by_meaning.any():
         prior[~by_meaning] *= _WORDS_BESIDE_MEANING
     scores = held_out.scores[usable]
+    if not _resemble_own_classes(scores @ prior, targets):
+        return prior
     weights = fit_conditional_logit(scores, targets, prior, _L2_STRENGTH)
-    only_adds = np.array([scorer.only_adds for scorer in scorers])
+    has_few_pages = len(usable) < _LEAST_PAGES_TO_SUBTRACT
+    only_adds = np.array([scorer.only_adds or has_few_pages for scorer in scorers])
     while (only_adds & (weights < 0)).any():
         kept = ~only_adds | (weights > 0)
         weights = np.zeros(len(scorers))
@@ -47,6 +52,15 @@ def fit_blend(held_out: BaseScores, truth: Array, scorers: Sequence[Scorer | Svm
             scores[:, :, kept], targets, prior[kept], _L2_STRENGTH
         )
     return weights
+
+
+def _resemble_own_classes(scores: Array, targets: Array) -> bool:
+    """Whether pages score higher in their own classes than in the average one.
+
+    They do not when each page's only look-alike, such as the other page in its language, lies in
+    another class. Weights learned from that would favour the class that a page resembles least.
+    """
+    return bool((scores * targets).sum() > scores.mean(axis=1).sum())
 
 
 def rank(base_scores: BaseScores, weights: Array) -> RankedClasses:

@@ -37,6 +37,19 @@ def test_held_out_pages_overturn_priors_that_favour_noise():
     assert noise == pytest.approx(0, abs=0.08)
 
 
+def test_resembling_a_class_never_counts_against_it():
+    base_scores, truth = held_out(200)
+    assert fit_blend(base_scores, ~truth, SCORERS).tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("pages", "subtracts"), [(100, False), (400, True)])
+def test_only_many_pages_can_turn_a_scorer_round(pages, subtracts):
+    base_scores, truth = held_out(pages)
+    base_scores.scores[:, :, 0] *= -1
+    scorers = [Scorer("misleading", 0.1, None), *SCORERS[1:]]
+    assert (fit_blend(base_scores, truth, scorers)[0] < 0) == subtracts
+
+
 def test_word_scorers_start_lower_beside_embeddings():
     with_meaning = [*SCORERS[:2], Scorer("meaning", 3.0, None, View.MEANING)]
     assert fit_blend(*held_out(0), SCORERS).tolist() == [1, 2, 3]
