@@ -42,6 +42,7 @@ _SYNONYMS = {
     "zh-hk": "zh-hant",
     "zh-cn": "zh-hans",
 }
+_CODES_BY_NAME = {name.lower(): code.lower() for name, code in pycld2.LANGUAGES}
 
 
 class _Detected(NamedTuple):
@@ -81,8 +82,9 @@ def language_of(text: str, declared: str = "") -> str:
 
 
 def language_code(tag: str) -> str:
-    """A language tag as pages are filed under it: `de` for `de-AT`, and `zh-hant` for `zh-TW`."""
+    """A language tag as pages are filed under it: `de` for `de-AT` or `German`."""
     tag = tag.strip().lower().replace("_", "-")
+    tag = _CODES_BY_NAME.get(tag, tag)
     if tag in _SYNONYMS or tag in _SYNONYMS.values():
         return _SYNONYMS.get(tag, tag)
     primary = _PRIMARY_TAG.match(tag)

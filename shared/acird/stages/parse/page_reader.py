@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from acird.errors import InputError
 from acird.formats.documents import Document, read_document
 from acird.formats.titles import first_line
 from acird.method.text.analyser import Analyser, Analysis, Run
@@ -29,6 +30,7 @@ from acird.urls import loose_form, page_key, site_of
 
 _QUOTED_CHARACTERS = 80
 _NOINDEX = Cause("noindex", "the page asks robots not to index it")
+_NO_TEXT = Cause("unreadable", "the file has no text; if it is a scan, it needs OCR first")
 _SHOWS_SHELL = f"the address shows {SHELL}"
 # Two records that say only "N/A" or "See the website" are not one page.
 _LEAST_SUPPLIED_TWIN_CHARACTERS = 100
@@ -84,6 +86,10 @@ class _Parsed:
         return self.placeholder is not None and self.placeholder.kind == SHELL
 
     @property
+    def is_empty_file(self) -> bool:
+        return self.content.html is None and not self.text
+
+    @property
     def is_empty_shell(self) -> bool:
         return self.is_shell and self.tree is not None and says_nothing(self.tree)
 
@@ -121,6 +127,8 @@ class PageReader:
             return self._read_entry()
         if not page.supplied and self._stored.is_shell:
             return self._read_stored_shell()
+        if not page.supplied and self._stored.is_empty_file:
+            return self._read_stored_empty_file()
         reading = self._analyse(self._stored)
         reading.links = self._links(self._stored, page.final_url or page.url, "")
         if not page.doubted_content:
@@ -145,6 +153,14 @@ class PageReader:
         reading.changes |= PageChanges(etag=None, last_modified=None)
         return reading
 
+    def _read_stored_empty_file(self) -> Reading:
+        reading = self._read_entry()
+        reading.failure = _NO_TEXT
+        reading.changes |= PageChanges(
+            content="", cause=_NO_TEXT.message, etag=None, last_modified=None
+        )
+        return reading
+
     def _read_download(self, download: Download) -> Reading:
         page = self._page
         content_type = download.headers.get("content-type", "")
@@ -152,6 +168,8 @@ class PageReader:
         if document.entries is not None and page.origin != Origin.LISTED:
             return self._read_listing(document, download)
         served = _Parsed(Content(document.text, document.html), self._analyser)
+        if served.is_empty_file:
+            raise InputError("the file is empty")
         robots_header = download.headers.get("x-robots-tag", "")
         is_noindex = "noindex" in robot_directives(served.tree, robots_header)
 

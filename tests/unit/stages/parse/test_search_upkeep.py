@@ -26,7 +26,7 @@ def is_analysed_again(directory):
 
 
 def test_a_search_analyses_outdated_pages(outdated):
-    assert outdated.search("Haus lang:de").total == 1
+    assert outdated.search("Haus lang:de").total == outdated.search("lang:German").total == 1
     assert is_analysed_again(outdated)
 
 

@@ -9,6 +9,8 @@ from acird.formats.records import Record
 from acird.stages.curate.pages import Stage
 from acird.stages.learn.quality import evaluate_on
 from acird.stages.parse import parse_job
+from acird.storage.catalog.state import set_state
+from acird.storage.catalog.tables import contents, pages
 from tests.support.crawling import crawl, where
 from tests.support.documents import (
     HIDDEN_NESTING,
@@ -62,6 +64,7 @@ def test_a_crawl_lists_what_it_cannot_read_and_counts_what_it_leaves_out(directo
         "/scan.pdf": typed(SCAN, "application/pdf"),
         "/locked.docx": typed(saved("locked.docx"), f"{OFFICE}.wordprocessingml.document"),
         "/drawing.dwg": typed(b"AC1027", "application/acad"),
+        "/empty.txt": typed(b" \n", "text/plain"),
     }
     links = ["/a.jpg", "/a.jpg?utm_source=x", "/b.JPG", "/c.tar.gz", "http://elsewhere.test/d.png"]
     submission = crawl_linked(system, site, routes, links)
@@ -69,6 +72,7 @@ def test_a_crawl_lists_what_it_cannot_read_and_counts_what_it_leaves_out(directo
         "/scan.pdf": "the PDF has no text; if it is a scan, it needs OCR first",
         "/locked.docx": "the file is encrypted; it opens only with a password",
         "/drawing.dwg": "application/acad is not a type of file that ACIRD reads",
+        "/empty.txt": "the file is empty",
     }
     for path, cause in causes(submission, site).items():
         page = where(system, site.url + path)
@@ -79,6 +83,18 @@ def test_a_crawl_lists_what_it_cannot_read_and_counts_what_it_leaves_out(directo
     assert set(site.paths()) == {"/", *routes}
     with pytest.raises(NotFoundError, match=r"was left out: \.jpg is not a type of file"):
         where(system, site / "a.jpg")
+
+
+def test_a_scan_that_was_stored_as_an_empty_text_is_listed_too(directory, system, site):
+    site["/scan.pdf"] = typed(saved("plan.pdf"), "application/pdf")
+    crawl(system, site / "scan.pdf")
+    with system.catalog.write() as db:
+        db.execute(contents.update().values(text=""))
+        db.execute(pages.update().values(analyser="earlier"))
+        set_state(db, analysed_with="earlier")
+    assert found(directory, site, "scan") == []
+    page = where(system, site / "scan.pdf")
+    assert (page.state, "needs OCR" in page.why) == (Stage.FAILED, True)
 
 
 def test_an_unreadable_files_address_tells_why(directory, system, tmp_path):

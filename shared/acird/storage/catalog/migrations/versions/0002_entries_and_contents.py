@@ -33,6 +33,7 @@ def upgrade() -> None:
         _move_contents(first, first + _PAGES_AT_ONCE - 1)
     report("restoring merged pages")
     _create_indexes()
+    _forget_validators_of_files()
     _find_origins()
     _return_copied_filings()
     _unmerge()
@@ -191,6 +192,14 @@ def _bring_back_former(page_id: int) -> None:
         "etag = NULL, last_modified = NULL WHERE id = :id",
         digest=_store_former(page_id),
         id=page_id,
+    )
+
+
+def _forget_validators_of_files() -> None:
+    """Have the next crawl fetch PDFs and text files whole: only their text as once read is kept."""
+    _run(
+        "UPDATE pages SET etag = NULL, last_modified = NULL WHERE NOT supplied "
+        "AND content IN (SELECT digest FROM contents WHERE html IS NULL)"
     )
 
 
