@@ -126,6 +126,13 @@ def test_annifs_vocabularies_and_corpora(directory, load, vocabulary):
     assert "import its vocabulary first" in report.skips[0].reason
 
 
+def test_a_record_may_name_its_class_by_uri(directory, load):
+    load(SCHEME)
+    before = paths(directory)
+    directory.add([{"url": "urn:1", "text": "Reels", "classes": ["http://v.test/media"]}])
+    assert (list(filed(directory).values()), paths(directory)) == ([["Media"]], before)
+
+
 def test_dmoz_dumps(directory, load):
     start = '<?xml version="1.0"?><RDF xmlns:r="http://www.w3.org/TR/RDF/" xmlns:d="http://purl.org/dc/elements/1.0/" xmlns="http://dmoz.org/rdf/">'
     load(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from enum import IntEnum
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
@@ -150,12 +151,14 @@ class Taxonomy:
     def follow(self, names: Sequence[str]) -> tuple[int | None, Sequence[str]]:
         """The class at which the longest known part of a path ends, and the levels left over.
 
-        A level may be a name or a label. This raises if two classes fit equally well.
+        A level may be a name or a label, and the whole a class's URI. This raises if two classes
+        fit equally well.
         """
         found = None
         for name in names:
             if (found := self.child_named(found, name)) is None:
-                return self._follow_labels(names)
+                by_uri = self._by_uri.get(tuple(names))
+                return self._follow_labels(names) if by_uri is None else (by_uri, ())
         return found, ()
 
     def spell_out(self, path: str) -> str:
@@ -174,6 +177,11 @@ class Taxonomy:
         similar = similar[:3] or get_close_matches(path, self._paths.values(), n=1, cutoff=0.75)
         hint = f"; did you mean {' or '.join(similar)}?" if similar else ""
         raise NotFoundError(f"there is no class {path}{hint}")
+
+    @cached_property
+    def _by_uri(self) -> dict[tuple[str, ...], int]:
+        """Classes by the levels that their URIs fall into when read as paths."""
+        return {tuple(filter(None, each.uri.split("/"))): each.id for each in self if each.uri}
 
     def _follow_labels(self, names: Sequence[str]) -> tuple[int | None, Sequence[str]]:
         # Every reading is followed, since a later level may settle what an earlier one meant.
