@@ -76,7 +76,9 @@ def _credit(corpus: Corpus, space: FeatureSpace, counts: Matrix) -> tuple[Matrix
     codes = pages * len(corpus.terms) + terms
 
     # Only words that the reader can see on the page are named: no stop words, no address.
-    visible = np.flatnonzero((corpus.weights != 0) & ~corpus.is_stop_term[terms])
+    # A bare number tells the reader nothing, whatever it added.
+    has_letter = np.array([any(map(str.isalpha, term)) for term in corpus.terms], bool)
+    visible = np.flatnonzero((corpus.weights != 0) & (has_letter & ~corpus.is_stop_term)[terms])
     named, first = np.unique(codes[visible], return_index=True)
     kept = (columns >= 0) & np.isin(codes[places], named)
     places = places[kept]

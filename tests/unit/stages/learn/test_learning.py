@@ -46,6 +46,15 @@ def test_explanations_are_the_pages_own_words_and_are_true(learned):
     )
 
 
+def test_bare_numbers_are_not_given_as_reasons(directory):
+    banks = [page | {"text": f"{page['text']} 250 250"} for page in filed_pages(10, [BANKS])]
+    shops = [page | {"url": f"{page['url']}:shop"} for page in filed_pages(10, [SHOPS])]
+    directory.add(banks + shops)
+    directory.learn()
+    best = directory.classify(text="250 mortgages").suggestions[0]
+    assert (best.path, best.terms) == (BANKS, ["mortgages"])
+
+
 def test_a_page_unlike_any_stays_unfiled(directory):
     directory.add(filed_pages(30, [BANKS, SHOPS]))
     directory.learn()
