@@ -73,7 +73,9 @@ def test_strangers_that_arrive_after_the_last_run_go_to_review_and_proposals(dir
     system = directory.system
     directory.add(unlabelled(ON_KNOWN))
     assert promise(system.catalog).stranger_share < 0.05
+    assert "so fewer are filed" not in screen(directory, "/quality").text
     directory.add(unlabelled(STRANGERS))
+    assert "so fewer are filed" in screen(directory, "/quality").text
     assert_the_promise_holds(MIXED, [where(system, page["url"]).classes for page in MIXED])
     assert promise(system.catalog).stranger_share == pytest.approx(1 / 3, abs=0.1)
 
