@@ -43,6 +43,8 @@ def find_side_text(outline: Outline) -> list[Stretch]:
     if not footers and (line := copyright_line(outline, layout)):
         footers.append(line)
     marked = [*notices, *footers, *(stretch for stretch, _ in side_boxes)]
+    if not (marked or outline.links):
+        return []
     rest = Remainder(layout, marked)
     if rows := menu_rows(layout, rest, content):
         rest = Remainder(layout, [*rest.cuts, *rows])

@@ -44,7 +44,7 @@ def encode_signature(runs: Sequence[Run]) -> str:
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_SIGNATURE_TERMS]
     main_line = " ".join([f"{term} {_level(weights[term])}" for term in heaviest])
     as_main = [run._replace(is_side=False, weight=1) for run in runs if run.is_side]
-    side_terms = [term for term in term_weights(as_main) if term not in weights]
+    side_terms = [term for term in term_weights(as_main) if term not in weights] if as_main else []
     return f"{main_line}\n{' '.join(side_terms[:_SIDE_TERMS])}" if side_terms else main_line
 
 

@@ -24,7 +24,8 @@ from acird.storage.catalog.unread import Unread, record_unread
 from acird.storage.queues.port import announce
 from acird.urls import page_key, shown
 
-_PAGES_AT_ONCE = 1_000
+# Every process loads the classes again after a batch that adds one.
+_PAGES_AT_ONCE = 2_500
 _LISTED_SKIPS = 1_000
 _PREVIEWED = 10
 
