@@ -184,9 +184,8 @@ def test_the_api_gives_the_public_json(learned, local):
         "pages",
         "children",
     }
-    keyword = local.get(
-        f"/api/v1/classes/{found['classes'][0]['children'][0]['id']}/keywords"
-    ).json()[1]
+    keywords = local.get(f"/api/v1/classes/{found['classes'][0]['children'][0]['id']}/keywords")
+    keyword = next(each for each in keywords.json() if len(each["chain"]) == 1)
     assert keyword["grade"] == pytest.approx(
         keyword["chain"][0]["confidence"] * keyword["chain"][0]["support"]
     )
