@@ -98,6 +98,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         regrouped = _store(db, latest.taxonomy, ready, verdicts, batch[0].priority)
         pages = get_pages(db, ready)
         has_filed = _follow_all(db, frontiers, pages, ready)
+        _record_failures(db, held, ready)
         shells = [page_id for page_id, each in ready.items() if each.reading.needs_browser]
         jobs.enqueue(db, Kind.FETCH, shells, batch[0].priority, payload={"render": True})
         if latest.state.embedder not in ("", identity_of(system.embedder)):
@@ -118,9 +119,6 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         index_stored(catalog, system.index, sorted(regrouped))
     with catalog.write() as db:
         record_written(db, alone)
-        for job in held:
-            if failure := ready[job.subject].reading.failure:
-                leases.fail(db, job, failure)
         leases.finish(db, batch)
 
 
@@ -183,6 +181,16 @@ def _store(
     # Should this process end before it has indexed them, these jobs do it.
     jobs.enqueue(db, Kind.INDEX, regrouped - ready.keys(), priority)
     return regrouped
+
+
+def _record_failures(db: Connection, held: Sequence[Job], ready: Mapping[int, Ready]) -> None:
+    """Fail jobs along with the deletion of their downloads, or a second try would find no fault."""
+    for job in held:
+        each = ready[job.subject]
+        if each.reading.failure:
+            leases.fail(db, job, each.reading.failure)
+            if each.analysis or each.page.indexed:
+                jobs.enqueue(db, Kind.INDEX, [job.subject], job.priority)
 
 
 def _note_languages(db: Connection, stemmed: Sequence[Ready]) -> None:

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from acird.errors import LimitError, NotFoundError
+from acird.errors import BackendDownError, LimitError, NotFoundError
 from acird.formats.records import Record
 from acird.stages.curate.pages import Stage
 from acird.stages.learn.quality import evaluate_on
@@ -93,6 +93,20 @@ def test_a_scan_that_was_stored_as_an_empty_text_is_listed_too(directory, system
         db.execute(pages.update().values(analyser="earlier"))
         set_state(db, analysed_with="earlier")
     assert found(directory, site, "scan") == []
+    page = where(system, site / "scan.pdf")
+    assert (page.state, "needs OCR" in page.why) == (Stage.FAILED, True)
+
+
+def test_a_failure_is_listed_though_the_index_was_down(directory, system, site, monkeypatch):
+    def put_unless_first(pages, put=system.index.put):
+        monkeypatch.setattr(system.index, "put", put)
+        raise BackendDownError("the index")
+
+    monkeypatch.setattr(system.index, "put", put_unless_first)
+    site["/scan.pdf"] = typed(SCAN, "application/pdf")
+    with pytest.raises(BackendDownError):
+        crawl(system, site / "scan.pdf")
+    directory.add([])
     page = where(system, site / "scan.pdf")
     assert (page.state, "needs OCR" in page.why) == (Stage.FAILED, True)
 
