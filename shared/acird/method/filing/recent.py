@@ -1,6 +1,7 @@
 """Gather pages that come one at a time into a crowd, so that their strangers are noticed too."""
 
 import threading
+from dataclasses import replace
 
 from acird.method.filing.baseline import Baseline
 from acird.method.filing.crowd import Crowd, Sighted
@@ -9,6 +10,9 @@ from acird.method.filing.neighbours import checksums
 # Chosen bounds on memory and on the work: how many calls are kept, and how often they are surveyed.
 _KEPT = 500
 _SURVEY_EVERY = 25
+# In so small a crowd few strangers have a neighbour to give them away, so filing guards against
+# this many times the odds that were found. Tuned on the training pages, with other branches unseen.
+_CAUTION = 3
 
 
 class RecentPages:
@@ -31,6 +35,8 @@ class RecentPages:
                 del self._sighted[next(iter(self._sighted))]
             if self._unsurveyed >= _SURVEY_EVERY:
                 everyone = Sighted.joined(list(self._sighted.values()))
-                self._crowd = Crowd.survey(everyone, baseline, assumed_share)
+                crowd = Crowd.survey(everyone, baseline, assumed_share)
+                odds = _CAUTION * crowd.share / (1 - crowd.share)
+                self._crowd = replace(crowd, share=odds / (1 + odds))
                 self._unsurveyed = 0
             return self._crowd

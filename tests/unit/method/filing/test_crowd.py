@@ -47,6 +47,16 @@ def test_pages_that_come_alone_become_a_crowd_and_count_once():
     assert crowds[-1].share > 0.6
 
 
+def test_pages_that_come_alone_are_filed_with_more_caution_than_a_batch():
+    deviations = [0.5, -1.0, 0.0, 0.3, -0.4] * 5
+    batch = Crowd.survey(sighted(deviations, [[n] for n in range(25)]), BASELINE, 0.25)
+    recent = RecentPages()
+    for n, deviation in enumerate(deviations):
+        alone = recent.join(sighted([deviation], [[n]]), BASELINE, 0.25)
+    assert alone.estimate == pytest.approx(batch.estimate)
+    assert alone.share > 1.5 * batch.share
+
+
 def test_strangers_only_ever_raise_thresholds():
     own = Thresholds(first=0.55, further=NEVER, ancestor=0.8)
     assert own.among_strangers(0, 0.9) == own
