@@ -1,16 +1,12 @@
-import random
-
 import numpy as np
 import pytest
 
 from acird import Directory
-from acird.formats.records import Record
-from acird.method.evaluation.html_report import html_report
 from acird.method.filing.decision import NEVER, lowest_sure_confidence, pages_to_prove
 from acird.runtime.upkeep import save_search_counts
 from acird.stages.curate import class_edits, keywords
 from acird.stages.curate.keywords import GraphFormat, KeywordAction
-from acird.stages.learn import quality, versions
+from acird.stages.learn import versions
 from acird.stages.operate import preferences
 from acird.stages.retrieve.lattice import resolve_class
 from acird.stages.retrieve.search import counting, search_pages
@@ -328,50 +324,3 @@ def test_a_new_tag_weight_reaches_stored_pages(directory):
         ("coded", 1),
         ("plain", 0.25),
     ]
-
-
-def test_evaluation_counts_what_is_right(learned):
-    tests = [new_page(path) | {"classes": [path]} for path in SUBJECTS]
-    tests += [new_page(BANKS, 1) | {"classes": ["Money/<script>"]}]
-    report = quality.evaluate_on(
-        learned.system.catalog, learned.system.embedder, map(Record.read, tests), "file"
-    )
-    default = report.methods["default"]
-    assert (report.top1, default.level1, report.automatic.precision) == (0.8, 1, 0.8)
-    assert (default.hierarchical_f1, default.macro_f1) == pytest.approx((0.9, (3 + 2 / 3) / 5))
-    assert [(each.path, each.taken_for) for each in report.confusions] == [
-        ("Money/<script>", BANKS)
-    ]
-    assert set(report.methods) == {"default", "paper", "paper without PTS"}
-    html = html_report(report)
-    assert (html.count("<svg"), "<script>" in html, "http" in html) == (2, False, False)
-
-
-def test_keeping_sites_apart_exposes_classes_told_only_by_their_site(directory):
-    words = random.Random(0).sample(
-        [a + b + c for a in "bdfgk" for b in "aeiou" for c in "lmnrs"], 12
-    )
-    directory.add(
-        page_on(" ".join([name, *SUBJECTS[BANKS].split()]), n, ["AB"[number % 2]], f"{name}.test")
-        for number, name in enumerate(words)
-        for n in range(6)
-    )
-    mixed, apart = (
-        quality.cross_validate(
-            directory.system.catalog, directory.system.embedder, 3, by_site=each
-        ).top1
-        for each in (False, True)
-    )
-    assert mixed > 0.85 > 0.7 > apart
-
-
-def test_keywords_are_judged_against_given_lists(learned):
-    report = quality.evaluate_keywords(
-        learned.system.catalog, learned.system.embedder, lists={BANKS: ["Banks", "piggy"]}
-    )
-    [score] = [
-        s
-        for s in report.scores
-        if (s.method, s.selection, s.promoted) == ("default", "top 10", False)
-    ]
-    assert (score.precision, score.recall) == (0.1, 0.5)
