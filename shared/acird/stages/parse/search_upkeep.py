@@ -20,6 +20,9 @@ def prepare_search(system: System) -> bool:
     if system.settings.is_cluster:
         return False
     catch_up(system)
+    with system.catalog.read() as db:
+        if not jobs.has_open_jobs(db, [Kind.RESCAN, Kind.PARSE, *INDEX_HANDLERS]):
+            return False
     if _has_neglected_pages(system):
         # Loaded late, since most searches have nothing to analyse.
         from acird.stages.parse.handlers import PARSE_HANDLERS

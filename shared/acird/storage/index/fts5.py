@@ -14,7 +14,7 @@ from filelock import FileLock
 from acird.errors import BackendDownError
 from acird.method.search.engine import Condition, IndexedPage, Matches, Postings, Ranking
 from acird.storage.index.fts5_counts import CountingConnection
-from acird.storage.index.fts5_queries import search_statements
+from acird.storage.index.fts5_queries import search_statements, without_absent_readings
 from acird.storage.index.fts5_writes import write_documents
 from acird.storage.sqlite import (
     EMPTY_THE_LOG,
@@ -98,9 +98,10 @@ class Fts5Index:
     def search(
         self, condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None = None
     ) -> Matches:
-        statements = search_statements(condition, ranked_by, beyond)
-        parameters = {**statements.parameters, "depth": depth}
         with self._searches, self._transaction() as db:
+            condition, ranked_by = without_absent_readings(db, condition, ranked_by)
+            statements = search_statements(condition, ranked_by, beyond)
+            parameters = {**statements.parameters, "depth": depth}
             hits = db.execute(statements.best, parameters).fetchall()
             placements = db.count(statements.ids, parameters)
             if beyond:

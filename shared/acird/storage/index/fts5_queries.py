@@ -1,6 +1,7 @@
 """A condition as SQL over the embedded index."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from acird.method.search.engine import (
     Phrase,
     Ranking,
 )
+from acird.method.text.languages import is_language_token
 
 # The title is also part of the text, so its own column must add nothing to the score.
 # FTS5 fixes k1 at 1.2; weighing the text less comes to the same as raising it.
@@ -59,6 +61,25 @@ def search_statements(
         first_beyond=f"{prefix} SELECT id FROM {others} ORDER BY id LIMIT :depth",
         ids_beyond=f"{prefix} SELECT group_concat(id) FROM {others}",
         parameters=sets.parameters,
+    )
+
+
+def without_absent_readings(
+    db: sqlite3.Connection, condition: Condition, ranked_by: Ranking
+) -> tuple[Condition, Ranking]:
+    """Leave out the other languages' tokens that no page has. Each would slow every match."""
+    probe = "SELECT 1 FROM texts WHERE texts MATCH ? LIMIT 1"
+    absent: set[Condition] = {
+        phrase
+        for phrase in {*ranked_by.words, *ranked_by.hints, *ranked_by.faint}
+        if any(map(is_language_token, phrase.tokens))
+        and not db.execute(probe, [_match(phrase)]).fetchone()
+    }
+    if isinstance(condition, AnyOf):
+        condition = AnyOf(tuple(part for part in condition.parts if part not in absent))
+    lists = (ranked_by.words, ranked_by.hints, ranked_by.faint)
+    return condition, Ranking(
+        *([each for each in listed if each not in absent] for listed in lists)
     )
 
 
