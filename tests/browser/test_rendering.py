@@ -26,12 +26,21 @@ def _one_browser(monkeypatch):
 
 
 def browsers_below(process):
-    return [each for each in process.children(recursive=True) if "chrom" in each.name()]
+    children = process.children(recursive=True)
+    return [each for each in children if "chrom" in (fact_of(each, "name") or "")]
+
+
+def fact_of(process, name):
+    """None if the process has ended, as it may at any moment."""
+    try:
+        return getattr(process, name)()
+    except psutil.NoSuchProcess:
+        return None
 
 
 def have_ended(processes):
     _, alive = psutil.wait_procs(processes, 0)
-    return all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+    return all(fact_of(each, "status") in (None, psutil.STATUS_ZOMBIE) for each in alive)
 
 
 def test_pages_are_read_as_their_scripts_leave_them(system, site):
@@ -174,7 +183,8 @@ def test_no_browser_outlives_a_command_that_is_killed(acird, site):
     command = acird.start("add", site / "")
     assert has_begun.wait(60)
     processes = psutil.Process(command.pid).children(recursive=True)
-    lines = [" ".join(each.cmdline()) for each in browsers_below(psutil.Process(command.pid))]
+    browsers = browsers_below(psutil.Process(command.pid))
+    lines = [" ".join(fact_of(each, "cmdline") or []) for each in browsers]
     assert lines
     assert any("--no-sandbox" in line for line in lines) == (os.geteuid() == 0)
     command.kill()
