@@ -3,6 +3,7 @@
 import re
 from statistics import fmean
 
+from acird import Directory
 from acird.method.text.words import TOKEN, is_unspaced, term_of
 from tests.benchmarks.common import (
     SEVEN,
@@ -12,7 +13,6 @@ from tests.benchmarks.common import (
     print_heading,
     print_row,
     records,
-    write_records,
 )
 from tests.benchmarks.peers import Peers
 
@@ -36,31 +36,20 @@ def without(text, words):
 
 
 def explanations_hold(folder, tests):
-    """The share of pages whose first class loses confidence when its explaining words go."""
-    sample = tests[:: len(tests) // EXPLAINED_PAGES + 1]
-    before = acird(
-        folder, "classify", write_records(folder / "sample.jsonl", sample), "--json"
-    ).lines()
-    firsts = [found["suggestions"][0] for found in before]
-    stripped = [
-        {
-            **record,
-            **{
-                key: without(record[key], first["terms"])
-                for key in ("title", "text", "html")
-                if key in record
-            },
-        }
-        for record, first in zip(sample, firsts, strict=True)
-    ]
-    after = acird(
-        folder, "classify", write_records(folder / "sample.jsonl", stripped), "--json"
-    ).lines()
-    return fmean(
-        next((s["confidence"] for s in found["suggestions"] if s["class"] == first["class"]), 0)
-        < first["confidence"]
-        for first, found in zip(firsts, after, strict=True)
-    )
+    """The share of pages whose first class loses confidence when its explaining words go.
+
+    Pages go one at a time. In a batch, stripping them all would lower every confidence.
+    """
+    holds = []
+    with Directory(folder) as directory:
+        for record in tests[:: len(tests) // EXPLAINED_PAGES + 1]:
+            page = {key: record[key] for key in ("title", "text", "html") if key in record}
+            first = directory.classify(url=record["url"], **page).suggestions[0]
+            stripped = {key: without(text, first.terms) for key, text in page.items()}
+            after = directory.classify(url=record["url"], **stripped).suggestions
+            confidence = next((each.confidence for each in after if each.path == first.path), 0)
+            holds.append(confidence < first.confidence)
+    return fmean(holds)
 
 
 def measure(corpus, folder, with_peers):
