@@ -117,7 +117,8 @@ def test_every_page_survives_kills_a_flush_and_restarts(cluster, servers, make_s
     assert "500 MB of memory" in causes[sites[0] / "huge"]
     found = cluster.json("search", '"everypage"', "--limit", 10_000)["pages"]
     assert Counter(hit["url"] for hit in found) == Counter(expected.keys())
-    assert {each["url"]: each["classes"] for each in cluster.lines("export")} == expected
+    exported = {each["url"]: each["classes"] for each in cluster.lines("export")}
+    assert exported == expected | {url: [] for url in bad_urls}
     assert all(hit["classes"] == expected[hit["url"]] for hit in found if expected[hit["url"]])
     assert cluster.json("models", "list")[0]["pages"] == sum(map(bool, expected.values()))
     print(f"A killed worker's jobs went back to the queue within {orphans.longest:.0f} s.")
