@@ -11,9 +11,10 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from acird.errors import ConflictError
 from acird.formats.records import Page, Record
 from acird.stages.ingest import intake, submissions
-from acird.stages.ingest.imports import ImportOptions
+from acird.stages.ingest.imports import ImportOptions, ImportReport
 from acird.stages.operate import monitor
 from acird.stages.retrieve import classification
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.submissions import Scope
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.transfers import import_upload
@@ -63,32 +64,25 @@ def add_file(
     report = import_upload(system, file, ImportOptions(caller.name, fetch=fetch, dry_run=preview))
     if preview:
         return _add_page(request, report=report)
-    submission = (
-        submissions.follow_submission(system.catalog, report.submission)
-        if report.submission
-        else None
-    )
-    return render(
-        request,
-        "submission",
-        submission=submission,
-        report=report,
-        now=monitor.status(system.catalog),
-    )
+    return _submission_page(request, system.catalog, report.submission, report)
 
 
 @router.get("/submissions/{submission_id}")
 def submission_page(
     request: Request, system: OpenSystem, _: Editor, submission_id: str
 ) -> Response:
-    submission = submissions.follow_submission(system.catalog, submission_id)
-    return render(
-        request,
-        "submission",
-        submission=submission,
-        report=None,
-        now=monitor.status(system.catalog),
-    )
+    return _submission_page(request, system.catalog, submission_id)
+
+
+def _submission_page(
+    request: Request,
+    catalog: Catalog,
+    submission_id: str | None,
+    report: ImportReport | None = None,
+) -> Response:
+    submission = submissions.follow_submission(catalog, submission_id) if submission_id else None
+    now = monitor.status(catalog)
+    return render(request, "submission", submission=submission, report=report, now=now)
 
 
 @router.post("/submissions/{submission_id}/cancel")
