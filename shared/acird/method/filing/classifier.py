@@ -110,11 +110,36 @@ class Classifier:
         ]
         return Crowd.survey(Sighted.joined(parts), baseline, assumed_share)
 
-    def join(self, recent: RecentPages, corpus: Corpus, assumed_share: float) -> Crowd | None:
-        """Add a few pages to the recent ones, and return their crowd once there is one."""
-        if baseline := self._meta_model_for(corpus).baseline:
-            return recent.join(self._score(corpus).sighted(baseline), baseline, assumed_share)
-        return None
+    def classify_few(
+        self,
+        recent: RecentPages,
+        corpus: Corpus,
+        taxonomy: Taxonomy,
+        limit: int,
+        circumstances: Circumstances,
+    ) -> list[Verdict]:
+        """Judge and explain pages that are too few for a crowd, and add them to the recent ones.
+
+        Those decide what is filed, but leave the suggestions alone, so that every process gives
+        the same ones.
+        """
+        scored = self._score(corpus)
+        excluded: list[Collection[int]] = [()] * len(corpus)
+        verdicts = self._verdicts(scored, taxonomy, excluded, limit, circumstances)
+        verdicts = list(self._explained(scored, verdicts))
+        baseline = scored.meta_model.baseline
+        if not baseline:
+            return verdicts
+        crowd = recent.join(scored.sighted(baseline), baseline, circumstances.crowd.share)
+        if not crowd:
+            return verdicts
+        among_recent = self._verdicts(
+            scored, taxonomy, excluded, SUGGESTIONS, circumstances._replace(crowd=crowd)
+        )
+        return [
+            replace(verdict, filed=other.filed, is_stranger=other.is_stranger)
+            for verdict, other in zip(verdicts, among_recent, strict=True)
+        ]
 
     def corrections(self, corpus: Corpus, answers: Sequence[Answer]) -> Corrections:
         """Make the answers on these pages ready to vote."""

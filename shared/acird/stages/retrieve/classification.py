@@ -1,7 +1,6 @@
 """Suggest classes for pages, storing nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,8 @@ from acird.storage.catalog.pages import get_pages
 from acird.urls import shown, site_of
 
 if TYPE_CHECKING:
-    from acird.method.filing.classifier import Circumstances, Classifier
+    from acird.method.filing.classifier import Classifier
+    from acird.method.filing.recent import RecentPages
     from acird.method.knowledge.corpus import Corpus
     from acird.method.semantic.embedder import Embedder
 
@@ -87,53 +87,24 @@ def classify(
         if method is Method.PAPER:
             verdicts = _by_cosine(catalog, current, corpus, limit)
         elif len(corpus) < _LEAST_CROWD:
-            verdicts = _judge_few(catalog, classifier, current, corpus, limit, circumstances)
+            recent = _recent_pages(catalog, current)
+            verdicts = classifier.classify_few(
+                recent, corpus, current.taxonomy, limit, circumstances
+            )
         else:
             crowd = classifier.survey(corpus, circumstances.crowd.share)
             circumstances = circumstances._replace(crowd=crowd)
-            verdicts = _judge(classifier, current, corpus, limit, circumstances)
+            judged = classifier.classify(
+                corpus, current.taxonomy, explain=True, limit=limit, circumstances=circumstances
+            )
+            verdicts = list(judged)
         yield from describe_verdicts(catalog, current, urls, verdicts)
 
 
-def _judge(
-    classifier: "Classifier",
-    current: Current,
-    corpus: "Corpus",
-    limit: int,
-    circumstances: "Circumstances",
-) -> list[Verdict]:
-    return list(
-        classifier.classify(
-            corpus, current.taxonomy, explain=True, limit=limit, circumstances=circumstances
-        )
-    )
-
-
-def _judge_few(
-    catalog: Catalog,
-    classifier: "Classifier",
-    current: Current,
-    corpus: "Corpus",
-    limit: int,
-    circumstances: "Circumstances",
-) -> list[Verdict]:
-    """Judge pages that are too few for a crowd. The process's recent ones decide what is filed.
-
-    They leave the suggestions alone, so that every process gives the same ones.
-    """
+def _recent_pages(catalog: Catalog, current: Current) -> "RecentPages":
     from acird.method.filing.recent import RecentPages
 
-    verdicts = _judge(classifier, current, corpus, limit, circumstances)
-    recent = catalog.cache.get("recent pages", current.state.model, RecentPages)
-    if crowd := classifier.join(recent, corpus, circumstances.crowd.share):
-        among_recent = classifier.classify(
-            corpus, current.taxonomy, circumstances=circumstances._replace(crowd=crowd)
-        )
-        return [
-            replace(verdict, filed=other.filed, is_stranger=other.is_stranger)
-            for verdict, other in zip(verdicts, among_recent, strict=True)
-        ]
-    return verdicts
+    return catalog.cache.get("recent pages", current.state.model, RecentPages)
 
 
 def _in_crowds(
