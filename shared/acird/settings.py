@@ -1,5 +1,6 @@
 """Settings, read from `ACIRD_*` environment variables."""
 
+import getpass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -72,3 +73,10 @@ def load_settings(data: Path | None = None) -> Settings:
         problem = error.errors()[0]
         name = "".join(f"ACIRD_{part}: ".upper() for part in problem["loc"][:1])
         raise InputError(name + problem["msg"].removeprefix("Value error, ")) from None
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "local"

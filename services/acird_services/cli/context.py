@@ -1,6 +1,5 @@
 """What every command needs: the directory, who is asking, and the files that they name."""
 
-import getpass
 import shutil
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from acird.formats.input_file import InputFile
 from acird.logs import configure_logging, log
 from acird.runtime.system import System
 from acird.runtime.wiring import open_system
-from acird.settings import load_settings
+from acird.settings import load_settings, login_name
 from acird_services.cli.console import remark
 
 
@@ -29,10 +28,7 @@ def directory(*, is_service: bool = False) -> Iterator[System]:
 
 def who() -> str:
     """Give the name under which this user's advice is recorded."""
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return "local"
+    return login_name()
 
 
 def require_files(paths: list[Path]) -> None:

@@ -43,6 +43,11 @@ class Skip:
     # The address of a document that could not be read, and the cause.
     unread: tuple[str, str] | None = None
 
+    def at(self, file_name: str) -> str:
+        """Say where the row is, and why it was left out."""
+        place = f"{file_name}:{self.line}" if self.line else file_name
+        return f"{place}: {self.reason}"
+
 
 @dataclass(frozen=True)
 class Remark:

@@ -10,13 +10,10 @@ from rich.table import Table
 
 from acird.errors import InputError
 from acird.formats.capped_files import read_under_cap
-from acird.formats.items import PageItem, Skip
 from acird.formats.jsonl import json_lines
-from acird.formats.readers import read_items
 from acird.formats.records import Record
 from acird.method.evaluation.html_report import html_report
 from acird.method.evaluation.report import KeywordReport, Report
-from acird.method.knowledge.references import ClassFinder
 from acird.stages.learn import quality
 from acird.storage.catalog.database import Catalog
 from acird_services.cli.console import (
@@ -105,15 +102,8 @@ def _tell(refusal: InputError) -> None:
 
 
 def _records(catalog: Catalog, path: Path) -> Iterator[Record]:
-    with catalog.read() as db:
-        finder = ClassFinder(catalog.current(db).taxonomy)
     with input_file(path) as source:
-        for entry in read_items(source):
-            if isinstance(entry, Skip):
-                remark(f"{source.name}:{entry.line or ''}: {entry.reason}")
-            elif isinstance(entry, PageItem):
-                entry.record.classes += map(finder.path_of, entry.references)
-                yield entry.record
+        yield from quality.records_in(catalog, source, _tell)
 
 
 def _keyword_lists(path: Path) -> dict[str, list[str]]:

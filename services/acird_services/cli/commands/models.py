@@ -54,8 +54,7 @@ class FileOfPages:
             try:
                 for page in read_pages(source):
                     if isinstance(page, Skip):
-                        place = f"{source.name}:{page.line}" if page.line else source.name
-                        remark(f"{place}: {page.reason}")
+                        remark(page.at(source.name))
                         self.errors += page.is_error
                     else:
                         yield page

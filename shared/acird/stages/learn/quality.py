@@ -1,11 +1,14 @@
 """Measure the directory's own quality, on a file of filed pages or by cross-validation."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from acird.errors import InputError
+from acird.formats.input_file import InputFile
+from acird.formats.items import PageItem, Skip
+from acird.formats.readers import read_items
 from acird.formats.records import Record
 from acird.method.evaluation.keywords import PROXY, proxy_keywords, score_keywords
 from acird.method.evaluation.report import KeywordReport, Report, UnseenTrial
@@ -14,6 +17,7 @@ from acird.method.evaluation.unseen import unseen_trial
 from acird.method.filing.classifier import Classifier
 from acird.method.filing.examples import Examples
 from acird.method.knowledge.keywords import keyword_key
+from acird.method.knowledge.references import ClassFinder
 from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
 from acird.method.text.analyser import Analysis
 from acird.method.text.languages import get_language
@@ -52,6 +56,18 @@ def evaluate_on(
     return trial.report(source, current.state.target_precision)
 
 
+def records_in(catalog: Catalog, file: InputFile, on_refusal: OnRefusal) -> Iterator[Record]:
+    """Read a file's pages, with their classes as paths however the file names them."""
+    with catalog.read() as db:
+        finder = ClassFinder(catalog.current(db).taxonomy)
+    for item in read_items(file):
+        if isinstance(item, Skip):
+            on_refusal(InputError(item.at(file.name)))
+        elif isinstance(item, PageItem):
+            item.record.classes += map(finder.path_of, item.references)
+            yield item.record
+
+
 def cross_validate(
     catalog: Catalog,
     embedder: "Embedder | None",
@@ -60,6 +76,8 @@ def cross_validate(
     by_site: bool = False,
     on_fold: Callable[[], object] = int,
 ) -> Report:
+    if folds < 2:
+        raise InputError("cross-validation needs at least 2 folds")
     current, examples = _filed_examples(catalog, embedder)
     trial, target = Trial(current.taxonomy), current.state.target_precision
     for training, tests in splits(examples, folds, by_site=by_site):
