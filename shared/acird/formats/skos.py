@@ -22,8 +22,6 @@ from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 
 ACIRD = Namespace("urn:acird:terms:")
-# Classes with no URI of their own are exported under this, and matched by path when read back.
-_BY_PATH = "urn:acird:class:"
 _NOT_IN_URIS = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 _XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _NOTES = (SKOS.definition, SKOS.scopeNote, SKOS.note, DCTERMS.description, RDFS.comment)
@@ -129,7 +127,7 @@ def _record(graph: Graph, concept: Node, main_language: str) -> ClassRecord:
     name = _first(texts(ACIRD["name"]) or preferred) or code or _last_part(str(concept))
     manual = graph.value(concept, ACIRD.manualOnly)
     inbox = graph.value(concept, ACIRD.inbox)
-    has_own_uri = isinstance(concept, URIRef) and not concept.startswith(_BY_PATH)
+    has_own_uri = isinstance(concept, URIRef)
     return ClassRecord(
         key=str(concept),
         name=name,
@@ -170,7 +168,7 @@ def write_skos(taxonomy: Taxonomy) -> Iterator[str]:
     graph, scheme = Graph(), URIRef("urn:acird:scheme")
     graph.bind("acird", ACIRD)
     graph.add((scheme, RDF.type, SKOS.ConceptScheme))
-    uris = {each.id: _uri(each, taxonomy) for each in taxonomy}
+    uris = {each.id: _uri(each) for each in taxonomy}
     for each in taxonomy:
         facts: list[tuple[URIRef, Node]] = [
             (RDF.type, SKOS.Concept),
@@ -187,10 +185,8 @@ def write_skos(taxonomy: Taxonomy) -> Iterator[str]:
     yield graph.serialize(format="turtle")
 
 
-def _uri(each: Class, taxonomy: Taxonomy) -> URIRef:
-    if each.uri:
-        return URIRef(_NOT_IN_URIS.sub(lambda found: quote(found[0]), each.uri))
-    return URIRef(_BY_PATH + quote(taxonomy.path(each.id)))
+def _uri(each: Class) -> URIRef:
+    return URIRef(_NOT_IN_URIS.sub(lambda found: quote(found[0]), each.uri))
 
 
 def _facts(each: Class) -> Iterator[tuple[URIRef, Node]]:

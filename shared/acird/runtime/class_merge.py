@@ -6,11 +6,12 @@ from acird.runtime.placement import reindex_later, settle
 from acird.storage.catalog.classes import delete_class, load_taxonomy, set_parents
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, pages_in, replace_filings
+from acird.storage.catalog.former_uris import Fate
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.keyword_advice import move_keyword_advice
 
 
-def merge_classes(db: Connection, merged: int, target: int | None) -> None:
+def merge_classes(db: Connection, merged: int, target: int | None, fate: Fate) -> None:
     """Give a class's pages and children to `target`, and remove it.
 
     With no `target`, the children go to the top and the pages become unfiled. A child merges in
@@ -28,7 +29,8 @@ def merge_classes(db: Connection, merged: int, target: int | None) -> None:
     for old, new in moves.items():
         if new is not None and not (old == merged and new in taxonomy.lineage(old)):
             move_keyword_advice(db, old, new)
-        delete_class(db, old, new)
+        # The children of a deleted class are not deleted: they join their namesakes.
+        delete_class(db, old, new, Fate.MERGED if fate is Fate.DELETED and old != merged else fate)
     reindex_later(db, settle(db, load_taxonomy(db), page_ids, {}), Priority.URGENT)
 
 

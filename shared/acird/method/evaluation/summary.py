@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from acird.method.evaluation.measures import JudgedPage, build_report
 from acird.method.evaluation.report import ModelSummary, Report
 from acird.method.filing.decision import LEAST_CONFIDENCE, NEVER, pages_to_prove
+from acird.method.knowledge.classes import is_vocabulary_uri
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
 
@@ -101,7 +102,11 @@ def _notes(
 
 def _mixed_folders(trained: "Trained", taxonomy: Taxonomy) -> list[int]:
     """The classes whose pages share no subject. One that a scheme defines is a subject, however wide."""
-    return [each for each in trained.non_topics if not (taxonomy[each].uri or taxonomy[each].code)]
+    return [
+        each
+        for each in trained.non_topics
+        if not (is_vocabulary_uri(taxonomy[each].uri) or taxonomy[each].code)
+    ]
 
 
 def _pages_short(outcomes: list[JudgedPage], target: float) -> int:

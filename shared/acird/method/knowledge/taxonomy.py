@@ -2,80 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from difflib import get_close_matches
-from enum import IntEnum
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
 from acird.errors import ConflictError, InputError, LimitError, NotFoundError
+from acird.method.knowledge.classes import Class
+from acird.method.knowledge.labels import Languages, Match, label_in
 from acird.method.knowledge.paths import format_path, parse_path
 
+__all__ = ["Class", "Taxonomy", "check_depth", "taxonomy_of"]
+
 _NO_CLASSES = frozenset[int]()
-
-
-@dataclass(frozen=True)
-class Class:
-    """A class of the directory.
-
-    The first of `parents` gives the class its path. `labels` holds its names by language.
-    """
-
-    id: int
-    name: str
-    parents: tuple[int, ...] = ()
-    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    description: str = ""
-    uri: str | None = None
-    code: str | None = None
-    manual_only: bool = False
-    # A manual-only class that a page leaves once it is filed elsewhere.
-    inbox: bool = False
-
-    @property
-    def names(self) -> list[str]:
-        others = (label for labels in self.labels.values() for label in labels)
-        return list(dict.fromkeys([self.name, *others]))
-
-    @property
-    def preferred_labels(self) -> list[str]:
-        """The first label of each language."""
-        return [labels[0] for labels in self.labels.values() if labels]
-
-
-class _Match(IntEnum):
-    """How a level of a path matches a class. The lower wins."""
-
-    NAME = 0
-    PREFERRED_LABEL = 1
-    OTHER_LABEL = 2
-    NOTATION = 3
-
-
-def _spellings(each: Class) -> dict[str, _Match]:
-    """What a path may call the class, in lower case."""
-    preferred = each.preferred_labels
-    if each.code:
-        # Printed schemes tell namesakes apart in this way.
-        preferred += [f"{label} ({each.code})" for label in (each.name, *preferred)]
-    spellings = {}
-    # Not at the top, where a folder named 2024 would land in whichever class has that number.
-    if each.code and each.parents:
-        spellings[each.code.casefold()] = _Match.NOTATION
-    spellings |= {label.casefold(): _Match.OTHER_LABEL for label in each.names}
-    spellings |= {label.casefold(): _Match.PREFERRED_LABEL for label in preferred}
-    spellings[each.name.casefold()] = _Match.NAME
-    return spellings
+_NAMED_CANDIDATES = 10
+_Spelled = dict[str, list[tuple[int, Match]]]
 
 
 class Taxonomy:
-    """An immutable view of all classes. Names of siblings differ by more than letter case."""
+    """An immutable view of all classes. Names of siblings differ by more than letter case.
 
-    def __init__(self, classes: Iterable[Class] = ()) -> None:
+    `former_uris` gives the class that now stands for each URI that no class has any more.
+    """
+
+    def __init__(
+        self, classes: Iterable[Class] = (), former_uris: Mapping[str, int] | None = None
+    ) -> None:
+        self.former_uris = former_uris or {}
         self._classes = {each.id: each for each in classes}
         self._children: dict[int | None, dict[str, int]] = defaultdict(dict)
-        self._spelled: dict[int | None, dict[str, list[tuple[int, _Match]]]] = {}
+        self._spelled: dict[int | None, _Spelled] = {}
         self._lineage: dict[int, frozenset[int]] = {}
         self._paths: dict[int, str] = {}
         self._depths: dict[int, int] = {}
@@ -98,11 +54,40 @@ class Taxonomy:
             raise NotFoundError(f"there is no class with id {class_id}")
         return self._classes[class_id]
 
-    def path(self, class_id: int) -> str:
-        return self._paths[class_id]
+    def name(self, class_id: int, languages: Languages = ()) -> str:
+        """The class's label for a reader of these languages, or else its own name.
 
-    def paths(self, class_ids: Iterable[int]) -> list[str]:
-        return sorted(self._paths[each] for each in class_ids if each in self._paths)
+        A label that could mean a sibling is passed over, so a path that is shown finds its class.
+        """
+        this = self[class_id]
+        label = label_in(this.labels, languages)
+        if label is None or label == this.name:
+            return this.name
+        for parent in this.parents or (None,):
+            if _best(self._children_spelled(parent).get(label.casefold(), [])) != [class_id]:
+                return this.name
+        return label
+
+    def path(self, class_id: int, languages: Languages = ()) -> str:
+        """The class's path, with each level as `name` gives it."""
+        if not languages or not self.languages:
+            return self._paths[class_id]
+        return format_path(self.name(each, languages) for each in self.trail(class_id))
+
+    def paths(self, class_ids: Iterable[int], languages: Languages = ()) -> list[str]:
+        return sorted(self.path(each, languages) for each in class_ids if each in self._paths)
+
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        """The languages in which any class has a label."""
+        return frozenset(tag for each in self._classes.values() for tag in each.labels)
+
+    def trail(self, class_id: int) -> list[int]:
+        """The classes along a class's path, from the top down to itself."""
+        trail = [class_id]
+        while parent := self.first_parent(trail[0]):
+            trail.insert(0, parent)
+        return trail
 
     def depth(self, class_id: int) -> int:
         """Levels down to the class by its longest path; a top class has depth 1."""
@@ -140,8 +125,28 @@ class Taxonomy:
         return found
 
     def is_learned(self, class_id: int) -> bool:
-        """Whether models learn the class: not if it is manual-only, or reached only through such."""
-        return class_id in self._classes and class_id not in self._manual
+        """Whether models learn the class: not if it is deprecated, manual-only, or only under such."""
+        this = self._classes.get(class_id)
+        return this is not None and not this.deprecated and class_id not in self._manual
+
+    def with_uri(self, uri: str) -> int | None:
+        """The class that has this URI, or that took the place of the one that had it."""
+        return self._by_uri.get(uri)
+
+    def called(self, text: str) -> list[int]:
+        """The classes, at any level, that this name, label or notation fits best."""
+        found = self._all_spelled.get(" ".join(text.split()).casefold(), [])
+        current = [each for each in found if not self._classes[each[0]].deprecated]
+        return _best(current or found)
+
+    def only_one(self, reference: str, class_ids: Sequence[int]) -> int:
+        """The one class that was found, or else an error that names the candidates."""
+        if len(class_ids) == 1:
+            return class_ids[0]
+        options = " or ".join(self.paths(class_ids)[:_NAMED_CANDIDATES])
+        if (more := len(class_ids) - _NAMED_CANDIDATES) > 0:
+            options += f" or {more:,} more"
+        raise InputError(f"{reference} could be {options}; give its path")
 
     def find(self, path: str) -> int | None:
         """The class at `path`, which may lead through any parent and be in any language."""
@@ -157,7 +162,8 @@ class Taxonomy:
         found = None
         for name in names:
             if (found := self.child_named(found, name)) is None:
-                by_uri = self._by_uri.get(tuple(names))
+                uri = "/".join(names).removeprefix("<").removesuffix(">")
+                by_uri = self._by_uri_as_path.get(uri.rstrip("/")) if ":" in uri else None
                 return self._follow_labels(names) if by_uri is None else (by_uri, ())
         return found, ()
 
@@ -168,51 +174,74 @@ class Taxonomy:
             return format_path(missing)
         return f"{self._paths[found]}/{format_path(missing)}" if missing else self._paths[found]
 
-    def resolve(self, path: str) -> int:
-        """The class at `path`, or else an error that suggests near ones."""
-        if (found := self.find(path)) is not None:
-            return found
-        name = parse_path(path)[-1].casefold()
-        similar = self.paths(each.id for each in self if name in map(str.casefold, each.names))
-        similar = similar[:3] or get_close_matches(path, self._paths.values(), n=1, cutoff=0.75)
+    def candidates(self, reference: str) -> list[int]:
+        """The classes that a URI, a path, or a lone name, label or notation may mean."""
+        if by_uri := self.with_uri(reference):
+            return [by_uri]
+        names = parse_path(reference)
+        # A top class's label does not beat the name of a class further down.
+        is_path = len(names) > 1 or self.child_named(None, names[0]) or ":" in reference
+        if is_path and (found := self.find(reference)):
+            return [found]
+        return self.called("/".join(names)) or self.called(reference)
+
+    def resolve(self, reference: str) -> int:
+        """The class that `candidates` finds, or else an error that names the likely ones."""
+        if found := self.candidates(reference):
+            return self.only_one(reference, found)
+        similar = self.paths(self.called(parse_path(reference)[-1]))[:3]
+        similar = similar or get_close_matches(reference, self._paths.values(), n=1, cutoff=0.75)
         hint = f"; did you mean {' or '.join(similar)}?" if similar else ""
-        raise NotFoundError(f"there is no class {path}{hint}")
+        raise NotFoundError(f"there is no class {reference}{hint}")
 
     @cached_property
-    def _by_uri(self) -> dict[tuple[str, ...], int]:
-        """Classes by the levels that their URIs fall into when read as paths."""
-        return {tuple(filter(None, each.uri.split("/"))): each.id for each in self if each.uri}
+    def _by_uri(self) -> dict[str, int]:
+        former = {uri: each for uri, each in self.former_uris.items() if each in self}
+        return former | {each.uri: each.id for each in self if each.uri}
+
+    @cached_property
+    def _by_uri_as_path(self) -> dict[str, int]:
+        """Classes by what is left of their URIs when read as paths, which have no empty levels."""
+        return {"/".join(filter(None, uri.split("/"))): each for uri, each in self._by_uri.items()}
+
+    @cached_property
+    def _all_spelled(self) -> _Spelled:
+        return self._by_spelling(self._classes)
 
     def _follow_labels(self, names: Sequence[str]) -> tuple[int | None, Sequence[str]]:
         # Every reading is followed, since a later level may settle what an earlier one meant.
-        readings: dict[int | None, tuple[_Match, ...]] = {None: ()}
+        readings: dict[int | None, tuple[Match, ...]] = {None: ()}
         levels = 0
         for name in names:
-            longer: dict[int | None, tuple[_Match, ...]] = {}
+            longer: dict[int | None, tuple[Match, ...]] = {}
             for parent, matches in readings.items():
                 for child, match in self._children_spelled(parent).get(name.casefold(), ()):
-                    reading = (*matches, match)
-                    longer[child] = min(reading, longer.get(child, reading))
+                    # At the top, a folder named 2024 would land in the class with that number.
+                    if parent or match != Match.NOTATION:
+                        reading = (*matches, match)
+                        longer[child] = min(reading, longer.get(child, reading))
             if not longer:
                 break
             readings = longer
             levels += 1
         best = min(readings.values())
         meant = [each for each, matches in readings.items() if matches == best]
-        if len(meant) > 1:
-            options = " or ".join(self.paths(filter(None, meant))[:3])
-            raise InputError(f"{format_path(names[:levels])} could be {options}; give its path")
-        return meant[0], names[levels:]
+        if not levels:
+            return None, names
+        return self.only_one(format_path(names[:levels]), list(filter(None, meant))), names[levels:]
 
-    def _children_spelled(self, parent: int | None) -> dict[str, list[tuple[int, _Match]]]:
+    def _children_spelled(self, parent: int | None) -> _Spelled:
         # Built on demand: most taxonomies are never asked for a label, and one may hold 40,000.
         if parent not in self._spelled:
-            spelled = defaultdict(list)
-            for child in self._children.get(parent, {}).values():
-                for spelling, match in _spellings(self._classes[child]).items():
-                    spelled[spelling].append((child, match))
-            self._spelled[parent] = spelled
+            self._spelled[parent] = self._by_spelling(self._children.get(parent, {}).values())
         return self._spelled[parent]
+
+    def _by_spelling(self, class_ids: Iterable[int]) -> _Spelled:
+        spelled = defaultdict(list)
+        for class_id in class_ids:
+            for spelling, match in self._classes[class_id].spellings().items():
+                spelled[spelling].append((class_id, match))
+        return spelled
 
     def _parents_first(self) -> list[int]:
         graph = {each.id: each.parents for each in self._classes.values()}
@@ -237,6 +266,11 @@ class Taxonomy:
                 raise ConflictError(f"{place} already has a class named {new.name}")
 
 
+def _best(found: Sequence[tuple[int, Match]]) -> list[int]:
+    best = min((match for _, match in found), default=None)
+    return [class_id for class_id, match in found if match == best]
+
+
 def check_depth(name: str, depth: int) -> None:
     if depth > limits.CLASS_LEVELS:
         raise LimitError(f"{name} is past the limit of {limits.CLASS_LEVELS} levels")
@@ -252,4 +286,4 @@ def taxonomy_of(paths: Iterable[str], base: Taxonomy | None = None) -> Taxonomy:
         for name in missing:
             new = Class(first_id + len(added), name, () if parent is None else (parent,))
             parent = added.setdefault((parent, name.casefold()), new).id
-    return Taxonomy([*base, *added.values()])
+    return Taxonomy([*base, *added.values()], base.former_uris)

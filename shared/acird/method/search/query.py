@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 
 from acird.errors import InputError
-from acird.method.knowledge.paths import parse_path
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import (
     AllOf,
@@ -175,14 +174,10 @@ class _Reader:
         return _all_of(each_word)
 
     def _classes(self, path: str) -> frozenset[int]:
-        """A path, or else any class of that name."""
-        taxonomy = self._taxonomy
+        """A path or URI, or else every class with that name, label or notation."""
         if not path.strip("/ "):
             return frozenset()
-        named = [each.id for each in taxonomy if path.casefold() in map(str.casefold, each.names)]
-        top, *below = parse_path(path)
-        exact = taxonomy.find(path) if below or not named else taxonomy.child_named(None, top)
-        return frozenset().union(*map(taxonomy.subtree, [exact] if exact else named))
+        return frozenset().union(*map(self._taxonomy.subtree, self._taxonomy.candidates(path)))
 
     def _words(self, text: str) -> list[str]:
         if WEB_PREFIX.match(text):

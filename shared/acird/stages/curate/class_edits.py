@@ -26,6 +26,7 @@ from acird.storage.catalog.classes import (
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import pages_in
 from acird.storage.catalog.former_paths import forget_paths, remember_paths
+from acird.storage.catalog.former_uris import Fate
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.listings import placements
 
@@ -101,7 +102,7 @@ def merge_class(system: System, class_id: int, into: str, *, dry_run: bool = Fal
     def edit(db: Connection, taxonomy: Taxonomy) -> int:
         if (target := taxonomy.resolve(into)) == taxonomy[class_id].id:
             raise InputError("a class cannot be merged into itself")
-        merge_classes(db, class_id, target)
+        merge_classes(db, class_id, target, Fate.MERGED)
         return target
 
     return _apply(system, edit, dry_run=dry_run)
@@ -112,7 +113,7 @@ def delete_class(system: System, class_id: int, *, dry_run: bool = False) -> Edi
 
     def edit(db: Connection, taxonomy: Taxonomy) -> int | None:
         parent = next(iter(taxonomy[class_id].parents), None)
-        merge_classes(db, class_id, parent)
+        merge_classes(db, class_id, parent, Fate.DELETED)
         return parent
 
     return _apply(system, edit, dry_run=dry_run)

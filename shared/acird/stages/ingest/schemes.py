@@ -8,6 +8,7 @@ from acird import limits
 from acird.errors import InputError
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.records import ClassRecord
+from acird.method.knowledge.classes import is_vocabulary_uri
 from acird.method.knowledge.paths import clean_name, format_path, parse_path
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 from acird.runtime.class_merge import merge_classes
@@ -20,6 +21,7 @@ from acird.storage.catalog.classes import (
     update_class,
 )
 from acird.storage.catalog.database import Connection
+from acird.storage.catalog.former_uris import Fate
 
 
 @dataclass
@@ -166,8 +168,10 @@ class _Application:
         unused = [label for label in translations if label not in self._names]
         for name in (_name(record).casefold(), *unused):
             found = self._taken.get((next(iter(parents), None), name))
-            if found and found not in self._claimed and not (record.uri and self._old[found].uri):
-                return found
+            if found and found not in self._claimed:
+                uris = (record.uri, self._old[found].uri)
+                if not all(map(is_vocabulary_uri, uris)):
+                    return found
         return None
 
     def _match_label(self, item: ClassItem, parents: tuple[int, ...]) -> bool:
@@ -215,7 +219,7 @@ class _Application:
             successor = self._items[successor].record.replaced_by or ""
         replaced = self._known.get(record.key)
         if replaced and successor in self._ids:
-            merge_classes(self._db, replaced, self._ids[successor])
+            merge_classes(self._db, replaced, self._ids[successor], Fate.REPLACED)
             self._applied.merged += 1
             return
         if replaced:
@@ -238,7 +242,9 @@ def _described(old: Class, record: ClassRecord) -> Class:
         old,
         labels={**old.labels, **record.labels},
         description=record.description.replace("\x00", "") or old.description,
-        uri=record.uri or old.uri,
+        uri=record.uri
+        if record.uri and (is_vocabulary_uri(record.uri) or not old.uri)
+        else old.uri,
         code=record.code or old.code,
         manual_only=old.manual_only if record.manual_only is None else record.manual_only,
         inbox=old.inbox if record.inbox is None else record.inbox,

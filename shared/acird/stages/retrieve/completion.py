@@ -14,7 +14,7 @@ def complete(catalog: Catalog, typed: str, limit: int = 8) -> list[str]:
 
         def load() -> Completer:
             stored = get_part(db, current.state.model or 0, Part.COMPLETIONS)
-            names = {name: 2.0 for each in current.taxonomy for name in each.names}
+            names = {name: 2.0 for each in current.taxonomy for name in each.shown_names}
             keywords = json.loads(stored or "{}")
             return Completer(keywords | {name: 2 + keywords.get(name, 0) for name in names})
 

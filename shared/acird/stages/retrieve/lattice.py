@@ -37,7 +37,7 @@ class ListedPage(PageLink):
 class ClassDetail(ClassSummary):
     description: str
     labels: dict[str, list[str]]
-    uri: str | None
+    uri: str
     code: str | None
     trail: list[ClassSummary]
     other_parents: list[ClassSummary]

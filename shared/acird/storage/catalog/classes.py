@@ -6,9 +6,17 @@ from typing import TypedDict
 
 from sqlalchemy import Connection, delete, func, select, update
 
+from acird.method.knowledge.classes import new_uri
 from acird.method.knowledge.paths import parse_path
 from acird.method.knowledge.taxonomy import Class, Taxonomy, check_depth
 from acird.storage.catalog.bulk import among, upsert
+from acird.storage.catalog.former_uris import (
+    Fate,
+    FormerUri,
+    get_former_uris,
+    pass_on_uris,
+    remember_uris,
+)
 from acird.storage.catalog.state import new_stamp, set_state
 from acird.storage.catalog.tables import class_parents, class_successors, classes
 
@@ -21,10 +29,14 @@ class ClassFields(TypedDict, total=False):
     name: str
     labels: Mapping[str, Sequence[str]]
     description: str
-    uri: str | None
+    uri: str
     code: str | None
     manual_only: bool
     inbox: bool
+    hidden_labels: Sequence[str]
+    deprecated: bool
+    split_into: Sequence[str]
+    edited_fields: Sequence[str]
 
 
 def load_taxonomy(db: Connection) -> Taxonomy:
@@ -36,14 +48,18 @@ def load_taxonomy(db: Connection) -> Taxonomy:
         rows[row[0]] = row
         if parent_id is not None:
             parents[row[0]].append(parent_id)
-    return Taxonomy(
+    stored = (
         Class(class_id, name, tuple(parents[class_id]), *facts)
         for class_id, name, *facts in rows.values()
     )
+    former = get_former_uris(db).items()
+    return Taxonomy(stored, {uri: each.successor_id for uri, each in former if each.successor_id})
 
 
 def create_class(db: Connection, fields: ClassFields, parents: Sequence[int]) -> int:
-    class_id: int = db.execute(_CREATE, fields).scalar_one()
+    """Store a class. One that comes without a URI gets one, which it keeps through every edit."""
+    row = {**fields, "uri": fields.get("uri") or new_uri()}
+    class_id: int = db.execute(_CREATE, row).scalar_one()
     _link_parents(db, class_id, parents)
     return class_id
 
@@ -57,9 +73,11 @@ def set_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None:
     _link_parents(db, class_id, parents)
 
 
-def delete_class(db: Connection, class_id: int, successor: int | None) -> None:
+def delete_class(db: Connection, class_id: int, successor: int | None, fate: Fate) -> None:
     """Remove a class, and remember which one took its pages."""
-    db.execute(delete(classes).where(classes.c.id == class_id))
+    removal = delete(classes).where(classes.c.id == class_id).returning(classes.c.uri)
+    remember_uris(db, {db.execute(removal).scalar_one(): FormerUri(successor, fate)})
+    pass_on_uris(db, class_id, successor)
     earlier = update(class_successors).where(class_successors.c.successor_id == class_id)
     db.execute(earlier.values(successor_id=successor))
     upsert(db, class_successors, [{"class_id": class_id, "successor_id": successor}])

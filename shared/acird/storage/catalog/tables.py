@@ -83,6 +83,10 @@ classes = _numbered(
     Column("code", Text),
     _required("manual_only", Boolean, False),
     _required("inbox", Boolean, False),
+    _required("hidden_labels", JSON, list),
+    _required("deprecated", Boolean, False),
+    _required("split_into", JSON, list),
+    _required("edited_fields", JSON, list),
 )
 
 # Where each merged or deleted class's pages went. A deleted top class has no successor.

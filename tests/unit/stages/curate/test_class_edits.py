@@ -48,7 +48,7 @@ def test_a_path_may_be_typed_loosely_and_a_wrong_one_gets_a_hint(system):
         system.catalog, "Arts/Film"
     )
     with pytest.raises(NotFoundError, match="did you mean Media/Radio"):
-        resolve_class(system.catalog, "Radio")
+        resolve_class(system.catalog, "Arts/Radio")
 
 
 def test_filings_follow_a_rename_and_a_move(system):

@@ -1,0 +1,49 @@
+"""A class's labels: which one a reader sees, and how well a spelling matches."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+
+# By language tag, in lower case. The first of each language is its preferred label.
+Labels = Mapping[str, Sequence[str]]
+# A reader's language tags, in lower case, the most wanted first.
+Languages = tuple[str, ...]
+NO_LANGUAGE = "und"
+
+_TRADITIONAL = {"hant", "tw", "hk", "mo"}
+
+
+class Match(IntEnum):
+    """How a spelling matches a class. The lower wins."""
+
+    NAME = 0
+    PREFERRED_LABEL = 1
+    OTHER_LABEL = 2
+    NOTATION = 3
+
+
+def label_in(labels: Labels, languages: Languages) -> str | None:
+    """The preferred label in the first of these languages that has one. `en-gb` will do for `en`."""
+    for wanted in languages:
+        near = [tag for tag, own in labels.items() if own and _base(tag) == _base(wanted)]
+        if near:
+            return labels[min(near, key=lambda tag: _distance(tag, wanted))][0]
+    return None
+
+
+def language_tags(given: Iterable[str]) -> Languages:
+    """Tags as people write them, such as `pt_BR`, in the form that labels have."""
+    return tuple(dict.fromkeys(tag.strip().lower().replace("_", "-") for tag in given if tag))
+
+
+def is_traditional_chinese(tag: str) -> bool:
+    base, *rest = tag.split("-")
+    return base == "zh" and "hans" not in rest and not _TRADITIONAL.isdisjoint(rest)
+
+
+def _base(tag: str) -> str:
+    return tag.partition("-")[0]
+
+
+def _distance(tag: str, wanted: str) -> tuple[bool, bool, int]:
+    other_script = is_traditional_chinese(tag) != is_traditional_chinese(wanted)
+    return tag != wanted, other_script, len(tag)
