@@ -1,6 +1,8 @@
 """The stated limits. docs/settings.md lists them for users."""
 
 PAGE_BYTES = 10_000_000
+# The sitemap protocol's 50 MB, after decompression.
+SITEMAP_BYTES = 52_428_800
 FETCH_SECONDS = 30
 REDIRECTS = 10
 # What one page's scripts may load, and how long that may take at the pace of their hosts.

@@ -16,6 +16,11 @@ _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.
 _FRONT_PAGE = re.compile(r"[^/?]+(?:/(?:home|[a-z]{2}-[a-zA-Z]{2,4}|en|de|es|fr|ja|zh))?\?")
 _CREDENTIALS = re.compile(r"^(https?://)[^/?#]*@", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_REFERENCE = re.compile(r"([a-z][a-z0-9+.-]*:)?(//[^/?#]*)?([^?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+_ESCAPED_DOTS = re.compile(r"(?<![^/])(?:\.|%2e){1,2}(?![^/])", re.IGNORECASE)
+# What browsers send as it is, besides letters, digits and `_.-~`.
+_SAFE_IN_PATH = "!$%&'()*+,/:;=@[]|"
+_SAFE_AFTER_PATH = _SAFE_IN_PATH + "?#^`{}"
 _BROWSER_SCHEMES = frozenset(
     "about blob chrome chrome-extension data edge javascript moz-extension place vbscript "
     "view-source".split()
@@ -75,6 +80,32 @@ def normalise(url: str) -> str:
     fragment = parsed.raw_fragment and quote(unquote(parsed.raw_fragment))
     origin = f"{parsed.scheme}://{parsed.host_port_subcomponent}"
     return origin + parsed.raw_path + ("?" + query if query else "") + (fragment and "#" + fragment)
+
+
+def as_requested(address: str, base: URL | None = None) -> URL:
+    """The address to send: as it was given, but for the bytes that no request may hold.
+
+    Servers may tell `%27` from an apostrophe, so no escape is undone. Bytes that are not UTF-8, as
+    in a header, come as surrogates. Raises ValueError for an address that is not valid.
+    """
+    scheme, host, path, rest = _REFERENCE.findall(address.strip(" \t"))[0]
+    path = quote(path, _SAFE_IN_PATH, errors="surrogateescape")
+    path = _ESCAPED_DOTS.sub(lambda dots: unquote(dots[0]), path)
+    rest = quote(rest, _SAFE_AFTER_PATH, errors="surrogateescape")
+    if base is None or scheme:
+        base = URL(scheme + host)
+    elif host:
+        base = URL(f"{base.scheme}:{host}")
+    if not base.raw_host:
+        return base
+    if not path:
+        path = base.raw_path or "/"
+        if base.raw_query_string and not rest.startswith("?"):
+            rest = f"?{base.raw_query_string}{rest}"
+    elif not path.startswith("/"):
+        path = f"{base.raw_path.rpartition('/')[0]}/{path}"
+    # Joining resolves `..`, but it undoes the escapes of the base's path, so it starts at the root.
+    return base.with_path("/").join(URL(f".{path}{rest}", encoded=True))
 
 
 def page_key(url: str) -> str:

@@ -78,7 +78,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         own = {"Content-Type": "text/html" + "; charset=utf-8" * isinstance(answer.body, str)}
         own |= {"Content-Length": len(body)} if isinstance(body, bytes) else {}
-        self.send_response(answer.status)
+        own["Date"] = self.date_time_string()
+        self.send_response_only(answer.status)
         for name, value in (own | answer.headers).items():
             self.send_header(name, value)
         self.end_headers()

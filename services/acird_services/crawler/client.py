@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 import ssl
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
@@ -16,14 +16,19 @@ from multidict import CIMultiDict, CIMultiDictProxy
 from yarl import URL
 
 from acird import limits
+from acird.logs import log
 from acird.settings import Settings
 from acird.storage.catalog.page_values import LinkState
+from acird.urls import shown
+from acird_services.crawler.bodies import BodyReader
 from acird_services.crawler.failures import SOON, FetchError
 from acird_services.crawler.guard import Guard, GuardedResolver, is_private
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 # Some sites' security policies and cookies pass aiohttp's default of 8 kB.
 _LONGEST_HEADER = 65_536
+# Scheme, host and port.
+_Origin = tuple[str, str | None, int | None]
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,6 @@ class Response:
     status: int
     reason: str
     headers: CIMultiDictProxy[str]
-    cookies: dict[str, str]
     body: bytes
     is_cut: bool
     is_inside: bool = False
@@ -58,6 +62,7 @@ class Client:
     def __init__(self, settings: Settings, resolver: AbstractResolver | None = None) -> None:
         self._settings, self._guard = settings, Guard(settings.allow_hosts)
         self._given_resolver = resolver
+        self._own_headers = _headers_by_origin(settings)
         self._for_strangers: Client | None = None
         names = resolver or aiohttp.ThreadedResolver()
         self._resolver = GuardedResolver(self._guard, names)
@@ -91,32 +96,26 @@ class Client:
         return self._for_strangers
 
     async def get(
-        self,
-        url: URL,
-        headers: Mapping[str, str],
-        seconds: float,
-        most_bytes: Callable[[aiohttp.ClientResponse], int],
+        self, url: URL, headers: Mapping[str, str], seconds: float, read: BodyReader
     ) -> Response:
-        """Send one GET, following no redirect. `most_bytes` says how much of the body to read."""
+        """Send one GET, following no redirect."""
         try:
             async with asyncio.timeout(seconds):
                 behind_proxy = await self._check(url)
-                sent, own_headers = CIMultiDict(headers), self._own_headers(url)
-                sent.update(own_headers)
+                own_headers = self._own_headers.get(_origin(url), {})
+                sent = _joined(headers, own_headers)
                 async with self._session.get(
                     url, headers=sent, allow_redirects=False, proxy=self._proxy
                 ) as reply:
-                    body, is_cut = await _read(reply, most_bytes(reply))
-                    cookies = {name: cookie.coded_value for name, cookie in reply.cookies.items()}
+                    body = await read(reply)
                     peer = behind_proxy if self._proxy else cast("_Reply", reply).peer
                     return Response(
                         url,
                         reply.status,
                         reply.reason or "",
                         reply.headers,
-                        cookies,
-                        body,
-                        is_cut,
+                        body.content,
+                        body.is_cut,
                         is_inside=bool(own_headers or (peer and is_private(peer))),
                     )
         except TimeoutError:
@@ -141,21 +140,37 @@ class Client:
                 return found[0]["host"] if found else None
         return None
 
-    def _own_headers(self, url: URL) -> dict[str, str]:
-        """Find the operator's headers for this host, so that none follows a redirect to another."""
-        by_host = {host.lower(): headers for host, headers in self._settings.host_headers.items()}
-        found = by_host.get(str(url.origin())) or by_host.get(url.host_port_subcomponent or "", {})
-        return {name: value.get_secret_value() for name, value in found.items()}
+
+def _headers_by_origin(settings: Settings) -> dict[_Origin, dict[str, str]]:
+    """Read ACIRD_HOST_HEADERS. They may be secrets, so a key without a scheme means https."""
+    by_origin = {}
+    for key, headers in settings.host_headers.items():
+        try:
+            url = URL(key if "://" in key else f"https://{key}")
+            if url.path != "/":
+                raise ValueError("it has a path")
+            by_origin[_origin(url)] = {
+                name: value.get_secret_value() for name, value in headers.items()
+            }
+        except ValueError as error:
+            log.warning(
+                f"ACIRD_HOST_HEADERS: {shown(key)} is ignored, since it is no host: {error}"
+            )
+    return by_origin
 
 
-async def _read(reply: aiohttp.ClientResponse, most_bytes: int) -> tuple[bytes, bool]:
-    """Read up to `most_bytes` of the body, and say whether there was more."""
-    if not most_bytes:
-        return b"", False
-    body = bytearray()
-    while len(body) <= most_bytes and (chunk := await reply.content.read(2**16)):
-        body += chunk
-    return bytes(body[:most_bytes]), len(body) > most_bytes
+def _origin(url: URL) -> _Origin:
+    return url.scheme, url.raw_host, url.port
+
+
+def _joined(headers: Mapping[str, str], own_headers: Mapping[str, str]) -> CIMultiDict[str]:
+    """Put the operator's headers in place of a request's, but keep the cookies of both."""
+    joined = CIMultiDict(headers)
+    cookie = joined.get("cookie")
+    joined.update(own_headers)
+    if cookie and joined["cookie"] != cookie:
+        joined["cookie"] += f"; {cookie}"
+    return joined
 
 
 def _explain(error: Exception, url: URL) -> FetchError:

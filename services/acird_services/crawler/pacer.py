@@ -93,7 +93,8 @@ class Pacer:
                 del self._hosts[host]
 
     async def hold(self, host: str, seconds: float) -> None:
-        await self._hold((host, seconds))
+        if seconds:
+            await self._hold((host, seconds))
 
     @asynccontextmanager
     async def turn(self, host: str, priority: Priority, *, may_leave: bool) -> AsyncIterator[None]:

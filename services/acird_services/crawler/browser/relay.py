@@ -68,7 +68,7 @@ class Relay:
     ) -> None:
         self._fetcher, self._scripts, self._page, self._shell = fetcher, scripts, page, shell
         self._priority, self._asked_at = priority, asked_at
-        self._url = URL(page.url)
+        self._url = URL(page.url, encoded=True)
         self._turns = asyncio.Semaphore(_REQUESTS_AT_ONCE)
         self._requests = self._bytes = 0
         self._answered: Counter[URL] = Counter()
@@ -109,9 +109,9 @@ class Relay:
         self._count_request()
         headers = [("Content-Security-Policy", PAGE_POLICY)]
         if self._requests == 1:
-            cookies = self._page.cookies.items()
-            headers += [("Set-Cookie", f"{name}={value}; Path=/") for name, value in cookies]
-        elif URL(question.url).with_fragment(None) != self._url.with_user(None):
+            cookies = self._page.cookie_header.split("; ")
+            headers += [("Set-Cookie", f"{each}; Path=/") for each in cookies if each]
+        elif URL(question.url).with_fragment(None) != URL(self.start_url).with_fragment(None):
             self.departure = question.url
             return Answer(204, [])
         self.answered_at = time.monotonic()

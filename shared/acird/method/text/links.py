@@ -7,7 +7,10 @@ from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 
-_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"\s*(\d{1,2})(?:\.[\d.]*)?(?:\s*[;,]|\s)\s*+(?:url\s*=\s*)?+(?:'([^']*)|\"([^\"]*)|(.*))",
+    re.IGNORECASE | re.DOTALL,
+)
 # A later refresh reloads a page that is meant to be read. A chosen bound.
 _PROMPT_REFRESH_SECONDS = 10
 # A fragment such as `#/tax` or `#!tax` names a view of an app, and not a place in a page.
@@ -71,11 +74,19 @@ def canonical_address(tree: LexborHTMLParser, url: str) -> str | None:
 def refresh_address(tree: LexborHTMLParser, url: str) -> str | None:
     """Where the page sends its reader at once, if anywhere else."""
     meta = tree.css_first("meta[http-equiv=refresh i][content]:not(noscript meta)")
-    found = meta and _REFRESH.match(meta.attributes["content"] or "")
-    if not found or len(found[1]) > 2 or int(found[1]) > _PROMPT_REFRESH_SECONDS:
+    reference = refresh_reference(meta.attributes["content"] or "") if meta else None
+    if not reference:
         return None
-    target = resolve(base_address(tree, url), found[2])
+    target = resolve(base_address(tree, url), reference)
     return None if target == urldefrag(url).url else target
+
+
+def refresh_reference(instruction: str) -> str | None:
+    """The address in a Refresh header or tag, such as `0; url=/next`, if it is gone to at once."""
+    found = _REFRESH.match(instruction)
+    if not found or int(found[1]) > _PROMPT_REFRESH_SECONDS:
+        return None
+    return found[2] or found[3] or found[4] or None
 
 
 def robot_directives(tree: LexborHTMLParser | None, header: str) -> set[str]:

@@ -14,6 +14,7 @@ from acird.stages.ingest.intake import submit_urls
 from tests.support.commands import eventually
 from tests.support.crawling import change_settings, crawl, crawlers, wait_for, where
 from tests.support.documents import pdf_of
+from tests.support.fetcher import fetch
 from tests.support.sites import Answer, redirect
 
 
@@ -206,9 +207,7 @@ def test_a_dripping_body_stops_at_the_time_limit(system, site, monkeypatch):
 def test_a_hosts_own_headers_do_not_follow_a_redirect(system, site, make_site):
     other = make_site()
     site["/p"], other["/q"] = redirect(other / "q"), "elsewhere"
-    change_settings(
-        system, host_headers={f"127.0.0.1:{site.port}": {"Authorization": "Bearer inside"}}
-    )
+    change_settings(system, host_headers={site.url: {"Authorization": "Bearer inside"}})
     assert crawl(system, site / "p").done == 1
     assert {visit.headers.get("authorization") for visit in site.visits} == {"Bearer inside"}
     assert {visit.headers.get("authorization") for visit in other.visits} == {None}
@@ -233,3 +232,27 @@ def test_a_proxy_carries_requests_but_does_not_lift_the_guard(system, site):
     )
     assert (submission.done, "ACIRD_ALLOW_HOSTS" in causes(submission)) == (1, True)
     assert not any("near" in path for path in site.paths())
+
+
+@pytest.mark.parametrize(
+    ("key", "schemes"),
+    [
+        ("Wiki.test:{}", ["https"]),
+        ("https://wiki.test:{}/", ["https"]),
+        ("http://wiki.test:{}", ["http"]),
+    ],
+)
+def test_a_hosts_headers_go_unencrypted_only_if_their_key_says_so(
+    system, make_site, tmp_path, key, schemes
+):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("wiki.test").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    sites = {"http": make_site(), "https": make_site(tls=context)}
+    headers = {key.format(site.port): {"X-Key": "secret"} for site in sites.values()}
+    change_settings(system, crawl_ca_file=tmp_path / "ca.pem", host_headers=headers)
+    for scheme, site in sites.items():
+        fetch(system, f"{scheme}://wiki.test:{site.port}/p", names={"wiki.test": "127.0.0.1"})
+    assert [
+        scheme for scheme, site in sites.items() if "x-key" in site.visits[-1].headers
+    ] == schemes
