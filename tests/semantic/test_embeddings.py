@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 
-from acird import Directory
 from acird.errors import AcirdError
 from acird.method.semantic.embedder import Embedder
 from acird.method.semantic.model_files import find_model
@@ -13,15 +12,6 @@ from acird.stages.curate.class_edits import create_class
 from tests.support.pages import SUBJECTS, filed_pages, new_page, texts
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
-
-
-@pytest.fixture
-def reopen(tmp_path, monkeypatch):
-    def with_model(name):
-        monkeypatch.setenv("ACIRD_EMBEDDING_MODEL", str(name))
-        return Directory(tmp_path / "data")
-
-    return with_model
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ _POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 15
 _REST_PER_COUNT = 60
 _UPKEEP_SECONDS = 5
 _SERVICES = {QueueName.FETCH: "crawler", QueueName.PARSE: "parser", QueueName.LEARN: "miner"}
-_AFTERWORK = [Kind.SURVEY, Kind.REFILE, Kind.RESCAN, Kind.INDEX, Kind.KEYWORDS]
+_AFTERWORK = [Kind.SURVEY, Kind.REFILE, Kind.RESCAN, Kind.EMBED, Kind.INDEX, Kind.KEYWORDS]
 
 
 class Waiter:

@@ -1,10 +1,12 @@
-"""Pages' embeddings: made once by the parser, and stored with the model's identity."""
+"""Pages' embeddings: made once by a job of the parser, and stored with the model's identity."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from acird.storage.catalog.analyses import get_embeddings, get_texts
+from acird.storage.catalog.analyses import get_doubted_runs, get_texts, sized_batches
 from acird.storage.catalog.database import Connection
+from acird.storage.catalog.embeddings import get_embeddings
+from acird.storage.catalog.page_values import StoredPage
 from acird.storage.catalog.pages import get_pages
 
 if TYPE_CHECKING:
@@ -16,15 +18,19 @@ def identity_of(embedder: "Embedder | None") -> str:
     return embedder.identity if embedder else ""
 
 
+def vector_of(packed: bytes) -> "Array":
+    import numpy as np
+
+    return np.frombuffer(packed, np.float16)
+
+
 def stored_embeddings(
     embedder: "Embedder | None", db: Connection, page_ids: Collection[int]
 ) -> "dict[int, Array]":
     if not embedder:
         return {}
-    import numpy as np
-
     stored = get_embeddings(db, page_ids, embedder.identity)
-    return {page_id: np.frombuffer(packed, np.float16) for page_id, packed in stored.items()}
+    return {page_id: vector_of(packed) for page_id, packed in stored.items()}
 
 
 def all_embeddings(
@@ -33,10 +39,22 @@ def all_embeddings(
     """The stored embeddings, and new ones of pages that the parser has yet to embed."""
     found = stored_embeddings(embedder, db, page_ids)
     if embedder and (missing := set(page_ids) - found.keys()):
-        pages = get_pages(db, missing)
-        for page_id, text in get_texts(db, pages.keys()).items():
-            found[page_id] = embedder.embed_page(pages[page_id].title, text)
+        found.update(embed_stored(embedder, db, get_pages(db, missing)))
     return found
+
+
+def embed_stored(
+    embedder: "Embedder", db: Connection, pages: Mapping[int, StoredPage]
+) -> "Iterator[tuple[int, Array]]":
+    """Embed analysed pages one by one. Of a page in doubt, only people's own words are read."""
+    for ids in sized_batches(db, list(pages)):
+        doubted = get_doubted_runs(db, ids)
+        for page_id, text in get_texts(db, ids).items():
+            page = pages[page_id]
+            if page_id in doubted:
+                yield page_id, embedder.embed_page(page.given_title, page.description)
+            else:
+                yield page_id, embedder.embed_page(page.title, text)
 
 
 def query_cosines(

@@ -9,6 +9,7 @@ from acird.runtime.index_pages import from_catalog
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.embeddings import refresh_sketch_blocks
 from acird.storage.catalog.job_kinds import Job, Kind, Priority
 from acird.storage.catalog.models import THESAURUS, get_grades, published_models
 from acird.storage.catalog.pages import mark_indexed, mark_none_indexed
@@ -41,6 +42,7 @@ def index_stored(catalog: Catalog, index: Index, page_ids: Sequence[int]) -> Non
 
 def record_written(db: Connection, pages: Sequence[IndexedPage]) -> None:
     mark_indexed(db, {page.id: page.revision for page in pages})
+    refresh_sketch_blocks(db, [page.id for page in pages])
 
 
 def index_keywords(catalog: Catalog, index: Index, version: int) -> None:

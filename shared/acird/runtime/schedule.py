@@ -33,6 +33,12 @@ def request_refiling(db: Connection, taxonomy: Taxonomy) -> None:
     jobs.enqueue(db, Kind.REFILE, ranges, Priority.BACKGROUND)
 
 
+def request_embedding(db: Connection, page_ids: Iterable[int], priority: Priority) -> None:
+    """Embed pages after all others are searchable by their words, unless a person is waiting."""
+    turn = Priority.URGENT if priority is Priority.URGENT else Priority.BACKGROUND
+    jobs.enqueue(db, Kind.EMBED, page_ids, turn)
+
+
 def request_survey(db: Connection) -> None:
     jobs.enqueue(db, Kind.SURVEY, [0], Priority.BACKGROUND)
 

@@ -69,7 +69,7 @@ def _import(
         with progress_bars() as bars:
             _read_files(importer, files, bars)
         return importer.report, None, None
-    kinds = [Kind.PARSE, Kind.INDEX]
+    kinds = [Kind.PARSE, Kind.EMBED, Kind.INDEX]
     if options.fetch:
         kinds.append(Kind.FETCH)
     with working(system, *(kind.queue for kind in kinds)) as wait:

@@ -1,5 +1,6 @@
 """Turn text into a vector, on the CPU."""
 
+from functools import cached_property
 from importlib.util import find_spec
 
 import numpy as np
@@ -9,9 +10,28 @@ from acird.method.arrays import Array
 from acird.method.semantic.model_files import find_model
 
 # A chosen bound: about as much text as the model's tokens can hold.
-_LEAD_CHARACTERS = 1_000
+_LEAD_CHARACTERS = 2_000
 # Text with this share of unknown tokens cannot be read. Set by judgement.
 _MOST_UNKNOWN_SHARE = 0.25
+# Texts with nothing in common. Sketches depend on them: with a change, raise `IDENTITY_VERSION`.
+_UNRELATED = (
+    "Knead the dough and let it rise overnight",
+    "The court rejected the appeal on Tuesday",
+    "A comet's tail points away from the sun",
+    "Interest rates and the price of bonds",
+    "How to install the printer's driver",
+    "She scored twice in the second half",
+    "Symptoms include a fever and a dry cough",
+    "A sonata for violin and piano",
+    "Ferries leave the harbour every hour",
+    "The dynasty ruled for three centuries",
+    "Prune the roses in early spring",
+    "Every bounded sequence has a limit point",
+    "Wool jackets in all sizes, now on sale",
+    "Pupils sit their exams in June",
+    "Wolves hunt in packs across the tundra",
+    "The bridge rests on steel girders",
+)
 
 
 class Embedder:
@@ -57,6 +77,17 @@ class Embedder:
         if not self._can_read(text):
             return self._nothing
         return self._embed(self._files.query_prefix + text)
+
+    @cached_property
+    def centre(self) -> Array:
+        """What all of this model's embeddings share. In some models that is most of each."""
+        embeddings = [self._embed(self._files.page_prefix + text) for text in _UNRELATED]
+        centre: Array = np.array(embeddings, np.float32).mean(axis=0)
+        return centre
+
+    def sketch(self, embedding: Array) -> bytes:
+        """A bit for each dimension: whether it lies above the centre. Unread text has no sketch."""
+        return np.packbits(embedding > self.centre).tobytes() if embedding.any() else b""
 
     def _can_read(self, text: str) -> bool:
         """Whether most of the text is in the model's vocabulary."""

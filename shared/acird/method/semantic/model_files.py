@@ -13,9 +13,11 @@ from typing import Any
 
 from acird.errors import AcirdError
 
+# Raising this has every page embedded again.
+IDENTITY_VERSION = 2
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 # Most sentence models are trained on no more, and time grows faster than length. A chosen bound.
-_MOST_TOKENS = 128
+_MOST_TOKENS = 256
 # The weights are told apart by three samples of this size, which is quicker than reading them all.
 _SAMPLED_BYTES = 2**20
 _TOKENIZER = "tokenizer.json"
@@ -43,7 +45,8 @@ class ModelFiles:
     @property
     def identity(self) -> str:
         """A digest that is the same for the same model, wherever it is kept."""
-        digest = hashlib.sha256(repr((self.pooling, self.page_prefix, self.most_tokens)).encode())
+        usage = (IDENTITY_VERSION, self.pooling, self.page_prefix, self.most_tokens)
+        digest = hashlib.sha256(repr(usage).encode())
         for path in (self.weights, *self.data_files):
             with path.open("rb") as weights:
                 size = weights.seek(0, 2)

@@ -117,7 +117,7 @@ def all_ids_of(catalog: Catalog, name: str) -> list[int]:
 
 
 def _hide(db: Connection, taxonomy: Taxonomy, page_ids: Collection[int]) -> None:
-    jobs.remove_jobs(db, [Kind.FETCH, Kind.PARSE], page_ids)
+    jobs.remove_jobs(db, [Kind.FETCH, Kind.PARSE, Kind.EMBED], page_ids)
     trash.move_to_trash(db, page_ids)
     changed = regroup(db, trash.get_deleted(db, page_ids).values()).union(page_ids)
     settle(db, taxonomy, changed.difference(page_ids), {})

@@ -7,6 +7,7 @@ from acird.runtime.fresh_index import follow_up
 from acird.runtime.index_sync import INDEX_HANDLERS
 from acird.runtime.system import System
 from acird.runtime.worker import Handlers, work_here
+from acird.stages.parse.embed_job import embed_pages
 from acird.stages.parse.parse_job import parse_pages
 from acird.stages.parse.revisits import refile_pages, rescan_pages
 from acird.stages.parse.surveys import survey_waiting_pages
@@ -14,6 +15,7 @@ from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 
 PARSE_HANDLERS: Handlers = {
     Kind.PARSE: parse_pages,
+    Kind.EMBED: embed_pages,
     Kind.SURVEY: survey_waiting_pages,
     Kind.REFILE: refile_pages,
     Kind.RESCAN: rescan_pages,
@@ -25,5 +27,6 @@ def parse_now(system: System) -> None:
     """Read the pages that a person has just changed, without waiting for a worker."""
     # The jobs are stored, so if the index is down a worker does them when it is back.
     with suppress(BackendDownError):
-        work_here(system, QueueName.PARSE, {Kind.PARSE: parse_pages}, Priority.URGENT)
+        handlers: Handlers = {Kind.PARSE: parse_pages, Kind.EMBED: embed_pages}
+        work_here(system, QueueName.PARSE, handlers, Priority.URGENT)
     follow_up(system)

@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.duplicates import regroup
-from acird.runtime.embeddings import identity_of, stored_embeddings
+from acird.runtime.embeddings import identity_of, vector_of
 from acird.runtime.filing_rules import is_filed_by_people
 from acird.runtime.index_pages import indexed_pages
 from acird.runtime.index_sync import index_stored, record_written
 from acird.runtime.placement import settle
-from acird.runtime.schedule import note_arrivals, request_learning
+from acird.runtime.schedule import note_arrivals, request_embedding, request_learning
 from acird.runtime.suggestions import PageText, suggest
 from acird.runtime.system import System
 from acird.stages.parse.canonicals import follow_canonicals
@@ -24,7 +23,6 @@ from acird.storage.catalog.analyses import (
     delete_analyses,
     store_analyses,
 )
-from acird.storage.catalog.compression import decompress
 from acird.storage.catalog.contents import (
     contents_of,
     drop_unused_contents,
@@ -33,6 +31,7 @@ from acird.storage.catalog.contents import (
 )
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import delete_downloads, get_downloads
+from acird.storage.catalog.embeddings import StoredEmbedding, get_stored_embeddings
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, Kind, Priority
 from acird.storage.catalog.lexicon import note_languages, outdate_lexicon
@@ -40,11 +39,6 @@ from acird.storage.catalog.page_values import StoredPage
 from acird.storage.catalog.pages import get_pages, raise_revisions, update_pages
 from acird.storage.catalog.state import State, set_state
 from acird.storage.catalog.submissions import Frontier, get_frontiers, mark_expanded
-
-if TYPE_CHECKING:
-    from acird.method.arrays import Array
-    from acird.method.semantic.embedder import Embedder
-
 
 # Small downloads can hold much text or take long, so a batch ends early at either of these.
 _HELD_CHARACTERS = 10 * BATCH_BYTES
@@ -60,7 +54,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         downloads = get_downloads(db, ids)
         filings = get_filings(db, ids)
         frontiers = get_frontiers(db, ids)
-        embeddings = stored_embeddings(system.embedder, db, ids)
+        embeddings = get_stored_embeddings(db, ids, identity_of(system.embedder))
 
     linked = {frontier.page_id for frontier in frontiers if frontier.depth > 0}
     to_read = (
@@ -77,14 +71,16 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         with catalog.write() as db:
             leases.release(db, put_back)
         batch = [job for job in batch if job not in put_back]
-    if system.embedder:
-        _embed(system.embedder, ready, embeddings)
+    # These are searchable by their words first. The embed job then files them.
+    to_embed = _keep_embeddings(ready, embeddings) if system.embedder else set()
     # Without a model, nothing would look at the words.
     has_model = current.state.model is not None
     unfiled = (
         PageText(each.page.url, each.page.site, each.runs() if has_model else [], each.embedding, i)
         for i, each in ready.items()
-        if each.analysis and not is_filed_by_people(filings[i], current.taxonomy)
+        if each.analysis
+        and i not in to_embed
+        and not is_filed_by_people(filings[i], current.taxonomy)
     )
     verdicts = suggest(system.catalog, system.embedder, current, unfiled, filings)
 
@@ -101,6 +97,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         _record_failures(db, held, ready)
         shells = [page_id for page_id, each in ready.items() if each.reading.needs_browser]
         jobs.enqueue(db, Kind.FETCH, shells, batch[0].priority, payload={"render": True})
+        request_embedding(db, to_embed & ready.keys(), batch[0].priority)
         if latest.state.embedder not in ("", identity_of(system.embedder)):
             # The next process that has that model will look for the pages that lack it.
             set_state(db, embedder="")
@@ -137,21 +134,16 @@ def _take_some(prepared: Iterable[Ready]) -> dict[int, Ready]:
     return ready
 
 
-def _embed(embedder: "Embedder", ready: Mapping[int, Ready], stored: "dict[int, Array]") -> None:
-    """Embed each page, unless it reads as it did and has an embedding already."""
+def _keep_embeddings(ready: Mapping[int, Ready], stored: Mapping[int, StoredEmbedding]) -> set[int]:
+    """Let each page that reads as it did keep its embedding. Returns those that need a new one."""
+    to_embed = set()
     for page_id, each in ready.items():
-        if not each.analysis:
-            continue
-        if page_id in stored and not each.reads_otherwise:
-            each.embedding = stored[page_id]
-        elif each.analysis.doubted_runs:
-            each.embedding = embedder.embed_page(each.page.given_title, each.page.description)
-        else:
-            text = decompress(each.analysis.text)
-            each.embedding = embedder.embed_page(each.reading.changes["title"], text)
-        each.analysis = each.analysis._replace(
-            embedder=embedder.identity, embedding=each.embedding.tobytes()
-        )
+        if each.analysis and page_id in stored and not each.reads_otherwise:
+            each.embedding = vector_of(stored[page_id].embedding)
+            each.analysis = each.analysis._replace(**stored[page_id]._asdict())
+        elif each.analysis:
+            to_embed.add(page_id)
+    return to_embed
 
 
 def _store(

@@ -65,12 +65,5 @@ def get_texts(db: Connection, page_ids: Collection[int]) -> dict[int, str]:
     return dict(db.execute(_TEXTS, {"among": list(page_ids)}).all())
 
 
-def get_embeddings(db: Connection, page_ids: Collection[int], embedder: str) -> dict[int, bytes]:
-    query = select(analyses.c.page_id, analyses.c.embedding).where(
-        among(analyses.c.page_id, page_ids), analyses.c.embedder == embedder
-    )
-    return dict(db.execute(query).all())
-
-
 def get_tag_counts(db: Connection, page_id: int) -> dict[str, int]:
     return db.scalar(select(analyses.c.tag_counts).where(analyses.c.page_id == page_id)) or {}

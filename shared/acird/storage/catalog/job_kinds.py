@@ -22,6 +22,7 @@ class Kind(StrEnum):
     FETCH = "fetch"
     PARSE = "parse"
     INDEX = "index"
+    EMBED = "embed"
     KEYWORDS = "keywords"
     SURVEY = "survey"
     REFILE = "refile"
@@ -39,7 +40,7 @@ class Kind(StrEnum):
 
 
 # The subject of these is a page id, and they are handled in batches. The others run alone.
-PAGE_KINDS = (Kind.FETCH, Kind.PARSE, Kind.INDEX)
+PAGE_KINDS = (Kind.FETCH, Kind.PARSE, Kind.INDEX, Kind.EMBED)
 LEARNING_KINDS = (Kind.LEARN, Kind.TRAIN, Kind.MINE, Kind.PUBLISH)
 
 

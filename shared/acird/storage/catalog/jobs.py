@@ -124,7 +124,7 @@ def is_learning_pressing(db: Connection, asked_before: float) -> bool:
 
 def has_unparsed_filed_pages(db: Connection) -> bool:
     by_people = (filings.c.page_id == jobs.c.subject, filings.c.source != FiledBy.MODEL)
-    return _has_open(db, [Kind.PARSE], exists().where(*by_people))
+    return _has_open(db, [Kind.PARSE, Kind.EMBED], exists().where(*by_people))
 
 
 def has_jobs(db: Connection, kinds: Collection[Kind]) -> bool:

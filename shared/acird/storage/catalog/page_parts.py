@@ -88,3 +88,4 @@ class PackedAnalysis(NamedTuple):
     doubted_runs: bytes | None
     embedder: str | None = None
     embedding: bytes | None = None
+    sketch: bytes | None = None

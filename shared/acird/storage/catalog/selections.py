@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, exists, func, lite
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.page_values import Origin
 from acird.storage.catalog.pages import IS_KEPT, PAGE_RANGE, ids_where
-from acird.storage.catalog.tables import analyses, filings, is_set, pages
+from acird.storage.catalog.tables import filings, is_set, pages
 
 _IS_READABLE = is_set(pages.c.words_digest) & IS_KEPT
 # An order of pages that has nothing to do with what they are, by Knuth's multiplicative hash.
@@ -29,13 +29,9 @@ def readable_ids(db: Connection, page_range: int) -> list[int]:
     return ids_where(db, _in_range(page_range), _IS_READABLE)
 
 
-def outdated_ids(db: Connection, page_range: int, analyser: str, embedder: str) -> list[int]:
-    """The pages analysed by other rules, or not embedded by `embedder` if that is given."""
-    is_outdated = pages.c.analyser != analyser
-    if embedder:
-        own = analyses.c.page_id == pages.c.id
-        is_outdated |= ~exists().where(own, analyses.c.embedder == embedder)
-    return ids_where(db, _in_range(page_range), _IS_READABLE, is_outdated)
+def outdated_ids(db: Connection, page_range: int, analyser: str) -> list[int]:
+    """The pages analysed by other rules."""
+    return ids_where(db, _in_range(page_range), _IS_READABLE, pages.c.analyser != analyser)
 
 
 def unfiled_ids(db: Connection, page_range: int, manual_classes: Collection[int]) -> list[int]:

@@ -206,6 +206,17 @@ analyses = Table(
     _required("text", CompressedText),
     _required("runs", CompressedText),
     Column("doubted_runs", CompressedText),
+    Column("sketch", LargeBinary),
+)
+# `embeddings.SketchBlock` says what each column means.
+sketch_blocks = Table(
+    "sketch_blocks",
+    metadata,
+    Column("embedder", Text, primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("serial", BigInteger, nullable=False, index=True),
+    _required("page_ids", LargeBinary),
+    _required("sketches", LargeBinary),
 )
 
 filings = Table(
