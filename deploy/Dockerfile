@@ -1,6 +1,6 @@
 # The full image has the C++ compiler that pycld2 needs on ARM.
 FROM python:3.12 AS build
-# Build with EXTRAS="[semantic]" for sentence embeddings, "[opensearch]", "[browser]", or several.
+# Build with EXTRAS="[semantic]" for sentence embeddings, "[mcp]", "[opensearch]", "[browser]", or several.
 ARG EXTRAS=""
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./

@@ -39,6 +39,7 @@ PANELS = {
         Command("evaluate", "evaluation:evaluate", "Report quality, on a file or by cross-validation."),
         Command("keywords", "keywords:show_keywords", "Show a class's keywords, best first; pin or ban one."),
         Command("serve", "serve:serve", "Run the web app and the API; when embedded, the workers too."),
+        Command("mcp", "assistants:mcp", "Serve an assistant by the Model Context Protocol, on stdin and stdout."),
         Command("status", "status:status", "Counts, queues and failures."),
     ],
     "Pages": [

@@ -24,6 +24,7 @@ from acird_services.gateway.api import (
 )
 from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
 from acird_services.gateway.gate import Gate
+from acird_services.gateway.mcp import route as mcp_route
 from acird_services.gateway.web.routes import mount
 
 # A sweep is cheap, and lost jobs wait for it. Tidying reads more, and nothing waits for it.
@@ -60,6 +61,7 @@ def create_app(system: System, *, is_open: bool) -> FastAPI:
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(health.router)
+    app.include_router(mcp_route.router)
     mount(app)
     handle_errors(app)
     app.add_middleware(Gate, system=system, is_open=is_open)

@@ -108,6 +108,12 @@ def page_detail(catalog: Catalog, page_id: int, *, for_public: bool = False) -> 
     return detail.model_copy(update={"filings": filings, "history": [], "why": "", "cause": ""})
 
 
+def page_text(catalog: Catalog, page_id: int) -> str:
+    """The text that search reads: the page's note, and then its own words."""
+    with catalog.read() as db:
+        return get_texts(db, [page_id]).get(page_id, "")
+
+
 def _detail(catalog: Catalog, page_id: int) -> PageDetail:
     with catalog.read(snapshot=True) as db:
         if get_deleted(db, [page_id]):

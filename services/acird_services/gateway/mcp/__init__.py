@@ -1,0 +1,1 @@
+"""The Model Context Protocol, for assistants. It needs the optional `mcp` extra."""
