@@ -10,7 +10,7 @@ PYTEST := $(BIN)/python -m pytest -q
 run: .venv/installed ## Crawl the sample site and serve it
 	@$(BIN)/python -m deploy.sample.run data/sample $(PORT)
 
-test: lint ## Everything that needs no server, browser or download
+test: lint .venv/annif ## Everything that needs no server, browser or download
 	$(PYTEST) -n auto tests/unit tests/contract tests/e2e
 
 lint: .venv/installed-test
@@ -57,6 +57,10 @@ constraints: .venv/installed-test ## Pin today's versions
 	@$(PIP) -e .
 	@$(BIN)/python -m compileall -q shared services
 	@touch $@
+
+# Only for its OpenAPI document. It stands apart, since its dependencies clash with ours.
+.venv/annif: | .venv/installed
+	@$(PIP) --no-deps --ignore-requires-python --target $@ annif==1.5.0
 
 .venv/installed-%: .venv/installed
 	@$(PIP) -e '.[$*]'

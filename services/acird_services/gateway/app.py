@@ -13,6 +13,8 @@ from acird.logs import log
 from acird.runtime import upkeep
 from acird.runtime.system import System
 from acird_services.gateway import health
+from acird_services.gateway.annif import routes as annif_routes
+from acird_services.gateway.annif.protocol import AnyOrigin
 from acird_services.gateway.api import (
     advice,
     classes,
@@ -61,10 +63,12 @@ def create_app(system: System, *, is_open: bool) -> FastAPI:
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(health.router)
+    app.include_router(annif_routes.router)
     app.include_router(mcp_route.router)
     mount(app)
     handle_errors(app)
     app.add_middleware(Gate, system=system, is_open=is_open)
+    app.add_middleware(AnyOrigin)
     return app
 
 

@@ -15,6 +15,7 @@ from acird.errors import (
     LimitError,
     NotFoundError,
 )
+from acird_services.gateway.annif.protocol import is_for_annif, problem
 from acird_services.gateway.web.responses import error_page
 
 
@@ -50,6 +51,8 @@ def error_response(request: Request, error: Exception) -> Response:
     if status == 503:
         headers["Retry-After"] = "5"
     detail = detail.encode(errors="replace").decode()
+    if is_for_annif(request.scope):
+        return problem(status, detail, headers)
     is_api = request.scope["path"].startswith("/api/")
     if "text/html" in request.headers.get("accept", "") and not is_api:
         return error_page(request, status, detail, headers)
@@ -65,9 +68,9 @@ def _describe(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"][1:] or problem["loc"]))
-        return 422, f"{place}: {problem['msg'].removeprefix('Value error, ')}"
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:] or first["loc"]))
+        return 422, f"{place}: {first['msg'].removeprefix('Value error, ')}"
     if isinstance(error, AcirdError):
         for kind, status in _STATUSES.items():
             if isinstance(error, kind):

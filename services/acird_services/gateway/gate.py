@@ -14,6 +14,7 @@ from acird.errors import AcirdError
 from acird.runtime.system import System
 from acird.storage.catalog.tokens import Holder, Role, session_holder, token_holder
 from acird_services.gateway.access import ASK_FOR_TOKEN, SESSION_COOKIE, Caller
+from acird_services.gateway.annif.protocol import may_come_from_any_site, token_as_password
 from acird_services.gateway.errors import error_response
 
 _HEALTH_CHECKS = ("/healthz", "/readyz")
@@ -69,6 +70,8 @@ class Gate:
                 403,
                 "only localhost is served without tokens; behind a proxy, set ACIRD_REQUIRE_TOKEN",
             )
+        if may_come_from_any_site(request):
+            return
         site = request.headers.get("sec-fetch-site")
         is_foreign = (
             site != "same-origin" and origin is not None and origin.partition("://")[2] != host
@@ -82,7 +85,7 @@ class Gate:
         if path.startswith("/static/"):
             return Caller()
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        token = token.strip() if scheme.lower() == "bearer" else ""
+        token = token.strip() if scheme.lower() == "bearer" else token_as_password(request)
         session = "" if token else request.cookies.get(SESSION_COOKIE, "")
         if token or session:
             holder = await run_in_threadpool(self._holder, token, session)

@@ -165,6 +165,10 @@ class Page(BaseModel):
         return self.text is not None or self.html is not None
 
     @property
+    def has_words(self) -> bool:
+        return bool(self.title or self.description or (self.text or self.html or "").strip())
+
+    @property
     def content_size(self) -> int:
         return len(self.text or "") + len(self.html or "")
 

@@ -1,12 +1,15 @@
 """A page's language: what its text shows, or else what it declares."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from operator import ne
 from string import ascii_letters
 from typing import NamedTuple
 
 import pycld2
 
+from acird.errors import InputError
 from acird.method.text.chinese import HAN, simplify
 from acird.method.text.languages import COMMON, get_language
 
@@ -79,6 +82,20 @@ def language_of(text: str, declared: str = "") -> str:
         if found.code == expected or _is_believed(found, expected, sample):
             return found.code
     return expected or declared
+
+
+def language_shares(text: str, candidates: Iterable[str]) -> dict[str | None, float]:
+    """The share of the text that is in each candidate language. The rest stands under None."""
+    percents: Counter[str] = Counter()
+    for part in _detect(text[:_MOST_CHARACTERS]):
+        percents[part.code.partition("-")[0]] += part.percent
+    codes = {candidate: language_code(candidate) for candidate in candidates}
+    detectable = {language_code(name) for name in pycld2.DETECTED_LANGUAGES} - {""}
+    if unknown := [candidate for candidate, code in codes.items() if code not in detectable]:
+        raise InputError(f"the language {unknown[0]} cannot be detected")
+    shares: dict[str | None, float] = {each: percents[code] / 100 for each, code in codes.items()}
+    shares[None] = (100 - sum(percents[code] for code in set(codes.values()))) / 100
+    return shares
 
 
 def language_code(tag: str) -> str:

@@ -1,9 +1,46 @@
-"""Texts that come with no address."""
+"""Store texts that come with no address."""
 
 import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from acird.errors import InputError
+from acird.formats.records import Page, Record
+from acird.logs import log
+from acird.runtime.system import System
+from acird.stages.ingest.intake import submit_records
+
+
+class FiledText(NamedTuple):
+    page: Page
+    class_uris: Sequence[str]
 
 
 def address_for(title: str, text: str) -> str:
     """Name a text by its words, so that it is one page however often it is sent, and never crawled."""
     words = " ".join(f"{title} {text}".split())
     return "urn:acird:text:" + hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
+
+
+def submit_filed_texts(system: System, texts: Sequence[FiledText], who: str) -> None:
+    """Store texts to learn from. Those with no words or no known class teach nothing, and are left out.
+
+    Catalogues hold retired subjects, so an unknown URI is refused only when no URI is known.
+    """
+    with system.catalog.read() as db:
+        taxonomy = system.catalog.current(db).taxonomy
+    class_ids = {uri: taxonomy.with_uri(uri) for text in texts for uri in text.class_uris}
+    if unknown := [uri[:200] for uri, class_id in class_ids.items() if class_id is None]:
+        if len(unknown) == len(class_ids):
+            raise InputError(f"no class has the URI {unknown[0]}; import its vocabulary first")
+        log.warning("unknown subjects left out", extra={"count": len(unknown), "first": unknown[0]})
+    records = []
+    for page, uris in texts:
+        paths = taxonomy.paths(filter(None, map(class_ids.get, uris)))
+        if paths and page.has_words:
+            url = address_for(page.title, f"{page.description} {page.text or ''}")
+            records.append(
+                Record.read(page.model_dump(exclude_none=True) | {"url": url, "classes": paths})
+            )
+    if records:
+        submit_records(system, records, who)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from acird.errors import ConflictError, InputError
 from acird.formats.records import Page
 from acird.method.filing.suggestions import MOST_SUGGESTIONS, SUGGESTIONS, Suggestion, Verdict
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.keywords import Keyword, Method
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analysis
@@ -25,7 +26,7 @@ from acird.storage.catalog.pages import get_pages
 from acird.urls import shown, site_of
 
 if TYPE_CHECKING:
-    from acird.method.filing.classifier import Classifier
+    from acird.method.filing.classifier import Circumstances, Classifier
     from acird.method.filing.recent import RecentPages
     from acird.method.knowledge.corpus import Corpus
     from acird.method.semantic.embedder import Embedder
@@ -73,12 +74,7 @@ def classify(
     """Give each page up to `limit` suggestions. One past the cap on parsing goes to `on_refusal`."""
     if not 1 <= limit <= MOST_SUGGESTIONS:
         raise InputError(f"the limit is from 1 to {MOST_SUGGESTIONS} suggestions")
-    start_analysing()
-    with catalog.read() as db:
-        current = catalog.current(db)
-    classifier = require_classifier(catalog, current)
-    stored = load_circumstances(catalog, current, classifier)
-    circumstances = stored._replace(crowd=stored.crowd.with_share_at_least(_LEAST_STRANGER_SHARE))
+    current, classifier, circumstances = _ready_to_judge(catalog)
     analysed = chain.from_iterable(
         analyse_given(current.analyser, batch, on_refusal)
         for batch in in_batches(pages, _PAGES_AT_ONCE)
@@ -99,6 +95,36 @@ def classify(
             )
             verdicts = list(judged)
         yield from describe_verdicts(catalog, current, urls, verdicts)
+
+
+def rank_classes(
+    catalog: Catalog, embedder: "Embedder | None", pages: Sequence[Page], limit: int
+) -> list[list[tuple[Class, float]]]:
+    """Give each page its best classes and their confidences, as `classify` would give it alone.
+
+    Nothing is explained or filed, which makes this faster. A page with no words gets no class.
+    """
+    current, classifier, circumstances = _ready_to_judge(catalog)
+    taxonomy, limit = current.taxonomy, min(limit, MOST_SUGGESTIONS)
+    analysed = analyse_given(current.analyser, pages, raise_refusal)
+    corpus = corpus_of_pages(embedder, current, analysed)
+    verdicts = classifier.classify(corpus, taxonomy, limit=limit, circumstances=circumstances)
+    return [
+        [(taxonomy[each.class_id], each.confidence) for each in verdict.suggestions]
+        if page.has_words
+        else []
+        for page, verdict in zip(pages, verdicts, strict=True)
+    ]
+
+
+def _ready_to_judge(catalog: Catalog) -> tuple[Current, "Classifier", "Circumstances"]:
+    start_analysing()
+    with catalog.read() as db:
+        current = catalog.current(db)
+    classifier = require_classifier(catalog, current)
+    stored = load_circumstances(catalog, current, classifier)
+    crowd = stored.crowd.with_share_at_least(_LEAST_STRANGER_SHARE)
+    return current, classifier, stored._replace(crowd=crowd)
 
 
 def _recent_pages(catalog: Catalog, current: Current) -> "RecentPages":

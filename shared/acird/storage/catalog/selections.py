@@ -66,3 +66,9 @@ def _is_unfiled(manual_classes: Collection[int]) -> ColumnElement[bool]:
 
 def _in_range(number: int) -> ColumnElement[bool]:
     return pages.c.id.between(number * PAGE_RANGE, (number + 1) * PAGE_RANGE - 1)
+
+
+def commonest_language(db: Connection) -> str:
+    """The language of the most pages; empty while none has one."""
+    spoken = select(pages.c.language).where(pages.c.language != "").group_by(pages.c.language)
+    return db.scalar(spoken.order_by(func.count().desc(), pages.c.language).limit(1)) or ""

@@ -12,6 +12,7 @@ from acird_services.gateway.app import create_app
 from acird_services.gateway.web.languages import choose_language, translations
 from tests.support.crawling import change_settings
 from tests.support.documents import UNCLOSED_FONTS
+from tests.support.gateways import token_for
 from tests.support.pages import new_page
 
 
@@ -29,11 +30,6 @@ def local(system):
 @pytest.fixture
 def remote(system):
     return client_of(system, False)
-
-
-def token_for(system, role):
-    with system.catalog.write() as db:
-        return tokens.create_token(db, role, Role(role))
 
 
 def bearer(system, role):

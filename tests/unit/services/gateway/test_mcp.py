@@ -170,7 +170,9 @@ def test_an_assistant_is_told_what_is_wrong(directory, gateway):
     directory.add(texts("green tea", classes=["Food/Tea"]))
 
     async def conversation(ask):
-        assert "did you mean Food/Tea" in await ask.refusal("file_page", page=1, classes=["Tea"])
+        assert "did you mean Food/Tea" in await ask.refusal(
+            "file_page", page=1, classes=["Food/Te"]
+        )
         assert "not in the directory" in await ask.refusal("read_page", page="urn:other")
         assert "no model" in await ask.refusal("classify", text="tea")
         assert "a url or a text" in await ask.refusal("add_page", title="Nothing")

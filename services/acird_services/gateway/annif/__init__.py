@@ -1,0 +1,1 @@
+"""Annif's REST API, so that the tools that call Annif can call ACIRD."""
