@@ -2,6 +2,7 @@
 
 import re
 from pathlib import PurePosixPath
+from urllib.parse import urlsplit
 
 from acird import limits
 from acird.errors import LimitError
@@ -27,6 +28,23 @@ _READABLE = re.compile(
     r"|zip|octet-stream|download)"
 )
 _NOT_PROSE = re.compile(r"text/(?:css|javascript|calendar)|image/")
+# By a telling part of the media type. The standard library's table lacks most of these.
+_TYPE_BY_PART = {
+    "wordprocessingml": "docx",
+    "spreadsheetml": "xlsx",
+    "presentationml": "pptx",
+    "document.text": "odt",
+    "document.spreadsheet": "ods",
+    "document.presentation": "odp",
+    "msword": "doc",
+    "ms-excel": "xls",
+    "ms-powerpoint": "ppt",
+    "epub": "epub",
+    "rtf": "rtf",
+    "markdown": "md",
+    "csv": "csv",
+    "text/plain": "txt",
+}
 
 PDF_MAGIC = b"%PDF-"
 ZIP_MAGIC = b"PK\x03\x04"
@@ -48,6 +66,18 @@ def is_readable(content_type: str) -> bool:
 
 def suffix_of(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+
+
+def file_type_of(content: bytes, content_type: str, url: str) -> str:
+    """A download's usual suffix, without the dot. An address need not have one, or the right one."""
+    kind, suffix = media_type(content_type), suffix_of(urlsplit(url).path)
+    if content[:1_000].lstrip().startswith(PDF_MAGIC):
+        return "pdf"
+    if "html" in kind and not content.startswith(OFFICE_MAGIC):
+        return "html"
+    if suffix in DOCUMENTS:
+        return suffix[1:]
+    return next((name for part, name in _TYPE_BY_PART.items() if part in kind), "")
 
 
 def unknown_type(kind: str) -> str:

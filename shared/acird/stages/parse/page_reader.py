@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from acird.errors import InputError
 from acird.formats.documents import Document, read_document
+from acird.formats.file_types import file_type_of
 from acird.formats.titles import first_line
 from acird.method.text.analyser import Analyser, Analysis, Run
 from acird.method.text.links import canonical_address, followed_links, robot_directives
@@ -222,6 +223,9 @@ class PageReader:
         reading.new_content = served.content
         reading.changes |= PageChanges(
             content=digest(*served.content),
+            file_type=file_type_of(
+                download.content, download.headers.get("content-type", ""), download.url
+            ),
             canonical_key=self._canonical_key(served, download.url),
             etag=download.headers.get("etag") if may_ask else None,
             last_modified=download.headers.get("last-modified") if may_ask else None,

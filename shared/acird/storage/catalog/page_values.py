@@ -65,6 +65,8 @@ class StoredPage(NamedTuple):
     canonical_key: str
     # A sitemap or a feed, which is followed but is no page itself.
     lists_pages: bool
+    # Such as `pdf`, as the last good fetch showed.
+    file_type: str
 
     # Pages with one key are twins. One of them is visible, and the others are its duplicates.
     twin_key: str
@@ -121,6 +123,7 @@ class PageChanges(TypedDict, total=False):
     signature: str
     canonical_key: str
     lists_pages: bool
+    file_type: str
     twin_key: str
     duplicate_of: int | None
     has_twins: bool

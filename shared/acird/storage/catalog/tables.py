@@ -142,6 +142,7 @@ pages = _numbered(
     _required("signature", Text, ""),
     _required("canonical_key", Text, ""),
     _required("lists_pages", Boolean, False),
+    _required("file_type", Text, ""),
     # Derived from the rest, for quick reading.
     _required("twin_key", Text, ""),
     Column("duplicate_of", Id),
