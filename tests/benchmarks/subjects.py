@@ -33,11 +33,16 @@ def measures(rankings, tests):
     return [fmean(column) for column in zip(*rows, strict=True)]
 
 
-def measure_acird(corpus, folder):
+def train_acird(corpus, folder):
+    """Returns the runs that imported the records, and that learned."""
     scheme = corpus / "scheme.ttl"
     acird(folder, "import", scheme if scheme.exists() else corpus / "subjects.tsv", "--no-learn")
     imported = acird(folder, "import", corpus / "train.jsonl.gz", "--no-learn")
-    learned = acird(folder, "learn", "--json")
+    return imported, acird(folder, "learn", "--json")
+
+
+def measure_acird(corpus, folder):
+    imported, learned = train_acird(corpus, folder)
     report = acird(folder, "evaluate", corpus / "test.jsonl.gz", "--json").json()
     accuracy = report["methods"]["default"]
     return [
@@ -51,11 +56,16 @@ def measure_acird(corpus, folder):
     ]
 
 
-def measure_annif(corpus):
+def train_annif(corpus, folder):
     script = Path(__file__).with_name("annif_peer.py")
     command = [os.environ["ANNIF_PYTHON"], "-P", script, corpus.resolve(), *LANGUAGES[corpus.name]]
+    folder.mkdir(parents=True, exist_ok=True)
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+def measure_annif(corpus):
     with data_folder() as folder:
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        train_annif(corpus, folder)
         answer = json.loads((folder / "answer.json").read_text())
     return [*best_ensemble(answer, corpus), "", "", round(answer["cpu_seconds"]), ""]
 
