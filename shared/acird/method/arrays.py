@@ -11,6 +11,8 @@ from scipy import sparse
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = sparse.csr_array
+# A chosen bound: so many rows are multiplied one by one in a few milliseconds.
+_FEW_ROWS = 10
 
 
 def matrix_of(values: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
@@ -135,3 +137,17 @@ def evenly_spread(count: int, most: int) -> Array:
     """At most `most` of the numbers below `count`, at even steps."""
     taken = min(count, most)
     return np.arange(taken) * count // max(1, taken)
+
+
+def dense_product(left: Matrix | Array, right: Matrix | Array) -> Array:
+    """Multiply two matrices into an array, without making a sparse product first."""
+    if isinstance(left, np.ndarray) or isinstance(right, np.ndarray):
+        return np.asarray(left @ right)
+    if 0 < left.shape[0] <= _FEW_ROWS:
+        rows = (row_slice(left, row) for row in range(left.shape[0]))
+        return np.array([right[columns].T @ values for columns, values in rows])
+    # Faster for many rows, but a few cannot repay the time that it takes to import.
+    from sklearn.utils.extmath import safe_sparse_dot
+
+    product: Array = safe_sparse_dot(left, right, dense_output=True)
+    return product

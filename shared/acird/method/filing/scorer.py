@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import safe_sparse_dot
 
 from acird.method.arrays import (
     Array,
     Matrix,
     best_columns,
+    dense_product,
     fair_share,
     largest_per_row,
     unit_rows,
@@ -108,7 +108,7 @@ class LinearModel:
         step = max(1, _SCORED_AT_ONCE // self.weights.shape[1])
         for start in range(0, max(1, vectors.shape[0]), step):
             rows = slice(start, start + step)
-            yield rows, safe_sparse_dot(vectors[rows], self.weights, dense_output=True)
+            yield rows, dense_product(vectors[rows], self.weights)
 
 
 class Batch(NamedTuple):
