@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from acird.formats.records import Page
+from acird.formats.records import Content, Page
 from acird.results import Result
 
 # The only metadata that is read.
@@ -33,7 +33,7 @@ class Text(BaseModel):
 
 
 class Document(Text):
-    document_id: str | None = None
+    document_id: Content | None = None
 
 
 class Batch(BaseModel):

@@ -20,6 +20,7 @@ DOCUMENT = Path(sys.prefix, "annif/annif/openapi/annif.yaml")
 SUGGEST, BATCH, LEARN = (f"projects/acird/{end}" for end in ("suggest", "suggest-batch", "learn"))
 SAILING = new_page("Sport/Sailing")["text"]
 ELSEWHERE = {"Origin": "http://elsewhere.test", "Sec-Fetch-Site": "cross-site"}
+HALF_CHARACTERS = rb'{"documents": [{"text": "\ud800", "document_id": "\ud800"}]}'
 SCHEME = """
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 <urn:x:sport> a skos:Concept ; skos:prefLabel "Sport"@en, "urheilu"@fi .
@@ -176,6 +177,7 @@ def test_languages_are_detected(annif, checked):
         (400, BATCH, {"json": {"documents": [{"text": "a"}] * 33}}),
         (400, BATCH, {"json": {"documents": [{}]}}),
         (400, BATCH, {"content": b"{", "headers": {"Content-Type": "application/json"}}),
+        (200, BATCH, {"content": HALF_CHARACTERS, "headers": {"Content-Type": "application/json"}}),
         (400, BATCH, {"json": {"documents": []}, "params": {"threshold": 2}}),
         (413, BATCH, {"json": {"documents": [{"text": "a" * 10_000_001}]}}),
         (400, LEARN, {"json": {"text": "a"}}),
@@ -186,7 +188,7 @@ def test_languages_are_detected(annif, checked):
         (400, "detect-language", {"json": {"text": "a", "languages": ["en", "12"]}}),
     ],
 )
-def test_bad_input_gets_annifs_error_and_changes_nothing(model, checked, status, path, sent):
+def test_odd_input_gets_annifs_status_and_changes_nothing(model, checked, status, path, sent):
     assert checked.post(path, **sent).status_code == status
     assert model.status().pages == 60
 
