@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from acird.errors import InputError
 from acird.formats.dates import DateOrder, read_date, unknown_order
 from acird.formats.records import ClassRecord, Record, with_plain_keys
+from acird.formats.statements import Statements
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import check_identifier, is_browser_link
 
@@ -56,7 +57,14 @@ class Remark:
     message: str
 
 
-Item: TypeAlias = PageItem | ClassItem | Skip | Remark
+@dataclass(frozen=True)
+class StatementsItem:
+    """All that a SKOS file says. It comes before the file's classes, and is no row."""
+
+    statements: Statements
+
+
+Item: TypeAlias = PageItem | ClassItem | StatementsItem | Skip | Remark
 
 
 class Row(NamedTuple):

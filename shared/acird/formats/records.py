@@ -220,4 +220,12 @@ class ClassRecord:
     code: str | None = None
     manual_only: bool | None = None
     inbox: bool | None = None
-    replaced_by: str | None = None
+    hidden_labels: list[str] = field(default_factory=list)
+    # None where the format cannot say.
+    deprecated: bool | None = None
+    # Keys, or the URIs of another scheme's classes.
+    replaced_by: list[str] = field(default_factory=list)
+    # The file only mentions it, so `name` is a makeshift.
+    is_unnamed: bool = False
+    # Though deprecated, it was a class in the directory that exported it.
+    is_kept: bool = False

@@ -1,5 +1,7 @@
 """Merge one class into another, inside a transaction. Filings follow."""
 
+from collections.abc import Mapping
+
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.filing_rules import following_merges, out_of_inboxes
 from acird.runtime.placement import reindex_later, settle
@@ -11,15 +13,17 @@ from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.keyword_advice import move_keyword_advice
 
 
-def merge_classes(db: Connection, merged: int, target: int | None, fate: Fate) -> None:
-    """Give a class's pages and children to `target`, and remove it.
+def merge_classes(
+    db: Connection, taxonomy: Taxonomy, targets: Mapping[int, int | None], fate: Fate
+) -> Taxonomy:
+    """Give each class's pages and children to its target, and remove it. Returns the classes left.
 
-    With no `target`, the children go to the top and the pages become unfiled. A child merges in
-    turn with a class of its name in the new place.
+    With no target, the children go to the top and the pages become unfiled. A child merges in
+    turn with a class of its name in the new place. Of several classes, none may have children.
     """
-    taxonomy = load_taxonomy(db)
     moves: dict[int, int | None] = {}
-    _plan(taxonomy, merged, target, moves)
+    for merged, target in targets.items():
+        _plan(taxonomy, merged, target, moves)
     for each in taxonomy:
         if each.id not in moves and not moves.keys().isdisjoint(each.parents):
             set_parents(db, each.id, _new_parents(taxonomy, each.id, moves))
@@ -27,11 +31,15 @@ def merge_classes(db: Connection, merged: int, target: int | None, fate: Fate) -
     stored = get_filings(db, page_ids)
     replace_filings(db, {page: _moved(own, moves, taxonomy) for page, own in stored.items()})
     for old, new in moves.items():
-        if new is not None and not (old == merged and new in taxonomy.lineage(old)):
+        if new is not None and not (old in targets and new in taxonomy.lineage(old)):
             move_keyword_advice(db, old, new)
         # The children of a deleted class are not deleted: they join their namesakes.
-        delete_class(db, old, new, Fate.MERGED if fate is Fate.DELETED and old != merged else fate)
-    reindex_later(db, settle(db, load_taxonomy(db), page_ids, {}), Priority.URGENT)
+        delete_class(
+            db, old, new, Fate.MERGED if fate is Fate.DELETED and old not in targets else fate
+        )
+    left = load_taxonomy(db)
+    reindex_later(db, settle(db, left, page_ids, {}), Priority.URGENT)
+    return left
 
 
 def _moved(own: list[Filing], moves: dict[int, int | None], taxonomy: Taxonomy) -> list[Filing]:

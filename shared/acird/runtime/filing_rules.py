@@ -10,7 +10,16 @@ _WEAKEST_FIRST = (FiledBy.MODEL, FiledBy.IMPORT, FiledBy.EDITOR)
 
 def is_filed_by_people(own: Iterable[Filing], taxonomy: Taxonomy) -> bool:
     """Whether a person has given the page a subject. A class such as "To read" is none."""
-    return any(filing.is_by_people and taxonomy.is_learned(filing.class_id) for filing in own)
+    return any(filing.is_by_people and taxonomy.is_subject(filing.class_id) for filing in own)
+
+
+def awaiting_successors(own: Iterable[Filing], taxonomy: Taxonomy) -> list[int]:
+    """The split classes in which people filed a page, and have not yet chosen a successor."""
+    filed = [filing.class_id for filing in own if filing.is_by_people]
+    split = (each for each in filed if each in taxonomy and taxonomy[each].split_into)
+    return [
+        each for each in split if taxonomy.covering(filed).isdisjoint(taxonomy.successors(each))
+    ]
 
 
 def with_twins(own: Iterable[Filing], of_twins: Iterable[Filing]) -> list[Filing]:

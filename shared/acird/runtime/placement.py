@@ -8,7 +8,12 @@ from typing import TypeVar
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import encode_placement
-from acird.runtime.filing_rules import is_filed_by_people, out_of_inboxes, with_twins
+from acird.runtime.filing_rules import (
+    awaiting_successors,
+    is_filed_by_people,
+    out_of_inboxes,
+    with_twins,
+)
 from acird.storage.catalog.bulk import batches
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import (
@@ -137,6 +142,8 @@ def _model_filings(
 def _review(
     own: list[Filing], verdict: Verdict | None, old: Review | None, taxonomy: Taxonomy
 ) -> Review | None:
+    if split := awaiting_successors(own, taxonomy):
+        return Review(Reason.SPLIT, split[0])
     if is_filed_by_people(own, taxonomy):
         return old if old and old.reason == Reason.DOUBTED else None
     machine = [filing.class_id for filing in own if filing.source == FiledBy.MODEL]

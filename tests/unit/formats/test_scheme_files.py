@@ -6,10 +6,8 @@ from rdflib import Graph
 from acird import Directory
 from acird.stages.retrieve.lattice import class_detail, resolve_class
 from tests.support.contents import exported, filed, paths
+from tests.support.skos import PREFIXES
 
-PREFIXES = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://v.test/> .
-@prefix dct: <http://purl.org/dc/terms/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
-"""
 SCHEME = (
     PREFIXES
     + """

@@ -50,9 +50,12 @@ def _show_queue(queue: ReviewQueue) -> None:
         show(*(f"    now in {path}" for path in page.classes))
         if page.reason is Reason.AUDIT:
             show("    audit: filed automatically, and picked at random to measure the precision")
+        elif page.reason is Reason.SPLIT:
+            show("    its class has been split; choose among the successors")
         elif page.fits_no_class:
             show("    seems to fit no class")
-        for rank, each in enumerate(page.suggestions[:_SHOWN_SUGGESTIONS], 1):
+        shown = None if page.reason is Reason.SPLIT else _SHOWN_SUGGESTIONS
+        for rank, each in enumerate(page.suggestions[:shown], 1):
             sure = f"{each.confidence:.0%}" if page.measured else f"{rank}."
             show(plain(f"    {sure:>4} {each.path}") + plain(f"  {', '.join(each.terms)}", "dim"))
         show("")

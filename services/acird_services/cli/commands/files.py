@@ -1,6 +1,7 @@
 """import and export."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ from acird.formats.items import Item
 from acird.formats.readers import read_items
 from acird.runtime.system import System
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
+from acird.stages.ingest.scheme_changes import ChangeKind
 from acird.stages.ingest.submissions import Submission
 from acird.stages.learn.versions import Learned
 from acird.stages.operate.exports import ExportFormat, export
@@ -109,6 +111,16 @@ def _show_report(report: ImportReport, *, dry_run: bool) -> None:
     if report.preview:
         rows = [(page.url, page.title, ", ".join(page.classes)) for page in report.preview]
         show(table(["Address", "Title", "Classes"], rows))
+    if dry_run:
+        show(*map(str, report.changes))
+    if kinds := Counter(
+        change.kind for change in report.changes if change.kind is not ChangeKind.ADDED
+    ):
+        show(f"Classes: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items())}.")
+    if kinds[ChangeKind.REMOVED]:
+        show("Removed classes stay, with their pages, until you merge or delete them.")
+    if kinds[ChangeKind.SPLIT]:
+        show("The pages of split classes wait in `acird review --reason split`.")
     outcome = (
         f"{report.imported:,} imported + {report.merged:,} merged + {report.skipped:,} skipped"
     )

@@ -1,12 +1,33 @@
 """One class: what it is called, and what identifies it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
+from urllib.parse import quote
 from uuid import uuid4
 
+from acird import limits
 from acird.method.knowledge.labels import Labels, Match
+from acird.method.knowledge.paths import clean_name
 
-_OWN_URIS = "urn:acird:class:"
+# What a relative URI is read against.
+BASE_URI = "urn:acird:scheme/"
+OWN_URIS = "urn:acird:class:"
+_ABSOLUTE_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_NOT_IN_URIS = re.compile(r'[\x00-\x20<>"{}|^`\\]')
+_NUMBER = re.compile(r" \(\d+\)")
+_ROOM_FOR_A_NUMBER = 10
+_ADDED_PARENT = "parent "
+
+
+class Edited(StrEnum):
+    """Entries of `Class.edited_fields`. `edited_labels` and `edited_parent` make the others."""
+
+    NAME = "name"
+    PARENTS = "parents"
+    DESCRIPTION = "description"
+    MANUAL_ONLY = "manual_only"
 
 
 @dataclass(frozen=True)
@@ -48,6 +69,14 @@ class Class:
         """The first label of each language."""
         return [labels[0] for labels in self.labels.values() if labels]
 
+    @property
+    def name_language(self) -> str | None:
+        """The language whose preferred label the class is named by, if any."""
+        for language, labels in self.labels.items():
+            if labels and (labels[0] == self.name or is_named(self.name, labels[0])):
+                return language
+        return None
+
     def spellings(self) -> dict[str, Match]:
         """What the class may be called, in lower case."""
         preferred = self.preferred_labels
@@ -63,9 +92,40 @@ class Class:
 
 
 def new_uri() -> str:
-    return _OWN_URIS + uuid4().hex
+    return OWN_URIS + uuid4().hex
 
 
 def is_vocabulary_uri(uri: str | None) -> bool:
     """Whether a vocabulary gave this URI, and not ACIRD."""
-    return bool(uri and not uri.startswith(_OWN_URIS))
+    return bool(uri and not uri.startswith(OWN_URIS))
+
+
+def writable_uri(uri: str) -> str:
+    """A URI as RDF can hold it: absolute, and with no spaces or brackets."""
+    absolute = uri if _ABSOLUTE_URI.match(uri) else BASE_URI + uri
+    return _NOT_IN_URIS.sub(lambda found: quote(found[0]), absolute)
+
+
+def scheme_name(given: str) -> str:
+    """The name that a class gets from a scheme."""
+    return clean_name(given[: limits.CLASS_NAME_CHARACTERS - _ROOM_FOR_A_NUMBER]) or "Unnamed"
+
+
+def is_named(name: str, given: str) -> bool:
+    """Whether a class has the name that a scheme gave it, perhaps numbered as in `History (2)`."""
+    plain = scheme_name(given)
+    return name == plain or (name.startswith(plain) and bool(_NUMBER.fullmatch(name, len(plain))))
+
+
+def edited_labels(language: str) -> str:
+    return f"labels {language}"
+
+
+def edited_parent(uri: str) -> str:
+    """Marks a parent that a person added to the others."""
+    return _ADDED_PARENT + uri
+
+
+def added_parents(this: Class) -> list[str]:
+    marks = (each for each in this.edited_fields if each.startswith(_ADDED_PARENT))
+    return [each.removeprefix(_ADDED_PARENT) for each in marks]

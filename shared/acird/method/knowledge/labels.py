@@ -30,6 +30,11 @@ def label_in(labels: Labels, languages: Languages) -> str | None:
     return None
 
 
+def preferring(labels: Labels, language: str, label: str) -> dict[str, Sequence[str]]:
+    """The labels with this one as a language's preferred. The one before becomes an alternative."""
+    return {**labels, language: list(dict.fromkeys([label, *labels.get(language, ())]))}
+
+
 def language_tags(given: Iterable[str]) -> Languages:
     """Tags as people write them, such as `pt_BR`, in the form that labels have."""
     return tuple(dict.fromkeys(tag.strip().lower().replace("_", "-") for tag in given if tag))

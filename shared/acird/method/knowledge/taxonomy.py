@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
 from acird.errors import ConflictError, InputError, LimitError, NotFoundError
-from acird.method.knowledge.classes import Class
+from acird.method.knowledge.classes import Class, writable_uri
 from acird.method.knowledge.labels import Languages, Match, label_in
 from acird.method.knowledge.paths import format_path, parse_path
 
@@ -129,9 +129,26 @@ class Taxonomy:
         this = self._classes.get(class_id)
         return this is not None and not this.deprecated and class_id not in self._manual
 
+    def is_subject(self, class_id: int) -> bool:
+        """Whether a filing there says what a page is about, as one in "To read" does not."""
+        return class_id in self._classes and class_id not in self._manual
+
     def with_uri(self, uri: str) -> int | None:
         """The class that has this URI, or that took the place of the one that had it."""
-        return self._by_uri.get(uri)
+        return self._by_uri.get(writable_uri(uri))
+
+    def owner_of(self, uri: str) -> int | None:
+        """The class that has this URI now."""
+        found = self.with_uri(uri)
+        return found if found and writable_uri(self[found].uri) == writable_uri(uri) else None
+
+    def successors(self, class_id: int) -> list[int]:
+        """The classes in use that this one was split into, through any later splits."""
+        found = [class_id]
+        for each in found:
+            heirs = filter(None, map(self.with_uri, self[each].split_into))
+            found += [heir for heir in dict.fromkeys(heirs) if heir not in found]
+        return [each for each in found[1:] if not self[each].deprecated]
 
     def called(self, text: str) -> list[int]:
         """The classes, at any level, that this name, label or notation fits best."""
@@ -176,7 +193,7 @@ class Taxonomy:
 
     def candidates(self, reference: str) -> list[int]:
         """The classes that a URI, a path, or a lone name, label or notation may mean."""
-        if by_uri := self.with_uri(reference):
+        if ":" in reference and (by_uri := self.with_uri(reference)):
             return [by_uri]
         names = parse_path(reference)
         # A top class's label does not beat the name of a class further down.
@@ -196,8 +213,9 @@ class Taxonomy:
 
     @cached_property
     def _by_uri(self) -> dict[str, int]:
-        former = {uri: each for uri, each in self.former_uris.items() if each in self}
-        return former | {each.uri: each.id for each in self if each.uri}
+        former = [(uri, each) for uri, each in self.former_uris.items() if each in self]
+        present = [(each.uri, each.id) for each in self if each.uri]
+        return {writable_uri(uri): each for uri, each in former + present}
 
     @cached_property
     def _by_uri_as_path(self) -> dict[str, int]:

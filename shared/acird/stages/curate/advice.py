@@ -10,7 +10,12 @@ from acird.errors import ConflictError, InputError, NotFoundError
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result, moment
-from acird.runtime.filing_rules import following_merges, is_filed_by_people, with_twins
+from acird.runtime.filing_rules import (
+    awaiting_successors,
+    following_merges,
+    is_filed_by_people,
+    with_twins,
+)
 from acird.runtime.fresh_index import follow_up
 from acird.runtime.placement import counted_filings, reindex_later, settle
 from acird.runtime.schedule import request_learning
@@ -193,7 +198,12 @@ def _undoable(db: Connection, advice_id: int | None, who: str) -> StoredAdvice:
 
 def _meant(own: list[Filing], verdict: Verdict, taxonomy: Taxonomy) -> list[int]:
     """The classes that advice is about when it names none."""
-    filed = [f.class_id for f in own if not f.rejected and taxonomy.is_learned(f.class_id)]
+    if split := awaiting_successors(own, taxonomy):
+        options = " or ".join(taxonomy.paths(taxonomy.successors(split[0])))
+        raise InputError(
+            f"{taxonomy.path(split[0])} has been split; name a class, such as {options}"
+        )
+    filed = [f.class_id for f in own if not f.rejected and taxonomy.is_subject(f.class_id)]
     best = [each.class_id for each in verdict.suggestions[:1] if each.class_id in taxonomy]
     chosen = filed if is_filed_by_people(own, taxonomy) or set(best) <= set(filed) else best
     if not chosen:
@@ -206,17 +216,18 @@ def _decision(own: list[Filing], action: Action, chosen: list[int], taxonomy: Ta
         return Decision(filed=[], left=chosen)
     others = [f for f in own if not f.rejected and f.class_id not in chosen]
     # A manual-only class such as "To read" is no subject, so a move between subjects keeps it.
-    if all(map(taxonomy.is_learned, chosen)):
-        others = [filing for filing in others if taxonomy.is_learned(filing.class_id)]
+    if all(map(taxonomy.is_subject, chosen)):
+        others = [filing for filing in others if taxonomy.is_subject(filing.class_id)]
     if action is Action.MOVE:
         return Decision(filed=chosen, left=[filing.class_id for filing in others])
-    confirmed = []
+    confirmed, wider = [], taxonomy.covering(chosen)
     if action is Action.ADD:
         # "Here too" agrees with where the model put the page.
-        wider = taxonomy.covering(chosen)
         by_model = (filing.class_id for filing in others if filing.source == FiledBy.MODEL)
         confirmed = [class_id for class_id in by_model if class_id not in wider]
-    return Decision(filed=confirmed + chosen, left=[])
+    # Choosing a successor takes the page out of the class that was split.
+    split = [f.class_id for f in others if wider.intersection(taxonomy.successors(f.class_id))]
+    return Decision(filed=confirmed + chosen, left=split)
 
 
 def _refile(db: Connection, taxonomy: Taxonomy, new: dict[int, list[Filing]]) -> None:

@@ -1,12 +1,14 @@
 """Edit the lattice. Every edit can be previewed, and filings follow their classes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from acird.errors import ConflictError, InputError
 from acird.formats.records import Line
+from acird.method.knowledge.classes import Class, Edited, edited_labels, edited_parent
+from acird.method.knowledge.labels import preferring
 from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result
@@ -25,7 +27,7 @@ from acird.storage.catalog.classes import (
 )
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import pages_in
-from acird.storage.catalog.former_paths import forget_paths, remember_paths
+from acird.storage.catalog.former_paths import remember_moves
 from acird.storage.catalog.former_uris import Fate
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.listings import placements
@@ -102,7 +104,7 @@ def merge_class(system: System, class_id: int, into: str, *, dry_run: bool = Fal
     def edit(db: Connection, taxonomy: Taxonomy) -> int:
         if (target := taxonomy.resolve(into)) == taxonomy[class_id].id:
             raise InputError("a class cannot be merged into itself")
-        merge_classes(db, class_id, target, Fate.MERGED)
+        merge_classes(db, taxonomy, {class_id: target}, Fate.MERGED)
         return target
 
     return _apply(system, edit, dry_run=dry_run)
@@ -113,7 +115,7 @@ def delete_class(system: System, class_id: int, *, dry_run: bool = False) -> Edi
 
     def edit(db: Connection, taxonomy: Taxonomy) -> int | None:
         parent = next(iter(taxonomy[class_id].parents), None)
-        merge_classes(db, class_id, parent, Fate.DELETED)
+        merge_classes(db, taxonomy, {class_id: parent}, Fate.DELETED)
         return parent
 
     return _apply(system, edit, dry_run=dry_run)
@@ -121,9 +123,9 @@ def delete_class(system: System, class_id: int, *, dry_run: bool = False) -> Edi
 
 def _change(db: Connection, taxonomy: Taxonomy, class_id: int, changes: ClassChanges) -> int:
     old = taxonomy[class_id]
-    if fields := _fields(changes):
-        update_class(db, class_id, fields)
-    parents = _parents(taxonomy, old.parents, changes)
+    fields, parents = _fields(old, changes), _parents(taxonomy, old.parents, changes)
+    marks = [*old.edited_fields, *_marks(taxonomy, old, fields, parents, changes)]
+    update_class(db, class_id, fields | {"edited_fields": list(dict.fromkeys(marks))})
     if parents != old.parents:
         set_parents(db, class_id, parents)
     if "manual_only" in fields or "inbox" in fields or parents != old.parents:
@@ -132,7 +134,31 @@ def _change(db: Connection, taxonomy: Taxonomy, class_id: int, changes: ClassCha
     return class_id
 
 
-def _fields(changes: ClassChanges) -> ClassFields:
+def _marks(
+    taxonomy: Taxonomy,
+    old: Class,
+    fields: ClassFields,
+    parents: tuple[int, ...],
+    changes: ClassChanges,
+) -> Iterator[str]:
+    """What this edit changes, and so takes out of the hands of imports."""
+    if fields.get("name", old.name) != old.name:
+        yield Edited.NAME
+    if fields.get("description", old.description) != old.description:
+        yield Edited.DESCRIPTION
+    if "manual_only" in fields or "inbox" in fields:
+        yield Edited.MANUAL_ONLY
+    if changes.labels is not None:
+        for language in sorted({*old.labels, *changes.labels}):
+            if old.labels.get(language) != changes.labels.get(language):
+                yield edited_labels(language)
+    if changes.parents is not None and parents != old.parents:
+        yield Edited.PARENTS
+    elif added := [parent for parent in parents if parent not in old.parents]:
+        yield from (edited_parent(taxonomy[parent].uri) for parent in added)
+
+
+def _fields(old: Class, changes: ClassChanges) -> ClassFields:
     fields = ClassFields()
     if changes.name is not None:
         fields["name"] = clean_name(changes.name)
@@ -140,6 +166,13 @@ def _fields(changes: ClassChanges) -> ClassFields:
         fields["description"] = changes.description
     if changes.labels is not None:
         fields["labels"] = changes.labels
+    elif "name" in fields and (language := old.name_language):
+        # Readers of that language see the new name. The scheme's own label still finds the class.
+        labels = dict(old.labels)
+        if Edited.NAME in old.edited_fields:
+            labels[language] = labels[language][1:]
+        if fields["name"] != old.name:
+            fields["labels"] = preferring(labels, language, fields["name"])
     if changes.manual_only is not None:
         fields["manual_only"] = changes.manual_only
     if changes.inbox:
@@ -172,7 +205,7 @@ def _apply(
         class_id = edit(db, before)
         after = commit_classes(db)
         successors = get_successors(db, (each.id for each in before if each.id not in after))
-        _remember_moves(db, before, after)
+        remember_moves(db, before, after)
         request_learning(db, system.settings.learn_delay)
         if dry_run:
             db.rollback()
@@ -185,12 +218,6 @@ def _apply(
         pages=sum(count for own, count in placed.items() if touched & before.covering(own)),
         applied=not dry_run,
     )
-
-
-def _remember_moves(db: Connection, before: Taxonomy, after: Taxonomy) -> None:
-    old, new = ({side.path(each.id): each.id for each in side} for side in (before, after))
-    remember_paths(db, {path: class_id for path, class_id in old.items() if path not in new})
-    forget_paths(db, new.keys() - old.keys())
 
 
 def _path_changes(

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from acird.method.filing.suggestions import Suggestion, Verdict
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import decode_placement
 from acird.method.search.snippets import Highlighter
 from acird.results import Result
@@ -76,6 +77,14 @@ def review_queue(
                 and doubt.class_id in current.taxonomy
             ):
                 verdicts[each] = _with_doubt(verdicts[each], doubt.class_id, doubt.confidence, each)
+    split = {
+        page_id: review.class_id
+        for page_id, review in reviews.items()
+        if review.reason == Reason.SPLIT and review.class_id and page_id in verdicts
+    }
+    for page_id, class_id in split.items():
+        verdicts[page_id] = _with_successors(verdicts[page_id], class_id, current.taxonomy)
+    reasons = dict.fromkeys(split, Reason.SPLIT) | dict.fromkeys(audits.values(), Reason.AUDIT)
     described = describe_verdicts(
         catalog, current, [shown(rows[i].url) for i in ids], [verdicts[i] for i in ids]
     )
@@ -88,7 +97,7 @@ def review_queue(
                 **dict(found),
                 id=page_id,
                 title=rows[page_id].title,
-                reason=Reason.AUDIT if page_id in audits.values() else reason,
+                reason=reasons.get(page_id, reason),
                 classes=current.taxonomy.paths(decode_placement(rows[page_id].placement)),
                 snippet=snippet.text,
                 highlights=snippet.highlights,
@@ -104,6 +113,15 @@ def _audits_by_place(db: Connection, unfiled_count: int) -> dict[int, int]:
     count = len(range(first, unfiled_count, _AUDIT_EVERY - 1))
     sample = audit_sample(db)[:count]
     return {first + number * _AUDIT_EVERY: page_id for number, page_id in enumerate(sample)}
+
+
+def _with_successors(verdict: Verdict, class_id: int, taxonomy: Taxonomy) -> Verdict:
+    """Offer all that a class was split into, and nothing else. The model only orders them."""
+    successors = taxonomy.successors(class_id) if class_id in taxonomy else []
+    likely = [each for each in verdict.suggestions if each.class_id in successors]
+    others = set(successors) - {each.class_id for each in likely}
+    offered = likely + [Suggestion(each, 0.0, []) for each in sorted(others, key=taxonomy.path)]
+    return Verdict(offered, similar_pages=verdict.similar_pages, is_measured=False)
 
 
 def _with_doubt(verdict: Verdict, class_id: int, confidence: float, page_id: int) -> Verdict:

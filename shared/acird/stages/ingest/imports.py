@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from functools import cache
 
 from acird.errors import InputError
-from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip
+from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip, StatementsItem
 from acird.formats.records import Record
+from acird.formats.statements import Statements
 from acird.method.knowledge.references import ClassFinder
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result
 from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
 from acird.stages.ingest.entries import Intake, store_records
+from acird.stages.ingest.scheme_changes import ClassChange
 from acird.stages.ingest.schemes import apply_scheme
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.former_paths import classes_formerly_at
@@ -49,7 +51,7 @@ class PreviewedPage(Result):
 class ImportReport(Result):
     """What became of the rows. `merged` ones named a page or class that was already there.
 
-    `skips` lists the first 1,000.
+    `skips` lists the first 1,000. `changes` are what schemes did to the classes.
     """
 
     submission: str | None = None
@@ -61,6 +63,7 @@ class ImportReport(Result):
     skips: list[SkippedRow] = []
     notes: list[str] = []
     preview: list[PreviewedPage] = []
+    changes: list[ClassChange] = []
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,8 @@ class Importer:
         self.report = ImportReport()
         self._pages: list[tuple[str, PageItem]] = []
         self._classes: list[ClassItem] = []
+        self._statements: Statements | None = None
+        self._previewed_schemes: list[tuple[list[ClassItem], Statements | None]] = []
         self._unread: list[Unread] = []
         self._size = 0
         self._previewed_keys: set[str] = set()
@@ -106,6 +111,8 @@ class Importer:
                 self.report.notes.append(f"{name}: {message}")
             case ClassItem():
                 self._classes.append(item)
+            case StatementsItem(statements):
+                self._statements = statements
             case PageItem(_, record):
                 self._pages.append((name, item))
                 self._size += record.size
@@ -147,17 +154,24 @@ class Importer:
 
     def _store_classes(self, name: str) -> None:
         items, self._classes = self._classes, []
+        statements, self._statements = self._statements, None
         if not items:
             return
         with self._system.catalog.write() as db:
-            applied = apply_scheme(db, _without_former_folders(db, items))
+            # A dry run has rolled these back, but the real import would build on them.
+            for earlier in self._previewed_schemes:
+                apply_scheme(db, *earlier)
+            items = _without_former_folders(db, items)
+            applied = apply_scheme(db, items, statements)
             if self._options.dry_run:
+                self._previewed_schemes.append((items, statements))
                 self._previewed_taxonomy = applied.taxonomy
                 self._previewed_finder = ClassFinder(applied.taxonomy)
                 db.rollback()
             elif self._options.learn:
                 request_learning(db, self._system.settings.learn_delay)
         self._count(applied.created + applied.merged, applied.created)
+        self.report.changes += applied.changes
         for remark in applied.remarks:
             self._take(name, remark)
 

@@ -6,16 +6,19 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from acird.formats.items import Exported
+from acird.formats.statements import Statements
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.filing_rules import out_of_inboxes
 from acird.storage.catalog.analyses import sized_batches
 from acird.storage.catalog.contents import get_contents
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, get_filings, rejected_in
+from acird.storage.catalog.former_uris import Fate, get_former_uris
 from acird.storage.catalog.page_parts import Content
 from acird.storage.catalog.page_values import Origin
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.selections import exported_ids
+from acird.storage.catalog.vocabularies import all_statements
 from acird.urls import shown
 
 
@@ -47,9 +50,21 @@ def export(catalog: Catalog, form: ExportFormat, *, with_passwords: bool = True)
 
                 yield from write_bookmarks(listed, taxonomy)
             case ExportFormat.SKOS:
-                from acird.formats.skos import write_skos
+                yield from _skos(db, taxonomy)
 
-                yield from write_skos(taxonomy)
+
+def _skos(db: Connection, taxonomy: Taxonomy) -> Iterator[str]:
+    from acird.formats.skos_export import write_skos
+
+    statements = Statements()
+    for stored in all_statements(db):
+        statements.add_all(Statements.from_json(stored))
+    deleted = [
+        uri
+        for uri, former in get_former_uris(db).items()
+        if former.fate == Fate.DELETED or not former.successor_id
+    ]
+    return write_skos(taxonomy, statements, deleted)
 
 
 def _pages(db: Connection, taxonomy: Taxonomy, form: ExportFormat) -> Iterator[Exported]:

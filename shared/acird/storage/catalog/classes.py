@@ -39,6 +39,22 @@ class ClassFields(TypedDict, total=False):
     edited_fields: Sequence[str]
 
 
+def fields_of(each: Class) -> ClassFields:
+    return ClassFields(
+        name=each.name,
+        labels=each.labels,
+        description=each.description,
+        uri=each.uri,
+        code=each.code,
+        manual_only=each.manual_only,
+        inbox=each.inbox,
+        hidden_labels=list(each.hidden_labels),
+        deprecated=each.deprecated,
+        split_into=list(each.split_into),
+        edited_fields=list(each.edited_fields),
+    )
+
+
 def load_taxonomy(db: Connection) -> Taxonomy:
     # One statement, so that no edit can fall between the classes and their parents.
     links = classes.outerjoin(class_parents, class_parents.c.class_id == classes.c.id)

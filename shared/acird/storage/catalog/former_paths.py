@@ -1,21 +1,44 @@
 """Where classes used to be, so that importing an old file again does not undo an edit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, select
 
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.page_parts import digest
 from acird.storage.catalog.tables import class_successors, classes, former_paths
 
 
-def remember_paths(db: Connection, class_ids_by_path: Mapping[str, int]) -> None:
-    rows = [{"digest": _key(path), "class_id": each} for path, each in class_ids_by_path.items()]
-    upsert(db, former_paths, rows)
+class Departure(NamedTuple):
+    """A class that left a path. Its successor is itself, unless it is gone."""
+
+    class_id: int
+    successor_id: int | None
 
 
-def forget_paths(db: Connection, paths: Iterable[str]) -> None:
-    db.execute(delete(former_paths).where(among(former_paths.c.digest, map(_key, paths))))
+class FormerPaths:
+    """All former paths, for one who asks about many, one at a time."""
+
+    def __init__(self, db: Connection) -> None:
+        gone: dict[int, int | None] = dict(db.execute(select(class_successors)).all())
+        self._departures = {
+            key: Departure(class_id, gone.get(class_id, class_id))
+            for key, class_id in db.execute(select(former_paths))
+        }
+
+    def at(self, path: str) -> Departure | None:
+        return self._departures.get(_key(path)) if self._departures else None
+
+
+def remember_moves(db: Connection, before: Taxonomy, after: Taxonomy) -> None:
+    """Remember the paths that an edit has emptied, and forget those that it has filled."""
+    old, new = ({side.path(each.id): each.id for each in side} for side in (before, after))
+    left = {_key(path): class_id for path, class_id in old.items() if path not in new}
+    upsert(db, former_paths, [{"digest": key, "class_id": each} for key, each in left.items()])
+    filled = map(_key, new.keys() - old.keys())
+    db.execute(delete(former_paths).where(among(former_paths.c.digest, filled)))
 
 
 def classes_formerly_at(db: Connection, paths: Iterable[str]) -> dict[str, int]:

@@ -16,6 +16,8 @@ class Reason(StrEnum):
     UNFILED = "unfiled"
     # Those of the unfiled pages whose subject seems to have no class.
     NO_CLASS = "no-class"
+    # Filed in a class that its vocabulary has split. These too are listed among the unfiled.
+    SPLIT = "split"
     PARTLY_FILED = "partly-filed"
     DOUBTED = "doubted"
     # The random sample of automatic filings. Only a page that was skipped is stored as such.
@@ -71,7 +73,7 @@ def review_order(db: Connection, reason: Reason, limit: int) -> list[int]:
     turn = func.row_number().over(
         partition_by=(reviews.c.class_id, reviews.c.skipped_at), order_by=most_useful
     )
-    reasons = [reason, Reason.NO_CLASS] if reason is Reason.UNFILED else [reason]
+    reasons = [reason, Reason.NO_CLASS, Reason.SPLIT] if reason is Reason.UNFILED else [reason]
     query = (
         select(reviews.c.page_id).join(pages).where(reviews.c.reason.in_(reasons), pages.c.visible)
     )
@@ -83,7 +85,7 @@ def count_reviews(db: Connection) -> dict[Reason, int]:
     query = select(reviews.c.reason, func.count()).join(pages).where(pages.c.visible)
     counts = dict(db.execute(query.group_by(reviews.c.reason)).all())
     found = {reason: counts.get(reason, 0) for reason in Reason}
-    found[Reason.UNFILED] += found[Reason.NO_CLASS]
+    found[Reason.UNFILED] += found[Reason.NO_CLASS] + found[Reason.SPLIT]
     found[Reason.AUDIT] = count_audit_sample(db)
     return found
 

@@ -1,0 +1,94 @@
+"""Put a scheme's rows in order, without looking at the directory: one a key, and parents first."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from acird import limits
+from acird.formats.items import ClassItem, Remark, Skip
+
+
+class SchemeRows:
+    """`ordered` holds the rows that can be placed. Their parents are all among them."""
+
+    def __init__(self, items: Iterable[ClassItem]) -> None:
+        self.remarks: list[Skip | Remark] = []
+        self.repeated = 0
+        self.by_key: dict[str, ClassItem] = {}
+        for item in items:
+            self._gather(item)
+        self.is_flat = not any(item.record.parents for item in self.by_key.values())
+        self.ordered = self._within_depth(self._parents_first())
+
+    def successors(self, key: str) -> list[str]:
+        """The keys that finally replace a deprecated row. They need not be rows."""
+        found, seen, waiting = [], {key}, list(self.by_key[key].record.replaced_by)
+        for each in waiting:
+            row = self.by_key.get(each)
+            if each not in seen and row and row.record.deprecated:
+                waiting += row.record.replaced_by
+            elif each not in seen:
+                found.append(each)
+            seen.add(each)
+        return found
+
+    def _gather(self, item: ClassItem) -> None:
+        """A key that comes again is the same class, perhaps under one more parent."""
+        earlier = self.by_key.get(item.record.key)
+        if earlier and item.record.name.casefold() != earlier.record.name.casefold():
+            reason = f"the id {item.record.key} already belongs to {earlier.record.name}"
+            self.remarks.append(Skip(item.line, reason))
+            return
+        kept = item if earlier is None or (item.is_row and not earlier.is_row) else earlier
+        self.repeated += item.is_row and kept is not item
+        parents = list(dict.fromkeys([*(earlier or item).record.parents, *item.record.parents]))
+        if earlier is None or kept is item or parents != kept.record.parents:
+            self.by_key[item.record.key] = replace(
+                kept, record=replace(kept.record, parents=parents)
+            )
+
+    def _parents_first(self) -> list[ClassItem]:
+        graph = {key: self._listed_parents(key) for key in self.by_key}
+        while True:
+            try:
+                order = list(TopologicalSorter(graph).static_order())
+                break
+            except CycleError as error:
+                self._break_cycle(graph, error.args[1])
+        for key, parents in graph.items():
+            self.by_key[key].record.parents = parents
+        return [self.by_key[key] for key in order]
+
+    def _listed_parents(self, key: str) -> list[str]:
+        record, parents = self.by_key[key].record, []
+        for parent in filter(self.by_key.__contains__, record.parents):
+            heirs = self.successors(parent)
+            if heirs == [key]:
+                parents += self.by_key[parent].record.parents
+            else:
+                parents += heirs if len(heirs) == 1 and heirs[0] in self.by_key else [parent]
+        if record.parents and not any(map(self.by_key.__contains__, record.parents)):
+            message = f"{record.name} goes at the top: its parent {record.parents[0]} is not listed"
+            self.remarks.append(Remark(message))
+        return [parent for parent in dict.fromkeys(parents) if parent in self.by_key]
+
+    def _break_cycle(self, graph: dict[str, list[str]], cycle: list[str]) -> None:
+        # Keep the links that join the cycle to the rest of the scheme.
+        links = list(zip(cycle[1:], cycle, strict=False))
+        child, parent = min(links, key=lambda link: (len(graph[link[0]]) == 1, link))
+        graph[child].remove(parent)
+        names = [self.by_key[key].record.name for key in (child, parent, *cycle)]
+        message = f"cycle {' > '.join(names[2:])}: {names[0]} is not put under {names[1]}"
+        self.remarks.append(Remark(message))
+
+    def _within_depth(self, ordered: list[ClassItem]) -> list[ClassItem]:
+        depths: dict[str, int] = {}
+        for item in ordered:
+            record = item.record
+            depths[record.key] = 1 + max(map(depths.__getitem__, record.parents), default=0)
+            if depths[record.key] > limits.CLASS_LEVELS:
+                reason = (
+                    f"{record.name} is past the limit of {limits.CLASS_LEVELS} levels of classes"
+                )
+                self.remarks.append(Skip(item.line, reason))
+        return [item for item in ordered if depths[item.record.key] <= limits.CLASS_LEVELS]
