@@ -21,6 +21,8 @@ _ESCAPED_DOTS = re.compile(r"(?<![^/])(?:\.|%2e){1,2}(?![^/])", re.IGNORECASE)
 # What browsers send as it is, besides letters, digits and `_.-~`.
 _SAFE_IN_PATH = "!$%&'()*+,/:;=@[]|"
 _SAFE_AFTER_PATH = _SAFE_IN_PATH + "?#^`{}"
+# No real host is longer, and a database cannot index text of any length.
+_LONGEST_HOST = 300
 _BROWSER_SCHEMES = frozenset(
     "about blob chrome chrome-extension data edge javascript moz-extension place vbscript "
     "view-source".split()
@@ -123,6 +125,11 @@ def loose_form(url: str) -> str:
 def authority(url: str) -> str:
     """The host, with its port unless that is the usual one."""
     return URL(url).host_port_subcomponent or ""
+
+
+def queue_host(url: str) -> str:
+    """The name of the queue in which an address waits to be fetched. It is never empty."""
+    return authority(url)[:_LONGEST_HOST] if is_web(url) else "-"
 
 
 def site_of(url: str) -> str:

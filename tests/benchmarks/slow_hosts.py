@@ -1,9 +1,11 @@
-"""Fifty loopback hosts that answer after 50 ms, served by a process of their own."""
+"""Fifty loopback hosts that answer after 50 ms, and fifty that stall, served by a process of their own."""
 
 import asyncio
 import multiprocessing
 import socket
 from contextlib import contextmanager
+from itertools import cycle, islice
+from urllib.parse import urlsplit
 
 from aiohttp import web
 
@@ -11,6 +13,8 @@ from deploy.local import free_port
 from tests.support.commands import eventually
 
 HOSTS = [f"127.0.0.{number}" for number in range(1, 51)]
+# These answer for robots.txt, and never for a page.
+STALLED_HOSTS = [f"127.0.0.{number}" for number in range(51, 101)]
 LATENCY = 0.05
 SETTINGS = {"ACIRD_ALLOW_HOSTS": "127.0.0.0/24"}
 
@@ -28,6 +32,13 @@ def slow_hosts(bodies):
         server.kill()
 
 
+def stalled_addresses(answering_url, count):
+    """Addresses at the stalled hosts of the server that `answering_url` is at."""
+    port = urlsplit(answering_url).port
+    hosts = islice(cycle(STALLED_HOSTS), count)
+    return [f"http://{host}:{port}/stalled-{at}" for at, host in enumerate(hosts)]
+
+
 def _is_listening(port):
     with socket.socket() as probe:
         return not probe.connect_ex((HOSTS[-1], port))
@@ -38,8 +49,10 @@ def _serve(bodies, port):
         await asyncio.sleep(LATENCY)
         if (name := request.match_info["name"]) == "robots.txt":
             return web.Response(text="User-agent: *\nDisallow: /private\n")
+        if name.startswith("stalled"):
+            await asyncio.Event().wait()
         return web.Response(text=bodies[int(name)], content_type="text/html")
 
     app = web.Application()
     app.router.add_get("/{name}", answer)
-    web.run_app(app, host=HOSTS, port=port, print=None, access_log=None)
+    web.run_app(app, host=STALLED_HOSTS + HOSTS, port=port, print=None, access_log=None)

@@ -20,15 +20,15 @@ def queue(request, system):
 
 def enqueue(system, subjects, priority=Priority.BULK, **options):
     with system.catalog.write() as db:
-        jobs.enqueue(db, Kind.FETCH, subjects, priority, **options)
+        jobs.enqueue(db, Kind.PARSE, subjects, priority, **options)
 
 
 def take(system, queue, limit=10):
     with (
-        queue.receive(QueueName.FETCH, "worker", limit, 0) as job_ids,
+        queue.receive(QueueName.PARSE, "worker", limit, 0) as job_ids,
         system.catalog.write() as db,
     ):
-        return [job.subject for job in leases.claim(db, "worker", QueueName.FETCH, job_ids)]
+        return [job.subject for job in leases.claim(db, "worker", QueueName.PARSE, job_ids)]
 
 
 def test_every_job_of_a_long_queue_is_taken_once(system, queue):
@@ -51,7 +51,7 @@ def test_a_job_waits_for_its_time(system, queue):
 
 def test_a_paused_queue_gives_nothing_until_resumed(system, queue):
     enqueue(system, [1])
-    for paused, expected in ((["fetch"], []), ([], [1])):
+    for paused, expected in ((["parse"], []), ([], [1])):
         with system.catalog.write() as db:
             set_state(db, paused=paused)
         assert take(system, queue) == expected
@@ -59,7 +59,7 @@ def test_a_paused_queue_gives_nothing_until_resumed(system, queue):
 
 def test_a_job_whose_message_was_lost_comes_again(system, queue, monkeypatch):
     enqueue(system, [1])
-    with queue.receive(QueueName.FETCH, "forgetful", 10, 0) as job_ids:
+    with queue.receive(QueueName.PARSE, "forgetful", 10, 0) as job_ids:
         assert job_ids
     monkeypatch.setattr(streams, "OVERDUE_SECONDS", 0)
     assert take(system, queue) == [1]
@@ -75,3 +75,9 @@ def test_a_hold_only_lengthens_the_wait(queue):
     queue.hold([("a.test", 3_600), ("a.test", 2)])
     queue.hold([("a.test", 1)])
     assert queue.take_turns([("a.test", 0)])[0] > 600
+
+
+def test_a_reopened_host_is_free_at_once(queue):
+    queue.hold([("a.test", 3_600), ("b.test", 3_600)])
+    queue.reopen(["a.test", "c.test"])
+    assert [wait > 0 for wait in queue.take_turns([("a.test", 1), ("b.test", 1)])] == [False, True]

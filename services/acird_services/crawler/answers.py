@@ -51,8 +51,12 @@ def retry_after(response: Response) -> float:
 
 
 def asked_to_wait(response: Response, seconds: float) -> FetchError:
-    message = f"{_status_line(response)}; asked to wait {seconds:.0f} s"
-    return FetchError(f"http-{response.status}", message, retries=(seconds,) * len(PATIENTLY))
+    return FetchError(
+        f"http-{response.status}",
+        f"{_status_line(response)}; asked to wait {seconds:.0f} s",
+        retries=(seconds,) * len(PATIENTLY),
+        paused_host=response.host if pause_asked(response) else "",
+    )
 
 
 def refuse_overload(response: Response) -> None:

@@ -46,6 +46,10 @@ class Response:
     is_cut: bool
     is_inside: bool = False
 
+    @property
+    def host(self) -> str:
+        return self.url.host_port_subcomponent or ""
+
 
 class _Reply(aiohttp.ClientResponse):
     """A reply that remembers its server's address. The name may lead elsewhere when asked again."""

@@ -18,6 +18,16 @@ class FetchError(Exception):
     message: str
     link: LinkState = LinkState.UNREACHABLE
     retries: tuple[float, ...] = NEVER
+    # The host that asked for a pause, if one did. A redirect may have led to it.
+    paused_host: str = ""
 
     def __str__(self) -> str:
         return self.message
+
+
+@dataclass
+class BusyError(Exception):
+    """The job cannot go on for some seconds, so it should wait in the catalog, untried."""
+
+    seconds: float
+    paused_host: str = ""

@@ -18,7 +18,7 @@ from acird_services.crawler import answers
 from acird_services.crawler.bodies import read_page, read_part, read_up_to
 from acird_services.crawler.client import Client, Response
 from acird_services.crawler.cookies import Cookies
-from acird_services.crawler.failures import FetchError
+from acird_services.crawler.failures import BusyError, FetchError
 from acird_services.crawler.pacer import Pacer
 from acird_services.crawler.robots import ROBOTS_BYTES, Robots
 
@@ -106,8 +106,12 @@ class Fetcher:
         """
         host = url.host_port_subcomponent or ""
         client = self._client if is_inside else self._client.for_strangers()
-        self._pacer.set_crawl_delay(host, await self._robots.check(url))
-        async with self._pacer.turn(host, priority, may_leave=False):
+        try:
+            self._pacer.set_crawl_delay(host, await self._robots.check(url))
+        except BusyError as busy:
+            message = f"{host} may not be asked for {busy.seconds:.0f} s"
+            raise FetchError("host-paused", message, retries=(busy.seconds,)) from None
+        async with self._pacer.turn(host, priority):
             response = await client.get(url, headers, limits.FETCH_SECONDS, read_part)
             await self._pacer.hold(host, answers.pause_asked(response))
         answers.refuse_overload(response)
@@ -158,7 +162,8 @@ class Fetcher:
     async def _send(self, url: URL, headers: dict[str, str], visit: _Visit) -> Response:
         host = url.host_port_subcomponent or ""
         read = partial(read_up_to, ROBOTS_BYTES) if visit.is_robots else read_page
-        async with self._pacer.turn(host, visit.request.priority, may_leave=not visit.has_started):
+        patience = self._pacer.patience(host, has_started=visit.has_started or visit.is_robots)
+        async with self._pacer.turn(host, visit.request.priority, patience):
             visit.has_started, started = True, time.monotonic()
             seconds_left = limits.FETCH_SECONDS - visit.seconds_used
             response = await self._client.get(url, headers, seconds_left, read)

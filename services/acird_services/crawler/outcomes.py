@@ -5,27 +5,27 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acird.storage.catalog import jobs, leases
+from acird.storage.catalog import fetch_queue, jobs, leases
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import store_downloads
-from acird.storage.catalog.job_kinds import Cause, Job, Kind
+from acird.storage.catalog.job_kinds import HOST_PAUSED, Cause, Job, Kind
 from acird.storage.catalog.page_parts import Download
 from acird.storage.catalog.page_values import LinkState, PageChanges, StoredPage
 from acird.storage.catalog.pages import update_pages
 from acird.storage.catalog.submissions import get_frontiers
 from acird.urls import loose_form
-from acird_services.crawler.failures import FetchError
+from acird_services.crawler.failures import BusyError, FetchError
 from acird_services.crawler.fetcher import Fetched, Request
+from acird_services.crawler.pacer import LONGEST_WAIT_SECONDS
 
 
 @dataclass(frozen=True)
 class FetchOutcome:
-    """What became of one fetch job. A `result` that is a number puts the job off for that many seconds, untried."""
+    """What became of one fetch job. One with nothing to fetch has no `result`."""
 
     job: Job
     page: StoredPage | None
-    result: Fetched | FetchError | float
-    host_is_closed: bool = False
+    result: Fetched | FetchError | BusyError | None
 
     @property
     def size(self) -> int:
@@ -47,10 +47,12 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
     held = {job.id for job in leases.still_held(db, [outcome.job for outcome in outcomes])}
     downloads: dict[int, Download] = {}
     changes: dict[int, PageChanges] = {}
+    causes: dict[int, Cause] = {}
     put_off, done = {}, []
-    for each in (outcome for outcome in outcomes if outcome.job.id in held):
+    outcomes = [outcome for outcome in outcomes if outcome.job.id in held]
+    for each in outcomes:
         job, page, result = each.job, each.page, each.result
-        if page is None or page.supplied:
+        if page is None or result is None:
             done.append(job)
         elif isinstance(result, FetchError):
             retry_in = next(iter(result.retries[job.attempts :]), None)
@@ -65,11 +67,12 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
             changes[page.id] = _success(page, result)
             downloads |= {page.id: result.download} if result.download else {}
         else:
-            put_off[job.id] = result
+            put_off[job.id] = result.seconds
+            causes |= {job.id: HOST_PAUSED} if result.paused_host else {}
     update_pages(db, changes)
     store_downloads(db, downloads)
-    closed = {each.job.id for each in outcomes if each.host_is_closed}
-    leases.put_off(db, put_off, dict.fromkeys(closed, "the site has asked for a pause"))
+    leases.put_off(db, put_off, causes)
+    _record_pauses(db, outcomes)
     leases.finish(db, done)
 
     # An unchanged page is read from its stored body if a crawl still wants its links.
@@ -82,6 +85,20 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
             by_priority[job.priority].append(job.subject)
     for priority, page_ids in by_priority.items():
         jobs.enqueue(db, Kind.PARSE, page_ids, priority, sizes=sizes)
+
+
+def _record_pauses(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
+    """Have the jobs that met a pause wait at the host that asked for it, and its other jobs too."""
+    hosts, pauses = {}, {}
+    for each in outcomes:
+        result = each.result
+        if isinstance(result, FetchError | BusyError) and result.paused_host:
+            hosts[each.job.id] = result.paused_host
+            seconds = result.seconds if isinstance(result, BusyError) else result.retries[0]
+            if seconds > LONGEST_WAIT_SECONDS:
+                pauses[result.paused_host] = time.time() + seconds
+    fetch_queue.requeue_at(db, hosts)
+    fetch_queue.hold_jobs(db, pauses)
 
 
 def _success(page: StoredPage, fetched: Fetched) -> PageChanges:

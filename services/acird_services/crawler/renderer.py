@@ -20,9 +20,8 @@ from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.browser.relay import Relay
 from acird_services.crawler.browser.script_cache import ScriptCache
 from acird_services.crawler.browser.views import Departure, wait_for_view
-from acird_services.crawler.failures import FetchError
+from acird_services.crawler.failures import BusyError, FetchError
 from acird_services.crawler.fetcher import Fetched, Fetcher, Request
-from acird_services.crawler.pacer import BusyHostError
 
 if TYPE_CHECKING:
     from acird_services.crawler.browser.chromium import Chromium
@@ -107,7 +106,7 @@ class Renderer:
     @contextmanager
     def _place_in_line(self, priority: Priority) -> Iterator[None]:
         if self._lines[priority] >= _LONGEST_LINE:
-            raise BusyHostError(_PUT_OFF_SECONDS)
+            raise BusyError(_PUT_OFF_SECONDS)
         self._lines[priority] += 1
         try:
             yield

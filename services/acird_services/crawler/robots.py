@@ -97,13 +97,15 @@ def _allowing(text: str) -> _Entry:
 
 
 def _postponing(response: Response) -> _Entry:
-    message = f"postponed, because robots.txt answered {response.status}"
-    error = FetchError("robots-unavailable", message, retries=PATIENTLY)
+    code, message = (
+        "robots-unavailable",
+        f"postponed, because robots.txt answered {response.status}",
+    )
     if seconds := pause_asked(response):
-        error.message += f" and asked to wait {seconds:.0f} s"
-        error.retries = asked_to_wait(response, seconds).retries
-        # The host's pause keeps the other fetches away, and a person may end that early.
-        return _Entry(0, error)
+        message += f" and asked to wait {seconds:.0f} s"
+        # Not kept: the host's pause keeps other fetches away, and a person may end that early.
+        return _Entry(0, replace(asked_to_wait(response, seconds), code=code, message=message))
+    error = FetchError(code, message, retries=PATIENTLY)
     return _Entry(time.monotonic() + _FAILURE_KEPT_SECONDS, error)
 
 

@@ -1,22 +1,26 @@
 """When each host is next free to be asked, for the embedded crawler."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, delete, select
 
-from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.tables import host_turns
 
-_TURNS = select(host_turns).where(host_turns.c.host.in_(bindparam("hosts", expanding=True)))
+_TURNS = select(host_turns).where(among(host_turns.c.host))
 
 
 def free_times(db: Connection, hosts: list[str]) -> dict[str, float]:
-    return dict(db.execute(_TURNS, {"hosts": hosts}).all())
+    return dict(db.execute(_TURNS, {"among": hosts}).all())
 
 
 def reserve_hosts(db: Connection, free_at: Mapping[str, float]) -> None:
     upsert(db, host_turns, [{"host": host, "free_at": at} for host, at in free_at.items()])
+
+
+def free_hosts(db: Connection, hosts: Iterable[str]) -> None:
+    db.execute(delete(host_turns).where(among(host_turns.c.host, hosts)))
 
 
 def forget_past_turns(db: Connection) -> None:

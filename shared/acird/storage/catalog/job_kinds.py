@@ -91,3 +91,6 @@ class Cause:
 
     code: str
     message: str
+
+
+HOST_PAUSED = Cause("host-paused", "the site has asked for a pause")

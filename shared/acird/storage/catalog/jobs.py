@@ -22,7 +22,8 @@ from acird.storage.catalog.bulk import among, batches, insert_rows
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import JobState, Kind, Payload, Priority, QueueName
 from acird.storage.catalog.state import read_state
-from acird.storage.catalog.tables import filings, jobs
+from acird.storage.catalog.tables import filings, jobs, pages
+from acird.urls import queue_host
 
 
 def enqueue(
@@ -41,6 +42,11 @@ def enqueue(
     shared |= {"created_at": now, "not_before": now + delay}
     for some in batches(dict.fromkeys(subjects)):
         rows = [{**shared, "subject": each, "size": (sizes or {}).get(each, 0)} for each in some]
+        if kind is Kind.FETCH:
+            query = select(pages.c.id, pages.c.url).where(among(pages.c.id, some))
+            urls = dict(db.execute(query).all())
+            for subject, row in zip(some, rows, strict=True):
+                row["host"] = queue_host(urls.get(subject, ""))
         insert_rows(db, jobs, rows, _asking_again)
 
 
@@ -65,6 +71,7 @@ def _asking_again(statement: Any, _: tuple[str, ...]) -> Any:
             ),
             "size": case((new.size > 0, new.size), else_=jobs.c.size),
             "payload": new.payload,
+            "host": new.host,
             "not_before": new.not_before,
             "published_at": 0,
         },

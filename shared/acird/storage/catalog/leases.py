@@ -97,14 +97,15 @@ def release(db: Connection, batch: Sequence[Job], delay: float = 0) -> None:
     _change(db, urgent, priority=Priority.URGENT)
 
 
-def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, str]) -> None:
+def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, Cause]) -> None:
     """Put held jobs back untried, each for its own number of seconds."""
     rows = [
         {
             "id": job_id,
             **_RELEASED,
             "not_before": time.time() + delay,
-            "cause": causes.get(job_id, ""),
+            "cause_code": causes[job_id].code if job_id in causes else "",
+            "cause": causes[job_id].message if job_id in causes else "",
         }
         for job_id, delay in delays.items()
     ]

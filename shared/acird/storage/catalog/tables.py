@@ -341,9 +341,17 @@ jobs = _numbered(
     Column("lease", Text),
     _required("cause_code", Text, ""),
     _required("cause", Text, ""),
+    # For a fetch, the host in whose queue it waits.
+    Column("host", Text),
     UniqueConstraint("subject", "kind", name="uq_jobs_subject_kind"),
     Index("ix_jobs_cause", "cause_code"),
     Index("ix_jobs_due", "state", "queue", "priority", "not_before", "id"),
+    Index(
+        "ix_jobs_host",
+        *("state", "priority", "host", "not_before", "id"),
+        sqlite_where=column("host").is_not(None),
+        postgresql_where=column("host").is_not(None),
+    ),
 )
 job_counts = Table(
     "job_counts",

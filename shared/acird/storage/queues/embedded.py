@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from acird.storage.catalog.database import Catalog
-from acird.storage.catalog.host_turns import free_times, reserve_hosts
+from acird.storage.catalog.host_turns import free_hosts, free_times, reserve_hosts
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.jobs import due_jobs
 
@@ -34,6 +34,9 @@ class EmbeddedQueue:
             time.sleep(_POLL_SECONDS)
         yield job_ids
 
+    def wait_for_fetches(self, seconds: float) -> None:
+        time.sleep(min(seconds, _POLL_SECONDS))
+
     def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
         is_paced = any(gap for _, gap in gaps)
         with self._catalog.write() if is_paced else self._catalog.read() as db:
@@ -53,6 +56,10 @@ class EmbeddedQueue:
             for host, seconds in pauses:
                 free_at[host] = max(free_at.get(host, 0), now + seconds)
             reserve_hosts(db, free_at)
+
+    def reopen(self, hosts: Sequence[str]) -> None:
+        with self._catalog.write() as db:
+            free_hosts(db, hosts)
 
     def ping(self) -> None:
         """It is up whenever the catalog is."""

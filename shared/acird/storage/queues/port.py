@@ -23,11 +23,20 @@ class Broker(Protocol):
     ) -> AbstractContextManager[list[int]]:
         """Ids of jobs to claim, urgent ones first. Leaving the block acknowledges them."""
 
+    def wait_for_fetches(self, seconds: float) -> None:
+        """Wait until there may be new fetches. Crawlers choose among them in the catalog, by host."""
+
     def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
-        """Reserve each host for so many seconds and give 0, or give how long it stays reserved."""
+        """Reserve each host for so many seconds and give 0, or give how long it stays reserved.
+
+        A gap of 0 reserves nothing, and only asks.
+        """
 
     def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
         """Keep everyone away from each host for at least so many seconds."""
+
+    def reopen(self, hosts: Sequence[str]) -> None:
+        """End these hosts' pauses, for every crawler."""
 
     def ping(self) -> None: ...
 

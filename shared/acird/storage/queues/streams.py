@@ -16,6 +16,8 @@ from acird.storage.catalog.jobs import mark_published, unpublished_jobs
 from acird.storage.queues.celery_app import learn_queue
 
 _GROUP = "workers"
+# The stream that wakes idle crawlers.
+_NEWS = "news"
 # Only the head of a long queue is in Redis; the rest waits in the catalog.
 _WINDOW = 2_000
 OVERDUE_SECONDS = 10.0
@@ -38,6 +40,10 @@ class StreamQueue:
 
     def publish(self, queue: QueueName) -> None:
         with self._errors():
+            if queue is QueueName.FETCH:
+                # One line for all hosts would keep the quick ones behind the slow.
+                self._redis.xadd(self._stream(queue, _NEWS), {"at": time.time()}, maxlen=1)
+                return
             for lane in _LANES:
                 self._publish(queue, lane)
 
@@ -56,10 +62,15 @@ class StreamQueue:
                 pipeline.xack(stream, _GROUP, *ids).xdel(stream, *ids)
             pipeline.execute()
 
+    def wait_for_fetches(self, seconds: float) -> None:
+        with self._errors():
+            news = self._stream(QueueName.FETCH, _NEWS)
+            self._redis.xread({news: "$"}, block=_milliseconds(seconds))
+
     def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
         with self._errors(), self._redis.pipeline() as pipeline:
             for host, gap in gaps:
-                pipeline.pttl(key := f"{self._prefix}:host:{host}")
+                pipeline.pttl(key := self._turn(host))
                 pipeline.set(key, 1, nx=True, px=_milliseconds(gap)) if gap else pipeline.ping()
             answers = pipeline.execute()
         # A reservation that ends just now is still someone else's turn.
@@ -71,9 +82,14 @@ class StreamQueue:
     def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
         with self._errors(), self._redis.pipeline() as pipeline:
             for host, seconds in pauses:
-                key, length = f"{self._prefix}:host:{host}", _milliseconds(seconds)
+                key, length = self._turn(host), _milliseconds(seconds)
                 pipeline.set(key, 1, nx=True, px=length).pexpire(key, length, gt=True)
             pipeline.execute()
+
+    def reopen(self, hosts: Sequence[str]) -> None:
+        if hosts:
+            with self._errors():
+                self._redis.delete(*map(self._turn, hosts))
 
     def ping(self) -> None:
         with self._errors():
@@ -88,6 +104,9 @@ class StreamQueue:
             yield
         except (redis.RedisError, OperationalError) as error:
             raise BackendDownError(self.name, str(error)) from error
+
+    def _turn(self, host: str) -> str:
+        return f"{self._prefix}:host:{host}"
 
     def _stream(self, queue: QueueName, lane: str) -> str:
         return f"{self._prefix}:{queue}:{lane}"
