@@ -1,13 +1,26 @@
 """The base of everything that a command prints as JSON and the gateway returns."""
 
 from datetime import UTC, datetime
+from enum import Enum, auto
 from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-ClassPath = Annotated[
-    str, Field(serialization_alias="class", validation_alias=AliasChoices("class", "path"))
-]
+
+class Holds(Enum):
+    """Marks a field that names classes, so that it can be shown in the reader's language."""
+
+    PATHS = auto()
+    # The last level of the result's `path`, which is declared before it.
+    NAME = auto()
+
+
+_AS_CLASS = Field(serialization_alias="class", validation_alias=AliasChoices("class", "path"))
+ClassPath = Annotated[str, Holds.PATHS, _AS_CLASS]
+# A path that is never translated, such as one that an edit is about to change.
+OwnPath = Annotated[str, _AS_CLASS]
+ClassPaths = Annotated[list[str], Holds.PATHS]
+ClassName = Annotated[str, Holds.NAME]
 
 
 class Result(BaseModel):

@@ -57,6 +57,8 @@ def _tree(found: list[ClassSummary], depth: int) -> Tree:
             facts += " · inbox"
         elif each.manual_only:
             facts += " · manual only"
+        if each.deprecated:
+            facts += " · deprecated"
         if len(each.parents) > 1:
             facts += " · more parents"
         node = parent.add(plain(each.name) + plain(facts, "dim"))

@@ -12,6 +12,7 @@ from acird.stages.curate.review import ReviewQueue
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import LARGEST_ID, Id, Limit, Offset
+from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(tags=["advice"])
 
@@ -31,23 +32,30 @@ class BulkAdvice(NewAdvice):
 def review_queue(
     system: OpenSystem,
     _: Editor,
+    in_language: InLanguage,
     reason: Reason = Reason.UNFILED,
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> ReviewQueue:
-    return review.review_queue(system.catalog, system.embedder, reason, limit, offset)
+    return in_language(review.review_queue(system.catalog, system.embedder, reason, limit, offset))
 
 
 @router.post("/pages/{page_id}/advice")
-def advise_on_page(system: OpenSystem, caller: Editor, page_id: Id, advice: NewAdvice) -> Advice:
-    return advise(system, [page_id], advice.action, advice.classes, caller.name)[0]
+def advise_on_page(
+    system: OpenSystem, caller: Editor, in_language: InLanguage, page_id: Id, advice: NewAdvice
+) -> Advice:
+    return in_language(advise(system, [page_id], advice.action, advice.classes, caller.name)[0])
 
 
 @router.post("/review")
-def advise_on_pages(system: OpenSystem, caller: Editor, advice: BulkAdvice) -> list[Advice]:
-    return advise(system, advice.pages, advice.action, advice.classes, caller.name)
+def advise_on_pages(
+    system: OpenSystem, caller: Editor, in_language: InLanguage, advice: BulkAdvice
+) -> list[Advice]:
+    return in_language(advise(system, advice.pages, advice.action, advice.classes, caller.name))
 
 
 @router.delete("/advice/{advice_id}")
-def undo_advice(system: OpenSystem, caller: Editor, advice_id: Id) -> Advice:
-    return undo(system, advice_id, caller.name)
+def undo_advice(
+    system: OpenSystem, caller: Editor, in_language: InLanguage, advice_id: Id
+) -> Advice:
+    return in_language(undo(system, advice_id, caller.name))

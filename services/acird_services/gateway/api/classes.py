@@ -10,6 +10,7 @@ from acird.stages.retrieve import lattice
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import ClassId, DryRun, Id, Limit, Offset
+from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(prefix="/classes", tags=["classes"])
 
@@ -27,10 +28,10 @@ class Merge(BaseModel, extra="forbid"):
 
 @router.get("")
 def list_classes(
-    system: OpenSystem, _: Anyone, q: str = "", limit: Limit | None = None
+    system: OpenSystem, _: Anyone, in_language: InLanguage, q: str = "", limit: Limit | None = None
 ) -> list[ClassSummary]:
-    """List all classes; with `q`, those whose path or names contain its words."""
-    return lattice.list_classes(system.catalog, containing=q, limit=limit)
+    """List all classes; with `q`, those whose path, labels or notation hold its words, or its URI."""
+    return in_language(lattice.list_classes(system.catalog, containing=q, limit=limit))
 
 
 @router.post("", status_code=201)
@@ -46,9 +47,14 @@ def create_class(system: OpenSystem, _: Editor, new: NewClass) -> Edit:
 
 @router.get("/{class_id}")
 def get_class(
-    system: OpenSystem, _: Anyone, class_id: ClassId, limit: Limit = 50, offset: Offset = 0
+    system: OpenSystem,
+    _: Anyone,
+    in_language: InLanguage,
+    class_id: ClassId,
+    limit: Limit = 50,
+    offset: Offset = 0,
 ) -> ClassDetail:
-    return lattice.class_detail(system.catalog, class_id, limit, offset)
+    return in_language(lattice.class_detail(system.catalog, class_id, limit, offset))
 
 
 @router.patch("/{class_id}")

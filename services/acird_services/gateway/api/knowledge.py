@@ -22,6 +22,7 @@ from acird.stages.operate import preferences
 from acird.stages.operate.preferences import Tag, TermEntry
 from acird_services.gateway.access import Admin, Anyone, Editor, OpenSystem, Reader
 from acird_services.gateway.api.parameters import ClassId, Id
+from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(tags=["knowledge"])
 _GRAPH_TYPES = {
@@ -69,8 +70,10 @@ def advise_on_keyword(
 
 
 @router.get("/classes/{class_id}/network")
-def get_network(system: OpenSystem, _: Anyone, class_id: ClassId) -> TermNetwork:
-    return keywords.term_network(system.catalog, class_id)
+def get_network(
+    system: OpenSystem, _: Anyone, in_language: InLanguage, class_id: ClassId
+) -> TermNetwork:
+    return in_language(keywords.term_network(system.catalog, class_id))
 
 
 @router.get("/classes/{class_id}/network.{form}", response_class=Response)
@@ -85,8 +88,8 @@ def export_network(system: OpenSystem, _: Anyone, class_id: ClassId, form: Graph
 
 
 @router.get("/related")
-def related_terms(system: OpenSystem, _: Anyone, word: str) -> list[Sense]:
-    return keywords.related_terms(system.catalog, system.index, word)
+def related_terms(system: OpenSystem, _: Anyone, in_language: InLanguage, word: str) -> list[Sense]:
+    return in_language(keywords.related_terms(system.catalog, system.index, word))
 
 
 @router.get("/terms")
@@ -123,10 +126,10 @@ def set_target(system: OpenSystem, _: Admin, target: Target) -> Target:
 
 
 @router.get("/quality")
-def get_quality(system: OpenSystem, _: Reader) -> Report:
+def get_quality(system: OpenSystem, _: Reader, in_language: InLanguage) -> Report:
     """Report how the serving model did on filed pages while they were held out."""
     if report := versions.held_out_report(system.catalog):
-        return report
+        return in_language(report)
     raise NotFoundError("there is no model with held-out pages yet")
 
 

@@ -21,6 +21,7 @@ from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader
 from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
+from acird_services.gateway.reader_languages import InLanguage
 from acird_services.gateway.transfers import download, import_upload
 
 router = APIRouter(tags=["pages"])
@@ -90,20 +91,24 @@ def cancel_submission(system: OpenSystem, _: Editor, submission_id: str) -> Subm
 
 
 @router.get("/pages")
-def find_page(system: OpenSystem, _: Reader, url: str) -> PageDetail:
+def find_page(system: OpenSystem, _: Reader, in_language: InLanguage, url: str) -> PageDetail:
     """Say where an address is, and why."""
-    return pages.page_detail(system.catalog, pages.page_id_of(system.catalog, url))
+    return in_language(pages.page_detail(system.catalog, pages.page_id_of(system.catalog, url)))
 
 
 @router.get("/pages/{page_id}")
-def get_page(system: OpenSystem, caller: Anyone, page_id: Id) -> PageDetail:
-    return pages.page_detail(system.catalog, page_id, for_public=caller.role is None)
+def get_page(
+    system: OpenSystem, caller: Anyone, in_language: InLanguage, page_id: Id
+) -> PageDetail:
+    return in_language(pages.page_detail(system.catalog, page_id, for_public=caller.role is None))
 
 
 @router.patch("/pages/{page_id}")
-def edit_page(system: OpenSystem, _: Editor, page_id: Id, edit: PageEdit) -> PageDetail:
+def edit_page(
+    system: OpenSystem, _: Editor, in_language: InLanguage, page_id: Id, edit: PageEdit
+) -> PageDetail:
     page_edits.edit_page(system, page_id, edit)
-    return pages.page_detail(system.catalog, page_id)
+    return in_language(pages.page_detail(system.catalog, page_id))
 
 
 @router.delete("/pages/{page_id}", status_code=204)
@@ -123,9 +128,11 @@ def list_deleted_pages(
 
 
 @router.post("/pages/{page_id}/undelete")
-def undelete_page(system: OpenSystem, _: Editor, page_id: Id) -> PageDetail:
+def undelete_page(
+    system: OpenSystem, _: Editor, in_language: InLanguage, page_id: Id
+) -> PageDetail:
     deletion.undelete_pages(system, [page_id])
-    return pages.page_detail(system.catalog, page_id)
+    return in_language(pages.page_detail(system.catalog, page_id))
 
 
 @router.get("/links")

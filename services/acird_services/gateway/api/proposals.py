@@ -7,6 +7,7 @@ from acird.stages.curate import proposals
 from acird.stages.curate.proposals import Accepted, Proposal
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import LARGEST_ID, Id
+from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(prefix="/proposals", tags=["advice"])
 
@@ -22,13 +23,15 @@ class Acceptance(BaseModel, extra="forbid"):
 
 
 @router.get("")
-def list_proposals(system: OpenSystem, _: Editor) -> list[Proposal]:
-    return proposals.list_proposals(system.catalog)
+def list_proposals(system: OpenSystem, _: Editor, in_language: InLanguage) -> list[Proposal]:
+    return in_language(proposals.list_proposals(system.catalog))
 
 
 @router.post("")
-def find_proposals(system: OpenSystem, _: Editor, search: Search) -> list[Proposal]:
-    return proposals.propose(system.catalog, system.embedder, search.class_id)
+def find_proposals(
+    system: OpenSystem, _: Editor, in_language: InLanguage, search: Search
+) -> list[Proposal]:
+    return in_language(proposals.propose(system.catalog, system.embedder, search.class_id))
 
 
 @router.post("/{proposal_id}/accept")

@@ -15,6 +15,7 @@ from acird.stages.retrieve.lattice import surviving_class
 from acird.stages.retrieve.search import counting, search_pages
 from acird_services.gateway.access import Anyone, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id, Limit, Offset
+from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(tags=["search"])
 
@@ -23,6 +24,7 @@ router = APIRouter(tags=["search"])
 def search(
     system: OpenSystem,
     _: Anyone,
+    in_language: InLanguage,
     q: str,
     limit: Limit = 10,
     offset: Offset = 0,
@@ -31,7 +33,9 @@ def search(
 ) -> SearchResult:
     within = within and surviving_class(system.catalog, within)
     with counting(system.search_counts, q, offset):
-        return search_pages(system, q, limit=limit, offset=offset, mode=mode, within=within)
+        return in_language(
+            search_pages(system, q, limit=limit, offset=offset, mode=mode, within=within)
+        )
 
 
 @router.get("/complete")
@@ -50,9 +54,12 @@ def similar_pages(system: OpenSystem, _: Anyone, page_id: Id, limit: Limit = 10)
 def classify(
     system: OpenSystem,
     _: Reader,
+    in_language: InLanguage,
     page: Page,
     method: Method = Method.DEFAULT,
     limit: Annotated[int, Query(ge=1, le=MOST_SUGGESTIONS)] = SUGGESTIONS,
 ) -> Classification:
     """Suggest classes for one page. Nothing is stored or fetched."""
-    return next(classification.classify(system.catalog, system.embedder, [page], method, limit))
+    return in_language(
+        next(classification.classify(system.catalog, system.embedder, [page], method, limit))
+    )

@@ -6,21 +6,17 @@ from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
-_PREFERENCE = re.compile(r"([a-z0-9-]+)\s*(?:;\s*q\s*=\s*([01](?:\.\d{0,3})?))?")
-_TRADITIONAL = {"hant", "tw", "hk", "mo"}
+from acird.method.knowledge.labels import is_traditional_chinese
+from acird_services.gateway.reader_languages import accepted_languages
 
 
 def choose_language(accepted: str) -> str:
     """Choose a language of the interface from an Accept-Language header."""
-    wishes = [
-        (float(quality or 1), tag.split("-"))
-        for tag, quality in _PREFERENCE.findall(accepted.lower())
-    ]
-    for quality, parts in sorted(wishes, key=lambda wish: -wish[0]):
-        if quality and parts[0] == "zh":
-            is_traditional = _TRADITIONAL.intersection(parts) and "hans" not in parts
-            return "zh-Hant" if is_traditional else "zh-Hans"
-        if quality and parts[0] == "en":
+    for tag in accepted_languages(accepted):
+        base = tag.partition("-")[0]
+        if base == "zh":
+            return "zh-Hant" if is_traditional_chinese(tag) else "zh-Hans"
+        if base == "en":
             break
     return "en"
 

@@ -13,13 +13,16 @@ from markupsafe import Markup, escape
 from acird.method.evaluation import plots
 from acird.method.knowledge.paths import parse_path
 from acird.urls import is_web
+from acird_services.gateway.reader_languages import class_translator
 from acird_services.gateway.web.languages import choose_language, translator
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     language = choose_language(request.headers.get("accept-language", ""))
     page = _environment(language).get_template(f"{template}.html")
-    html = page.render(request=request, user=request.state.caller, **values)
+    html = page.render(
+        request=request, user=request.state.caller, **class_translator(request)(values)
+    )
     headers = {"Vary": "Accept-Language, Cookie", "Cache-Control": "private, no-cache"}
     return HTMLResponse(html.encode(errors="replace"), status, headers)
 

@@ -1,8 +1,10 @@
 """The figures of an evaluation. docs/learning.md says how each is defined."""
 
+from typing import Annotated
+
 from pydantic import Field
 
-from acird.results import ClassPath, Result
+from acird.results import ClassPath, ClassPaths, Holds, Result
 
 
 class Accuracy(Result):
@@ -38,7 +40,7 @@ class CalibrationBin(Result):
 
 class Confusion(Result):
     path: ClassPath
-    taken_for: str
+    taken_for: Annotated[str, Holds.PATHS]
     pages: int
 
 
@@ -85,7 +87,7 @@ class ModelSummary(Result):
     automatic: AutomaticFiling | None = None
     target_precision: float = 0.9
     weights: dict[str, float] = {}
-    not_topics: list[str] = []
+    not_topics: ClassPaths = []
     pages_needed: int = Field(0, description="At least this many more filings, before it can file")
     notes: list[str] = []
 

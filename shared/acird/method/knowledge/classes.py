@@ -70,6 +70,10 @@ class Class:
         return [labels[0] for labels in self.labels.values() if labels]
 
     @property
+    def is_from_scheme(self) -> bool:
+        return bool(self.code or self.labels or is_vocabulary_uri(self.uri))
+
+    @property
     def name_language(self) -> str | None:
         """The language whose preferred label the class is named by, if any."""
         for language, labels in self.labels.items():

@@ -63,7 +63,9 @@ class Taxonomy:
         label = label_in(this.labels, languages)
         if label is None or label == this.name:
             return this.name
-        for parent in this.parents or (None,):
+        if not this.parents:
+            return label if self.candidates(format_path([label])) == [class_id] else this.name
+        for parent in this.parents:
             if _best(self._children_spelled(parent).get(label.casefold(), [])) != [class_id]:
                 return this.name
         return label
@@ -137,6 +139,10 @@ class Taxonomy:
         """The class that has this URI, or that took the place of the one that had it."""
         return self._by_uri.get(writable_uri(uri))
 
+    def with_own_path(self, path: str) -> int | None:
+        """The class for which `path` gives just this, without languages."""
+        return self._by_path.get(path)
+
     def owner_of(self, uri: str) -> int | None:
         """The class that has this URI now."""
         found = self.with_uri(uri)
@@ -185,9 +191,15 @@ class Taxonomy:
         return found, ()
 
     def spell_out(self, path: str) -> str:
-        """The path with its known part in the classes' own names."""
+        """The path with its known part in the classes' own names.
+
+        A lone name that no top class has may be that of a scheme's class further down. It is not
+        taken for any other: an export may well list `News` after `Sport/News`.
+        """
         found, missing = self.follow(parse_path(path))
         if found is None:
+            if meant := [each for each in self.candidates(path) if self[each].is_from_scheme]:
+                return self._paths[self.only_one(path, meant)]
             return format_path(missing)
         return f"{self._paths[found]}/{format_path(missing)}" if missing else self._paths[found]
 
@@ -200,7 +212,8 @@ class Taxonomy:
         is_path = len(names) > 1 or self.child_named(None, names[0]) or ":" in reference
         if is_path and (found := self.find(reference)):
             return [found]
-        return self.called("/".join(names)) or self.called(reference)
+        called = self.called("/".join(names)) or self.called(reference)
+        return [each for each in called if not self[each].parents] or called
 
     def resolve(self, reference: str) -> int:
         """The class that `candidates` finds, or else an error that names the likely ones."""
@@ -221,6 +234,10 @@ class Taxonomy:
     def _by_uri_as_path(self) -> dict[str, int]:
         """Classes by what is left of their URIs when read as paths, which have no empty levels."""
         return {"/".join(filter(None, uri.split("/"))): each for uri, each in self._by_uri.items()}
+
+    @cached_property
+    def _by_path(self) -> dict[str, int]:
+        return {path: class_id for class_id, path in self._paths.items()}
 
     @cached_property
     def _all_spelled(self) -> _Spelled:

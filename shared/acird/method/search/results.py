@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from acird.results import ClassPath, PageLink, Result
+from acird.results import ClassName, ClassPath, ClassPaths, PageLink, Result
 
 
 class Mode(StrEnum):
@@ -27,7 +27,7 @@ class ScoreParts(Result):
 class Hit(PageLink):
     score: float
     snippet: str
-    classes: list[str]
+    classes: ClassPaths
     highlights: list[tuple[int, int]] = Field(description="Start and end, in the snippet")
     title_highlights: list[tuple[int, int]]
     found_by_class: bool = Field(description="The page lacks the query's words; its class has them")
@@ -39,7 +39,7 @@ class Hit(PageLink):
 class ClassBranch(Result):
     id: int
     path: ClassPath
-    name: str
+    name: ClassName
     probability: float
     count: int
     pages: list[PageLink]

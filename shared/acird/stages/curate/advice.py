@@ -9,7 +9,7 @@ from typing import NamedTuple
 from acird.errors import ConflictError, InputError, NotFoundError
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.results import Result, moment
+from acird.results import ClassPaths, Result, moment
 from acird.runtime.filing_rules import (
     awaiting_successors,
     following_merges,
@@ -52,7 +52,7 @@ class Advice(Result):
     id: int
     page_id: int
     action: Action
-    classes: list[str]
+    classes: ClassPaths
     who: str
     at: datetime
     undone_by: str | None = None

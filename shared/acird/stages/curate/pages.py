@@ -7,7 +7,7 @@ from acird.errors import NotFoundError
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.languages import get_language
 from acird.method.text.signature import term_weights
-from acird.results import ClassPath, PageLink, Result, moment
+from acird.results import ClassPath, ClassPaths, PageLink, Result, moment
 from acird.runtime.placement import counted_filings
 from acird.stages.curate.advice import Advice, described
 from acird.stages.ingest.link_rot import LinkStatus, link_of
@@ -66,7 +66,7 @@ class PageDetail(LinkStatus):
     language: str
     added_at: datetime
     excerpt: str
-    classes: list[str]
+    classes: ClassPaths
     filings: list[PageFiling]
     history: list[Advice]
     terms: list[WeightedTerm]

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from acird.method.knowledge.paths import format_path
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.results import PageLink, Result
+from acird.results import Holds, PageLink, Result
 from acird.runtime.filing_rules import is_filed_by_people
 from acird.runtime.fresh_index import follow_up
 from acird.runtime.schedule import request_learning
@@ -45,7 +45,7 @@ class Proposal(Result):
 
     id: int
     name: str
-    parent: str | None
+    parent: Annotated[str | None, Holds.PATHS]
     keywords: list[str]
     count: int
     fit_no_class: int

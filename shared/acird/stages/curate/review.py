@@ -6,7 +6,7 @@ from acird.method.filing.suggestions import Suggestion, Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import decode_placement
 from acird.method.search.snippets import Highlighter
-from acird.results import Result
+from acird.results import ClassPaths, Result
 from acird.runtime.suggestions import suggest_for_stored
 from acird.stages.retrieve.classification import Classification, describe_verdicts
 from acird.storage.catalog.analyses import get_texts
@@ -36,7 +36,7 @@ class ReviewItem(Classification):
     id: int
     title: str
     reason: Reason
-    classes: list[str]
+    classes: ClassPaths
     snippet: str
     highlights: list[tuple[int, int]]
 

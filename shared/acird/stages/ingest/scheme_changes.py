@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from enum import StrEnum
 
 from acird.method.knowledge.taxonomy import Class, Taxonomy
-from acird.results import ClassPath, Result
+from acird.results import OwnPath, Result
 
 
 class ChangeKind(StrEnum):
@@ -29,7 +29,7 @@ class ClassChange(Result):
     """
 
     kind: ChangeKind
-    path: ClassPath
+    path: OwnPath
     uri: str
     to: list[str] = []
 

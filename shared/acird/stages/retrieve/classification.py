@@ -11,7 +11,7 @@ from acird.method.knowledge.classes import Class
 from acird.method.knowledge.keywords import Keyword, Method
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analysis
-from acird.results import ClassPath, PageLink, Result
+from acird.results import ClassPath, ClassPaths, PageLink, Result
 from acird.runtime.suggestions import PageText, corpus_of, load_circumstances, load_classifier
 from acird.stages.retrieve.given_pages import (
     OnRefusal,
@@ -57,7 +57,7 @@ class Classification(Result):
 
     url: str
     suggestions: list[SuggestedClass]
-    filed: list[str]
+    filed: ClassPaths
     similar: list[PageLink] = []
     measured: bool
     fits_no_class: bool

@@ -3,10 +3,10 @@
 from collections import Counter
 from heapq import nlargest
 
+from acird.method.knowledge.picker import ClassPicker
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.tree import subtree_counts
-from acird.method.text.words import fold_spelling
-from acird.results import ClassPath, PageLink, Result
+from acird.results import ClassName, ClassPath, PageLink, Result
 from acird.storage.catalog.classes import get_successors
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import FiledBy
@@ -21,12 +21,13 @@ class ClassSummary(Result):
 
     id: int
     path: ClassPath
-    name: str
+    name: ClassName
     parents: list[int]
     count: int
     child_count: int
     manual_only: bool
     inbox: bool
+    deprecated: bool
 
 
 class ListedPage(PageLink):
@@ -35,6 +36,9 @@ class ListedPage(PageLink):
 
 
 class ClassDetail(ClassSummary):
+    """`own_name` is the class's name whatever the reader's language."""
+
+    own_name: str
     description: str
     labels: dict[str, list[str]]
     uri: str
@@ -51,12 +55,13 @@ def list_classes(
 ) -> list[ClassSummary]:
     """List classes by path; with `containing`, the best matches first."""
     with catalog.read() as db:
-        taxonomy = catalog.current(db).taxonomy
+        current = catalog.current(db)
+        taxonomy = current.taxonomy
         counts = subtree_counts(placements(db), taxonomy)
-    ids = [each.id for each in taxonomy]
-    ids.sort(key=lambda each: taxonomy.path(each).casefold().split("/"))
-    if words := fold_spelling(containing).replace("/", " ").split():
-        ids = _matching(taxonomy, ids, words)
+    picker = catalog.cache.get(
+        "class picker", current.state.classes_stamp, lambda: ClassPicker(taxonomy)
+    )
+    ids = picker.matching(containing)
     return [_summary(taxonomy, each, counts) for each in ids[:limit]]
 
 
@@ -93,16 +98,14 @@ def class_detail(catalog: Catalog, class_id: int, limit: int = 50, offset: int =
         taxonomy = catalog.current(db).taxonomy
         this, counts = taxonomy[class_id], subtree_counts(placements(db), taxonomy)
         own_count, members = class_members(db, class_id, limit, offset)
-    trail = list(this.parents[:1])
-    while trail and (above := taxonomy[trail[0]].parents):
-        trail.insert(0, above[0])
     return ClassDetail(
         **dict(_summary(taxonomy, class_id, counts)),
+        own_name=this.name,
         description=this.description,
         labels={language: list(names) for language, names in this.labels.items()},
         uri=this.uri,
         code=this.code,
-        trail=[_summary(taxonomy, each, counts) for each in trail],
+        trail=[_summary(taxonomy, each, counts) for each in taxonomy.trail(class_id)[:-1]],
         other_parents=[_summary(taxonomy, each, counts) for each in this.parents[1:]],
         children=[_summary(taxonomy, each, counts) for each in taxonomy.children(class_id)],
         own_count=own_count,
@@ -120,15 +123,7 @@ def _summary(taxonomy: Taxonomy, class_id: int, counts: Counter[int]) -> ClassSu
         child_count=len(taxonomy.children(class_id)),
         manual_only=taxonomy[class_id].manual_only,
         inbox=taxonomy[class_id].inbox,
-    )
-
-
-def _matching(taxonomy: Taxonomy, ids: list[int], words: list[str]) -> list[int]:
-    names = {each: fold_spelling(" ".join(taxonomy[each].names)) for each in ids}
-    whole = {each: f"{fold_spelling(taxonomy.path(each))} {names[each]}" for each in ids}
-    found = [each for each in ids if all(word in whole[each] for word in words)]
-    return sorted(
-        found, key=lambda i: (not names[i].startswith(words[-1]), words[-1] not in names[i])
+        deprecated=taxonomy[class_id].deprecated,
     )
 
 

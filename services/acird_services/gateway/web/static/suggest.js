@@ -34,7 +34,7 @@ export function suggest(input) {
     const typed = input.value;
     if (!typed.trim()) return show([]);
     const response = await fetch(`${input.dataset.suggest}?${new URLSearchParams({ q: typed, limit: 8 })}`);
-    const found = response.ok ? await response.json() : [];
+    const found = (response.ok ? await response.json() : []).filter((each) => !each.deprecated);
     if (typed === input.value && document.activeElement === input) show(found.map((each) => each.class ?? each));
   });
   input.addEventListener("keydown", (event) => {

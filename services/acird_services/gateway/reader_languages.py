@@ -1,0 +1,39 @@
+"""The languages that a request asks for, and its classes in them."""
+
+import re
+from typing import Annotated
+
+from fastapi import Depends, Query, Request, Response
+
+from acird.method.knowledge.labels import Languages, language_tags
+from acird.stages.retrieve.class_names import ClassTranslator
+
+_PREFERENCE = re.compile(r"([a-z0-9_-]+)\s*(?:;\s*q\s*=\s*([01](?:\.\d{0,3})?))?")
+_MOST_LANGUAGES = 10
+
+
+def accepted_languages(header: str) -> Languages:
+    """Read an Accept-Language header."""
+    wishes = [(float(quality or 1), tag) for tag, quality in _PREFERENCE.findall(header.lower())]
+    best_first = sorted(wishes, key=lambda wish: -wish[0])
+    return language_tags(tag for quality, tag in best_first if quality)[:_MOST_LANGUAGES]
+
+
+def class_translator(request: Request) -> ClassTranslator:
+    asked = request.query_params.get("language", request.headers.get("accept-language", ""))
+    return ClassTranslator(request.app.state.system.catalog, accepted_languages(asked))
+
+
+async def _in_language(
+    request: Request,
+    response: Response,
+    language: Annotated[
+        str | None,
+        Query(description="Of classes' names; by default, Accept-Language. Empty for their own"),
+    ] = None,
+) -> ClassTranslator:
+    response.headers.append("Vary", "Accept-Language")
+    return class_translator(request)
+
+
+InLanguage = Annotated[ClassTranslator, Depends(_in_language)]
