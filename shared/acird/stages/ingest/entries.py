@@ -133,7 +133,9 @@ def file_pages(
     wishes = {page_id: both for page_id, both in wishes.items() if any(both)}
     paths = (path for filed, rejected in wishes.values() for path in (*filed, *rejected))
     taxonomy = catalog.current(db).taxonomy
-    class_ids = ensure_paths(db, taxonomy, paths)
+    spelled = {path: taxonomy.spell_out(path) for path in dict.fromkeys(paths)}
+    found = ensure_paths(db, taxonomy, spelled.values())
+    class_ids = {path: found[whole] for path, whole in spelled.items()}
     stored, now = get_filings(db, wishes), time.time()
     changed = {}
     for page_id, (filed, rejected) in wishes.items():
