@@ -13,6 +13,13 @@ class LimitError(InputError):
     """The input is past a stated limit."""
 
 
+class UnknownUriError(InputError):
+    """A class is named by a URI that none has."""
+
+    def __str__(self) -> str:
+        return f"no class has the URI {self.args[0]}; import its vocabulary first"
+
+
 class NotFoundError(AcirdError):
     """No such class, page, job or model."""
 

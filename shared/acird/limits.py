@@ -21,6 +21,8 @@ TAG_CHARACTERS = 500
 REQUEST_BYTES = 64_000_000
 # JSON may spell one byte of a page with up to six.
 LINE_BYTES = 6 * PAGE_BYTES
-# For formats that cannot be read piece by piece: bookmarks, OPML, SKOS, xlsx, a JSON array.
+# For formats that cannot be read piece by piece: OPML, SKOS, xlsx, a JSON array.
 WHOLE_FILE_BYTES = 100_000_000
 UPLOAD_BYTES = 1_000_000_000
+# All that a zip archive holds, unpacked.
+ARCHIVE_BYTES = 2_000_000_000

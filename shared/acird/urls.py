@@ -11,6 +11,8 @@ from acird.errors import InputError, LimitError
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)")
+# Surely valid, which spares most rows of an import the parsing of their address.
+_PLAIN_ORIGIN = re.compile(r"https?://(?:(?!xn--)[a-z0-9-]{1,63}\.){1,4}[a-z]{2,20}(?:/|$)")
 _TRACKING = re.compile(r"(?:utm_[a-z]+|fbclid|gclid|msclkid|mc_[ce]id|igshid)=", re.IGNORECASE)
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
 _FRONT_PAGE = re.compile(r"[^/?]+(?:/(?:home|[a-z]{2}-[a-zA-Z]{2,4}|en|de|es|fr|ja|zh))?\?")
@@ -49,7 +51,7 @@ def check_identifier(url: str) -> str:
         raise LimitError(f"the address is past the limit of {limits.URL_CHARACTERS:,} characters")
     if _CONTROLS.search(url):
         raise InputError("the address contains a control character")
-    if is_web(url):
+    if is_web(url) and not _PLAIN_ORIGIN.match(url):
         _check_host(url)
     return url
 

@@ -20,6 +20,8 @@ _DOWNLOADS = {
     ExportFormat.CSV: ("acird.csv", "text/csv"),
     ExportFormat.BOOKMARKS: ("acird-bookmarks.html", "application/octet-stream"),
     ExportFormat.SKOS: ("acird.ttl", "text/turtle"),
+    ExportFormat.ANNIF: ("acird-corpus.tsv", "text/tab-separated-values"),
+    ExportFormat.ANNIF_VOCABULARY: ("acird-vocabulary.tsv", "text/tab-separated-values"),
 }
 
 

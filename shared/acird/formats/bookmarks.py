@@ -1,148 +1,144 @@
-"""Bookmarks as browsers export them (the Netscape format). Folders are classes."""
+"""Bookmarks as browsers export them (the Netscape format), and read-later services' HTML.
+
+Folders are classes. Where there are none, tags are how people filed.
+"""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from datetime import datetime
 from html import escape
-
-from selectolax.lexbor import LexborNode
+from typing import Any
 
 from acird import limits
 from acird.errors import LimitError
+from acird.formats import own_folders
 from acird.formats.dates import read_unix_time
-from acird.formats.documents import decode
 from acird.formats.input_file import InputFile
-from acird.formats.items import Exported, Item, folder_items, page_with_remarks
-from acird.formats.tag_lists import read_json_tags
+from acird.formats.items import (
+    Exported,
+    Item,
+    UnreadFields,
+    folder_items,
+    own_folder_remarks,
+    page_with_remarks,
+)
+from acird.formats.link_markup import Entry, Kind, RawEntry, parsed, raw_entries
+from acird.formats.tag_lists import read_bracketed
 from acird.method.knowledge.paths import clean_name, format_path, parse_path
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.method.text.spans import parse_html
 
 MODEL_FOLDER = "Filed by ACIRD"
-# The browser's own containers say where a link is shown, not what it is about.
-_CONTAINER_MARKS = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
-_SAFARI_CONTAINERS = {
-    "Favorites",
-    "Favourites",
-    "Bookmarks Menu",
-    "BookmarksBar",
-    "BookmarksMenu",
-    "Reading List",
-}
 _GENERATOR = "ACIRD"
+_OWN_EXPORT = re.compile(rf'<meta name="generator" content="{_GENERATOR}">', re.IGNORECASE)
+_TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
+_READ_ATTRIBUTES = {"href", "add_date", "time_added", "tags", "acird_tags", "acird_saved"}
+# Linkding puts its user's note after the page's description.
+_LINKDING_NOTE = re.compile(r"(.*?)\[linkding-notes\](.*)\[/linkding-notes\]", re.DOTALL)
 Folder = tuple[str, ...]
 
 
-@dataclass
-class _Link:
-    url: str
-    title: str
-    folder: Folder
-    tags: list[str]
-    saved: datetime | str | None
-    note: str = ""
-
-
 def read_bookmarks(file: InputFile) -> Iterator[Item]:
-    tree = parse_html(decode(file.read_whole()))
-    links, folders = _links_and_folders(tree.css("h3, dl, a, dd"))
-    yield from folder_items(folder for folder in folders if _is_class(folder))
-    # Where there are no folders, tags are how people filed. In an export, they are only tags.
-    is_export = tree.css_first(f'meta[name="generator"][content="{_GENERATOR}"]') is not None
-    tags_are_classes = not folders and not is_export
-    for link in links:
+    return _read_links(file, _Outline(file, has_sections=False))
+
+
+def read_read_later(file: InputFile) -> Iterator[Item]:
+    """Read Pocket's or Instapaper's HTML, in which each heading names the folder below it."""
+    return _read_links(file, _Outline(file, has_sections=True))
+
+
+class _Outline:
+    """Follows a file's headings and lists, to tell which folder each link is in."""
+
+    def __init__(self, file: InputFile, *, has_sections: bool) -> None:
+        start = file.head.decode(json.detect_encoding(file.head), "replace")
+        title = _TITLE.search(start)
+        named = own_folders.service_named_in(title[1] if title else "")
+        self._service = named or ("pocket" if has_sections else "")
+        self._has_sections = has_sections
+        self.is_own_export = bool(_OWN_EXPORT.search(start))
+        self.folders: dict[Folder, None] = {}
+        self.own_folders: set[str] = set()
+        self.unread: dict[str, None] = {}
+
+    def links(self, entries: Iterable[RawEntry]) -> Iterator[tuple[Entry, Folder]]:
+        lists: list[Folder] = []
+        # The folder that the next list holds.
+        announced: Folder | None = None
+        for entry in parsed(entries):
+            inside = lists[-1] if lists else ()
+            if entry.kind is Kind.LINK:
+                yield entry, inside
+            elif self._has_sections and entry.kind in (Kind.HEADING, Kind.FOLDER):
+                lists = [self._folder_of(entry, (), is_outside_lists=False)]
+            elif entry.kind is Kind.FOLDER:
+                announced = self._folder_of(entry, inside, is_outside_lists=not lists)
+            elif entry.kind is Kind.LIST_START:
+                lists.append(inside if announced is None else announced)
+                announced = None
+            elif entry.kind is Kind.LIST_END:
+                del lists[-1:]
+                announced = None
+
+    def _folder_of(self, heading: Entry, inside: Folder, *, is_outside_lists: bool) -> Folder:
+        name = clean_name(heading.title[: limits.CLASS_NAME_CHARACTERS])
+        if heading.note:
+            self.unread["folders' notes"] = None
+        # Only Safari puts folders outside every list.
+        may_be_safaris = is_outside_lists or "folded" in heading.attributes
+        has_own_name = not (inside or self.is_own_export) and own_folders.is_own_top_folder(
+            name, self._service, may_be_safaris=may_be_safaris
+        )
+        if not name or has_own_name or own_folders.is_marked_as_own(heading.attributes):
+            self.own_folders.update([name] if name else [])
+            return inside
+        folder = (*inside, name)
+        levels = len(folder) if _is_class(folder) else len(folder) - 1
+        if levels > limits.CLASS_LEVELS:
+            raise LimitError(f"the folders are past the limit of {limits.CLASS_LEVELS} levels")
+        self.folders[folder] = None
+        return folder
+
+
+def _read_links(file: InputFile, outline: _Outline) -> Iterator[Item]:
+    # A first pass over the folders alone shows whether there are any.
+    list(outline.links(each for each in raw_entries(file) if each.kind is not Kind.LINK))
+    yield from folder_items(folder for folder in outline.folders if _is_class(folder))
+    tags_are_classes = not outline.folders and not outline.is_own_export
+    for link, folder in outline.links(raw_entries(file)):
+        if not link.attributes.keys() & _READ_ATTRIBUTES:
+            continue
+        fields = _fields_of(link)
+        if not outline.is_own_export:
+            outline.own_folders.update(filter(own_folders.is_status_tag, fields["tags"]))
+            fields["tags"] = [tag for tag in fields["tags"] if not own_folders.is_status_tag(tag)]
         if tags_are_classes:
-            classes = [format_path([tag]) for tag in link.tags]
-        else:
-            classes = [format_path(link.folder)] if _is_class(link.folder) else []
-        fields = {
-            "url": link.url,
-            "title": link.title,
-            "description": link.note,
-            "saved": link.saved,
-            "tags": link.tags,
-            "classes": classes,
-        }
-        yield from page_with_remarks(None, fields)
+            fields["classes"] = [format_path([tag]) for tag in fields["tags"]]
+        elif _is_class(folder):
+            fields["classes"] = [format_path(folder)]
+        outline.unread |= dict.fromkeys(link.attributes)
+        yield from page_with_remarks(link.line, fields)
+    yield UnreadFields([name for name in outline.unread if name not in _READ_ATTRIBUTES])
+    yield from own_folder_remarks(outline.own_folders)
 
 
 def _is_class(folder: Folder) -> bool:
     return bool(folder) and folder[0] != MODEL_FOLDER
 
 
-def _links_and_folders(nodes: list[LexborNode]) -> tuple[list[_Link], list[Folder]]:
-    """Follow the file's nodes in order. A heading names the folder that the next list holds."""
-    links: list[_Link] = []
-    folders: list[Folder] = []
-    lists: dict[int, Folder] = {}
-    heading: Folder | None = None
-    previous = None
-    for node in nodes:
-        inside = _enclosing_folder(node, lists)
-        if node.tag == "h3":
-            heading = _folder_of(node, inside)
-            if heading:
-                folders.append(heading)
-        elif node.tag == "dl":
-            lists[node.mem_id] = (inside or ()) if heading is None else heading
-            heading = None
-        elif node.tag == "dd" and previous == "a" and links:
-            links[-1].note = _note_of(node)
-        elif node.tag == "a" and "href" in node.attributes:
-            links.append(_link_of(node, inside or ()))
-            heading = None
-        previous = node.tag
-    return links, folders
-
-
-def _link_of(anchor: LexborNode, folder: Folder) -> _Link:
-    attributes = {name: value or "" for name, value in anchor.attributes.items()}
-    tags = read_json_tags(attributes.get("acird_tags", "")) or attributes.get("tags", "").split(",")
-    return _Link(
-        url=attributes["href"],
-        title=anchor.text(),
-        folder=folder,
-        tags=[tag for tag in tags if tag.strip()],
-        saved=attributes.get("acird_saved") or read_unix_time(attributes.get("add_date", "")),
-    )
-
-
-def _note_of(definition: LexborNode) -> str:
-    note = ""
-    for child in definition.iter(include_text=True):
-        # The format leaves its tags open, so what follows the note may be parsed as inside it.
-        if child.tag in ("dl", "dt", "h3", "script", "style"):
-            break
-        if child.tag == "br":
-            note += "\n"
-        elif child.prev and child.prev.tag == "br":
-            note += child.text().removeprefix("\n")
-        else:
-            note += child.text()
-    return note
-
-
-def _enclosing_folder(node: LexborNode, lists: dict[int, Folder]) -> Folder | None:
-    parent = node.parent
-    while parent is not None and parent.mem_id not in lists:
-        parent = parent.parent
-    return None if parent is None else lists[parent.mem_id]
-
-
-def _folder_of(heading: LexborNode, inside: Folder | None) -> Folder:
-    name = clean_name(heading.text()[: limits.CLASS_NAME_CHARACTERS])
-    # Only Safari puts folders outside every list.
-    is_safaris = inside is None and name in _SAFARI_CONTAINERS
-    is_container = is_safaris or not _CONTAINER_MARKS.isdisjoint(heading.attributes)
-    folder = inside or ()
-    if name and not is_container:
-        folder = (*folder, name)
-    levels = len(folder) if _is_class(folder) else len(folder) - 1
-    if levels > limits.CLASS_LEVELS:
-        raise LimitError(f"the folders are past the limit of {limits.CLASS_LEVELS} levels")
-    return folder
+def _fields_of(link: Entry) -> dict[str, Any]:
+    attributes, note = link.attributes, link.note
+    if note.endswith("[/linkding-notes]") and (parts := _LINKDING_NOTE.fullmatch(note)):
+        note = f"{parts[2].strip()}\n\n{parts[1].strip()}"
+    tags = read_bracketed(attributes.get("acird_tags", "")) or attributes.get("tags", "").split(",")
+    added = attributes.get("add_date") or attributes.get("time_added", "")
+    return {
+        "url": attributes.get("href", ""),
+        "title": link.title,
+        "description": note,
+        "saved": attributes.get("acird_saved") or read_unix_time(added),
+        "tags": [tag for tag in tags if tag.strip()],
+    }
 
 
 def write_bookmarks(pages: Iterable[Exported], taxonomy: Taxonomy) -> Iterator[str]:

@@ -9,8 +9,9 @@ from acird import limits
 from acird.errors import LimitError
 from acird.formats import cap
 from acird.formats.input_file import InputFile
-from acird.formats.items import ClassItem
+from acird.formats.items import ClassItem, PageItem
 
+_BATCH_ROWS, _BATCH_CHARACTERS = 50, 50_000
 Row = TypeVar("Row")
 Reader = Callable[[InputFile], Iterator[Row]]
 
@@ -23,14 +24,29 @@ def read_under_cap(reader: Reader[Row], file: InputFile) -> Iterator[Row]:
         return
     megabytes = 1 + (file.path.stat().st_size // 10**6 if file.path.is_file() else 0)
     held, most_held = 0, megabytes * limits.WHOLE_FILE_BYTES
-    for position, row in cap.stream(partial(_with_positions, reader, file), pages=megabytes):
+    for position, rows in cap.stream(partial(_in_batches, reader, file), pages=megabytes):
         file.progress = position
-        # Pages are stored as they come, but a scheme is held until it is whole.
-        held += len(pickle.dumps(row)) if isinstance(row, ClassItem) else 0
-        if held > most_held:
-            raise LimitError(f"its classes are past the limit of {most_held // 10**6:,} MB")
-        yield row
+        for row in rows:
+            # Pages are stored as they come, but a scheme is held until it is whole.
+            held += len(pickle.dumps(row)) if isinstance(row, ClassItem) else 0
+            if held > most_held:
+                raise LimitError(f"its classes are past the limit of {most_held // 10**6:,} MB")
+            yield row
 
 
-def _with_positions(reader: Reader[Row], file: InputFile) -> Iterator[tuple[int, Row]]:
-    return ((file.position, row) for row in reader(file))
+def _in_batches(reader: Reader[Row], file: InputFile) -> Iterator[tuple[int, list[Row]]]:
+    """Send small pages together, since each message to the parent has its cost."""
+    rows: list[Row] = []
+    size = 0
+    try:
+        for row in reader(file):
+            rows.append(row)
+            size += row.record.size if isinstance(row, PageItem) else _BATCH_CHARACTERS
+            if size >= _BATCH_CHARACTERS or len(rows) >= _BATCH_ROWS:
+                yield file.position, rows
+                rows, size = [], 0
+    except Exception:
+        # The rows before a break are kept.
+        yield file.position, rows
+        raise
+    yield file.position, rows

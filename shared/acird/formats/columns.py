@@ -1,65 +1,64 @@
-"""What a table's headings mean, however they are spelled."""
+"""Which of a table's columns hold what: by their headings, or else by their values."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from statistics import median
 
+from acird.errors import InputError
+from acird.formats.field_names import plain_name, role_of
+from acird.formats.file_types import PASSWORDS
+from acird.formats.items import Row
+from acird.formats.products import product_with
 from acird.urls import is_web
 
-_HEADINGS = {
-    "url": "url urls link links address webaddress href website pageurl linkurl 網址 网址 連結 链接",
-    "title": "title pagetitle 標題 标题",
-    "name": "name label preflabel classname categoryname iabcategory 名稱 名称",
-    "description": "description descriptions summary excerpt definition scopenote 描述 說明 说明 摘要",
-    "note": "note notes comment comments 備註 备注 筆記 笔记",
-    "classes": "class classes category categories folder folders path classpath categorypath subject "
-    "subjects topic topics classid categoryid classuri subjecturi 分類 分类 類別 类别",
-    "tags": "tag tags documenttags manualtags 標籤 标签",
-    "saved": "saved savedat savedon saveddate datesaved added addedat addedon addeddate dateadded "
-    "adddate timeadded bookmarked bookmarkedat 收藏日期 收藏時間 收藏时间 加入日期 加入時間 新增日期 "
-    "添加日期 添加时间 儲存日期 保存日期 保存时间",
-    "created": "created createdat createdon createddate createdtime datecreated creationdate "
-    "建立日期 建立時間 创建日期 创建时间",
-    "date": "date datetime time timestamp 日期 時間 时间",
-    "text": "text content body 內容 内容",
-    "html": "html",
-    "rejected": "rejected",
-    "model_classes": "modelclasses",
-    "id": "id uniqueid code iabcode notation 編號 编号",
-    "uri": "uri",
-    "parent": "parent parents parentid parentcode parenturi broader 上層 上级",
-    "depth": "tier level depth",
-}
-_ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
-_ROLES |= {"subcategory": "tier2", "subclass": "tier2", "subfolder": "tier2"}
+ADDRESS_ROLES = ("url", "doi", "isbn")
+TEXT_ROLES = ("text", "content", "html")
 _TIER = re.compile(r"(?:tier|level)(\d{1,2})")
 _LABEL = re.compile(r"label[_@]([a-z]{2,3}(?:-[a-z0-9]{2,8})*)", re.IGNORECASE)
+# With no scheme, an address must not be mistaken for a file's name or for "Node.js".
+_ADDRESS = re.compile(
+    r"(?:https?://|www\.)\S+$|[\w.-]+\.(?:com|org|net|edu|gov|io|example)(?:\.\w\w)?(?:/\S*)?$",
+    re.IGNORECASE,
+)
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|ico)(?:\?|$)", re.IGNORECASE)
+# A Chinese sentence takes as many bytes as an English one.
+_SENTENCE_BYTES = 30
 
 
-@dataclass
 class Columns:
-    """A table's header: for each role, tier and label language, the places of its columns."""
+    """A header: for each role, tier and label language, the places of its columns."""
 
-    width: int
-    roles: dict[str, list[int]] = field(default_factory=dict)
-    tiers: dict[int, int] = field(default_factory=dict)
-    labels: dict[str, int] = field(default_factory=dict)
+    def __init__(self, headings: Sequence[str]) -> None:
+        self.product = product_with([plain_name(heading) for heading in headings])
+        self.headings: list[str] = []
+        self.roles: dict[str, list[int]] = {}
+        self.tiers: dict[int, int] = {}
+        self.labels: dict[str, int] = {}
+        # Its rows are texts with no addresses, as in a corpus.
+        self.is_corpus = False
+        for heading in headings:
+            self.add(heading)
+        # "Category" beside "Subcategory" is the first tier.
+        if self.tiers and 1 not in self.tiers and "classes" in self.roles:
+            self.tiers[1] = self.roles.pop("classes")[0]
 
-    def cells(self, row: Sequence[str], *roles: str) -> list[str]:
-        """Give the row's filled cells that have one of the roles, in the order of the roles."""
-        places = [at for role in roles for at in self.roles.get(role, [])]
-        return [row[at] for at in places if at < len(row) and row[at]]
+    def add(self, heading: str) -> None:
+        place, name = len(self.headings), plain_name(heading)
+        self.headings.append(heading)
+        role = self.product.roles.get(name, role_of(name))
+        if tier := _TIER.fullmatch(role or name):
+            self.tiers[int(tier[1])] = place
+        elif label := _LABEL.fullmatch(heading.strip()):
+            self.labels[label[1].lower()] = place
+        elif role:
+            self.roles.setdefault(role, []).append(place)
+
+    def places(self, *roles: str) -> list[int]:
+        return [at for role in roles for at in self.roles.get(role, [])]
 
     def cell(self, row: Sequence[str], *roles: str) -> str:
-        return next(iter(self.cells(row, *roles)), "")
-
-    def date_cell(self, row: Sequence[str]) -> str:
-        """Give the saved date. Beside "Date added", a plain "Date" is the page's own."""
-        for role in ("saved", "created", "date"):
-            if role in self.roles:
-                at = self.roles[role][0]
-                return row[at] if at < len(row) else ""
-        return ""
+        """Give the row's first filled cell that has one of the roles, in the order of the roles."""
+        return next((row[at] for at in self.places(*roles) if at < len(row) and row[at]), "")
 
     def tier_names(self, row: Sequence[str]) -> list[str]:
         return [row[at] if at < len(row) else "" for _, at in sorted(self.tiers.items())]
@@ -67,57 +66,135 @@ class Columns:
     def has_any(self, *roles: str) -> bool:
         return any(role in self.roles for role in roles)
 
+    def headings_outside(self, places: Sequence[int]) -> list[str]:
+        taken = {*places, *self.tiers.values()}
+        return [name for at, name in enumerate(self.headings) if name and at not in taken]
+
+    @property
+    def known_places(self) -> set[int]:
+        return {*self.places(*self.roles), *self.tiers.values(), *self.labels.values()}
+
+    @property
+    def names_classes(self) -> bool:
+        return "classes" in self.roles or bool(self.tiers)
+
     @property
     def lists_pages(self) -> bool:
-        return "url" in self.roles
+        return self.is_corpus or self.has_any(*ADDRESS_ROLES)
 
 
-def read_header(row: Sequence[str], *, is_first: bool) -> Columns | None:
-    """Read a row as a header. None if it is not one: a title above the header, say."""
-    headings = sum(map(bool, row))
-    # Further down, a lone "Topics" or "Links" is an item of a list.
-    if any(map(is_web, row)) or (headings < 2 and not is_first):
-        return None
-    columns = _columns_of(row)
+def find_header(rows: Sequence[Row]) -> tuple[int, Columns] | None:
+    """Find which of a table's first rows is its header. A title may stand above it."""
+    is_below_data = False
+    for number, row in enumerate(rows):
+        if _holds_address(row):
+            is_below_data = True
+            continue
+        headings, below = sum(map(bool, row.cells)), rows[number + 1 :]
+        # Further down, a lone "Topics" or "Links" is an item of a list.
+        if headings < 2 and number > 0:
+            continue
+        columns = Columns(row.cells)
+        stands_on_addresses = not is_below_data and any(map(_holds_address, below[:1]))
+        # Otherwise a title would be taken for the header of the addresses further down.
+        knows_enough = len(columns.known_places) > (1 if number else 0)
+        if knows_enough or (headings > 1 and stands_on_addresses):
+            look_at_values(columns, below)
+        if columns.lists_pages or _lists_classes(columns, headings):
+            return number, columns
+    return None
+
+
+def look_at_values(columns: Columns, sample: Sequence[Row]) -> None:
+    """Find the addresses, or else the texts, that the headings did not point to."""
     roles = columns.roles
-    # "Category" beside "Subcategory" is the first tier.
-    if columns.tiers and 1 not in columns.tiers and "classes" in roles:
-        columns.tiers[1] = roles.pop("classes")[0]
-    uri_is_address = columns.has_any("title", "classes") and not columns.has_any("url", "parent")
-    if "uri" in roles and uri_is_address:
+    if "password" in roles and any(_values(sample, at) for at in roles["password"]):
+        raise InputError(PASSWORDS)
+    has_texts = columns.has_any(*TEXT_ROLES)
+    describes_pages = has_texts or columns.has_any("title", "classes", "tags")
+    if "uri" in roles and describes_pages and not columns.has_any("url", "parent"):
         roles["url"] = roles.pop("uri")
-    if columns.lists_pages:
-        return columns
-    # A class has no note apart from its description.
-    if "note" in roles:
-        roles["description"] = sorted(roles.get("description", []) + roles.pop("note"))
-    return columns if _lists_classes(columns, headings) else None
+    is_scheme = columns.labels or columns.has_any("uri", "parent", "depth")
+    if is_scheme and not has_texts:
+        return
+    if not any(_are_addresses(sample, at) for at in columns.places("url")):
+        _find_addresses(columns, sample)
+    if any(_values(sample, at) for at in columns.places(*ADDRESS_ROLES)):
+        return
+    # In a corpus, a label is a class, and not a name.
+    if "label" in roles and not columns.names_classes:
+        if has_texts or (not columns.lists_pages and _find_texts(columns, sample)):
+            roles["classes"] = roles.pop("label")
+    elif columns.names_classes and not has_texts and not columns.lists_pages:
+        _find_texts(columns, sample)
+    is_filed = columns.names_classes or columns.has_any("tags")
+    has_titles = columns.has_any("title") or _repeats_classes(columns, sample)
+    files_titles = is_filed and has_titles and not columns.lists_pages and not columns.tiers
+    columns.is_corpus = columns.has_any(*TEXT_ROLES) or files_titles
 
 
-def _columns_of(row: Sequence[str]) -> Columns:
-    columns = Columns(len(row))
-    for place, heading in enumerate(row):
-        plain = re.sub(r"\(.*\)|[\W_]", "", heading[:60].casefold())
-        # "Class 1" and "Category 2" are each a further class.
-        if plain.startswith(("cl", "cat")):
-            plain = plain.rstrip("123456789")
-        role = _ROLES.get(plain)
-        if tier := _TIER.fullmatch(role or plain):
-            columns.tiers[int(tier[1])] = place
-        elif label := _LABEL.fullmatch(heading.strip()):
-            columns.labels[label[1].lower()] = place
-        elif role:
-            columns.roles.setdefault(role, []).append(place)
-    return columns
+def _holds_address(row: Row) -> bool:
+    return bool(row.links) or any(
+        is_web(cell.lstrip("<")) or _ADDRESS.match(cell) for cell in row.cells
+    )
+
+
+def _values(sample: Sequence[Row], at: int) -> list[str]:
+    values = (row.links.get(at) or "".join(row.cells[at : at + 1]) for row in sample)
+    return list(filter(None, values))
+
+
+def _are_addresses(sample: Sequence[Row], at: int) -> bool:
+    values = _values(sample, at)
+    addresses = [each for each in values if _ADDRESS.match(each) and not _PICTURE.search(each)]
+    return bool(addresses) and 2 * len(addresses) >= len(values)
+
+
+def _find_addresses(columns: Columns, sample: Sequence[Row]) -> None:
+    """Take the column with the most addresses. A workbook's titles may be links, and so serve twice."""
+    has_texts = columns.has_any(*TEXT_ROLES)
+    linked = {at for row in sample for at in row.links}
+    taken = columns.known_places - linked - set(columns.places("id") if has_texts else ())
+    free = [at for at, heading in enumerate(columns.headings) if heading and at not in taken]
+    counts = {at: len(set(_values(sample, at))) for at in free if _are_addresses(sample, at)}
+    # Texts from one site, or links from a few of a scheme's classes, would merge or lose rows.
+    fewest = len(sample) if has_texts else len(sample) / 3
+    if counts and max(counts.values()) >= fewest:
+        columns.roles.setdefault("url", []).insert(0, max(counts, key=counts.__getitem__))
+
+
+def _find_texts(columns: Columns, sample: Sequence[Row]) -> bool:
+    """Take a column of sentences as the texts, if the rows have nothing else to go by."""
+    if columns.has_any("name", "title", "description") or columns.tiers:
+        return False
+    sizes = {}
+    for at in set(range(len(columns.headings))) - columns.known_places:
+        if values := _values(sample, at):
+            sizes[at] = median(len(value.encode(errors="replace")) for value in values)
+    if not sizes or max(sizes.values()) < _SENTENCE_BYTES:
+        return False
+    columns.roles["text"] = [max(sizes, key=sizes.__getitem__)]
+    return True
+
+
+def _repeats_classes(columns: Columns, sample: Sequence[Row]) -> bool:
+    """Tell whether several rows describe things in one class. A scheme has each class once."""
+    classes = [columns.cell(row.cells, "classes") for row in sample]
+    is_repeated = len(set(filter(None, classes))) < sum(map(bool, classes))
+    return is_repeated and columns.has_any("description") and not columns.has_any("name")
 
 
 def _lists_classes(columns: Columns, headings: int) -> bool:
     """Tell whether a header with no address is that of a class scheme."""
     if len(columns.tiers) > 1:
         return True
-    is_named = columns.labels or columns.has_any("name", "title", "classes", "description")
-    if is_named and columns.has_any("id", "uri", "parent"):
+    names = ("name", "label", "title", "classes")
+    is_named = columns.labels or columns.has_any(*names, "description")
+    if is_named and (columns.has_any("uri", "parent") or {"id", "depth"} <= columns.roles.keys()):
         return True
-    has_only_names = columns.roles.keys() <= {"name", "classes", "description"}
-    knows_every_heading = len(columns.roles) == headings
-    return columns.has_any("name", "classes") and has_only_names and knows_every_heading
+    # Any list of things has ids and names, so here every heading must be one of a scheme's.
+    places = [*columns.places(*names, "id", "description", "note"), *columns.labels.values()]
+    if len(places) < headings or (columns.has_any("name") and columns.has_any("classes")):
+        return False
+    has_names = columns.has_any("name", "label", "classes")
+    return has_names or bool(is_named and columns.has_any("id"))

@@ -11,21 +11,23 @@ from enum import Enum, auto
 from dateutil import parser
 
 from acird.errors import InputError
+from acird.formats.month_names import in_english
 
 _LONGEST_DATE = 100
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_SECONDS_FROM_1601 = 11_644_473_600
 _SECONDS_TO_1980, _SECONDS_TO_2100 = 315_532_800, 4_102_444_800
 _FILLER, _OTHER_FILLER = datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC)
 
 _NUMBER = re.compile(r"\d{1,20}(?:\.\d{1,9})?")
-_UNIX_TIME = re.compile(r"(?:\d{9,10}|\d{13}|\d{15,16})(?:\.\d+)?")
+_UNIX_TIME = re.compile(r"(?:\d{9,10}|\d{13}|\d{15,17})(?:\.\d+)?")
 _SPREADSHEET_DAYS = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^\D*\d{4}|\d{4}([-/.]) ?\d\d?\1")
 _YEAR_LAST = re.compile(r"(?<![\d./:-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(?:\d\d){1,2}(?![\d:])")
 # What dateutil would not read, or would misread, and the same thing in a form that it reads.
 _RESPELLINGS = {
-    r"(\d+) ?年 ?(\d+) ?月 ?(\d+) ?[日號号]?": r"\1-\2-\3 ",
+    r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日號号일]?": r"\1-\2-\3 ",
     r"(?:星期|週|周)[一二三四五六日天]|\(.*\)": " ",
     r"上午 ?([\d:]+)": r" \1 AM",
     r"下午 ?([\d:]+)": r" \1 PM",
@@ -90,6 +92,9 @@ def read_unix_time(written: str) -> datetime | None:
     """Read seconds, milliseconds or microseconds since 1970. Anything else, and 0, is no date."""
     if not _NUMBER.fullmatch(written := written.strip()):
         return None
+    # Chrome counts microseconds from 1601.
+    if len(written) == len("13000000000000000") and written.isdecimal():
+        written = str(int(written) - _SECONDS_FROM_1601 * 1_000_000)
     # Their size tells the units apart.
     for per_second, earliest in ((1, 0), (1_000, _SECONDS_TO_1980), (1_000_000, _SECONDS_TO_1980)):
         seconds = Decimal(written) / per_second
@@ -109,6 +114,13 @@ def _readings(written: str) -> tuple[datetime, datetime]:
     if moment := _machine_written(written):
         return moment, moment
     text = _respelled(written)
+    try:
+        return _both_readings(text)
+    except ValueError:
+        return _both_readings(in_english(text))
+
+
+def _both_readings(text: str) -> tuple[datetime, datetime]:
     month_first = _parse(text, day_first=False)
     # dateutil fills in a missing year, month or day, and takes 310124 or 113/1/31 for dates.
     if month_first != _parse(text, day_first=False, filler=_OTHER_FILLER):

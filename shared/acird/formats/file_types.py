@@ -53,6 +53,7 @@ OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 OFFICE_MAGIC = (ZIP_MAGIC, OLE_MAGIC, b"{\\rtf")
 
 ENCRYPTED = "the file is encrypted; it opens only with a password"
+PASSWORDS = "this is a list of passwords, which must not be made searchable"
 
 
 def media_type(content_type: str) -> str:

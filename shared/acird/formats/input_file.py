@@ -6,7 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
@@ -15,9 +15,11 @@ from acird import limits
 from acird.errors import InputError, LimitError
 
 GZIP_MAGIC = b"\x1f\x8b"
+# The share of NULs past which bytes are not text in a single-byte encoding or UTF-8.
+MOST_NULS = 0.05
 _HEAD_BYTES = 32_000
 _SAMPLE_BYTES = 200_000
-_NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
+_NOT_ASCII = re.compile(rb"[^\x00-\x7f]|\x00.\x00")
 
 
 class InputFile:
@@ -47,20 +49,23 @@ class InputFile:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            with self.path.open("rb") as raw:
+            with self._open_stored() as raw:
                 # A second reading, begun during the first, is not the one whose progress is shown.
                 if self._raw is None or self._raw.closed:
                     self._raw = raw
-                is_gzip = raw.peek(2).startswith(GZIP_MAGIC)
+                is_gzip = cast("io.BufferedReader", raw).peek(2).startswith(GZIP_MAGIC)
                 yield cast("IO[bytes]", gzip.GzipFile(fileobj=raw)) if is_gzip else raw
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise InputError("the gzip data is damaged or cut short") from None
         except OSError as error:
             raise InputError(error.strerror or str(error)) from None
 
+    def _open_stored(self) -> AbstractContextManager[IO[bytes]]:
+        return self.path.open("rb")
+
     @contextmanager
-    def open_text(self) -> Iterator[IO[str]]:
-        encoding = self._encoding
+    def open_text(self, encoding: str = "") -> Iterator[IO[str]]:
+        encoding = encoding or self.encoding
         with self.open() as stream:
             yield io.TextIOWrapper(stream, encoding, errors="replace", newline="")
 
@@ -82,10 +87,13 @@ class InputFile:
         return content
 
     @cached_property
-    def _encoding(self) -> str:
+    def encoding(self) -> str:
         import chardet
 
         sample = self._sample_past_ascii()
+        # A few NULs are dirt in the text. Many are half of UTF-16.
+        if sample.count(0) < len(sample) * MOST_NULS:
+            sample = sample.replace(b"\0", b"")
         found = chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)
         return found["encoding"] or "utf-8"
 
@@ -97,6 +105,17 @@ class InputFile:
                     line_start = chunk.rfind(b"\n", 0, found.start()) + 1
                     return chunk[line_start:] + stream.readline(_SAMPLE_BYTES)
         return b""
+
+
+class HeldFile(InputFile):
+    """A file whose bytes are in memory, and which has no path of its own."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        super().__init__(Path(), name)
+        self._content = content
+
+    def _open_stored(self) -> AbstractContextManager[IO[bytes]]:
+        return io.BufferedReader(io.BytesIO(self._content))
 
 
 def bounded_lines(stream: IO[str], limit: int = limits.LINE_BYTES) -> Iterator[str]:

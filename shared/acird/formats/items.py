@@ -1,13 +1,13 @@
 """What a reader yields for each row of a file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from acird.errors import InputError
 from acird.formats.dates import DateOrder, read_date, unknown_order
-from acird.formats.records import ClassRecord, Record, with_plain_keys
+from acird.formats.records import ClassRecord, Record
 from acird.formats.statements import Statements
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import check_identifier, is_browser_link
@@ -43,6 +43,8 @@ class Skip:
     is_error: bool = True
     # The address of a document that could not be read, and the cause.
     unread: tuple[str, str] | None = None
+    # The rest of the file is not read.
+    ends_file: bool = False
 
     def at(self, file_name: str) -> str:
         """Say where the row is, and why it was left out."""
@@ -64,7 +66,21 @@ class StatementsItem:
     statements: Statements
 
 
-Item: TypeAlias = PageItem | ClassItem | StatementsItem | Skip | Remark
+@dataclass(frozen=True)
+class UnreadFields:
+    """The names of columns, keys or attributes whose values were not imported."""
+
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Member:
+    """The items that follow come from the file of this name in an archive."""
+
+    name: str
+
+
+Item: TypeAlias = PageItem | ClassItem | StatementsItem | Skip | Remark | UnreadFields | Member
 
 
 class Row(NamedTuple):
@@ -72,6 +88,8 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
+    # In a workbook, the targets of the cells that are links, by their places.
+    links: Mapping[int, str] = {}
 
     @property
     def is_comment(self) -> bool:
@@ -125,16 +143,19 @@ def unread_item(name: str, url: str, cause: object, *, is_error: bool = True) ->
         return Skip(None, reason, is_error)
 
 
+def own_folder_remarks(names: Iterable[str]) -> Iterator[Remark]:
+    if listed := ", ".join(sorted(names)):
+        yield Remark(f"the exporting program's own folders did not become classes: {listed}")
+
+
 def page_with_remarks(
     line: int | None,
-    fields: object,
+    fields: dict[str, Any],
     references: Sequence[str] = (),
     find_date_order: Callable[[], DateOrder] = unknown_order,
 ) -> list[Item]:
     """Make a page as `page_item` does, with a remark in place of a date or tags that are bad."""
-    if not isinstance(fields, dict):
-        return [page_item(line, fields)]
-    kept = with_plain_keys(fields)
+    kept = dict(fields)
     problems = []
     if written := kept.pop("saved", None):
         try:
@@ -145,7 +166,7 @@ def page_with_remarks(
     if isinstance(item, Skip):
         problems += _drop_bad_details(kept)
         item = page_item(line, kept, references)
-    if isinstance(item, Skip):
+    if isinstance(item, Skip) or not problems:
         return [item]
     place = f"line {line}" if line else item.record.url[:80]
     return [item, *(Remark(f"{place}: {problem}") for problem in problems)]

@@ -1,40 +1,64 @@
-"""JSON Lines, one page a line; and the same records as one JSON array."""
+"""JSON Lines, one page a line."""
 
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import cache
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.dates import order_of
 from acird.formats.input_file import InputFile, bounded_lines
-from acird.formats.items import Exported, Item, Skip, page_with_remarks
-from acird.formats.records import with_plain_keys
+from acird.formats.items import Exported, Item, Skip
+from acird.formats.json_exports import is_container, read_export
+from acird.formats.json_records import SAMPLE_RECORDS, JsonRecords
+from acird.formats.records import Page
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+_SAMPLE_CHARACTERS = 1_000_000
+_Lines = Iterator[tuple[int, object]]
 
 
 def read_json_lines(file: InputFile) -> Iterator[Item]:
-    find_date_order = cache(lambda: order_of(_dates(value for _, value in json_lines(file))))
-    for number, value in json_lines(file):
-        if isinstance(value, Skip):
-            yield value
-        else:
-            yield from page_with_remarks(number, value, find_date_order=find_date_order)
+    sample, lines = _sampled(file)
+    if len(sample) == 1 and is_container(sample[0]):
+        # A whole export on one line, or a stream of them.
+        for _, value in lines:
+            yield from [value] if isinstance(value, Skip) else read_export(value)
+        return
+    reader = JsonRecords(sample, lambda: (value for _, value in json_lines(file)), is_export=False)
+    for number, value in lines:
+        yield from [value] if isinstance(value, Skip) else reader.items(number, value)
+    yield from reader.remarks()
 
 
-def _dates(records: Iterable[object]) -> Iterator[str]:
-    """Yield the records' saved dates as they are written, as far as the file can be read."""
-    with suppress(InputError):
-        for fields in records:
-            if isinstance(fields, dict):
-                yield str(with_plain_keys(fields).get("saved"))
+def read_lone_pages(file: InputFile) -> Iterator[Page | Skip]:
+    """Read each line as a page to classify, which needs no address."""
+    sample, lines = _sampled(file)
+    reader = JsonRecords(sample, list, is_export=False)
+    for number, value in lines:
+        try:
+            fields = reader.fields(number, value)[1] if isinstance(value, dict) else value
+            yield value if isinstance(value, Skip) else Page.read(fields)
+        except InputError as error:
+            yield Skip(number, str(error))
 
 
-def json_lines(file: InputFile) -> Iterator[tuple[int, object]]:
+def _sampled(file: InputFile) -> tuple[list[object], _Lines]:
+    """Give the first lines' values, which show the file's fields, and then all of its lines."""
+    sample: list[object] = []
+    size = 0
+    # If the file breaks off, the second reading will say so when it gets there.
+    with suppress(InputError), closing(json_lines(file)) as lines:
+        for _, value in islice(lines, SAMPLE_RECORDS):
+            sample.append(value)
+            if (size := size + len(str(value))) > _SAMPLE_CHARACTERS:
+                break
+    return sample, json_lines(file)
+
+
+def json_lines(file: InputFile) -> Generator[tuple[int, object]]:
     """Yield each line's number with its value, or with a `Skip` that says why it has none."""
     encoding = json.detect_encoding(file.head)
     with file.open() as stream:
@@ -45,21 +69,6 @@ def json_lines(file: InputFile) -> Iterator[tuple[int, object]]:
             # Files joined with `cat` carry their byte order marks into the middle.
             if line := line.strip().lstrip("\ufeff"):
                 yield number, _decode_line(number, line)
-
-
-def read_json(file: InputFile) -> Iterator[Item]:
-    try:
-        value = json.loads(file.read_whole())
-    except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON at line {error.lineno}: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise InputError("not valid JSON in UTF-8") from None
-    if isinstance(value, dict) and value.keys() & {"roots", "children"}:
-        raise InputError("this is a browser's own backup; export your bookmarks as HTML")
-    records = value if isinstance(value, list) else [value]
-    find_date_order = cache(lambda: order_of(_dates(records)))
-    for fields in records:
-        yield from page_with_remarks(None, fields, find_date_order=find_date_order)
 
 
 def write_json_lines(pages: Iterable[Exported]) -> Iterator[str]:

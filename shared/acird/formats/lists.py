@@ -1,26 +1,28 @@
 """Files with no header: addresses, class paths, and Annif's vocabularies and corpora."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 from acird.errors import InputError
+from acird.formats.class_lists import lists_classes, read_class_list
 from acird.formats.items import Item, Row, Skip, page_item, path_items
-from acird.formats.page_tables import level_names
+from acird.formats.page_rows import unlinked_page
 from acird.urls import is_browser_link, is_web, with_scheme
 
 _SAMPLE_ROWS = 200
-_TITLE_CHARACTERS = 120
 _URI = re.compile(r"<([^<>\s]+:[^<>\s]+)>")
-_NUMBERED = re.compile(r"(\d+) - (.+)")
 _BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s+")
-_PROSE = re.compile(r"[.!?。！？]$|: |.{120}")
+_NUMBER = re.compile(r"\d+(?:\.\d+){1,2}[a-z]*$")
 # A comma before a digit is more likely part of the address.
-_SEPARATOR = re.compile(r"[;|]|,\D")
+_SEPARATOR = re.compile(r"[;|]|,(?!\d)")
 _NEEDS_HEADER = (
     "the columns have no headings that ACIRD knows; add a first row such as: url, title, class"
+)
+_UNKNOWN = (
+    "the file is not in a format that ACIRD reads; "
+    "if its lines are classes, add a first line that says: class"
 )
 
 
@@ -31,51 +33,51 @@ class _ListKind(NamedTuple):
     read_row: Callable[[Row], Iterator[Item]]
 
 
-def read_list(rows: Iterable[Row]) -> Iterator[Item]:
-    filled = _filled(rows)
-    sample = list(islice(filled, _SAMPLE_ROWS))
-    if not sample:
+def read_list(rows: Iterable[Row], suffix: str = "") -> Iterator[Item]:
+    filled = (row for row in rows if any(row.cells) and not row.is_comment)
+    first_rows = list(islice(filled, _SAMPLE_ROWS))
+    if not first_rows:
         return
-    kind = _kind_of(sample)
-    first = next(number for number, row in enumerate(sample) if kind.is_row(row))
-    for row in sample[:first]:
-        yield Skip(row.line, f"a heading, not a row: {row.cells[0][:80]}", is_error=False)
-    for row in chain(sample[first:], filled):
-        yield from kind.read_row(row)
+    sample = list(map(_without_gaps, first_rows))
+    if kind := _kind_of(sample):
+        first = next(number for number, row in enumerate(sample) if kind.is_row(row))
+        for row in sample[:first]:
+            yield Skip(row.line, f"a heading, not a row: {row.cells[0][:80]}", is_error=False)
+        for row in chain(sample[first:], map(_without_gaps, filled)):
+            yield from kind.read_row(row)
+    elif lists_classes(sample, suffix):
+        yield from read_class_list(chain(first_rows, filled))
+    else:
+        is_table = suffix in (".csv", ".tsv") or _mostly(_has_tabs, sample)
+        raise InputError(_NEEDS_HEADER if is_table else _UNKNOWN)
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    """Drop comments, empty rows and empty cells."""
-    for row in rows:
-        if any(row.cells) and not row.is_comment:
-            yield Row(row.line, [cell for cell in row.cells if cell])
+def _without_gaps(row: Row) -> Row:
+    """Drop a row's empty cells. A workbook's lone link becomes its address and its title."""
+    cells = [cell for cell in row.cells if cell]
+    if len(cells) == len(row.links) == 1:
+        [target] = row.links.values()
+        cells = [target if is_web(with_scheme(cells[0])) else f"{target} {cells[0]}"]
+    return Row(row.line, cells)
 
 
-def _kind_of(sample: list[Row]) -> _ListKind:
-    def mostly(test: Callable[[Row], object]) -> bool:
-        return 2 * sum(bool(test(row)) for row in sample) >= len(sample)
+def _mostly(test: Callable[[Row], object], sample: list[Row], share: float = 0.5) -> bool:
+    return sum(bool(test(row)) for row in sample) >= share * len(sample)
 
-    if mostly(_is_subject):
+
+def _kind_of(sample: list[Row]) -> _ListKind | None:
+    if _mostly(_is_subject, sample):
         return _ListKind(_is_subject, _read_subject)
-    if mostly(_is_filed_text):
+    if _mostly(_is_filed_text, sample):
         return _ListKind(_is_filed_text, _read_filed_text)
-    a_row_starts_with_address = any(is_web(row.cells[0]) for row in sample)
-    if a_row_starts_with_address or mostly(_holds_address):
-        if mostly(_has_columns):
+    # People put headings and remarks among their addresses.
+    has_addresses = _mostly(lambda row: is_web(row.cells[0]), sample, share=0.2)
+    if has_addresses or _mostly(_holds_address, sample):
+        if _mostly(_has_columns, sample):
             raise InputError(_NEEDS_HEADER)
-        if a_row_starts_with_address or mostly(_address_of):
+        if has_addresses or _mostly(_address_of, sample):
             return _ListKind(_address_of, _read_address)
-    class_paths = _ListKind(lambda _: True, _read_path)
-    if any(">" in row.cells[-1] for row in sample):
-        return class_paths
-    # A few names, such as "U.S.", look like prose.
-    is_prose = 3 * sum(bool(_PROSE.search(row.cells[0])) for row in sample) > len(sample)
-    if is_prose or any(map(_has_tabs, sample)):
-        unknown = "the file is not in a format that ACIRD reads"
-        raise InputError(_NEEDS_HEADER if mostly(_has_tabs) else unknown)
-    if mostly(lambda row: re.search("[,;]", row.cells[0])):
-        raise InputError(_NEEDS_HEADER)
-    return class_paths
+    return None
 
 
 def _has_tabs(row: Row) -> bool:
@@ -83,13 +85,14 @@ def _has_tabs(row: Row) -> bool:
 
 
 def _has_columns(row: Row) -> bool:
-    before_query = row.cells[0].partition("?")[0]
-    return _has_tabs(row) or bool(_SEPARATOR.search(before_query))
+    """Tell whether a separator ends the first word. One further on is part of a title."""
+    first_word, _ = _first_word_and_rest(row)
+    return _has_tabs(row) or bool(_SEPARATOR.search(first_word.partition("?")[0]))
 
 
 def _holds_address(row: Row) -> bool:
     parts = (part for cell in row.cells for part in re.split("[,;|]", cell))
-    return any(is_web(with_scheme(part)) for part in parts)
+    return bool(_address_of(row)) or any(is_web(with_scheme(part)) for part in parts)
 
 
 def _is_subject(row: Row) -> bool:
@@ -114,10 +117,7 @@ def _read_filed_text(row: Row) -> Iterator[Item]:
     if not (uris := _URI.findall(" ".join(row.cells[1:]))):
         yield Skip(row.line, "a document is its text, a tab, and its subjects as <URI>")
         return
-    text = row.cells[0]
-    url = f"urn:text:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-    title = text if len(text) <= _TITLE_CHARACTERS else ""
-    yield page_item(row.line, {"url": url, "title": title, "text": text}, uris)
+    yield page_item(row.line, unlinked_page({"text": row.cells[0]}), uris)
 
 
 def _first_word_and_rest(row: Row) -> tuple[str, str]:
@@ -129,6 +129,8 @@ def _address_of(row: Row) -> str | None:
     first_word, _ = _first_word_and_rest(row)
     url = with_scheme(first_word.strip("<>").rstrip(",;"))
     is_address = is_web(url) or is_browser_link(url) or url.startswith(("urn:", "file:", "ftp:"))
+    # A host ends in letters, so "1.2" and "3.5kg" are no addresses.
+    is_address = is_address and not _NUMBER.match(first_word)
     return url if is_address else None
 
 
@@ -138,12 +140,3 @@ def _read_address(row: Row) -> Iterator[Item]:
         yield page_item(row.line, {"url": url, "title": title.strip(" -|")})
     else:
         yield Skip(row.line, f"{row.cells[0][:80]} is not an address")
-
-
-def _read_path(row: Row) -> Iterator[Item]:
-    """Read a class path, which may follow an id and a tab or a dash."""
-    code = row.cells[0] if _has_tabs(row) else None
-    written = row.cells[-1]
-    if numbered := _NUMBERED.fullmatch(written):
-        code, written = numbered.groups()
-    yield from path_items(row.line, level_names(written), code=code)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -11,6 +12,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     ValidationError,
     model_validator,
 )
@@ -57,7 +59,12 @@ def _as_list(value: object) -> object:
 
 
 def distinct_paths(paths: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(format_path(parse_path(path)) for path in paths))
+    return list(dict.fromkeys(map(_clean_path, paths)))
+
+
+@lru_cache(maxsize=2_000)
+def _clean_path(path: str) -> str:
+    return format_path(parse_path(path))
 
 
 def _split_at_commas(value: object) -> object:
@@ -189,10 +196,10 @@ class Record(Page):
     """
 
     url: Annotated[str, AfterValidator(check_identifier)]
-    classes: Paths = []
-    rejected: Paths = []
+    classes: Paths = Field(default_factory=list)
+    rejected: Paths = Field(default_factory=list)
     saved: Saved = None
-    tags: Tags = []
+    tags: Tags = Field(default_factory=list)
     fetched: bool = False
     found: bool = False
 

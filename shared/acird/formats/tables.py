@@ -1,27 +1,25 @@
-"""CSV, TSV, xlsx and plain lists: find the separator and the header, and hand over the rows."""
+"""CSV, TSV and plain lists: find the separator and the header, and hand over the rows."""
 
 import csv
-import io
-import zipfile
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.columns import Columns, read_header
+from acird.formats.columns import Columns, find_header
 from acird.formats.dates import DateOrder, order_of
 from acird.formats.input_file import InputFile, bounded_lines
-from acird.formats.items import Item, Remark, Row, Skip
+from acird.formats.items import Item, Row, Skip
 from acird.formats.lists import read_list
+from acird.formats.page_rows import date_cell
 from acird.formats.page_tables import read_page_rows
 from acird.formats.scheme_tables import read_scheme_rows
 from acird.urls import is_web
 
 _SEPARATORS = "\t,;|"
-_HEADER_ROWS = 30
+_SAMPLE_ROWS = 50
 csv.field_size_limit(limits.PAGE_BYTES)
 # Each call reads the table from its top.
 RowReader = Callable[[], Iterator[Row | Skip]]
@@ -29,11 +27,11 @@ RowReader = Callable[[], Iterator[Row | Skip]]
 
 def read_delimited(file: InputFile) -> Iterator[Item]:
     with closing(_lines(file)) as lines:
-        first_filled = list(islice(filter(str.strip, lines), _HEADER_ROWS))
+        first_filled = list(islice(filter(str.strip, lines), _SAMPLE_ROWS))
     if separator := _find_separator(first_filled):
-        yield from _read_table(lambda: _delimited_rows(_lines(file), separator))
+        yield from read_table(lambda: _delimited_rows(_lines(file), separator))
     else:
-        yield from read_list(_tabbed_rows(_lines(file)))
+        yield from read_list(_tabbed_rows(map(_indented_by_tabs, _lines(file))), file.suffix)
 
 
 def _lines(file: InputFile) -> Generator[str]:
@@ -42,36 +40,10 @@ def _lines(file: InputFile) -> Generator[str]:
             yield line.lstrip("\ufeff")
 
 
-def read_workbook(file: InputFile) -> Iterator[Item]:
-    import openpyxl
-
-    try:
-        content = io.BytesIO(file.read_whole())
-        sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            try:
-                yield from _read_table(partial(_sheet_rows, sheet))
-            except InputError as error:
-                if len(sheets) == 1:
-                    raise
-                yield Remark(f"the sheet {sheet.title} was left out: {error}")
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
-        raise InputError(
-            "the file is not a whole .xlsx workbook; if it is a zip archive, unpack it"
-        ) from None
-
-
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    # Some programs state a sheet's size wrongly.
-    sheet.reset_dimensions()
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield Row(number, list(map(_cell_text, values)))
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value).strip()
+def _indented_by_tabs(line: str) -> str:
+    """Turn each two leading spaces into a tab, so that an outline keeps its levels."""
+    words = line.lstrip(" ")
+    return "\t" * ((len(line) - len(words)) // 2) + words
 
 
 def _find_separator(lines: list[str]) -> str | None:
@@ -83,11 +55,8 @@ def _find_separator(lines: list[str]) -> str | None:
 
 def _count_known_columns(lines: list[str], separator: str) -> int:
     rows = _delimited_rows(lines, separator)
-    filled = (row for row in rows if isinstance(row, Row) and any(row.cells))
-    for number, row in enumerate(filled):
-        if columns := read_header(row.cells, is_first=number == 0):
-            return len(columns.roles) + len(columns.tiers) + len(columns.labels)
-    return 0
+    header = find_header([row for row in rows if isinstance(row, Row) and any(row.cells)])
+    return len(header[1].known_places) if header else 0
 
 
 def _delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row | Skip]:
@@ -127,21 +96,21 @@ def _unquoted(cell: str) -> str:
     return inside.replace('""', '"') if is_quoted else cell
 
 
-def _read_table(read_rows: RowReader) -> Iterator[Item]:
+def read_table(read_rows: RowReader) -> Iterator[Item]:
     """Find the header, and read the rows under it. With no header, read the rows as a list."""
     filled = (row for row in read_rows() if isinstance(row, Skip) or any(row.cells))
-    above: list[Row] = []
-    for row in islice(filled, _HEADER_ROWS):
-        if isinstance(row, Skip):
-            continue
-        if columns := read_header(row.cells, is_first=not above):
-            body = chain(_addresses_above_header(above), _within_header(filled, columns, row))
-            if not columns.lists_pages:
-                return read_scheme_rows(columns, body)
-            find_date_order = cache(partial(_find_date_order, read_rows, columns, row))
-            return read_page_rows(columns, body, find_date_order)
-        above.append(row)
-    return read_list(chain(above, (row for row in filled if isinstance(row, Row))))
+    first = list(islice(filled, _SAMPLE_ROWS))
+    sound = [row for row in first if isinstance(row, Row)]
+    if not (found := find_header(sound)):
+        return read_list(row for row in chain(first, filled) if isinstance(row, Row))
+    header, columns = sound[found[0]], found[1]
+    at = first.index(header)
+    below = _within_header(chain(first[at + 1 :], filled), header)
+    body = chain(_addresses_above_header(sound[: found[0]]), below)
+    if not columns.lists_pages:
+        return read_scheme_rows(columns, body)
+    find_date_order = cache(partial(_find_date_order, read_rows, columns, header))
+    return read_page_rows(columns, body, find_date_order)
 
 
 def _addresses_above_header(rows: list[Row]) -> Iterator[Skip]:
@@ -158,19 +127,17 @@ def _find_date_order(read_rows: RowReader, columns: Columns, header: Row) -> Dat
         with suppress(InputError):
             for row in read_rows():
                 if isinstance(row, Row) and row.line > header.line:
-                    yield columns.date_cell(row.cells)
+                    yield date_cell(columns, row.cells)
 
     return order_of(dates())
 
 
-def _within_header(
-    rows: Iterable[Row | Skip], columns: Columns, header: Row
-) -> Iterator[Row | Skip]:
+def _within_header(rows: Iterable[Row | Skip], header: Row) -> Iterator[Row | Skip]:
     """Skip rows that are wider than the header, and drop comments and repeats of the header."""
     for row in rows:
         if isinstance(row, Skip):
             yield row
-        elif any(row.cells[columns.width :]):
+        elif any(row.cells[len(header.cells) :]):
             yield Skip(row.line, "the row has more cells than the header; is a separator unquoted?")
         elif row.cells != header.cells and not row.is_comment:
             yield row

@@ -2,29 +2,46 @@
 
 import json
 import re
+from contextlib import suppress
 
-_SEPARATOR = re.compile(r"(?<!\\)[,，;；|\n]")
+_SEPARATOR = re.compile(r"(?<!\\)[,，;；|、\n]")
+_BRACKETED = re.compile(r"\[[^\[\]]*\]|\[['\"].*['\"]\]", re.DOTALL)
+_ENTRY = re.compile(r"""\s*(?:'((?:\\.|[^'\\])*+)'|"((?:\\.|[^"\\])*+)"|([^,]+))""")
+# The keys under which a JSON object gives a tag's or a class's name.
+_NAME_KEYS = ("uri", "name", "label", "tag", "title", "term", "value")
 
 
-def read_tags(written: str) -> list[str]:
-    """Read tags that are parted by commas, semicolons, bars or lines, or listed in brackets."""
-    if (listed := read_json_tags(written)) is not None:
+def read_tags(written: str, separator: str = "") -> list[str]:
+    """Read tags that are listed in brackets, or parted by commas, semicolons, bars or lines."""
+    if (listed := read_bracketed(written)) is not None:
         return listed
-    # A list as Python prints it.
-    if written.startswith("['") and written.endswith("']"):
-        return re.split(r"""['"], ?['"]""", written[2:-2])
-    return _SEPARATOR.split(written)
+    return written.split(separator) if separator else _SEPARATOR.split(written)
 
 
-def read_json_tags(written: str) -> list[str] | None:
-    """Read a JSON list of strings. None if the text is anything else."""
+def read_bracketed(written: str) -> list[str] | None:
+    """Read a list as JSON, Python or a person writes it. None if the text is anything else."""
     if not written.startswith("["):
         return None
-    try:
-        listed: list[str] = json.loads(written)
-    except (ValueError, RecursionError):
+    with suppress(ValueError, RecursionError):
+        return names_in(json.loads(written))
+    if not _BRACKETED.fullmatch(written):
         return None
-    return listed if all(isinstance(tag, str) for tag in listed) else None
+    entries = ("".join(parts) for parts in _ENTRY.findall(written[1:-1]))
+    return [re.sub(r"\\(['\"\\])", r"\1", entry) for entry in entries]
+
+
+def names_in(listed: list[object]) -> list[str] | None:
+    """Give the names in a JSON list of strings, numbers or objects. None if one has no name."""
+    names = []
+    for entry in listed:
+        name = entry
+        if isinstance(entry, dict):
+            name = next(filter(None, map(entry.get, _NAME_KEYS)), None)
+        if isinstance(name, str | int | float):
+            names.append(str(name))
+        elif entry is not None:
+            return None
+    return names
 
 
 def write_tags(tags: list[str]) -> str:

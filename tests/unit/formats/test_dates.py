@@ -23,6 +23,23 @@ def test_a_day_however_it_is_written(written):
 
 @pytest.mark.parametrize(
     "written",
+    "1. Februar 2024|Do., 1. Feb. 2024|1er février 2024|01-févr.-24|jueves, 1 de febrero de 2024|"
+    "1 февраля 2024 г.|1. helmikuuta 2024|1 lutego 2024|2024. február 1.|1 ŞUBAT 2024|"
+    "2024년 2월 1일".split("|"),
+)
+def test_a_month_in_another_language(written):
+    assert read_date(written) == DAY
+
+
+def test_a_word_that_is_two_things_is_not_guessed():
+    assert read_date("mar, 5 mar 2024") == datetime(2024, 3, 5, tzinfo=UTC)
+    # November in Czech, and October in Croatian.
+    with pytest.raises(InputError):
+        read_date("5 listopad 2024")
+
+
+@pytest.mark.parametrize(
+    "written",
     [
         *("2024-02-01T15:30:00.000Z", "2024-02-01 23:30+08:00", "2024-02-01 15:30:00 UTC"),
         *("20240201153000", "202402011530", "45323.6458333"),
@@ -30,6 +47,7 @@ def test_a_day_however_it_is_written(written):
         *("2024/2/1 下午 03:30:00", "2024年2月1日 15:30", "3:30 PM 2024/2/1"),
         "Thu, 01 Feb 2024 10:30:00 -0500",
         "Thu Feb 01 2024 23:30:00 GMT+0800 (Taipei Standard Time)",
+        *("1. Februar 2024 um 15:30", "1 février 2024 à 15:30", "13351275000000000"),
         "February 1, 2024 at 03:30PM",
     ],
 )

@@ -190,7 +190,7 @@ def test_a_column_of_bad_dates_does_not_flood_the_report(read):
     [
         {"Saved": "soon"},
         {"saved": {"year": 2024}},
-        {"tags": [{"name": "owls"}]},
+        {"tags": ["owls", {"colour": "red"}]},
         {"tags": "x" * (limits.TAG_CHARACTERS + 1)},
         {"fetched": "2024-02-01"},
     ],

@@ -121,6 +121,8 @@ def _show_report(report: ImportReport, *, dry_run: bool) -> None:
         show("Removed classes stay, with their pages, until you merge or delete them.")
     if kinds[ChangeKind.SPLIT]:
         show("The pages of split classes wait in `acird review --reason split`.")
+    if report.unread_fields:
+        show(f"Fields not read: {', '.join(report.unread_fields)}.")
     outcome = (
         f"{report.imported:,} imported + {report.merged:,} merged + {report.skipped:,} skipped"
     )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from acird.errors import InputError
+from acird.errors import InputError, UnknownUriError
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.method.knowledge.taxonomy import Taxonomy
 
@@ -23,7 +23,7 @@ class ClassFinder:
         if by_uri := taxonomy.with_uri(uri := reference.strip("<>")):
             return taxonomy.path(by_uri)
         if uri.startswith(("http://", "https://", "urn:")):
-            raise InputError(f"no class has the URI {uri}; import its vocabulary first")
+            raise UnknownUriError(uri)
         if found := self._by_code.get(reference.casefold()) or taxonomy.candidates(reference):
             return taxonomy.path(taxonomy.only_one(reference, found))
         if reference.isdecimal() and self._by_code:

@@ -1,5 +1,6 @@
 """The class lattice: any number of parents, and no cycles."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
@@ -7,7 +8,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
-from acird.errors import ConflictError, InputError, LimitError, NotFoundError
+from acird.errors import ConflictError, InputError, LimitError, NotFoundError, UnknownUriError
 from acird.method.knowledge.classes import Class, writable_uri
 from acird.method.knowledge.labels import Languages, Match, label_in
 from acird.method.knowledge.paths import format_path, parse_path
@@ -16,6 +17,7 @@ __all__ = ["Class", "Taxonomy", "check_depth", "taxonomy_of"]
 
 _NO_CLASSES = frozenset[int]()
 _NAMED_CANDIDATES = 10
+_URI_AS_PATH = re.compile(r"<?(?:https?:/|urn:\S+:)", re.IGNORECASE)
 _Spelled = dict[str, list[tuple[int, Match]]]
 
 
@@ -190,13 +192,20 @@ class Taxonomy:
                 return self._follow_labels(names) if by_uri is None else (by_uri, ())
         return found, ()
 
+    def place_for(self, path: str) -> tuple[int | None, Sequence[str]]:
+        """Where `follow` ends, and the classes to create there. A URI is never made a class."""
+        found, missing = self.follow(parse_path(path))
+        if found is None and _URI_AS_PATH.match(path):
+            raise UnknownUriError(re.sub(":/+", "://", path.strip("<>"), count=1))
+        return found, missing
+
     def spell_out(self, path: str) -> str:
         """The path with its known part in the classes' own names.
 
         A lone name that no top class has may be that of a scheme's class further down. It is not
         taken for any other: an export may well list `News` after `Sport/News`.
         """
-        found, missing = self.follow(parse_path(path))
+        found, missing = self.place_for(path)
         if found is None:
             if meant := [each for each in self.candidates(path) if self[each].is_from_scheme]:
                 return self._paths[self.only_one(path, meant)]

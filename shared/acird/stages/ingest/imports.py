@@ -4,8 +4,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from acird.errors import InputError
-from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip, StatementsItem
+from acird.errors import InputError, UnknownUriError
+from acird.formats.items import (
+    ClassItem,
+    Item,
+    Member,
+    PageItem,
+    Remark,
+    Skip,
+    StatementsItem,
+    UnreadFields,
+)
 from acird.formats.records import Record
 from acird.formats.statements import Statements
 from acird.method.knowledge.references import ClassFinder
@@ -29,6 +38,8 @@ from acird.urls import page_key, shown
 # Every process loads the classes again after a batch that adds one.
 _PAGES_AT_ONCE = 2_500
 _LISTED_SKIPS = 1_000
+_LISTED_FIELDS = 200
+_LISTED_URIS = 10
 _PREVIEWED = 10
 
 
@@ -52,6 +63,7 @@ class ImportReport(Result):
     """What became of the rows. `merged` ones named a page or class that was already there.
 
     `skips` lists the first 1,000. `changes` are what schemes did to the classes.
+    `unread_fields` names the columns, keys and attributes whose values were not imported.
     """
 
     submission: str | None = None
@@ -62,6 +74,7 @@ class ImportReport(Result):
     errors: int = 0
     skips: list[SkippedRow] = []
     notes: list[str] = []
+    unread_fields: list[str] = []
     preview: list[PreviewedPage] = []
     changes: list[ClassChange] = []
 
@@ -85,6 +98,7 @@ class Importer:
         self._statements: Statements | None = None
         self._previewed_schemes: list[tuple[list[ClassItem], Statements | None]] = []
         self._unread: list[Unread] = []
+        self._unknown_uris: dict[str, None] = {}
         self._size = 0
         self._previewed_keys: set[str] = set()
         self._previewed_taxonomy: Taxonomy | None = None
@@ -92,21 +106,40 @@ class Importer:
 
     def read(self, name: str, items: Iterable[Item]) -> None:
         """Take in one file. If it breaks off, the rows before the break are kept."""
+        inner_name = name
         try:
             for item in items:
-                self._take(name, item)
+                if isinstance(item, Member):
+                    self._finish(inner_name)
+                    inner_name = f"{name}/{item.name}" if item.name else name
+                else:
+                    self._take(inner_name, item)
         except InputError as error:
-            # Half a scheme could put classes in the wrong place.
-            self._classes.clear()
-            self._skip(name, Skip(None, str(error)))
+            self._take(inner_name, Skip(None, str(error), ends_file=True))
+        self._finish(inner_name)
+
+    def _finish(self, name: str) -> None:
         self._store_classes(name)
         self._store_pages()
         self._store_unread()
+        if uris := list(self._unknown_uris):
+            self._unknown_uris = {}
+            listed = ", ".join(uris[:_LISTED_URIS])
+            more = f" and {len(uris) - _LISTED_URIS:,} more" if uris[_LISTED_URIS:] else ""
+            kept = "their pages were filed in their other classes"
+            self._take(name, Remark(f"no class has the URI {listed}{more}; {kept}"))
 
     def _take(self, name: str, item: Item) -> None:
         match item:
             case Skip():
+                if item.ends_file:
+                    # Half a scheme could put classes in the wrong place.
+                    self._classes, self._statements = [], None
                 self._skip(name, item)
+            case UnreadFields(names):
+                shown_names = ("".join(filter(str.isprintable, each[:80])) for each in names)
+                fields = dict.fromkeys([*self.report.unread_fields, *filter(None, shown_names)])
+                self.report.unread_fields = list(fields)[:_LISTED_FIELDS]
             case Remark(message):
                 self.report.notes.append(f"{name}: {message}")
             case ClassItem():
@@ -197,21 +230,38 @@ class Importer:
         taxonomy = self._previewed_taxonomy or current.taxonomy
         stamp, records = current.state.classes_stamp, []
         spell_out = cache(taxonomy.spell_out)
+
+        @cache
+        def path_of(reference: str) -> str:
+            finder = self._previewed_finder or self._system.catalog.cache.get(
+                "class finder", stamp, lambda: ClassFinder(taxonomy)
+            )
+            return spell_out(finder.path_of(reference))
+
         for name, item in items:
             record = item.record
             try:
-                if item.references:
-                    finder = self._previewed_finder or self._system.catalog.cache.get(
-                        "class finder", stamp, lambda: ClassFinder(taxonomy)
-                    )
-                    record.classes += [finder.path_of(each) for each in item.references]
-                record.classes = list(dict.fromkeys(map(spell_out, record.classes)))
+                given = [(spell_out, each) for each in record.classes]
+                record.classes = self._known(given + [(path_of, each) for each in item.references])
                 record.rejected = list(dict.fromkeys(map(spell_out, record.rejected)))
             except InputError as error:
                 self._skip(name, Skip(item.line, str(error)))
             else:
                 records.append(record)
         return records
+
+    def _known(self, given: Iterable[tuple[Callable[[str], str], str]]) -> list[str]:
+        """Find each class's path. Old corpora name withdrawn subjects, which cost no page its others."""
+        paths, unknown = [], []
+        for find_path, written in given:
+            try:
+                paths.append(find_path(written))
+            except UnknownUriError as error:
+                unknown.append(error)
+        if unknown and not paths:
+            raise unknown[0]
+        self._unknown_uris.update(dict.fromkeys(error.args[0] for error in unknown))
+        return list(dict.fromkeys(paths))
 
     def _preview(self, records: list[Record]) -> int:
         keys = {page_key(record.url) for record in records} - self._previewed_keys

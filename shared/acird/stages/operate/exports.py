@@ -27,6 +27,8 @@ class ExportFormat(StrEnum):
     CSV = "csv"
     BOOKMARKS = "bookmarks"
     SKOS = "skos"
+    ANNIF = "annif"
+    ANNIF_VOCABULARY = "annif-vocabulary"
 
 
 def export(catalog: Catalog, form: ExportFormat, *, with_passwords: bool = True) -> Iterator[str]:
@@ -49,6 +51,14 @@ def export(catalog: Catalog, form: ExportFormat, *, with_passwords: bool = True)
                 from acird.formats.bookmarks import write_bookmarks
 
                 yield from write_bookmarks(listed, taxonomy)
+            case ExportFormat.ANNIF:
+                from acird.formats.annif import write_corpus
+
+                yield from write_corpus(listed, taxonomy)
+            case ExportFormat.ANNIF_VOCABULARY:
+                from acird.formats.annif import write_vocabulary
+
+                yield from write_vocabulary(taxonomy)
             case ExportFormat.SKOS:
                 yield from _skos(db, taxonomy)
 
@@ -71,7 +81,7 @@ def _pages(db: Connection, taxonomy: Taxonomy, form: ExportFormat) -> Iterator[E
     for ids in sized_batches(db, exported_ids(db)):
         pages, filings = get_pages(db, ids), get_filings(db, ids)
         contents = {}
-        if form is ExportFormat.JSONL:
+        if form in (ExportFormat.JSONL, ExportFormat.ANNIF):
             contents = get_contents(db, {page.content for page in pages.values()})
         for page in map(pages.__getitem__, ids):
             by_model = [each for each in filings[page.id] if each.source == FiledBy.MODEL]

@@ -7,7 +7,6 @@ from typing import TypedDict
 from sqlalchemy import Connection, delete, func, select, update
 
 from acird.method.knowledge.classes import new_uri
-from acird.method.knowledge.paths import parse_path
 from acird.method.knowledge.taxonomy import Class, Taxonomy, check_depth
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.former_uris import (
@@ -120,7 +119,7 @@ def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> di
     created: dict[tuple[int | None, str], int] = {}
     found = {}
     for path in dict.fromkeys(paths):
-        parent, missing = taxonomy.follow(parse_path(path))
+        parent, missing = taxonomy.place_for(path)
         depth = 0
         if parent is not None:
             found[path], depth = parent, taxonomy.depth(parent)
