@@ -23,6 +23,9 @@ groups:
       - alert: LearningFailed
         expr: acird_queue_jobs{queue="learn", state="failed"} > 0
         annotations: {summary: "Learning failed. The old model still serves; see `acird jobs list`."}
+      - alert: SourceInTrouble
+        expr: acird_source_trouble == 1 and acird_source_paused == 0
+        annotations: {summary: "{{ $labels.url }} is not being kept current; see `acird sources list`."}
       - alert: SlowSearch
         expr: histogram_quantile(0.95, rate(acird_search_seconds_bucket[10m])) > 1
         for: 10m

@@ -215,6 +215,7 @@ RESULTS = {
     "# folders become classes": has_folders_as_classes,
     "# crawl and file, or leave it": is_filed_or_in_review,
     "--class Arts/Film": is_in_the_named_class,
+    "# runs at once, and then daily": has_every_sample_page,
     "/sitemap.xml": has_every_sample_page,
     "# the web app and the API": serves_both,
     '"depth": 1': crawls_the_linked_pages,

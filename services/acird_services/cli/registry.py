@@ -32,6 +32,7 @@ PANELS = {
         Command("import", "files:import_files", "Load classes, pages and filings, and learn from them."),
         Command("export", "files:export_directory", "Write the directory to stdout."),
         Command("add", "crawls:add", "Crawl, file and index addresses."),
+        Command("sources", "sources:group", "Keep sites, sitemaps, feeds and folders current, on a schedule."),
         Command("search", "search:search", "Search, first for classes and then for pages.", _DASHES_ARE_WORDS),
         Command("learn", "models:learn",
                 "Learn from people's filings, and file the other pages. Does nothing if nothing changed."),
@@ -43,7 +44,7 @@ PANELS = {
         Command("status", "status:status", "Counts, queues and failures."),
     ],
     "Pages": [
-        Command("submission", "crawls:follow_submission", "Show, follow or cancel a submission."),
+        Command("submission", "crawls:follow_submission", "Show, follow, retry or cancel a submission."),
         Command("links", "crawls:links", "Report link rot: moved, unreachable, dead, blocked and suspect pages."),
         Command("where", "pages:where", "Say where a page is and why: its state, filings, history and terms."),
         Command("edit", "pages:edit", "Change a page's title, note, tags or saved date."),
@@ -72,7 +73,7 @@ PANELS = {
     ],
     "Operations": [
         Command("worker", "worker:worker", "Run one worker of the cluster. SIGTERM lets it finish what it holds."),
-        Command("jobs", "jobs:jobs", "List, retry and discard failed jobs."),
+        Command("jobs", "jobs:jobs", "List, retry and discard failed and held jobs."),
         Command("queue", "jobs:queue", "Pause or resume a queue."),
         Command("reindex", "backups:reindex", "Rebuild the index from the catalog, while searches and writes go on."),
         Command("backup", "backups:back_up_directory", "Save everything to one file, while work goes on."),

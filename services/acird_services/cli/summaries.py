@@ -9,22 +9,30 @@ def show_submission(submission: Submission) -> None:
     for problem in submission.failures:
         later = f" (next try at {problem.retry_at:%H:%M} UTC)" if problem.retry_at else ""
         remark(f"{problem.url}: {problem.cause}{later}")
-    if submission.failed > len(submission.failures):
-        remark("More failures: `acird jobs list`.")
+    if submission.failed + submission.postponed > len(submission.failures):
+        remark("More: `acird jobs list`.")
+    if submission.postponed:
+        remark(f"To try now: `acird submission {submission.id} --retry`.")
+    if submission.suspect:
+        remark("What the suspect addresses showed: `acird links --state suspect`.")
     if submission.reached_page_limit:
         limit = counted(submission.total, "page")
         remark(f"The crawl stopped at its limit of {limit}; see --max-pages.")
-    if left_out := submission.left_out:
-        by_type = ", ".join(f"{count:,} {suffix}" for suffix, count in left_out.items())
-        remark(f"Left out {counted(sum(left_out.values()), 'link')} by type: {by_type}.")
+    show_left_out(submission.left_out)
     counts = [f"{submission.done:,} done"]
-    for name in ("pending", "postponed", "failed"):
+    for name in ("pending", "postponed", "failed", "suspect", "stopped", "deleted"):
         if count := getattr(submission, name):
             counts.append(f"{count:,} {name}")
     summary = f"{counted(submission.total, 'address')}: {', '.join(counts)}."
     if submission.pending:
         summary += f" Submission {submission.id}"
     show(summary)
+
+
+def show_left_out(left_out: dict[str, int]) -> None:
+    if left_out:
+        by_type = ", ".join(f"{count:,} {suffix}" for suffix, count in left_out.items())
+        remark(f"Left out {counted(sum(left_out.values()), 'link')} by type: {by_type}.")
 
 
 def show_learned(learned: Learned) -> None:

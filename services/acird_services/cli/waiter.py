@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from rich.progress import Progress
 
@@ -11,8 +12,9 @@ from acird.errors import BackendDownError, ConflictError
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.system import System
 from acird.runtime.upkeep import catch_up, sweep
-from acird.stages.ingest.submissions import Submission, follow_submission
+from acird.stages.ingest.submissions import Submission, follow_submission, pages_left
 from acird.stages.learn.versions import Learned, ask_to_learn, learning_outcome
+from acird.stages.sources.runs import work_left
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.jobs import count_awaited_jobs
 from acird.storage.catalog.state import read_state
@@ -37,12 +39,14 @@ class Waiter:
     def for_submission(
         self, submission_id: str, description: str, kinds: Sequence[Kind]
     ) -> Submission:
-        def measure() -> tuple[int, int]:
-            found = follow_submission(self._system.catalog, submission_id, kinds)
-            return found.pending, found.total
-
+        measure = partial(pages_left, self._system.catalog, submission_id, kinds)
         self._wait(description, measure, {kind.queue for kind in kinds})
         return follow_submission(self._system.catalog, submission_id, kinds)
+
+    def for_runs(self, run_ids: Sequence[int]) -> None:
+        measure = partial(work_left, self._system.catalog, self._system.broker, run_ids)
+        self._wait("Crawling", measure, [QueueName.FETCH, QueueName.PARSE])
+        self._wait("Indexing", lambda: (self._open([Kind.INDEX]), 0), [QueueName.PARSE])
 
     def for_stored_pages(self, description: str) -> None:
         """Wait until the work on pages already in the catalog is done."""
@@ -119,3 +123,17 @@ def working(system: System, *queues: QueueName) -> Iterator[Waiter]:
     catch_up(system)
     with Supervisor(system, queues) as supervisor, progress_bars() as bars:
         yield Waiter(system, supervisor, bars)
+
+
+@contextmanager
+def crawling(system: System, *, learn: bool = False) -> Iterator[Waiter]:
+    """Have pages fetched and parsed during the block, and then wait until they are filed."""
+    with system.catalog.read() as db:
+        is_served = system.settings.is_cluster or bool(live_workers(db))
+    with working(system, QueueName.FETCH, QueueName.PARSE) as wait:
+        yield wait
+        # With no service running, nothing else would learn from the new pages.
+        if learn or not is_served:
+            wait.learn()
+        else:
+            wait.for_refiling()

@@ -12,6 +12,7 @@ from acird.errors import AcirdError
 from acird.logs import log
 from acird.runtime import upkeep
 from acird.runtime.system import System
+from acird.stages.sources.runs import start_due_runs
 from acird_services.gateway import health
 from acird_services.gateway.annif import routes as annif_routes
 from acird_services.gateway.annif.protocol import AnyOrigin
@@ -23,6 +24,7 @@ from acird_services.gateway.api import (
     pages,
     proposals,
     search,
+    sources,
 )
 from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
 from acird_services.gateway.gate import Gate
@@ -59,7 +61,7 @@ def create_app(system: System, *, is_open: bool) -> FastAPI:
     )
     app.state.system = system
     api = APIRouter(prefix="/api/v1", responses=ERROR_RESPONSES)
-    for module in (search, pages, advice, classes, knowledge, proposals, operations):
+    for module in (search, pages, sources, advice, classes, knowledge, proposals, operations):
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(health.router)
@@ -80,6 +82,8 @@ def _keep_up(system: System, ended: threading.Event) -> None:
         try:
             upkeep.save_search_counts(system.catalog, system.search_counts)
             upkeep.sweep(system)
+            if not is_last:
+                start_due_runs(system.catalog, system.broker)
             if time.monotonic() > tidy_at:
                 upkeep.tidy(system)
                 upkeep.schedule_recrawls(system.catalog, system.settings.recrawl_days)

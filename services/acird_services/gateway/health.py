@@ -19,9 +19,11 @@ from acird.results import Result
 from acird.runtime.system import System
 from acird.runtime.upkeep import save_search_counts
 from acird.stages.operate import monitor
+from acird.stages.sources.reports import Source, list_sources
 from acird.storage.catalog import job_counts
 from acird.storage.catalog.job_kinds import JobState, QueueName
 from acird.storage.catalog.latencies import BOUNDS, all_latencies
+from acird.storage.catalog.runs import Outcome
 from acird_services.gateway.access import OpenSystem, Reader
 
 router = APIRouter(tags=["health"])
@@ -65,6 +67,7 @@ class _Metrics(Collector):
         with suppress(BackendDownError):
             save_search_counts(self._system.catalog, self._system.search_counts)
             yield from _status_metrics(monitor.status(self._system.catalog))
+            yield from _source_metrics(list_sources(self._system.catalog))
             yield from self._totals()
 
     def _totals(self) -> Iterator[Metric]:
@@ -98,6 +101,7 @@ def _status_metrics(status: monitor.Status) -> Iterator[Metric]:
     for name, field, meaning in (
         ("oldest_age_seconds", "oldest_age", "How long the oldest due job has waited"),
         ("rate", "rate", "Jobs done per second"),
+        ("held_jobs", "held", "Jobs whose next try is far off"),
         ("workers", "workers", "Live workers"),
         ("paused", "paused", "Whether the queue is paused"),
     ):
@@ -107,6 +111,26 @@ def _status_metrics(status: monitor.Status) -> Iterator[Metric]:
     yield _gauge("failed_jobs", "Jobs that have failed for good", ["queue", "cause"], failures)
     age = {} if status.model_age is None else {(): status.model_age}
     yield _gauge("model_age_seconds", "Age of the serving model", [], age)
+
+
+def _source_metrics(sources: list[Source]) -> Iterator[Metric]:
+    labels = ["source", "url"]
+    ended = {(each.id, each.url): each.last_run for each in sources if each.last_run}
+    for name, field, meaning in (
+        ("pages", "pages", "The source's pages"),
+        ("held_pages", "held", "Its pages that wait for a later try"),
+        ("paused", "paused", "Whether it is paused"),
+    ):
+        values = {(each.id, each.url): getattr(each, field) for each in sources}
+        yield _gauge(f"source_{name}", meaning, labels, values)
+    troubled = {source: bool(run.trouble) for source, run in ended.items()}
+    yield _gauge("source_trouble", "Whether its last run was in trouble", labels, troubled)
+    began = {source: run.started_at.timestamp() for source, run in ended.items()}
+    yield _gauge("source_last_run_timestamp_seconds", "When that run began", labels, began)
+    counts = {
+        (*source, each): getattr(run, each) for source, run in ended.items() for each in Outcome
+    }
+    yield _gauge("source_last_run_pages", "That run's pages", [*labels, "outcome"], counts)
 
 
 def _gauge(name: str, meaning: str, labels: list[str], values: Mapping[Any, float]) -> Metric:

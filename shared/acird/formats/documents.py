@@ -2,14 +2,14 @@
 
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from w3lib.encoding import html_to_unicode
 
 from acird import limits
-from acird.errors import InputError
+from acird.errors import InputError, LimitError
 from acird.formats import file_types
 from acird.formats.feeds import read_feed
 from acird.formats.file_types import media_type, refuse_oversized, suffix_of, unknown_type
@@ -18,6 +18,7 @@ from acird.formats.sitemaps import read_sitemap
 
 _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|p|div|h1)\b", re.IGNORECASE)
 _XML_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
+_PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf|\s+|<\?.*?\?>|<!--.*?-->)++", re.DOTALL)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
 # Rendering takes about 3 s a megabyte, so longer Markdown is read as the plain text that it also is.
 _RENDERED_CHARACTERS = 1_000_000
@@ -25,13 +26,18 @@ _RENDERED_CHARACTERS = 1_000_000
 
 @dataclass(frozen=True)
 class Document:
-    """A document's content. A sitemap or feed has `entries`, the addresses that it lists."""
+    """A document's content. A sitemap or feed has `entries`, the addresses that it lists.
+
+    A sitemap may give `dates` for them, and may have been cut off on its way.
+    """
 
     text: str | None = None
     html: str | None = None
     entries: list[str] | None = None
     lists_sitemaps: bool = False
     is_feed: bool = False
+    dates: dict[str, str] | None = None
+    is_cut_off: bool = False
 
 
 def read_document(content: bytes, content_type: str = "", url: str = "") -> Document:
@@ -41,6 +47,8 @@ def read_document(content: bytes, content_type: str = "", url: str = "") -> Docu
     """
     if content.startswith(GZIP_MAGIC):
         content, content_type = _gunzip(content), ""
+        if len(content) > limits.PAGE_BYTES:
+            return _read_large_sitemap(content)
     name = PurePosixPath(unquote(urlsplit(url).path)).name
     if not content.strip() and suffix_of(name) in (*file_types.OFFICE, ".pdf"):
         raise InputError("the file is empty")
@@ -75,14 +83,39 @@ def decode(content: bytes, content_type: str = "") -> str:
 
 def _read_xml_list(content: bytes) -> Document | None:
     """Read a sitemap or a feed. Return None for anything else."""
-    is_markup = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
-    root = _XML_ROOT.search(content[:4000]) if is_markup else None
+    start = _start_of(content)
+    root = _XML_ROOT.search(start) if start.startswith(b"<") else None
     if root and root[1] in (b"urlset", b"sitemapindex"):
-        return Document(entries=read_sitemap(content), lists_sitemaps=root[1] == b"sitemapindex")
-    if root and root[1] != b"html" and not _LOOKS_LIKE_HTML.search(content[: root.start()]):
+        entries, dates, is_cut_off = read_sitemap(content)
+        is_index = root[1] == b"sitemapindex"
+        return Document(
+            entries=entries, lists_sitemaps=is_index, dates=dates, is_cut_off=is_cut_off
+        )
+    if root and root[1] != b"html" and not _LOOKS_LIKE_HTML.search(start[: root.start()]):
         feed = read_feed(content)
         return Document(html=feed.as_html(), entries=[e.url for e in feed.entries], is_feed=True)
     return None
+
+
+def _start_of(content: bytes) -> bytes:
+    """The first bytes after any byte-order mark, XML declarations and comments."""
+    prologue = _PROLOGUE.match(content)
+    start = prologue.end() if prologue else 0
+    return content[start : start + 4000]
+
+
+def _read_large_sitemap(content: bytes) -> Document:
+    """Only a sitemap may be larger than a page."""
+    root = _XML_ROOT.search(start := _start_of(content))
+    is_xml = root is not None and root[1] in (b"urlset", b"sitemapindex")
+    if not (is_xml or start.startswith(b"http")):
+        refuse_oversized(len(content))
+    if len(content) > limits.SITEMAP_BYTES:
+        raise LimitError(f"the sitemap is past the limit of {limits.SITEMAP_BYTES // 2**20} MB")
+    document = _read_xml_list(content) or _read_characters(content, "text/plain", "")
+    if document.entries is None:
+        refuse_oversized(len(content))
+    return replace(document, text=None)
 
 
 def _read_characters(content: bytes, content_type: str, name: str) -> Document:
@@ -116,8 +149,7 @@ def _file_title(name: str) -> str:
 
 def _gunzip(content: bytes) -> bytes:
     try:
-        unpacked = zlib.decompressobj(wbits=31).decompress(content, limits.PAGE_BYTES + 1)
+        unpacked = zlib.decompressobj(wbits=31).decompress(content, limits.SITEMAP_BYTES + 1)
     except zlib.error as error:
         raise InputError(f"the gzip data is damaged: {error}") from None
-    refuse_oversized(len(unpacked))
     return unpacked

@@ -28,7 +28,7 @@ def read_folder(file: InputFile) -> Iterator[Item]:
     """Read each file under the cap, so that one past it costs only itself."""
     root = file.path
     unreadable: list[OSError] = []
-    for path, item in cap.each(partial(_item, root), _paths(root, unreadable)):
+    for path, item in cap.each(partial(read_item, root), files_in(root, unreadable)):
         if isinstance(item, InputError):
             yield unread_item(str(path.relative_to(root)), path.as_uri(), item)
         else:
@@ -66,7 +66,7 @@ def document_fields(document: Document, untitled: str = "") -> dict[str, str | N
     return {"title": first_line(document.text or "") or untitled, "text": document.text}
 
 
-def _paths(root: Path, unreadable: list[OSError]) -> Iterator[Path]:
+def files_in(root: Path, unreadable: list[OSError]) -> Iterator[Path]:
     for parent, folders, files in os.walk(root, onerror=unreadable.append):
         linked = [name for name in folders if Path(parent, name).is_symlink()]
         folders[:] = sorted(
@@ -92,7 +92,7 @@ def belongs_to_page(folder: str, files: Collection[str]) -> bool:
     return page != folder and any(page + suffix in files for suffix in file_types.HTML)
 
 
-def _item(root: Path, path: Path) -> Item:
+def read_item(root: Path, path: Path) -> Item:
     file, relative, url = InputFile(path), path.relative_to(root), path.as_uri()
     if path.is_symlink() or not path.is_file():
         return Skip(None, f"{relative}: links and special files are not followed", is_error=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog.filings import FiledBy, Filing
 
-_WEAKEST_FIRST = (FiledBy.MODEL, FiledBy.IMPORT, FiledBy.EDITOR)
+_WEAKEST_FIRST = (FiledBy.MODEL, FiledBy.RULE, FiledBy.IMPORT, FiledBy.EDITOR)
 
 
 def is_filed_by_people(own: Iterable[Filing], taxonomy: Taxonomy) -> bool:

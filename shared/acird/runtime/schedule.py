@@ -8,6 +8,7 @@ from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.pages import page_ranges
+from acird.storage.catalog.runs import idle_run_ids
 from acird.storage.catalog.selections import unfiled_ranges
 from acird.storage.catalog.state import read_state, set_state
 
@@ -56,6 +57,11 @@ def request_rescan(db: Connection, terms: Iterable[str] = ()) -> None:
     """Parse again, from stored contents, the pages with these terms or an outdated analysis."""
     wanted = jobs.pending_rescan_terms(db).union(terms)
     jobs.enqueue(db, Kind.RESCAN, page_ranges(db), payload={"terms": sorted(wanted)})
+
+
+def wake_runs(db: Connection) -> None:
+    """Ask for the next step of each source's run whose pages are done."""
+    jobs.enqueue(db, Kind.RUN, idle_run_ids(db))
 
 
 def manual_classes(taxonomy: Taxonomy) -> list[int]:

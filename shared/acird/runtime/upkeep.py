@@ -5,7 +5,7 @@ from collections import Counter
 
 from acird.runtime.embeddings import identity_of
 from acird.runtime.index_sync import ensure_index
-from acird.runtime.schedule import request_learning, request_rescan
+from acird.runtime.schedule import request_learning, request_rescan, wake_runs
 from acird.runtime.system import SearchCounts, System
 from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Catalog
@@ -30,6 +30,7 @@ def sweep(system: System) -> None:
     with system.catalog.write() as db:
         recover_jobs(db)
         forget_old_counts(db)
+        wake_runs(db)
     announce(system.broker, *QueueName)
     ensure_index(system.catalog, system.index)
 

@@ -10,19 +10,18 @@ from acird.stages.curate.pages import PageDetail
 from acird.stages.ingest import intake, link_rot, submissions
 from acird.stages.ingest.link_rot import LinkReport
 from acird.stages.ingest.submissions import Submission
-from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
+from acird.storage.catalog.job_kinds import PAGE_KINDS
 from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import Scope
-from acird.storage.catalog.workers import live_workers
 from acird_services.cli.console import (
     show,
     table,
 )
 from acird_services.cli.context import directory, who
 from acird_services.cli.output import show_with
-from acird_services.cli.parameters import AsJson
+from acird_services.cli.parameters import AsJson, Exclude, Include
 from acird_services.cli.summaries import show_submission
-from acird_services.cli.waiter import working
+from acird_services.cli.waiter import crawling
 
 # A screenful. Further addresses are only counted.
 _DESCRIBED_PAGES = 10
@@ -39,12 +38,8 @@ def add(
     max_pages: Annotated[
         int, typer.Option(min=1, max=10_000_000, help="Stop at this many pages.")
     ] = Scope().max_pages,
-    include: Annotated[
-        list[str] | None, typer.Option(metavar="PATTERN", help="Follow only links that match.")
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="PATTERN", help="Skip links that match.")
-    ] = None,
+    include: Include = None,
+    exclude: Exclude = None,
     wait: Annotated[bool, typer.Option(help="Return only when the pages are done.")] = True,
     as_json: AsJson = False,
 ) -> None:
@@ -79,30 +74,27 @@ def _outcome(page: PageDetail) -> str:
 
 def _finish(system: System, submission_id: str, *, learn: bool = False) -> Submission:
     """Wait until the submission's pages are crawled and indexed."""
-    with system.catalog.read() as db:
-        is_served = system.settings.is_cluster or bool(live_workers(db))
-    with working(system, QueueName.FETCH, QueueName.PARSE) as wait:
-        submission = wait.for_submission(submission_id, "Crawling", PAGE_KINDS)
-        # With no service running, nothing else would learn from the new pages.
-        if learn or not is_served:
-            wait.learn()
-        else:
-            wait.for_refiling()
-    return submission
+    with crawling(system, learn=learn) as wait:
+        return wait.for_submission(submission_id, "Crawling", PAGE_KINDS)
 
 
 def follow_submission(
     submission_id: Annotated[str, typer.Argument(metavar="ID")],
     wait: Annotated[bool, typer.Option("--wait", help="Follow it until it is done.")] = False,
     cancel: Annotated[bool, typer.Option("--cancel", help="Stop crawling for it.")] = False,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Try its held and failed pages now, and wait.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     with directory() as system:
         if cancel:
             submission = submissions.cancel_submission(system.catalog, submission_id)
+        elif retry:
+            submission = submissions.retry_submission(system.catalog, system.broker, submission_id)
         else:
             submission = submissions.follow_submission(system.catalog, submission_id)
-        if wait:
+        if wait or retry:
             submission = _finish(system, submission_id)
     show_with(show_submission, submission, as_json=as_json)
 

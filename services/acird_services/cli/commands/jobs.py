@@ -30,20 +30,28 @@ def list_jobs(
     limit: Annotated[int, typer.Option(min=0, max=10**9)] = 100,
     as_json: AsJson = False,
 ) -> None:
-    """The jobs that have failed for good."""
+    """The jobs that have failed for good, and those held for a later try."""
     with directory() as system:
         found = job_control.failed_jobs(system.catalog, in_queue, cause, limit)
-    rows = [(job.id, job.kind, job.url or "", job.cause) for job in found]
-    show_table(
-        found, [">Job", "Kind", "Address", "Cause"], rows, "No job has failed.", as_json=as_json
-    )
+    rows = [
+        (
+            job.id,
+            job.kind,
+            job.url or "",
+            job.cause,
+            f"{job.at:%d %b %H:%M} UTC" if job.held else "",
+        )
+        for job in found
+    ]
+    headings = [">Job", "Kind", "Address", "Cause", "Held until"]
+    show_table(found, headings, rows, "No job has failed.", as_json=as_json)
 
 
 @jobs.command()
 def retry(
     ids: JobIds = None, in_queue: InQueue = None, cause: WithCause = None, as_json: AsJson = False
 ) -> None:
-    """Queue failed jobs again."""
+    """Try failed and held jobs now, even where a site has asked for a pause."""
     with directory() as system:
         count = job_control.retry_jobs(system.catalog, system.broker, ids or None, in_queue, cause)
         hint = "" if system.settings.is_cluster else " `acird serve` runs them."

@@ -9,7 +9,7 @@ from rich.live import Live
 
 from acird.errors import BackendDownError
 from acird.stages.operate import monitor
-from acird.stages.operate.monitor import Status
+from acird.stages.operate.monitor import FailureCount, Status
 from acird.storage.catalog.database import Catalog
 from acird_services.cli.console import (
     console,
@@ -86,12 +86,17 @@ def _drawn(found: Status) -> Group:
             )
         )
     if found.failures:
-        failures = [(f.queue, f.cause, f.failed, f.retrying, f.example) for f in found.failures]
-        parts += [
-            plain(""),
-            table(["Queue", "Cause", ">Failed", ">Retrying", "For example"], failures),
+        failures = [
+            (f.queue, f.cause, f.failed, f.retrying, _held(f), f.example) for f in found.failures
         ]
+        headings = ["Queue", "Cause", ">Failed", ">Retrying", "Held", "For example"]
+        parts += [plain(""), table(headings, failures)]
     return Group(*parts)
+
+
+def _held(failure: FailureCount) -> str:
+    until = failure.next_try_at
+    return f"{failure.held:,} until {until:%d %b %H:%M} UTC" if until else ""
 
 
 def _age(seconds: float) -> str:

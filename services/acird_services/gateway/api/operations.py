@@ -14,7 +14,7 @@ router = APIRouter(tags=["operations"])
 
 
 class JobChoice(BaseModel, extra="forbid"):
-    """The failed jobs that fit all that is given."""
+    """The failed and held jobs that fit all that is given."""
 
     ids: list[int] | None = Field(None, max_length=10_000)
     queue: QueueName | None = None

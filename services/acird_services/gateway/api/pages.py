@@ -90,6 +90,12 @@ def cancel_submission(system: OpenSystem, _: Editor, submission_id: str) -> Subm
     return submissions.cancel_submission(system.catalog, submission_id)
 
 
+@router.post("/submissions/{submission_id}/retry")
+def retry_submission(system: OpenSystem, _: Editor, submission_id: str) -> Submission:
+    """Try its held and failed pages now, even where a site has asked for a pause."""
+    return submissions.retry_submission(system.catalog, system.broker, submission_id)
+
+
 @router.get("/pages")
 def find_page(system: OpenSystem, _: Reader, in_language: InLanguage, url: str) -> PageDetail:
     """Say where an address is, and why."""

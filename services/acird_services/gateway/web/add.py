@@ -90,6 +90,12 @@ def cancel(system: OpenSystem, _: Editor, submission_id: str) -> Response:
     return go_to(f"/submissions/{submissions.cancel_submission(system.catalog, submission_id).id}")
 
 
+@router.post("/submissions/{submission_id}/retry")
+def retry(system: OpenSystem, _: Editor, submission_id: str) -> Response:
+    submission = submissions.retry_submission(system.catalog, system.broker, submission_id)
+    return go_to(f"/submissions/{submission.id}")
+
+
 @router.get("/quick")
 def quick_page(
     request: Request,

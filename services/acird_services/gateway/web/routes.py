@@ -6,11 +6,20 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from acird_services.gateway.web import add, directory, operations, pages, review, search, sessions
+from acird_services.gateway.web import (
+    add,
+    directory,
+    operations,
+    pages,
+    review,
+    search,
+    sessions,
+    sources,
+)
 
 
 def mount(app: FastAPI) -> None:
-    for module in (search, pages, directory, add, review, operations, sessions):
+    for module in (search, pages, directory, add, sources, review, operations, sessions):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(directory=str(files("fastapi_offline") / "static")))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -7,11 +7,11 @@ from datetime import datetime
 from acird.errors import BackendDownError, ConflictError, NotFoundError
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import PageLink, moment
-from acird.runtime.duplicates import regroup
 from acird.runtime.fresh_index import follow_up
 from acird.runtime.index_sync import index_stored
 from acird.runtime.lexicon import refresh_lexicon
 from acird.runtime.placement import reindex_later, settle
+from acird.runtime.removal import hide_pages
 from acird.runtime.schedule import learn_now, request_learning
 from acird.runtime.system import System
 from acird.stages.curate.pages import keys_meant_by, page_id_of
@@ -26,7 +26,7 @@ from acird.storage.catalog.pages import find_page, get_page, update_pages
 from acird.storage.catalog.proposals import delete_proposals_with
 from acird.storage.catalog.state import set_state
 from acird.storage.queues.port import announce
-from acird.urls import is_web, shown
+from acird.urls import is_web, page_key, shown
 
 _DAY = 24 * 3600
 
@@ -79,6 +79,7 @@ def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
                     f"{shown(newer.url)} has been added again as page {newer.id}; delete that first"
                 )
             trash.take_from_trash(db, page_id)
+        trash.lift_bars(db, (page_key(page.url) for page in deleted.values()))
         # Each shows at once as it was stored. The parser then looks for its twins.
         update_pages(db, {p.id: {"visible": bool(p.words_digest)} for p in deleted.values()})
         settle(db, system.catalog.current(db).taxonomy, deleted, {})
@@ -117,12 +118,8 @@ def all_ids_of(catalog: Catalog, name: str) -> list[int]:
 
 
 def _hide(db: Connection, taxonomy: Taxonomy, page_ids: Collection[int]) -> None:
-    jobs.remove_jobs(db, [Kind.FETCH, Kind.PARSE, Kind.EMBED], page_ids)
-    trash.move_to_trash(db, page_ids)
-    changed = regroup(db, trash.get_deleted(db, page_ids).values()).union(page_ids)
-    settle(db, taxonomy, changed.difference(page_ids), {})
-    reindex_later(db, changed, Priority.URGENT)
-    outdate_lexicon(db)
+    trash.bar_from_crawls(db, page_ids)
+    hide_pages(db, taxonomy, page_ids, Priority.URGENT)
 
 
 def _is_unfetched(page: StoredPage) -> bool:

@@ -153,7 +153,8 @@ def file_pages(
 def _may_add(new: Filing, own: Mapping[int, Filing], taxonomy: Taxonomy) -> bool:
     """An import never undoes what an editor decided."""
     old = own.get(new.class_id)
-    if old and old.source != FiledBy.MODEL:
+    # A filing that names the page takes a rule's place, and so outlasts the rule.
+    if old and old.source not in (FiledBy.MODEL, FiledBy.RULE):
         return old.rejected and not new.rejected and new.source == FiledBy.EDITOR
     if new.source == FiledBy.EDITOR:
         return True

@@ -1,23 +1,29 @@
-"""Follow or cancel a submission."""
+"""Follow, cancel or retry a submission."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 
+from pydantic import Field
+
 from acird.results import Result, moment
 from acird.storage.catalog.database import Catalog
-from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
-from acird.storage.catalog.job_reports import JobReport
-from acird.storage.catalog.submissions import (
-    count_unfinished,
-    get_submission,
-    stop_crawling,
-    troubled_jobs,
+from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind, QueueName
+from acird.storage.catalog.job_reports import FailedJobs, hosts_of, retry_failed
+from acird.storage.catalog.submission_counts import (
+    Member,
+    Standing,
+    count_pending,
+    count_standings,
+    troubled_members,
 )
+from acird.storage.catalog.submissions import get_submission, stop_crawling
 from acird.storage.catalog.unread import count_left_out
+from acird.storage.queues.port import Broker, announce
 from acird.urls import shown
 
 _LISTED_FAILURES = 100
+_TROUBLED = (Standing.POSTPONED, Standing.FAILED, Standing.SUSPECT)
 
 
 class Progress(StrEnum):
@@ -27,6 +33,7 @@ class Progress(StrEnum):
 
 
 class Problem(Result):
+    id: int
     url: str
     cause: str
     retry_at: datetime | None = None
@@ -45,9 +52,13 @@ class Submission(Result):
     done: int
     pending: int
     failed: int
-    postponed: int
+    postponed: int = Field(description="Held for a later try; `failures` says why and until when")
+    suspect: int = Field(description="What the address showed is in doubt, such as a login wall")
+    stopped: int = Field(description="Not fetched, because the submission was cancelled")
+    deleted: int = Field(description="No longer in the directory")
     reached_page_limit: bool
     failures: list[Problem]
+    suspects: list[Problem]
     left_out: dict[str, int]
 
 
@@ -56,25 +67,29 @@ def follow_submission(
 ) -> Submission:
     with catalog.read(snapshot=True) as db:
         submission = get_submission(db, submission_id)
-        unfinished = count_unfinished(db, submission_id, kinds)
+        counts = count_standings(db, submission, kinds)
         left_out = count_left_out(db, submission_id)
         troubled = []
-        if unfinished.failed or unfinished.postponed:
-            troubled = troubled_jobs(db, submission_id, kinds, _LISTED_FAILURES)
-    state = Progress.RUNNING if unfinished.pending else Progress.DONE
+        if any(counts[standing] for standing in _TROUBLED):
+            troubled = troubled_members(db, submission, kinds, _LISTED_FAILURES)
+    state = Progress.RUNNING if counts[Standing.PENDING] else Progress.DONE
     return Submission(
         id=submission_id,
         state=Progress.CANCELLED if submission.cancelled else state,
         created_at=moment(submission.created_at),
         total=submission.page_count,
-        done=submission.page_count - sum(unfinished),
-        pending=unfinished.pending,
-        failed=unfinished.failed,
-        postponed=unfinished.postponed,
         reached_page_limit=submission.cut_short,
-        failures=list(map(_problem, troubled)),
+        failures=[_problem(each) for each in troubled if each.standing != Standing.SUSPECT],
+        suspects=[_problem(each) for each in troubled if each.standing == Standing.SUSPECT],
         left_out=left_out,
+        **{standing.value: counts[standing] for standing in Standing},
     )
+
+
+def pages_left(catalog: Catalog, submission_id: str, kinds: Sequence[Kind]) -> tuple[int, int]:
+    """Count a submission's pending pages, and all of them. It is cheap enough to poll."""
+    with catalog.read(snapshot=True) as db:
+        return count_pending(db, submission_id, kinds), get_submission(db, submission_id).page_count
 
 
 def cancel_submission(catalog: Catalog, submission_id: str) -> Submission:
@@ -84,6 +99,26 @@ def cancel_submission(catalog: Catalog, submission_id: str) -> Submission:
     return follow_submission(catalog, submission_id)
 
 
-def _problem(job: JobReport) -> Problem:
-    retry_at = None if job.state == JobState.FAILED else moment(job.not_before)
-    return Problem(url=shown(job.url or ""), cause=job.cause, retry_at=retry_at)
+def retry_submission(catalog: Catalog, broker: Broker, submission_id: str) -> Submission:
+    """Try its held and failed pages now."""
+    with catalog.read() as db:
+        get_submission(db, submission_id)
+    try_now(catalog, broker, FailedJobs(submission_id=submission_id))
+    return follow_submission(catalog, submission_id)
+
+
+def try_now(catalog: Catalog, broker: Broker, which: FailedJobs) -> int:
+    """Queue failed and held jobs afresh, and end their hosts' pauses. Returns how many there were."""
+    with catalog.read() as db:
+        hosts = hosts_of(db, which)
+    if hosts:
+        broker.reopen(hosts)
+    with catalog.write() as db:
+        count = retry_failed(db, which)
+    announce(broker, *QueueName)
+    return count
+
+
+def _problem(member: Member) -> Problem:
+    retry_at = moment(member.retry_at) if member.retry_at else None
+    return Problem(id=member.page_id, url=shown(member.url), cause=member.cause, retry_at=retry_at)

@@ -1,12 +1,13 @@
-"""What an operator can do: list, retry and discard failed jobs, and pause a queue."""
+"""What an operator can do: list, retry and discard failed and held jobs, and pause a queue."""
 
 from collections.abc import Collection
 from datetime import datetime
 
 from acird.results import Result, moment
+from acird.stages.ingest.submissions import try_now
 from acird.storage.catalog.database import Catalog
-from acird.storage.catalog.job_kinds import Kind, QueueName
-from acird.storage.catalog.job_reports import FailedJobs, discard_failed, list_failed, retry_failed
+from acird.storage.catalog.job_kinds import JobState, Kind, QueueName
+from acird.storage.catalog.job_reports import FailedJobs, discard_failed, list_failed
 from acird.storage.catalog.jobs import remove_all_jobs
 from acird.storage.catalog.state import read_state, set_state
 from acird.storage.queues.port import Broker, announce
@@ -14,6 +15,8 @@ from acird.urls import shown
 
 
 class FailedJob(Result):
+    """A job that has failed at `at`, or else is held until then."""
+
     id: int
     queue: QueueName
     kind: Kind
@@ -22,6 +25,7 @@ class FailedJob(Result):
     cause: str
     attempts: int
     at: datetime
+    held: bool
 
 
 def failed_jobs(
@@ -43,6 +47,7 @@ def failed_jobs(
             cause=job.cause,
             attempts=job.attempts,
             at=moment(job.not_before),
+            held=job.state != JobState.FAILED,
         )
         for job in found
     ]
@@ -55,11 +60,8 @@ def retry_jobs(
     queue: QueueName | None = None,
     cause: str | None = None,
 ) -> int:
-    """Queue again the failed jobs that fit all that is given. Returns how many there were."""
-    with catalog.write() as db:
-        count = retry_failed(db, FailedJobs(ids, queue, cause))
-    announce(broker, *QueueName)
-    return count
+    """Try now the failed and held jobs that fit all that is given. Returns how many there were."""
+    return try_now(catalog, broker, FailedJobs(ids, queue, cause))
 
 
 def discard_jobs(

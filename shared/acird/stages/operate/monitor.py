@@ -3,11 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from datetime import datetime
 
 from pydantic import Field
 
 from acird.errors import AcirdError
-from acird.results import Result
+from acird.results import Result, moment
 from acird.runtime.system import System
 from acird.storage.catalog import job_counts
 from acird.storage.catalog.classes import count_classes
@@ -27,6 +28,7 @@ class QueueStatus(Result):
     running: int
     failed: int
     retrying: int = Field(description="Waiting or running jobs whose last attempt failed")
+    held: int = Field(description="Those of them whose next try is far off")
     oldest_age: float = Field(description="Seconds that the longest-waiting due job has been due")
     rate: float = Field(description="Jobs done per second, over the last half minute")
     workers: int
@@ -38,6 +40,8 @@ class FailureCount(Result):
     cause: str
     failed: int
     retrying: int
+    held: int
+    next_try_at: datetime | None = Field(description="When the first held job is tried again")
     example: str
 
 
@@ -110,6 +114,7 @@ def _queues(db: Connection) -> Queues:
             running=counts[queue, JobState.RUNNING].jobs,
             failed=counts[queue, JobState.FAILED].jobs,
             retrying=sum(each.retrying for each in failures if each.queue is queue),
+            held=sum(each.held for each in failures if each.queue is queue),
             oldest_age=round(max(0, now - counts[queue, JobState.WAITING].first_due), 1),
             rate=round(rates.get(queue, 0), 2),
             workers=workers.get(queue, 0),
@@ -132,6 +137,8 @@ def _failures(db: Connection) -> list[FailureCount]:
             cause=each.code,
             failed=each.failed,
             retrying=each.total - each.failed,
+            held=each.held,
+            next_try_at=moment(each.next_try_at) if each.next_try_at else None,
             example=each.example,
         )
         for each in sorted(count_by_cause(db), key=lambda each: -each.total)

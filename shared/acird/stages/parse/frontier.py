@@ -1,20 +1,23 @@
 """Follow a page's links, or a sitemap's entries, as far as its submission allows."""
 
-import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from acird.errors import InputError
 from acird.formats.file_types import NEVER_PAGES, suffix_of, unknown_type
 from acird.method.text.links import resolve_all
 from acird.stages.parse.page_reader import Reading
+from acird.stages.sources.discovery import note_listing, note_reached, unchanged_by_date
+from acird.stages.sources.patterns import is_in_scope
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
-from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.page_values import STAND_IN, Origin, StoredPage
 from acird.storage.catalog.pages import NewPage, create_pages, find_pages, mark_added
+from acird.storage.catalog.runs import run_of_submission
+from acird.storage.catalog.sources import SourceKind
 from acird.storage.catalog.submissions import (
     NO_LINKS,
     Frontier,
@@ -24,7 +27,7 @@ from acird.storage.catalog.submissions import (
     mark_cut_short,
     member_depths,
 )
-from acird.storage.catalog.trash import find_deleted
+from acird.storage.catalog.trash import barred_keys
 from acird.storage.catalog.unread import Unread, record_unread
 from acird.urls import authority, check_identifier, page_key
 
@@ -37,16 +40,18 @@ def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Readin
     if not (reading.listing or (reading.links and frontier.depth > 0)):
         return False
     submission = get_submission(db, frontier.submission_id)
-    scope = submission.scope
+    scope, run = submission.scope, run_of_submission(db, submission.id)
+    if reading.listing and run:
+        kind = SourceKind.FEED if reading.listing.is_feed else SourceKind.SITEMAP
+        if new_scope := note_listing(db, run, page, kind):
+            scope, frontier = new_scope, replace(frontier, depth=new_scope.depth)
+    elif reading.listing and page.origin == Origin.LISTED:
+        return False
     urls, depth = _next_step(frontier, scope, page, reading)
     urls = list(_valid(urls))
     if not reading.listing:
         urls = _leave_out_by_type(db, submission.id, urls)
-    wanted = {page_key(url): url for url in urls}
-    known = find_pages(db, wanted)
-    # A crawl does not bring back what an editor deleted.
-    for deleted in find_deleted(db, wanted.keys() - known.keys()):
-        wanted.pop(page_key(deleted.url), None)
+    wanted, known = _without_deleted(db, urls, follows_deleted=run is not None)
     depths = member_depths(db, submission.id, [row.id for row in known.values()])
 
     new_keys = [key for key in wanted if key not in known or known[key].id not in depths]
@@ -59,17 +64,40 @@ def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Readin
     ids |= {key: known[key].id for key in new_keys[:room] if key in known}
     # A page met again by a shorter way may now be followed further, from its stored body.
     nearer = [page_id for page_id, old in depths.items() if old < depth]
-    supplied = {row.id for row in known.values() if row.supplied}
     add_members(db, submission.id, [*ids.values(), *nearer], depth)
-    enqueue(db, Kind.FETCH, (page_id for page_id in ids.values() if page_id not in supplied))
-    enqueue(db, Kind.PARSE, [*nearer, *supplied.intersection(ids.values() if depth > 0 else ())])
-    if not reading.listing:
+    unfetched = {row.id for row in known.values() if row.supplied}
+    if run:
+        note_reached(db, run, [*ids.values(), *nearer], scope.depth - max(depth, 0), page.id)
+        listed = (reading.listing and reading.listing.dates) or {}
+        dates = {i: listed[wanted[key]] for key, i in ids.items() if wanted[key] in listed}
+        unfetched |= unchanged_by_date(db, run.source_id, dates, known.values())
+    enqueue(db, Kind.FETCH, (page_id for page_id in ids.values() if page_id not in unfetched))
+    enqueue(db, Kind.PARSE, [*nearer, *unfetched.intersection(ids.values() if depth > 0 else ())])
+    # A source's pages are filed by its rules.
+    if run or not reading.listing:
         return False
     entries = [each for each in (*ids.values(), *depths) if each != page.id]
     if entries and _hand_down_filings(db, page.id, entries):
         enqueue(db, Kind.PARSE, {row.id for row in known.values()} - {page.id})
         return True
     return False
+
+
+def _without_deleted(
+    db: Connection, urls: list[str], *, follows_deleted: bool
+) -> tuple[dict[str, str], dict[str, StoredPage]]:
+    """Key these addresses, and find their pages. A crawl does not bring back what an editor deleted.
+
+    With `follows_deleted`, one that led to other pages gets a stand-in, which is read only for links.
+    """
+    wanted = {page_key(url): url for url in urls}
+    known = find_pages(db, wanted)
+    for key, is_hub in barred_keys(db, wanted.keys() - known.keys()).items():
+        url = wanted.pop(key)
+        if is_hub and follows_deleted:
+            wanted[STAND_IN + key] = url
+            known |= find_pages(db, [STAND_IN + key])
+    return wanted, known
 
 
 def _leave_out_by_type(db: Connection, submission_id: str, links: list[str]) -> list[str]:
@@ -118,7 +146,7 @@ def _next_step(
     else:
         urls, depth = reading.links if frontier.depth > 0 else [], frontier.depth - 1
     may_leave = listing is not None and listing.is_feed and is_start
-    urls = [url for url in urls if (may_leave or _site(url) in sites) and _in_scope(url, scope)]
+    urls = [url for url in urls if (may_leave or _site(url) in sites) and is_in_scope(url, scope)]
     return urls, depth if depth > 0 else NO_LINKS
 
 
@@ -127,16 +155,6 @@ def _site(url: str) -> str:
         return authority(url).removeprefix("www.")
     except ValueError:
         return ""
-
-
-def _in_scope(url: str, scope: Scope) -> bool:
-    def matches(patterns: list[str]) -> bool:
-        literal = (re.sub(r"[?\[]", r"[\g<0>]", pattern) for pattern in patterns)
-        return any(fnmatchcase(url, f"*{pattern}*") for pattern in literal)
-
-    if matches(scope.exclude):
-        return False
-    return not scope.include or matches(scope.include)
 
 
 def _valid(urls: Iterable[str]) -> Iterable[str]:

@@ -11,6 +11,7 @@ from acird.stages.parse.embed_job import embed_pages
 from acird.stages.parse.parse_job import parse_pages
 from acird.stages.parse.revisits import refile_pages, rescan_pages
 from acird.stages.parse.surveys import survey_waiting_pages
+from acird.stages.sources.run_job import advance_runs
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 
 PARSE_HANDLERS: Handlers = {
@@ -19,6 +20,7 @@ PARSE_HANDLERS: Handlers = {
     Kind.SURVEY: survey_waiting_pages,
     Kind.REFILE: refile_pages,
     Kind.RESCAN: rescan_pages,
+    Kind.RUN: advance_runs,
     **INDEX_HANDLERS,
 }
 

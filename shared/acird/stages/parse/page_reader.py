@@ -32,6 +32,8 @@ from acird.urls import loose_form, page_key, site_of
 _QUOTED_CHARACTERS = 80
 _NOINDEX = Cause("noindex", "the page asks robots not to index it")
 _NO_TEXT = Cause("unreadable", "the file has no text; if it is a scan, it needs OCR first")
+_CUT_OFF = Cause("cut-off", "the sitemap is cut off; the addresses before the break were read")
+_NO_LISTING = Cause("no-listing", "the address shows a web page in place of its sitemap or feed")
 _SHOWS_SHELL = f"the address shows {SHELL}"
 # Two records that say only "N/A" or "See the website" are not one page.
 _LEAST_SUPPLIED_TWIN_CHARACTERS = 100
@@ -169,8 +171,12 @@ class PageReader:
         if document.entries is not None and page.origin != Origin.LISTED:
             return self._read_listing(document, download)
         served = _Parsed(Content(document.text, document.html), self._analyser)
+        if page.is_stand_in:
+            return self._read_links_only(served, download)
         if served.is_empty_file:
             raise InputError("the file is empty")
+        if page.lists_pages and page.origin != Origin.LISTED and document.html is not None:
+            return Reading(changes=PageChanges(cause=_NO_LISTING.message), failure=_NO_LISTING)
         robots_header = download.headers.get("x-robots-tag", "")
         is_noindex = "noindex" in robot_directives(served.tree, robots_header)
 
@@ -189,7 +195,15 @@ class PageReader:
         reading.changes["served_digest"] = "" if is_noindex or doubt else served.text_digest
         reading.changes["lists_pages"] = False
         reading.served_few_words = has_few_words(served.text)
+        if document.entries is not None:
+            # A person has filed the feed itself. Its entries are not stored, so it is fetched whole.
+            reading.listing = document
+            reading.changes |= PageChanges(etag=None, last_modified=None)
         return reading
+
+    def _read_links_only(self, served: _Parsed, download: Download) -> Reading:
+        links = self._links(served, download.url, download.headers.get("x-robots-tag", ""))
+        return Reading(changes=PageChanges(final_url=download.url, lists_pages=True), links=links)
 
     def _doubt(self, served: _Parsed, download: Download, *, is_noindex: bool) -> str | None:
         page = self._page
@@ -210,7 +224,7 @@ class PageReader:
         reading = self._read_stored()
         kind = "feed" if document.is_feed else "sitemap"
         count = len(document.entries or [])
-        reading.listing = document
+        reading.listing, reading.failure = document, _CUT_OFF if document.is_cut_off else None
         reading.changes["cause"] = f"a {kind} of {count:,} addresses, which is not a page itself"
         reading.changes["lists_pages"] = not self._page.content
         reading.changes["final_url"] = download.url

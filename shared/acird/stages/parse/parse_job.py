@@ -18,6 +18,7 @@ from acird.stages.parse.canonicals import follow_canonicals
 from acird.stages.parse.frontier import follow
 from acird.stages.parse.preparation import Ready, ToRead, prepare_pages
 from acird.stages.parse.shared_texts import doubt_shared_texts
+from acird.stages.sources.rules import file_by_rules
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.analyses import (
     delete_analyses,
@@ -168,6 +169,7 @@ def _store(
     pages |= {page.id: page for page in follow_canonicals(db, pages.values())}
     regrouped = regroup(db, pages.values())
     changed = list(ready.keys() | regrouped)
+    file_by_rules(db, taxonomy, ready.keys())
     settle(db, taxonomy, changed, verdicts)
     raise_revisions(db, changed)
     # Should this process end before it has indexed them, these jobs do it.

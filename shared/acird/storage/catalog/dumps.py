@@ -20,6 +20,7 @@ from sqlalchemy import (
 )
 
 from acird.errors import InputError
+from acird.storage.catalog import source_tables  # noqa: F401  (its tables join `metadata`)
 from acird.storage.catalog.job_kinds import JobState
 from acird.storage.catalog.tables import (
     CompressedText,

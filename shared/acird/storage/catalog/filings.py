@@ -15,6 +15,7 @@ from acird.storage.catalog.tables import filings
 class FiledBy(StrEnum):
     IMPORT = "import"
     EDITOR = "editor"
+    RULE = "rule"
     MODEL = "model"
 
 

@@ -27,6 +27,7 @@ class Kind(StrEnum):
     SURVEY = "survey"
     REFILE = "refile"
     RESCAN = "rescan"
+    RUN = "run"
     LEARN = "learn"
     TRAIN = "train"
     MINE = "mine"

@@ -1,14 +1,18 @@
-"""Jobs as an operator sees them: counted, and the failed ones listed, retried or discarded."""
+"""Jobs as an operator sees them: counted, and the failed and held ones listed, retried or discarded."""
 
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
+from acird.storage.catalog import job_kinds
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
-from acird.storage.catalog.tables import jobs, pages
+from acird.storage.catalog.submissions import jobs_of
+from acird.storage.catalog.tables import jobs, pages, submission_pages
+
+HAS_FAILED = jobs.c.state == JobState.FAILED
 
 
 class JobReport(NamedTuple):
@@ -33,17 +37,27 @@ class CauseCount(NamedTuple):
     queue: str
     code: str
     failed: int
+    held: int
     total: int
     example: str
+    next_try_at: float | None
 
 
 @dataclass(frozen=True)
 class FailedJobs:
-    """The failed jobs that fit all that is given."""
+    """The failed and held jobs that fit all that is given."""
 
     ids: Collection[int] | None = None
     queue: QueueName | None = None
     cause_code: str | None = None
+    submission_id: str | None = None
+    only_held: bool = False
+
+
+def is_held() -> ColumnElement[bool]:
+    """A job is held when trouble has put its next try further off than anyone would wait."""
+    is_far_off = jobs.c.not_before > time.time() + job_kinds.POSTPONED_SECONDS
+    return (jobs.c.state == JobState.WAITING) & is_far_off & (jobs.c.cause != "")
 
 
 def count_by_state(db: Connection) -> dict[tuple[str, str], StateCount]:
@@ -55,8 +69,15 @@ def count_by_state(db: Connection) -> dict[tuple[str, str], StateCount]:
 
 def count_by_cause(db: Connection) -> list[CauseCount]:
     """Count the jobs whose last attempt failed, for good or not."""
-    failed = func.count().filter(jobs.c.state == JobState.FAILED)
-    query = select(jobs.c.queue, jobs.c.cause_code, failed, func.count(), func.min(jobs.c.cause))
+    query = select(
+        jobs.c.queue,
+        jobs.c.cause_code,
+        func.count().filter(HAS_FAILED),
+        func.count().filter(is_held()),
+        func.count(),
+        func.min(jobs.c.cause),
+        func.min(jobs.c.not_before).filter(is_held()),
+    )
     query = query.where(jobs.c.cause_code > "").group_by(jobs.c.cause_code, jobs.c.queue)
     return list(map(CauseCount._make, db.execute(query)))
 
@@ -66,20 +87,39 @@ def jobs_of_page(db: Connection, page_id: int) -> list[JobReport]:
     return report_jobs(db, is_own, len(PAGE_KINDS))
 
 
+def job_of_run(db: Connection, run_id: int) -> JobReport | None:
+    is_own = (jobs.c.subject == run_id) & (jobs.c.kind == Kind.RUN)
+    return next(iter(report_jobs(db, is_own, 1)), None)
+
+
 def list_failed(db: Connection, which: FailedJobs, limit: int, offset: int) -> list[JobReport]:
     return report_jobs(db, _matching(which), limit, offset)
 
 
+def hosts_of(db: Connection, which: FailedJobs) -> list[str]:
+    """The hosts that the fetch jobs among these wait for."""
+    query = select(jobs.c.host).where(_matching(which), jobs.c.kind == Kind.FETCH).distinct()
+    return list(db.scalars(query))
+
+
 def retry_failed(db: Connection, which: FailedJobs) -> int:
-    """Queue failed jobs afresh, and return how many there were."""
+    """Queue these jobs afresh, and return how many there were."""
     afresh = {"state": JobState.WAITING, "attempts": 0, "crashes": 0, "cause": "", "cause_code": ""}
-    statement = update(jobs).where(_matching(which)).values(**afresh, not_before=time.time())
+    statement = (
+        update(jobs)
+        .where(_matching(which))
+        .values(**afresh, not_before=time.time(), published_at=0)
+    )
     return db.execute(statement).rowcount
 
 
 def discard_failed(db: Connection, which: FailedJobs) -> list[Kind]:
-    """Delete failed jobs, and return the kind of each."""
-    return list(map(Kind, db.scalars(delete(jobs).where(_matching(which)).returning(jobs.c.kind))))
+    """Delete failed jobs, and return the kind of each. Their submissions still count them."""
+    failed = _matching(which) & HAS_FAILED
+    own = failed & jobs.c.kind.in_(PAGE_KINDS) & (jobs.c.subject == submission_pages.c.page_id)
+    cause = select(func.max(jobs.c.cause)).where(own).scalar_subquery()
+    db.execute(update(submission_pages).where(exists().where(own)).values(failure=cause))
+    return list(map(Kind, db.scalars(delete(jobs).where(failed).returning(jobs.c.kind))))
 
 
 def report_jobs(
@@ -98,7 +138,9 @@ def report_jobs(
 
 
 def _matching(which: FailedJobs) -> ColumnElement[bool]:
-    matching = jobs.c.state == JobState.FAILED
+    matching = is_held() if which.only_held else HAS_FAILED | is_held()
+    if which.submission_id:
+        matching &= jobs_of(which.submission_id, PAGE_KINDS)
     if which.ids is not None:
         matching &= jobs.c.id.in_([each for each in which.ids if 0 < each < 2**63])
     if which.queue:

@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
+# Before the key of a row that stands in for a deleted page, so that its links can be followed.
+STAND_IN = "links of "
+
 
 class Origin(StrEnum):
     """How a page came in. Only a `FOUND` page is the crawler's to take away."""
@@ -93,6 +96,15 @@ class StoredPage(NamedTuple):
     @property
     def saved(self) -> float:
         return self.added_at if self.saved_at is None else self.saved_at
+
+    @property
+    def is_stand_in(self) -> bool:
+        return self.key.startswith(STAND_IN)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has nothing to show: it is a sitemap, say, or a link that never worked."""
+        return not (self.content or self.words_digest)
 
     @property
     def is_readable(self) -> bool:

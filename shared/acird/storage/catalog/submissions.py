@@ -7,18 +7,16 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from acird.errors import NotFoundError
-from acird.storage.catalog import job_kinds
 from acird.storage.catalog.bulk import among, update_rows, upsert
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
-from acird.storage.catalog.job_reports import JobReport, report_jobs
 from acird.storage.catalog.page_values import LinkState, Origin
+from acird.storage.catalog.source_tables import runs
 from acird.storage.catalog.tables import filings, jobs, pages, submission_pages, submissions
 
 NO_LINKS = -1
-_HAS_FAILED = jobs.c.state == JobState.FAILED
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -47,12 +45,7 @@ class StoredSubmission(NamedTuple):
     page_count: int
     cancelled: bool
     cut_short: bool
-
-
-class Unfinished(NamedTuple):
-    pending: int
-    postponed: int
-    failed: int
+    stopped_count: int
 
 
 def create_submission(db: Connection, who: str, scope: Scope) -> str:
@@ -67,7 +60,13 @@ def get_submission(db: Connection, submission_id: str) -> StoredSubmission:
         raise NotFoundError(f"there is no submission {submission_id[:64]}")
     scope = Scope.model_validate(row.scope)
     return StoredSubmission(
-        row.id, row.created_at, scope, row.page_count, row.cancelled, row.cut_short
+        row.id,
+        row.created_at,
+        scope,
+        row.page_count,
+        row.cancelled,
+        row.cut_short,
+        row.stopped_count,
     )
 
 
@@ -75,20 +74,8 @@ def mark_cut_short(db: Connection, submission_id: str) -> None:
     _update(db, submission_id, cut_short=True)
 
 
-def count_unfinished(db: Connection, submission_id: str, kinds: Collection[Kind]) -> Unfinished:
-    """Count a submission's pages that still have a job of these kinds."""
-    # A page with several jobs counts as the most hopeful of them.
-    stage = func.min(case((_HAS_FAILED, 2), (_is_postponed(), 1), else_=0)).label("stage")
-    own = select(stage).where(_jobs_of(submission_id, kinds)).group_by(jobs.c.subject).subquery()
-    counts = dict(db.execute(select(own.c.stage, func.count()).group_by(own.c.stage)).all())
-    return Unfinished(pending=counts.get(0, 0), postponed=counts.get(1, 0), failed=counts.get(2, 0))
-
-
-def troubled_jobs(
-    db: Connection, submission_id: str, kinds: Collection[Kind], limit: int
-) -> list[JobReport]:
-    """A submission's jobs that have failed or are postponed."""
-    return report_jobs(db, _jobs_of(submission_id, kinds) & (_HAS_FAILED | _is_postponed()), limit)
+def store_scope(db: Connection, submission_id: str, scope: Scope) -> None:
+    _update(db, submission_id, scope=scope.model_dump())
 
 
 def stop_crawling(db: Connection, submission_id: str) -> None:
@@ -100,10 +87,13 @@ def stop_crawling(db: Connection, submission_id: str) -> None:
         ~others.c.expanded,
         others.c.submission_id.in_(select(submissions.c.id).where(~submissions.c.cancelled)),
     )
-    dropped = db.execute(delete(jobs).where(_jobs_of(submission_id, [Kind.FETCH]), ~is_shared))
-    _update(
-        db, submission_id, cancelled=True, page_count=submissions.c.page_count - dropped.rowcount
-    )
+    is_open = jobs.c.state != JobState.FAILED
+    dropping = delete(jobs).where(jobs_of(submission_id, [Kind.FETCH]), is_open, ~is_shared)
+    dropped = db.scalars(dropping.returning(jobs.c.subject)).all()
+    own = update(submission_pages).filter_by(submission_id=submission_id, stopped=False)
+    stopped = db.execute(own.where(among(submission_pages.c.page_id, dropped)).values(stopped=True))
+    stopped_count = submissions.c.stopped_count + stopped.rowcount
+    _update(db, submission_id, cancelled=True, stopped_count=stopped_count)
     db.execute(
         delete(pages).where(
             _is_member(submission_id, pages.c.id),
@@ -145,24 +135,19 @@ def forget_old_submissions(db: Connection) -> None:
     members = submission_pages.c.submission_id == submissions.c.id
     crawling = exists().where(members, ~submission_pages.c.expanded)
     age = time.time() - submissions.c.created_at
-    db.execute(
-        delete(submissions).where(age > _KEPT_SECONDS, ~crawling | (age > 12 * _KEPT_SECONDS))
-    )
+    is_old = (age > _KEPT_SECONDS) & (~crawling | (age > 12 * _KEPT_SECONDS))
+    is_of_run = exists().where(runs.c.submission_id == submissions.c.id)
+    db.execute(delete(submissions).where(is_old, ~is_of_run))
 
 
 def _update(db: Connection, submission_id: str, **values: object) -> None:
     db.execute(update(submissions).where(submissions.c.id == submission_id).values(values))
 
 
-def _jobs_of(submission_id: str, kinds: Collection[Kind]) -> ColumnElement[bool]:
+def jobs_of(submission_id: str, kinds: Collection[Kind]) -> ColumnElement[bool]:
     return jobs.c.kind.in_(kinds) & _is_member(submission_id, jobs.c.subject)
 
 
 def _is_member(submission_id: str, page_id: ColumnElement[int]) -> ColumnElement[bool]:
     member = submission_pages.c
     return exists().where(member.submission_id == submission_id, member.page_id == page_id)
-
-
-def _is_postponed() -> ColumnElement[bool]:
-    is_far_off = jobs.c.not_before > time.time() + job_kinds.POSTPONED_SECONDS
-    return (jobs.c.state == JobState.WAITING) & is_far_off & (jobs.c.cause != "")

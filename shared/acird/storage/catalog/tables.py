@@ -383,6 +383,8 @@ submissions = Table(
     _required("page_count", BigInteger, 0),
     _required("cancelled", Boolean, False),
     _required("cut_short", Boolean, False),
+    # The pages whose fetches were dropped when it was cancelled. Most of them no longer exist.
+    _required("stopped_count", BigInteger, 0),
 )
 submission_pages = Table(
     "submission_pages",
@@ -392,6 +394,9 @@ submission_pages = Table(
     # How many more links may be followed from the page; -1 for none, not even a sitemap's.
     _required("depth", Integer, -1),
     _required("expanded", Boolean, False),
+    _required("stopped", Boolean, False),
+    # The cause of its failed job, once that has been discarded.
+    _required("failure", Text, ""),
 )
 unread = Table(
     "unread",

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import Connection, Text, cast, delete, select, update
+from sqlalchemy import Connection, Text, cast, delete, exists, select, update
 
-from acird.storage.catalog.bulk import among
+from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.contents import contents_of, drop_unused_contents
 from acird.storage.catalog.page_values import StoredPage
 from acird.storage.catalog.pages import pages_where
+from acird.storage.catalog.source_tables import deleted_keys, source_pages
 from acird.storage.catalog.tables import downloads, pages, submission_pages
 
 KEPT_DAYS = 30
@@ -27,8 +28,24 @@ def move_to_trash(db: Connection, page_ids: Collection[int]) -> None:
             visible=False,
         )
     )
-    for table in (downloads, submission_pages):
+    for table in (downloads, submission_pages, source_pages):
         db.execute(delete(table).where(among(table.c.page_id, page_ids)))
+
+
+def bar_from_crawls(db: Connection, page_ids: Collection[int]) -> None:
+    """Remember these pages' keys for good, so that no crawl brings them back."""
+    is_hub = exists().where(source_pages.c.page_id == pages.c.id, source_pages.c.is_hub)
+    rows = db.execute(select(pages.c.key, is_hub).where(among(pages.c.id, page_ids)))
+    upsert(db, deleted_keys, [{"key": key, "is_hub": hub} for key, hub in rows])
+
+
+def barred_keys(db: Connection, keys: Iterable[str]) -> dict[str, bool]:
+    """For those of these keys that editors have deleted, whether the page led on to others."""
+    return dict(db.execute(select(deleted_keys).where(among(deleted_keys.c.key, keys))).all())
+
+
+def lift_bars(db: Connection, keys: Iterable[str]) -> None:
+    db.execute(delete(deleted_keys).where(among(deleted_keys.c.key, keys)))
 
 
 def take_from_trash(db: Connection, page_id: int) -> None:

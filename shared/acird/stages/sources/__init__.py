@@ -1,0 +1,1 @@
+"""Standing sources, which keep the directory current by themselves."""

@@ -1,0 +1,125 @@
+"""Add, edit and remove sources."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from acird.errors import ConflictError, InputError
+from acird.results import Result
+from acird.runtime.removal import forget_pages
+from acird.runtime.schedule import request_learning
+from acird.runtime.system import System
+from acird.stages.sources.reports import Source, describe_source
+from acird.stages.sources.rules import refile_by_rules
+from acird.stages.sources.runs import begin_run
+from acird.stages.sources.settings import SourceSettings, as_shown, as_stored
+from acird.stages.sources.settlement import release_pages
+from acird.storage.catalog import jobs, runs, sources
+from acird.storage.catalog.bulk import batches
+from acird.storage.catalog.job_kinds import Kind, QueueName
+from acird.storage.catalog.pages import get_pages
+from acird.storage.catalog.source_pages import page_ids_of
+from acird.storage.catalog.sources import SourceKind
+from acird.storage.catalog.submissions import stop_crawling
+from acird.storage.catalog.trash import lift_bars
+from acird.storage.queues.port import announce
+from acird.urls import check_identifier, check_web_address, page_key, shown
+
+_SCOPE_FIELDS = ("depth", "max_pages", "include", "exclude")
+
+
+class Removal(Result):
+    """What became of a removed source's pages."""
+
+    removed: int
+    kept: int = Field(description="Always those that a person entered, or that another source has")
+
+
+def add_source(
+    system: System, place: str | Path, settings: SourceSettings, who: str = ""
+) -> Source:
+    """Store a source and, unless it is paused, begin its first run.
+
+    Text is only ever a web address, so that no request can name a folder of the server's.
+    """
+    url, kind = _address_of(place)
+    catalog = system.catalog
+    with catalog.write() as db:
+        stored = as_stored(db, catalog.current(db).taxonomy, settings)
+        source = sources.find_source(db, url)
+        if source and source.settings != stored:
+            raise ConflictError(f"{shown(url)} is already source {source.id}; edit that instead")
+        if source is None:
+            source = sources.create_source(db, url, kind, who, stored)
+            lift_bars(db, [page_key(url)])
+        if not settings.paused:
+            begin_run(db, source)
+    announce(system.broker, QueueName.FETCH, QueueName.PARSE)
+    return describe_source(catalog, source.id)
+
+
+def edit_source(
+    system: System, source_id: int, edit: SourceSettings, *, is_remote: bool = False
+) -> Source:
+    """Change the settings that `edit` gives. Rules apply at once, and a scope from the next run.
+
+    A remote caller may not change which of the server's files are read.
+    """
+    catalog = system.catalog
+    with catalog.write() as db:
+        source, taxonomy = sources.get_source(db, source_id), catalog.current(db).taxonomy
+        old = as_shown(db, taxonomy, source.settings)
+        new = old.model_copy(update={name: getattr(edit, name) for name in edit.model_fields_set})
+        is_rescoped = any(getattr(old, name) != getattr(new, name) for name in _SCOPE_FIELDS)
+        if is_remote and is_rescoped and source.kind is SourceKind.FOLDER:
+            raise InputError("a folder's scope can be changed only from the command line")
+        sources.store_settings(db, source_id, as_stored(db, taxonomy, new))
+        page_ids = page_ids_of(db, source_id) if new.rules != old.rules else []
+    # Should this be cut short, the next run files the rest.
+    for ids in batches(page_ids):
+        with catalog.write() as db:
+            if refile_by_rules(db, catalog.current(db).taxonomy, ids):
+                request_learning(db, system.settings.learn_delay)
+    announce(system.broker, QueueName.PARSE)
+    return describe_source(catalog, source_id)
+
+
+def remove_source(system: System, source_id: int, *, with_pages: bool = False) -> Removal:
+    """Remove a source. Its pages stay, unless `with_pages` takes those that only it found."""
+    catalog, result = system.catalog, Removal(removed=0, kept=0)
+    with catalog.write() as db:
+        source = sources.get_source(db, source_id)
+        # It is deleted last, so that a removal that is cut short can be asked for again.
+        sources.store_settings(db, source_id, source.settings.model_copy(update={"paused": True}))
+        for run in runs.runs_of(db, source_id)[:1]:
+            stop_crawling(db, run.submission_id)
+            jobs.remove_jobs(db, [Kind.RUN], [run.id])
+            runs.end_run(db, run, run.left_out)
+        page_ids = page_ids_of(db, source_id)
+    for ids in batches(page_ids):
+        with catalog.write() as db:
+            pages = get_pages(db, ids)
+            unowned = release_pages(db, source_id, pages.values())
+            # Its sitemaps and broken links are of no use without it.
+            doomed = {each for each in unowned if with_pages or pages[each].is_blank}
+            forget_pages(db, catalog.current(db).taxonomy, doomed)
+            with_text = {page.id for page in pages.values() if not page.is_blank}
+            result.removed += len(with_text & doomed)
+            result.kept += len(with_text - doomed)
+    with catalog.write() as db:
+        runs.forget_submissions(db, source_id)
+        sources.delete_source(db, source_id)
+        if result.removed:
+            request_learning(db, system.settings.learn_delay)
+    announce(system.broker, QueueName.PARSE)
+    return result
+
+
+def _address_of(place: str | Path) -> tuple[str, SourceKind]:
+    if isinstance(place, str):
+        if place.strip().startswith(("/", "file:")):
+            raise InputError("a folder can be added only from the command line")
+        return check_web_address(place), SourceKind.SITE
+    if not place.is_dir():
+        raise InputError(f"{place}: no such folder")
+    return check_identifier(place.resolve().as_uri()), SourceKind.FOLDER

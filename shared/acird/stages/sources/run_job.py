@@ -1,0 +1,136 @@
+"""The run job: whenever a run's pages are done, take its next step."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from acird.errors import NotFoundError
+from acird.runtime.index_sync import index_stored
+from acird.runtime.schedule import request_learning
+from acird.runtime.system import System
+from acird.stages.sources.findings import Health, Pass, find, start_trouble
+from acird.stages.sources.folder_scan import FolderScan
+from acird.stages.sources.settlement import settle_findings
+from acird.storage.catalog import jobs, leases, runs
+from acird.storage.catalog.bulk import batches
+from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.job_kinds import Job, Kind, QueueName
+from acird.storage.catalog.page_values import STAND_IN, LinkState
+from acird.storage.catalog.pages import find_pages, get_pages
+from acird.storage.catalog.runs import Phase, Trouble
+from acird.storage.catalog.source_pages import get_source_pages, page_ids_of, unreached_ids
+from acird.storage.catalog.sources import SourceKind, get_source
+from acird.storage.catalog.submission_counts import has_pending
+from acird.storage.catalog.submissions import NO_LINKS, add_members, get_submission
+from acird.storage.catalog.unread import count_left_out
+from acird.storage.queues.port import announce
+
+# A feed's old entries only grow in number, so each run checks those that have waited longest.
+_OLD_FEED_ENTRIES = 200
+
+
+def advance_runs(system: System, batch: Sequence[Job]) -> None:
+    for job in batch:
+        # The source may be removed at any moment, or the job given to another worker.
+        with suppress(NotFoundError):
+            _advance(system, job)
+    with system.catalog.write() as db:
+        leases.finish(db, batch)
+    announce(system.broker, QueueName.FETCH, QueueName.PARSE)
+
+
+def _advance(system: System, job: Job) -> None:
+    """Take steps until the run has ended, or has pages to wait for. Each is safe to take twice."""
+    steps = {Phase.FINDING: _look_further, Phase.CHECKING: _weigh, Phase.REPORTING: _report}
+    while True:
+        with system.catalog.read(snapshot=True) as db:
+            at = _pass_of(db, job.subject)
+            if at.run.phase == Phase.ENDED or has_pending(db, at.submission.id):
+                return
+        steps[Phase(at.run.phase)](system, job, at)
+
+
+def _look_further(system: System, job: Job, at: Pass) -> None:
+    """Scan a folder; or, of a site, ask for the known pages that no link has led to."""
+    is_folder = at.source.kind is SourceKind.FOLDER
+    if is_folder:
+        FolderScan(system.catalog, system.broker, at, system.settings.learn_delay).run()
+    with _writing(system.catalog, job) as (db, at):
+        if trouble := _interruption(db, at):
+            runs.set_trouble(db, at.run.id, *trouble)
+        elif not is_folder:
+            _check_unreached(db, at)
+        runs.set_phase(db, at.run.id, Phase.CHECKING)
+
+
+def _check_unreached(db: Connection, at: Pass) -> None:
+    page_ids = unreached_ids(db, at.source.id, at.run.id)
+    if at.source.kind is SourceKind.FEED:
+        page_ids = page_ids[:_OLD_FEED_ENTRIES]
+    for ids in batches(page_ids):
+        own = get_source_pages(db, at.source.id, ids)
+        pages = [page for page in get_pages(db, ids).values() if at.covers(page, own[page.id])]
+        add_members(db, at.submission.id, [page.id for page in pages], NO_LINKS)
+        jobs.enqueue(db, Kind.FETCH, (page.id for page in pages if not page.supplied))
+
+
+def _interruption(db: Connection, at: Pass) -> tuple[Trouble, str] | None:
+    """What kept the run from seeing the whole source, if anything did."""
+    if at.submission.cancelled:
+        return Trouble.STOPPED, "the run was stopped"
+    for start in find_pages(db, [at.source.key, STAND_IN + at.source.key]).values():
+        # A front page that asks people to sign in may still lead to all the others.
+        is_only_a_wall = start.link == LinkState.SUSPECT and at.submission.page_count > 1
+        if (cause := start_trouble(db, at, start)) and (start.content or not is_only_a_wall):
+            return Trouble.DOWN, cause
+    if at.submission.cut_short:
+        limit = at.submission.scope.max_pages
+        return Trouble.PAGE_LIMIT, f"the run stopped at its limit of {limit:,} pages"
+    return None
+
+
+def _weigh(system: System, job: Job, at: Pass) -> None:
+    health = _health(system.catalog, at)
+    with _writing(system.catalog, job) as (db, at):
+        trouble = _interruption(db, at)
+        if not (trouble or at.run.trouble or at.run.prunes):
+            trouble = health.trouble(at.source.kind)
+        if trouble:
+            runs.set_trouble(db, at.run.id, *trouble)
+        runs.begin_report(db, at.run.id, saw_all_links=not health.has_lost_hub)
+
+
+def _health(catalog: Catalog, at: Pass) -> Health:
+    health = Health()
+    with catalog.read(snapshot=True) as db:
+        for ids in batches(page_ids_of(db, at.source.id)):
+            health.add(at.run.id, find(db, at, ids))
+    return health
+
+
+def _report(system: System, job: Job, at: Pass) -> None:
+    catalog = system.catalog
+    with catalog.read() as db:
+        page_ids = page_ids_of(db, at.source.id)
+    for ids in batches(page_ids):
+        with _writing(catalog, job) as (db, at):
+            changed = settle_findings(db, catalog.current(db).taxonomy, at, find(db, at, ids))
+            if changed:
+                request_learning(db, system.settings.learn_delay)
+        # Once a run has ended, search agrees with its report.
+        index_stored(catalog, system.index, changed)
+    with _writing(catalog, job) as (db, at):
+        runs.end_run(db, at.run, count_left_out(db, at.submission.id))
+
+
+def _pass_of(db: Connection, run_id: int) -> Pass:
+    run = runs.get_run(db, run_id)
+    return Pass(run, get_source(db, run.source_id), get_submission(db, run.submission_id))
+
+
+@contextmanager
+def _writing(catalog: Catalog, job: Job) -> Iterator[tuple[Connection, Pass]]:
+    """A transaction in which the job is still this worker's, with the run as it is now."""
+    with catalog.write() as db:
+        if not leases.still_held(db, [job]):
+            raise NotFoundError("the job is another worker's")
+        yield db, _pass_of(db, job.subject)
