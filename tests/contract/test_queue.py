@@ -1,3 +1,5 @@
+import time
+
 import fakeredis
 import pytest
 
@@ -66,18 +68,28 @@ def test_a_job_whose_message_was_lost_comes_again(system, queue, monkeypatch):
 
 
 def test_hosts_are_taken_in_turn(queue):
-    assert queue.take_turns([("a.test", 600)]) == [0]
-    waits = queue.take_turns([("a.test", 600), ("b.test", 600), ("b.test", 600), ("c.test", 0)])
-    assert [0 < wait <= 600.001 for wait in waits] == [True, False, True, False]
+    assert queue.take_turns([("a.test", 600)]) == [(0, True)]
+    turns = queue.take_turns([("a.test", 600), ("b.test", 600), ("b.test", 600), ("c.test", 0)])
+    assert [turn.is_taken for turn in turns] == [False, True, False, True]
+    assert [0 < turn.wait <= 600.001 for turn in turns] == [True, False, True, False]
+
+
+def test_a_turn_that_is_asked_for_early_is_not_given_early_or_twice(queue):
+    free_at = time.time() + 0.4
+    queue.hold([("a.test", 0.4)])
+    first, second = queue.take_turns([("a.test", 600), ("a.test", 600)])
+    assert time.time() + first.wait >= free_at - 0.002
+    assert not second.is_taken
 
 
 def test_a_hold_only_lengthens_the_wait(queue):
     queue.hold([("a.test", 3_600), ("a.test", 2)])
     queue.hold([("a.test", 1)])
-    assert queue.take_turns([("a.test", 0)])[0] > 600
+    assert queue.take_turns([("a.test", 0)])[0].wait > 600
 
 
 def test_a_reopened_host_is_free_at_once(queue):
     queue.hold([("a.test", 3_600), ("b.test", 3_600)])
     queue.reopen(["a.test", "c.test"])
-    assert [wait > 0 for wait in queue.take_turns([("a.test", 1), ("b.test", 1)])] == [False, True]
+    turns = queue.take_turns([("a.test", 1), ("b.test", 1)])
+    assert [turn.is_taken for turn in turns] == [True, False]

@@ -27,8 +27,8 @@ _TRY_AGAIN = (408, 421, 425)
 _KEPT_HEADERS = ("content-type", "etag", "last-modified", "x-robots-tag")
 # Pages that only point elsewhere are small, so larger ones are left to the parser.
 _POINTER_BYTES = 50_000
-_FRAMESET = re.compile(b"<frameset")
 _REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh")
+_REFRESH_WITHOUT_SCRIPTS = re.compile(rb"<noscript>\s*<meta[^<>]*>")
 # In seconds. A longer wait is more likely a mistake than a wish.
 _LONGEST_RETRY_AFTER = 24 * 3600
 
@@ -90,7 +90,7 @@ async def refreshed_to(response: Response) -> URL | None:
     if response.status >= 300:
         return None
     reference = refresh_reference(response.headers.get("refresh", ""))
-    if not reference and _may_point_elsewhere(response, _REFRESH):
+    if not reference and _may_refresh(_small_html(response)):
         reference = await asyncio.to_thread(cap.call, refresh_target, as_served(response))
     with suppress(FetchError):
         if reference and (target := _resolve(response.url, reference)):
@@ -104,7 +104,7 @@ def leads_on_for_good(response: Response) -> bool:
 
 
 def may_be_frameset(response: Response) -> bool:
-    return _may_point_elsewhere(response, _FRAMESET)
+    return b"<frameset" in _small_html(response)
 
 
 def as_served(response: Response) -> Served:
@@ -139,11 +139,15 @@ def _resolve(base: URL, reference: str) -> URL:
     return target
 
 
-def _may_point_elsewhere(response: Response, sign: re.Pattern[bytes]) -> bool:
+def _small_html(response: Response) -> bytes:
+    """The body in lower case, if it could be a page that only points elsewhere."""
     is_html = "html" in response.headers.get("content-type", "html").lower()
-    return (
-        is_html and len(response.body) < _POINTER_BYTES and bool(sign.search(response.body.lower()))
-    )
+    return response.body.lower() if is_html and len(response.body) < _POINTER_BYTES else b""
+
+
+def _may_refresh(html: bytes) -> bool:
+    """Whether parsing is worth a trip to a child. Whole sites have a refresh inside `noscript`."""
+    return bool(_REFRESH.search(_REFRESH_WITHOUT_SCRIPTS.sub(b"", html)))
 
 
 def _moment(http_date: str) -> float | None:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from itertools import repeat
 from typing import Generic, TypeVar
 
 Question = TypeVar("Question")
@@ -12,13 +11,13 @@ Answer = TypeVar("Answer")
 class InBatches(Generic[Question, Answer]):
     """Answer questions in batches: those asked during one call go together in the next."""
 
-    def __init__(self, call: Callable[[list[Question]], Sequence[Answer] | None]) -> None:
+    def __init__(self, call: Callable[[list[Question]], Sequence[Answer]]) -> None:
         self._call = call
-        self._waiting: list[tuple[Question, asyncio.Future[Answer | None]]] = []
+        self._waiting: list[tuple[Question, asyncio.Future[Answer]]] = []
         self._calling: asyncio.Task[None] | None = None
 
-    async def __call__(self, question: Question) -> Answer | None:
-        answer: asyncio.Future[Answer | None] = asyncio.Future()
+    async def __call__(self, question: Question) -> Answer:
+        answer: asyncio.Future[Answer] = asyncio.Future()
         self._waiting.append((question, answer))
         if self._calling is None or self._calling.done():
             self._calling = asyncio.create_task(self._keep_calling())
@@ -34,6 +33,6 @@ class InBatches(Generic[Question, Answer]):
                     if not waiter.cancelled():
                         waiter.set_exception(error)
             else:
-                for (_, waiter), answer in zip(batch, answers or repeat(None), strict=False):
+                for (_, waiter), answer in zip(batch, answers, strict=True):
                     if not waiter.cancelled():
                         waiter.set_result(answer)

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import ssl
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -44,6 +45,8 @@ class Response:
     headers: CIMultiDictProxy[str]
     body: bytes
     is_cut: bool
+    # The seconds from sending the request until the headers came.
+    round_trip: float
     is_inside: bool = False
 
     @property
@@ -55,11 +58,15 @@ class _Reply(aiohttp.ClientResponse):
     """A reply that remembers its server's address. The name may lead elsewhere when asked again."""
 
     peer: str | None = None
+    round_trip = 0.0
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
         if connection.transport and (peer := connection.transport.get_extra_info("peername")):
             self.peer = peer[0]
-        return await super().start(connection)
+        sent_at = time.monotonic()
+        await super().start(connection)
+        self.round_trip = time.monotonic() - sent_at
+        return self
 
 
 class Client:
@@ -120,6 +127,7 @@ class Client:
                         reply.headers,
                         body.content,
                         body.is_cut,
+                        cast("_Reply", reply).round_trip,
                         is_inside=bool(own_headers or (peer and is_private(peer))),
                     )
         except TimeoutError:

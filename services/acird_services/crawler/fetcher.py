@@ -113,7 +113,7 @@ class Fetcher:
             raise FetchError("host-paused", message, retries=(busy.seconds,)) from None
         async with self._pacer.turn(host, priority):
             response = await client.get(url, headers, limits.FETCH_SECONDS, read_part)
-            await self._pacer.hold(host, answers.pause_asked(response))
+            await self._pacer.note_answer(host, response.round_trip, answers.pause_asked(response))
         answers.refuse_overload(response)
         return response
 
@@ -169,7 +169,7 @@ class Fetcher:
             response = await self._client.get(url, headers, seconds_left, read)
             visit.seconds_used += time.monotonic() - started
             # Before the turn ends, so that the next in line finds the host closed.
-            await self._pacer.hold(host, answers.pause_asked(response))
+            await self._pacer.note_answer(host, response.round_trip, answers.pause_asked(response))
         return response
 
     async def _with_frames(self, response: Response, visit: _Visit) -> Served | None:

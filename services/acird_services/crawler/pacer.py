@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from acird.storage.catalog.job_kinds import POSTPONED_SECONDS, Priority
-from acird.storage.queues.port import Broker
+from acird.storage.queues.port import Broker, booking_seconds
 from acird_services.crawler.batches import InBatches
 from acird_services.crawler.failures import BusyError
 
@@ -21,12 +21,15 @@ UNPACED_REQUESTS = 8
 LONGEST_WAIT_SECONDS = 5.0
 # How soon a crawler hears that an unpaced host has asked another crawler for a pause.
 _NEWS_SECONDS = 0.25
+# Only this share of a gap may pass before the answer, so that a slow server gets its rest too.
+_MOST_IN_FLIGHT = 0.1
 
 
 @dataclass
 class _Host:
     gap: float
     last_request_seconds: float = 0.0
+    quickest_trip: float | None = None
     active: int = 0
     rests_until: float = 0.0
     is_open_until: float = 0.0
@@ -40,9 +43,9 @@ class _Host:
 
 class Pacer:
     def __init__(self, queue: Broker, delay: float) -> None:
-        self._take_turn = InBatches(queue.take_turns)
-        self._hold: InBatches[tuple[str, float], None] = InBatches(queue.hold)
-        self._delay = delay
+        self._queue, self._delay = queue, delay
+        self._take_turn = InBatches(self._take_turns)
+        self._hold_until: InBatches[tuple[str, float], None] = InBatches(self._hold_all)
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(delay))
         self._tickets = count()
 
@@ -61,11 +64,18 @@ class Pacer:
             if not (state.active or state.rests_until > now or host in in_use):
                 del self._hosts[host]
 
-    async def hold(self, host: str, seconds: float) -> None:
-        """Keep every crawler away from the host for so long."""
-        if seconds:
-            self._hosts[host].rests_until = time.monotonic() + seconds
-            await self._hold((host, seconds))
+    async def note_answer(self, host: str, round_trip: float, pause: float) -> None:
+        """Keep every crawler away for the host's gap, or for the `pause` that it has asked for.
+
+        The gap is counted from the answer, so that a slow connection cannot narrow it. A request
+        is a round trip older than its answer, so the quickest so far counts as part of the gap.
+        """
+        state = self._hosts[host]
+        already_past = min(state.quickest_trip or 0, round_trip, state.gap * _MOST_IN_FLIGHT)
+        state.quickest_trip = min(state.quickest_trip or math.inf, round_trip)
+        if rest := max(state.gap - already_past, pause):
+            state.rests_until = time.monotonic() + rest
+            await self._hold_until((host, state.rests_until))
 
     def patience(self, host: str, *, has_started: bool) -> float:
         """How long a fetch waits for a turn. One under way would lose its work by leaving."""
@@ -85,8 +95,6 @@ class Pacer:
                 yield
             finally:
                 state.last_request_seconds = time.monotonic() - started
-            # Counted again from the answer, so that a slow connection cannot narrow the gap.
-            await self.hold(host, state.gap)
         finally:
             state.active -= 1
             _call_next(state)
@@ -95,14 +103,28 @@ class Pacer:
         if not state.gap and state.rests_until < time.monotonic() < state.is_open_until:
             return
         rest = state.rests_until - time.monotonic()
-        if 0 < rest <= LONGEST_WAIT_SECONDS:
-            await asyncio.sleep(rest)
-        while wait := await self._take_turn((host, state.gap)):
+        if rest <= LONGEST_WAIT_SECONDS:
+            await asyncio.sleep(rest - booking_seconds(state.gap))
+        while True:
+            free_at, is_taken = await self._take_turn((host, state.gap))
+            wait = free_at - time.monotonic()
             if wait > patience:
                 is_pause = wait > min(state.gap + LONGEST_WAIT_SECONDS, POSTPONED_SECONDS)
                 raise BusyError(wait, host if is_pause else "")
             await asyncio.sleep(wait)
-        state.is_open_until = time.monotonic() + _NEWS_SECONDS
+            if is_taken:
+                state.is_open_until = time.monotonic() + _NEWS_SECONDS
+                return
+
+    def _take_turns(self, gaps: list[tuple[str, float]]) -> list[tuple[float, bool]]:
+        """Say when each host is free. Moments, unlike seconds, stay true while they wait in a batch."""
+        turns, now = self._queue.take_turns(gaps), time.monotonic()
+        return [(now + turn.wait, turn.is_taken) for turn in turns]
+
+    def _hold_all(self, moments: list[tuple[str, float]]) -> list[None]:
+        now = time.monotonic()
+        self._queue.hold([(host, until - now) for host, until in moments])
+        return [None] * len(moments)
 
     async def _stand_in_line(self, state: _Host, priority: Priority) -> None:
         called: asyncio.Future[None] = asyncio.get_running_loop().create_future()

@@ -84,9 +84,9 @@ class Scheduler:
         """Keep the lanes whose host's turn is near, and hold the jobs whose turn is far off."""
         if not lanes:
             return []
-        waits = self._broker.take_turns([(lane.host, 0) for lane in lanes])
+        turns = self._broker.take_turns([(lane.host, 0) for lane in lanes])
         now, open_lanes, pauses = time.time(), [], {}
-        for lane, wait in zip(lanes, waits, strict=True):
+        for lane, (wait, _) in zip(lanes, turns, strict=True):
             if wait <= LOOK_AHEAD_SECONDS:
                 open_lanes.append(lane)
             elif wait > job_kinds.POSTPONED_SECONDS:

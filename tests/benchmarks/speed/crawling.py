@@ -12,7 +12,7 @@ from acird.formats.pointers import Served, refresh_target, shell_words
 from acird.storage.catalog.bulk import batches
 from tests.benchmarks.deployments import embedded
 from tests.benchmarks.pages import SITES, site_pages
-from tests.benchmarks.slow_hosts import LATENCY, SETTINGS, slow_hosts, stalled_addresses
+from tests.benchmarks.slow_hosts import SETTINGS, slow_hosts, stalled_addresses
 from tests.benchmarks.speed.ratio import Ratio, timed
 
 # Seconds between requests to a host, and how many pages to fetch.
@@ -85,9 +85,7 @@ def beside_scrapy():
     for delay, count in POLITENESS.items():
         with slow_hosts(served_bodies(count)) as urls, embedded() as commands:
             commands.settings |= SETTINGS | {"ACIRD_HOST_DELAY": str(delay)}
-            # Scrapy counts its delay from the request, and ACIRD from the answer.
-            gap = delay and delay + LATENCY
-            spider = [sys.executable, "-m", "tests.benchmarks.speed.spider", str(gap)]
+            spider = [sys.executable, "-m", "tests.benchmarks.speed.spider", str(delay)]
             started = time.time()
             baseline = (
                 float(subprocess.check_output([*spider, commands.folder / "items", *urls]))

@@ -8,6 +8,7 @@ from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.host_turns import free_hosts, free_times, reserve_hosts
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.jobs import due_jobs
+from acird.storage.queues.port import Turn, booking_seconds
 
 _POLL_SECONDS = 0.05
 
@@ -37,17 +38,20 @@ class EmbeddedQueue:
     def wait_for_fetches(self, seconds: float) -> None:
         time.sleep(min(seconds, _POLL_SECONDS))
 
-    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[Turn]:
         is_paced = any(gap for _, gap in gaps)
         with self._catalog.write() if is_paced else self._catalog.read() as db:
             stored, now = free_times(db, [host for host, _ in gaps]), time.time()
-            waits, taken = [], dict[str, float]()
+            starts, reserved = [], dict[str, float]()
             for host, gap in gaps:
-                waits.append(max(0.0, taken.get(host, stored.get(host, 0)) - now))
-                if gap and not waits[-1]:
-                    taken[host] = now + gap
-            reserve_hosts(db, taken)
-        return waits
+                start = max(now, reserved.get(host, stored.get(host, 0)))
+                is_taken = start <= now + booking_seconds(gap)
+                starts.append((start, is_taken))
+                if gap and is_taken:
+                    reserved[host] = start + gap
+            reserve_hosts(db, reserved)
+        now = time.time()
+        return [Turn(max(0, start - now), is_taken) for start, is_taken in starts]
 
     def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
         now = time.time()

@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from acird.errors import BackendDownError
 from acird.storage.catalog.job_kinds import QueueName
 
 LEARN_TASK = "acird.learn"
+
+
+class Turn(NamedTuple):
+    """A host is free in `wait` seconds. If the turn `is_taken`, it is then the asker's."""
+
+    wait: float
+    is_taken: bool = False
 
 
 class Broker(Protocol):
@@ -26,8 +33,8 @@ class Broker(Protocol):
     def wait_for_fetches(self, seconds: float) -> None:
         """Wait until there may be new fetches. Crawlers choose among them in the catalog, by host."""
 
-    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
-        """Reserve each host for so many seconds and give 0, or give how long it stays reserved.
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[Turn]:
+        """Reserve each host for so many seconds, if it is free or about to be.
 
         A gap of 0 reserves nothing, and only asks.
         """
@@ -41,6 +48,11 @@ class Broker(Protocol):
     def ping(self) -> None: ...
 
     def close(self) -> None: ...
+
+
+def booking_seconds(gap: float) -> float:
+    """How early to ask for a turn, so that a wait for the catalog does not make the turn late."""
+    return min(gap / 2, 0.5)
 
 
 def announce(broker: Broker, *queues: QueueName) -> None:

@@ -14,6 +14,7 @@ from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Priority, QueueName
 from acird.storage.catalog.jobs import mark_published, unpublished_jobs
 from acird.storage.queues.celery_app import learn_queue
+from acird.storage.queues.port import Turn
 
 _GROUP = "workers"
 # The stream that wakes idle crawlers.
@@ -67,7 +68,8 @@ class StreamQueue:
             news = self._stream(QueueName.FETCH, _NEWS)
             self._redis.xread({news: "$"}, block=_milliseconds(seconds))
 
-    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[float]:
+    def take_turns(self, gaps: Sequence[tuple[str, float]]) -> list[Turn]:
+        """Redis answers at once, so only a host that is free is reserved."""
         with self._errors(), self._redis.pipeline() as pipeline:
             for host, gap in gaps:
                 pipeline.pttl(key := self._turn(host))
@@ -75,7 +77,7 @@ class StreamQueue:
             answers = pipeline.execute()
         # A reservation that ends just now is still someone else's turn.
         return [
-            0 if gap and is_ours else max(left / 1000, 0.001 if gap else 0)
+            Turn(0, is_taken=True) if (is_ours if gap else left <= 0) else Turn(max(left, 1) / 1000)
             for (_, gap), left, is_ours in zip(gaps, answers[::2], answers[1::2], strict=True)
         ]
 
