@@ -14,6 +14,8 @@ from acird.stages.learn.versions import ModelVersion
 from acird.stages.operate.monitor import Status
 from acird.stages.retrieve.classification import Classification
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary
+from acird.stages.sources.edits import Removal
+from acird.stages.sources.reports import RunReport, Source
 
 __all__ = [
     "Advice",
@@ -26,9 +28,12 @@ __all__ = [
     "ImportReport",
     "ModelVersion",
     "PageDetail",
+    "Removal",
     "Report",
     "ReviewQueue",
+    "RunReport",
     "SearchResult",
+    "Source",
     "Status",
     "Submission",
 ]

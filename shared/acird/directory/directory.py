@@ -19,6 +19,7 @@ from acird.directory.arguments import (
     local_path,
 )
 from acird.directory.classes import Classes
+from acird.directory.sources import Sources
 from acird.directory.work import finish_jobs, finish_submission
 from acird.errors import InputError, NotFoundError
 from acird.formats.items import Item, page_item
@@ -66,6 +67,7 @@ class Directory:
         self.system = open_system(load_settings(folder))
         self.who = who or login_name()
         self.classes = Classes(self.system)
+        self.sources = Sources(self.system, self.who)
         ensure_index(self.system.catalog, self.system.index)
         catch_up(self.system)
 

@@ -18,6 +18,7 @@ _FORMAT_OF_SUFFIX = {
     ".csv": ExportFormat.CSV,
     ".html": ExportFormat.BOOKMARKS,
     ".ttl": ExportFormat.SKOS,
+    ".tsv": ExportFormat.ANNIF,
 }
 
 

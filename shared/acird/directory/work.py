@@ -10,10 +10,10 @@ from acird.errors import ConflictError
 from acird.runtime.system import System
 from acird.runtime.upkeep import sweep
 from acird.runtime.worker import Handlers, work_here
-from acird.stages.ingest.submissions import Submission, follow_submission
+from acird.stages.ingest.submissions import Submission, follow_submission, pages_left
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.storage.catalog import jobs
-from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
 from acird.storage.catalog.state import read_state
 
 _POLL_SECONDS = 0.1
@@ -32,7 +32,7 @@ def finish_jobs(system: System, handlers: Handlers) -> None:
 
 def finish_submission(system: System, submission_id: str) -> Submission:
     """Crawl and read a submission's pages. Those to be tried again later are not waited for."""
-    crawl_until(system, lambda: not follow_submission(system.catalog, submission_id).pending)
+    crawl_until(system, lambda: not pages_left(system.catalog, submission_id, PAGE_KINDS)[0])
     return follow_submission(system.catalog, submission_id)
 
 

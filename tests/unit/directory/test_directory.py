@@ -8,9 +8,12 @@ import pytest
 from acird import Directory
 from acird.errors import ConflictError, InputError, NotFoundError
 from acird.stages.operate.job_control import set_paused
+from acird.stages.sources.edits import add_source
+from acird.stages.sources.settings import SourceSettings
 from acird.storage.catalog.job_kinds import QueueName
 from tests.support.manual import ROOT
 from tests.support.pages import SUBJECTS, filed_pages, html_of, new_page, texts
+from tests.support.sources import LivingSite
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +73,7 @@ def test_evaluation_takes_records_or_cross_validates(model):
         (lambda d: d.crawl([], dept=1), "dept is not one of"),
         (lambda d: d.export_file("out.xyz"), "name a format"),
         (lambda d: d.export_file("no/such/folder.csv"), "No such file"),
+        (lambda d: d.sources.edit(1, evry=2), "evry"),
         (lambda d: d.classes.edit("Money", colour="red"), "colour"),
     ],
 )
@@ -152,6 +156,35 @@ def test_links_are_fetched_only_when_asked(directory, site):
     assert "404" in report.notes[0]
 
 
+def test_a_source_is_added_run_edited_and_removed(directory, site):
+    living = LivingSite(site)
+    living.publish("hr/leave")
+    source = directory.sources.add(site.url, rules={"/hr/*": "HR"})
+    assert (source.pages, directory.page(site / "hr/leave").classes) == (2, ["HR"])
+
+    living.publish("hr/leave", "canteen")
+    [run] = directory.sources.run()
+    assert (run.new, directory.search("wordcanteen").pages[0].url) == (1, site / "canteen")
+
+    directory.sources.edit(source.id, rules=["/canteen=Food"])
+    assert [hit.url for hit in directory.search("class:Food").pages] == [site / "canteen"]
+    assert directory.sources.remove(source.id, with_pages=True).removed >= 2
+    assert (directory.sources.list(), directory.search("wordcanteen").total) == ([], 0)
+
+
+def test_a_folder_is_a_source_when_it_is_a_path(directory, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    (folder / "tea.txt").write_text("Steep the oolong briefly")
+    assert directory.sources.add(folder).pages == directory.search("oolong").total == 1
+
+
+def test_other_work_does_not_wait_for_a_run_that_nobody_crawls(directory, site):
+    add_source(directory.system, site.url, SourceSettings())
+    directory.add(texts("green tea", classes=["Tea"]))
+    assert directory.learn().pages == 1
+    assert not site.visits
+
+
 def test_a_crawl_does_not_wait_on_a_paused_queue(directory, site):
     set_paused(directory.system.catalog, directory.system.broker, QueueName.FETCH, paused=True)
     with pytest.raises(ConflictError, match="paused"):
@@ -160,7 +193,7 @@ def test_a_crawl_does_not_wait_on_a_paused_queue(directory, site):
 
 def test_the_manual_names_every_method(directory):
     manual = (ROOT / "docs/python.md").read_text("utf-8").partition("## Methods")[2]
-    parts = {"": directory, "classes.": directory.classes}
+    parts = {"": directory, "classes.": directory.classes, "sources.": directory.sources}
     real = {
         prefix + name
         for prefix, part in parts.items()
