@@ -63,10 +63,7 @@ class Concepts:
         preferred = self._preferred(concept)
         name = self.name(concept)
         hidden = (as_label(each.text) for each in self.texts(concept, *HIDDEN))
-        is_deprecated = self.flag(concept, OWL.deprecated)
-        successors = self._statements.values(concept, DCT.isReplacedBy)
-        if is_deprecated:
-            successors = successors + self._replacing.get(concept, [])
+        successors = self.successors(concept)
         return ClassRecord(
             key=uri_of(concept),
             name=name,
@@ -78,7 +75,7 @@ class Concepts:
             manual_only=self.flag(concept, ACIRD.manualOnly),
             inbox=self.flag(concept, ACIRD.inbox),
             hidden_labels=list(dict.fromkeys(hidden)),
-            deprecated=bool(is_deprecated or successors),
+            deprecated=bool(successors or self.flag(concept, OWL.deprecated)),
             replaced_by=sorted({uri_of(each) for each in successors}),
             is_unnamed=not preferred,
             is_kept=bool(self.flag(concept, ACIRD.kept)),
@@ -98,6 +95,11 @@ class Concepts:
         first = self._statements.values(concept, ACIRD.firstParent)
         parents = {*above, *self._narrower_of.get(concept, ())}
         return sorted(parents, key=lambda parent: (parent not in first, uri_of(parent)))
+
+    def successors(self, concept: str) -> list[str]:
+        """What replaces a concept. The other end's `dct:replaces` counts only if it is deprecated."""
+        claims = self._replacing.get(concept, []) if self.flag(concept, OWL.deprecated) else []
+        return self._statements.values(concept, DCT.isReplacedBy) or claims
 
     def texts(self, concept: str, *predicates: str) -> list[Text]:
         """A concept's texts, those in the main language first."""

@@ -1,6 +1,7 @@
 """Write classes as SKOS: what their vocabularies said, changed only where the classes now differ."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import count
 
 from acird.formats.skos_concepts import (
@@ -35,8 +36,10 @@ from acird.method.knowledge.classes import (
     edited_labels,
     is_named,
     is_vocabulary_uri,
+    scheme_name,
 )
 from acird.method.knowledge.labels import NO_LANGUAGE
+from acird.method.knowledge.layout import with_free_names
 from acird.method.knowledge.taxonomy import Taxonomy
 
 _OWN_SCHEME = "<urn:acird:scheme>"
@@ -44,10 +47,13 @@ _PREFIXES = {"acird": ACIRD.base, "skos": SKOS.base, "xsd": XSD.base}
 
 
 def write_skos(
-    taxonomy: Taxonomy, statements: Statements, deleted_uris: Collection[str]
+    taxonomy: Taxonomy, statements: Statements, merged: Collection[str], deleted: Collection[str]
 ) -> Iterator[str]:
-    """`statements` are those of all imported vocabularies. They are changed in place."""
-    _Restatement(taxonomy, statements).run(deleted_uris)
+    """`statements` are those of all imported vocabularies. They are changed in place.
+
+    `merged` and `deleted` are the URIs of the classes that people took away.
+    """
+    _Restatement(taxonomy, statements).run(merged, deleted)
     statements.prefixes = _PREFIXES | statements.prefixes
     return write_turtle(statements)
 
@@ -64,8 +70,9 @@ class _Restatement:
         self._blanks = (f"_:label{number}" for number in count())
         self._loose: list[str] = []
 
-    def run(self, deleted_uris: Collection[str]) -> None:
-        self._retire(set(map(uri_term, deleted_uris)) - self._ids.keys())
+    def run(self, merged: Collection[str], deleted: Collection[str]) -> None:
+        in_use = self._ids.keys()
+        self._retire(set(map(uri_term, merged)) - in_use, set(map(uri_term, deleted)) - in_use)
         # Taken before any change, since a link is stated at either end.
         now = Concepts(self._statements)
         parents = {term: now.parents(term) for term in self._ids}
@@ -80,17 +87,21 @@ class _Restatement:
         self._statements.drop_unused_parts(self._loose)
         self._mark_paths()
 
-    def _retire(self, deleted: set[str]) -> None:
+    def _retire(self, merged: set[str], deleted: set[str]) -> None:
         """Remove the concepts that were deleted, and point those that were merged to their heirs."""
-        statements, merged = self._statements, {}
+        statements, heirs = self._statements, {}
         for term in self._imported - self._ids.keys() - deleted:
-            successor = self._taxonomy.with_uri(uri_of(term))
-            if successor and not self._said.record(term).replaced_by:
-                merged[term] = self._terms[successor]
-        deleted |= {term for term in merged if not is_vocabulary_uri(uri_of(term))}
-        for term, heir in merged.items():
-            statements.add(term, OWL.deprecated, TRUE)
-            statements.add(term, DCT.isReplacedBy, heir)
+            said = statements.values(term, DCT.isReplacedBy)
+            heir_id = self._taxonomy.with_uri(uri_of(term))
+            if heir_id and (term in merged or deleted.issuperset(said)):
+                heirs[term] = self._terms[heir_id]
+            elif said and deleted.issuperset(said):
+                statements.about[term][OWL.deprecated] = [TRUE]
+        for term, heir in heirs.items():
+            if not is_vocabulary_uri(uri_of(term)):
+                deleted.add(term)
+            elif term in merged or heir not in self._said.successors(term):
+                statements.about[term] |= {OWL.deprecated: [TRUE], DCT.isReplacedBy: [heir]}
         for link in (SKOS.broader, SKOS.narrower, SKOS.topConceptOf, SKOS.hasTopConcept):
             for subject, value in list(statements.pairs(link)):
                 if subject in merged or value in merged:
@@ -114,9 +125,7 @@ class _Restatement:
         statements = self._statements
         parents = [self._terms[each] for each in this.parents]
         added = [each for each in parents if each not in said]
-        # Otherwise a link that the class lacks is the vocabulary's own, such as one of a cycle.
-        is_edited = Edited.PARENTS in this.edited_fields
-        removed = [each for each in said if is_edited and each in self._ids and each not in parents]
+        removed = [each for each in said if each not in parents and self._is_undone(this, each)]
         for parent in removed:
             statements.remove(term, SKOS.broader, parent)
             statements.remove(parent, SKOS.narrower, term)
@@ -130,6 +139,13 @@ class _Restatement:
             statements.about[term].pop(SKOS.topConceptOf, None)
         if removed and not parents:
             statements.add(term, SKOS.topConceptOf, *statements.values(term, SKOS.inScheme))
+
+    def _is_undone(self, this: Class, parent: str) -> bool:
+        """Whether an edit undid a link that the class lacks. Else it stays, even in a cycle."""
+        if Edited.PARENTS in this.edited_fields:
+            return parent in self._imported or parent in self._ids
+        above = self._taxonomy.lineage(self._ids.get(parent, 0))
+        return this.id in above and any(self._taxonomy[each].edited_fields for each in above)
 
     def _restate_labels(self, this: Class, term: str) -> None:
         labels = {tag: list(own) for tag, own in this.labels.items() if own}
@@ -220,17 +236,25 @@ class _Restatement:
 
     def _mark_paths(self) -> None:
         """State a class's name and first parent, where an import would choose others."""
-        statements = self._statements
-        read_back = Concepts(statements)
+        about, read_back = self._statements.about, Concepts(self._statements)
+        misnamed = self._misnamed(read_back)
         for each in self._taxonomy:
             term = self._terms[each.id]
             # A new class's marks are stated outright, since later imports may bring other languages.
             is_new = term not in self._imported
-            has_several = len(statements.values(term, SKOS.prefLabel)) > 1
-            if not is_named(each.name, read_back.name(term)) or (is_new and has_several):
-                statements.about[term][ACIRD.name] = [literal_term(each.name)]
-            if len(each.parents) > 1:
-                first = self._terms[each.parents[0]]
-                chosen = next(parent for parent in read_back.parents(term) if parent in self._ids)
-                if is_new or first != chosen:
-                    statements.about[term][ACIRD.firstParent] = [first]
+            if each.id in misnamed or (is_new and len(about[term][SKOS.prefLabel]) > 1):
+                about[term][ACIRD.name] = [literal_term(each.name)]
+            parents, said = [self._terms[i] for i in each.parents], read_back.parents(term)
+            if len(parents) > 1 and (is_new or parents[0] != said[0]):
+                about[term][ACIRD.firstParent] = parents[:1]
+
+    def _misnamed(self, read_back: Concepts) -> set[int]:
+        """The classes whose labels give other names. If namesakes would swap numbers, they too."""
+        classes = list(self._taxonomy)
+        given = {each.id: scheme_name(read_back.name(self._terms[each.id])) for each in classes}
+        misnamed = {each.id for each in classes if not is_named(each.name, given[each.id])}
+        numbered = {each.id for each in classes if each.name != given[each.id]} - misnamed
+        plain = {c.id: replace(c, name=given[c.id]) if c.id in numbered else c for c in classes}
+        named = with_free_names(Taxonomy(), plain) if numbered else plain
+        is_alike = all(named[each.id].name == each.name for each in classes)
+        return misnamed if is_alike else misnamed | numbered

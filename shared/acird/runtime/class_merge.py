@@ -19,7 +19,7 @@ def merge_classes(
     """Give each class's pages and children to its target, and remove it. Returns the classes left.
 
     With no target, the children go to the top and the pages become unfiled. A child merges in
-    turn with a class of its name in the new place. Of several classes, none may have children.
+    turn with a class of its name in the new place.
     """
     moves: dict[int, int | None] = {}
     for merged, target in targets.items():

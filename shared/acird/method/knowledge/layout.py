@@ -5,8 +5,36 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, pairwise
 
-from acird.method.knowledge.classes import Class, is_named
+from acird.method.knowledge.classes import Class, Edited, is_named, is_vocabulary_uri
 from acird.method.knowledge.taxonomy import Taxonomy
+
+
+def with_children_moved(
+    old: Taxonomy, wanted: Mapping[int, Class], heirs: Mapping[int, int]
+) -> dict[int, Class]:
+    """The wanted classes, with the children of those about to be merged put under their heirs."""
+    classes = {each.id: each for each in old} | dict(wanted)
+
+    def lineage(class_id: int) -> list[int]:
+        found = [class_id]
+        for each in found:
+            found += [parent for parent in classes[each].parents if parent not in found]
+        return found
+
+    def new_parents(child: Class) -> tuple[int, ...]:
+        parents, waiting = [], list(child.parents)
+        for parent in waiting:
+            if parent not in heirs:
+                parents.append(parent)
+            elif child.id not in lineage(heirs[parent]):
+                parents.append(heirs[parent])
+            else:
+                # A class that takes in its own ancestor takes that ancestor's place.
+                waiting += [each for each in classes[parent].parents if each not in waiting]
+        return tuple(dict.fromkeys(parents))
+
+    orphans = (each for each in classes.values() if not heirs.keys().isdisjoint(each.parents))
+    return dict(wanted) | {each.id: replace(each, parents=new_parents(each)) for each in orphans}
 
 
 def without_cycles(
@@ -20,14 +48,12 @@ def without_cycles(
             order = list(TopologicalSorter(graph).static_order())
         except CycleError as error:
             cycle = error.args[1]
-            # The stored classes have no cycle, nor do the new ones, so a stored one has a new link.
-            parent, child = next(
-                (parent, child)
-                for parent, child in pairwise(cycle)
-                if child in old and parent not in old[child].parents
-            )
+            # The stored links have no cycle, so one of these is new. A stored class yields first.
+            links = [(p, c) for p, c in pairwise(cycle) if c not in old or p not in old[c].parents]
+            parent, child = min(links, key=lambda link: link[1] not in old)
+            before = old[child].parents if child in old else ()
             others = tuple(each for each in classes[child].parents if each != parent)
-            classes[child] = replace(classes[child], parents=others or old[child].parents)
+            classes[child] = replace(classes[child], parents=others or before)
             refused.append(child)
         else:
             return {each: classes[each] for each in order if each in wanted}, refused
@@ -41,6 +67,8 @@ def with_free_names(old: Taxonomy, wanted: Mapping[int, Class]) -> dict[int, Cla
         if each.id not in old:
             return each.deprecated, 3
         before = old[each.id]
+        if Edited.NAME in each.edited_fields and each.parents == before.parents:
+            return False, -1
         if each.parents != before.parents:
             return each.deprecated, 2
         return each.deprecated, 0 if each.name == before.name else 1
@@ -48,7 +76,10 @@ def with_free_names(old: Taxonomy, wanted: Mapping[int, Class]) -> dict[int, Cla
     named = dict(wanted)
     # Where the numbering of each name has got to, or many namesakes would take quadratic time.
     numbers: dict[tuple[tuple[int, ...], str], Iterator[int]] = {}
-    for each in sorted(wanted.values(), key=rank):
+    in_order = sorted(
+        wanted.values(), key=lambda each: each.uri if is_vocabulary_uri(each.uri) else ""
+    )
+    for each in sorted(in_order, key=rank):
         name = each.name
         if not taken.isdisjoint(_places(each, name)):
             if each.id in old and is_named(old[each.id].name, each.name):

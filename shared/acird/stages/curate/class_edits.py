@@ -104,6 +104,10 @@ def merge_class(system: System, class_id: int, into: str, *, dry_run: bool = Fal
     def edit(db: Connection, taxonomy: Taxonomy) -> int:
         if (target := taxonomy.resolve(into)) == taxonomy[class_id].id:
             raise InputError("a class cannot be merged into itself")
+        # A child that leads down to the target moves up, which no import must take back.
+        for child in taxonomy.lineage(target).intersection(taxonomy.children(class_id)):
+            marks = dict.fromkeys([*taxonomy[child].edited_fields, Edited.PARENTS])
+            update_class(db, child, {"edited_fields": list(marks)})
         merge_classes(db, taxonomy, {class_id: target}, Fate.MERGED)
         return target
 

@@ -55,24 +55,26 @@ class SchemeMatches:
         for item in rows.ordered:
             self._match(item)
 
+    def class_of(self, key: str) -> int | None:
+        """The class that a row stands for, or that has this URI though the file does not list it."""
+        return self.ids[key] if key in self.ids else self._old.with_uri(key)
+
     def _match(self, item: ClassItem) -> None:
         record = item.record
-        above = self._trails[record.parents[0]] if record.parents else []
+        above = self._trails.get(record.parents[0], []) if record.parents else []
         self._trails[record.key] = [*above, scheme_name(record.name)]
         if self._left_out.intersection(record.parents):
             self._leave_out(item, f"{record.name} is under a class that was skipped")
             return
-        parents = tuple(dict.fromkeys(filter(None, map(self.ids.get, record.parents))))
+        parents = tuple(dict.fromkeys(filter(None, map(self.class_of, record.parents))))
         class_id = self._identified.get(record.key)
-        if not class_id and record.deprecated and not record.is_kept:
+        if not class_id and record.key not in self._rows.needed:
             self.withdrawn.append(item)
             return
         parent = next(iter(parents), None)
         class_id = class_id or self._namesake(record, parent)
         if not class_id and (self._was_edited_away(item, parent) or self._is_label(item, parent)):
             return
-        if record.parents and self.ids.keys().isdisjoint(record.parents):
-            self.remarks.append(Remark(f"{record.name} loses its parent, which is deprecated"))
         self.ids[record.key] = class_id = class_id or -1 - len(self.matched)
         self._claimed.add(class_id)
         self.matched.append(Matched(item, class_id, parents, record.key in self._identified))

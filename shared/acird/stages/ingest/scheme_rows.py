@@ -1,6 +1,6 @@
-"""Put a scheme's rows in order, without looking at the directory: one a key, and parents first."""
+"""Put a scheme's rows in order: one a key, and parents first."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -9,9 +9,10 @@ from acird.formats.items import ClassItem, Remark, Skip
 
 
 class SchemeRows:
-    """`ordered` holds the rows that can be placed. Their parents are all among them."""
+    """`ordered` holds the rows that can be placed. Each parent is among them, or `is_stored`."""
 
-    def __init__(self, items: Iterable[ClassItem]) -> None:
+    def __init__(self, items: Iterable[ClassItem], is_stored: Callable[[str], object]) -> None:
+        self._is_stored = is_stored
         self.remarks: list[Skip | Remark] = []
         self.repeated = 0
         self.by_key: dict[str, ClassItem] = {}
@@ -19,6 +20,11 @@ class SchemeRows:
             self._gather(item)
         self.is_flat = not any(item.record.parents for item in self.by_key.values())
         self.ordered = self._within_depth(self._parents_first())
+        # A deprecated row is made a class only to hold others, or pages that come with an export.
+        self.needed: set[str] = set()
+        for record in (item.record for item in reversed(self.ordered)):
+            if not record.deprecated or record.is_kept or record.key in self.needed:
+                self.needed.update([record.key, *record.parents])
 
     def successors(self, key: str) -> list[str]:
         """The keys that finally replace a deprecated row. They need not be rows."""
@@ -57,20 +63,24 @@ class SchemeRows:
                 self._break_cycle(graph, error.args[1])
         for key, parents in graph.items():
             self.by_key[key].record.parents = parents
-        return [self.by_key[key] for key in order]
+        return [self.by_key[key] for key in order if key in self.by_key]
 
     def _listed_parents(self, key: str) -> list[str]:
         record, parents = self.by_key[key].record, []
-        for parent in filter(self.by_key.__contains__, record.parents):
-            heirs = self.successors(parent)
+        for parent in record.parents:
+            is_gone = parent in self.by_key and not self.by_key[parent].record.is_kept
+            heirs = self.successors(parent) if is_gone else []
             if heirs == [key]:
                 parents += self.by_key[parent].record.parents
             else:
-                parents += heirs if len(heirs) == 1 and heirs[0] in self.by_key else [parent]
-        if record.parents and not any(map(self.by_key.__contains__, record.parents)):
+                parents += heirs if len(heirs) == 1 and self._exists(heirs[0]) else [parent]
+        if record.parents and not any(map(self._exists, record.parents)):
             message = f"{record.name} goes at the top: its parent {record.parents[0]} is not listed"
             self.remarks.append(Remark(message))
-        return [parent for parent in dict.fromkeys(parents) if parent in self.by_key]
+        return list(filter(self._exists, dict.fromkeys(parents)))
+
+    def _exists(self, key: str) -> bool:
+        return key in self.by_key or bool(self._is_stored(key))
 
     def _break_cycle(self, graph: dict[str, list[str]], cycle: list[str]) -> None:
         # Keep the links that join the cycle to the rest of the scheme.
@@ -85,7 +95,9 @@ class SchemeRows:
         depths: dict[str, int] = {}
         for item in ordered:
             record = item.record
-            depths[record.key] = 1 + max(map(depths.__getitem__, record.parents), default=0)
+            depths[record.key] = 1 + max(
+                (depths.get(each, 0) for each in record.parents), default=0
+            )
             if depths[record.key] > limits.CLASS_LEVELS:
                 reason = (
                     f"{record.name} is past the limit of {limits.CLASS_LEVELS} levels of classes"

@@ -100,7 +100,10 @@ def _parents(old: Class, update: Update, taxonomy: Taxonomy) -> tuple[int, ...]:
     if is_unplaced or not update.may_move:
         return tuple(dict.fromkeys([*old.parents, *update.parents]))
     added = set(map(taxonomy.with_uri, added_parents(old)))
-    return tuple(dict.fromkeys([*update.parents, *(p for p in old.parents if p in added)]))
+    # A class keeps its path for as long as it has that parent.
+    first = [parent for parent in old.parents[:1] if parent in update.parents]
+    kept = [parent for parent in old.parents if parent in added]
+    return tuple(dict.fromkeys([*first, *update.parents, *kept]))
 
 
 def _labels(old: Class, update: Update) -> Labels:

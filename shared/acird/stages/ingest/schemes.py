@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.statements import Statements
 from acird.method.knowledge.classes import is_vocabulary_uri
-from acird.method.knowledge.layout import with_free_names, without_cycles
+from acird.method.knowledge.layout import with_children_moved, with_free_names, without_cycles
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 from acird.runtime.class_merge import merge_classes
 from acird.runtime.placement import reindex_later, settle
@@ -54,8 +54,8 @@ class _Application:
     def __init__(
         self, db: Connection, items: Sequence[ClassItem], statements: Statements | None
     ) -> None:
-        self._db, self._old, self._rows = db, load_taxonomy(db), SchemeRows(items)
-        self._former_uris = get_former_uris(db)
+        self._db, self._old, self._former_uris = db, load_taxonomy(db), get_former_uris(db)
+        self._rows = SchemeRows(items, self._old.with_uri)
         self._matches = SchemeMatches(self._rows, self._old, self._former_uris, FormerPaths(db))
         self._remarks = [*self._rows.remarks, *self._matches.remarks]
         self._overruled = list(self._matches.overruled)
@@ -67,11 +67,13 @@ class _Application:
     def run(self) -> Applied:
         wanted = {each.class_id: self._wanted(each) for each in self._matches.matched}
         merges = self._follow_replacements(wanted)
-        wanted, refused = without_cycles(self._old, wanted)
+        wanted, refused = without_cycles(self._old, with_children_moved(self._old, wanted, merges))
         self._overruled += self._old.paths(refused)
         stored_ids = self._store(with_free_names(self._old, wanted))
         new = commit_classes(self._db)
-        new = self._merge({old: stored_ids.get(heir, heir) for old, heir in merges.items()}, new)
+        if merges:
+            heirs = {old: stored_ids.get(heir, heir) for old, heir in merges.items()}
+            new = merge_classes(self._db, new, heirs, Fate.REPLACED)
         if self._remember_uris(stored_ids, new):
             new = commit_classes(self._db)
         remember_moves(self._db, self._old, new)
@@ -120,9 +122,7 @@ class _Application:
 
     def _successors(self, key: str) -> list[int | None]:
         """The classes that replace a row's; None for those that the directory lacks."""
-        ids, found = self._matches.ids, self._rows.successors(key)
-        heirs = (ids[each] if each in ids else self._old.with_uri(each) for each in found)
-        return list(dict.fromkeys(heirs))
+        return list(dict.fromkeys(map(self._matches.class_of, self._rows.successors(key))))
 
     def _follow_replacements(self, wanted: dict[int, Class]) -> dict[int, int]:
         """Mark the classes that are split. Returns those to merge, each with its one successor."""
@@ -154,20 +154,6 @@ class _Application:
             if parents != old.parents:
                 set_parents(self._db, each.id, parents)
         return stored_ids
-
-    def _merge(self, merges: dict[int, int], taxonomy: Taxonomy) -> Taxonomy:
-        if not merges:
-            return taxonomy
-        # Each merge loads the classes anew, so those without children go together.
-        leaves = {old: heir for old, heir in merges.items() if not taxonomy.children(old)}
-        others = {old: taxonomy[heir].uri for old, heir in merges.items() if old not in leaves}
-        taxonomy = merge_classes(self._db, taxonomy, leaves, Fate.REPLACED)
-        for old, uri in others.items():
-            # An earlier merge may have taken either along, as a child with a namesake.
-            heir = taxonomy.with_uri(uri)
-            if old in taxonomy and heir not in (None, old):
-                taxonomy = merge_classes(self._db, taxonomy, {old: heir}, Fate.REPLACED)
-        return commit_classes(self._db)
 
     def _remember_uris(self, stored_ids: dict[int, int], new: Taxonomy) -> bool:
         """Let each URI that no class has lead to the class that stands for it."""
@@ -204,7 +190,8 @@ class _Application:
         reindex_later(self._db, moved, Priority.URGENT)
 
     def _record_version(self, wanted: dict[int, Class], new: Taxonomy) -> list[ClassChange]:
-        listed = {each.uri for each in wanted.values()} | self._described_uris()
+        listed = {wanted[each.class_id].uri for each in self._matches.matched}
+        listed |= self._described_uris()
         # A class that a person made is no vocabulary's, though an export lists it.
         members = {
             uri

@@ -69,12 +69,13 @@ def _skos(db: Connection, taxonomy: Taxonomy) -> Iterator[str]:
     statements = Statements()
     for stored in all_statements(db):
         statements.add_all(Statements.from_json(stored))
-    deleted = [
-        uri
-        for uri, former in get_former_uris(db).items()
-        if former.fate == Fate.DELETED or not former.successor_id
-    ]
-    return write_skos(taxonomy, statements, deleted)
+    by_people = {
+        uri: each for uri, each in get_former_uris(db).items() if each.fate != Fate.REPLACED
+    }
+    merged = {
+        uri for uri, each in by_people.items() if each.fate == Fate.MERGED and each.successor_id
+    }
+    return write_skos(taxonomy, statements, merged, by_people.keys() - merged)
 
 
 def _pages(db: Connection, taxonomy: Taxonomy, form: ExportFormat) -> Iterator[Exported]:

@@ -181,3 +181,32 @@ def test_siblings_may_swap_their_names(directory, load):
     first = class_id(directory, "A")
     load(PREFIXES + concept("a", label="B") + concept("b", label="A"))
     assert (paths(directory), class_id(directory, "B")) == (["A", "B"], first)
+
+
+def test_a_small_file_extends_a_vocabulary_and_leaves_nothing_out(energy, load):
+    report = load(PREFIXES + concept("turf", "peat") + concept("gas", "fuels"))
+    assert list(map(str, report.changes)) == [
+        "added: Energy/Peat/Turf",
+        "moved: Energy/Gas -> Fuels/Gas",
+    ]
+
+
+def test_a_deprecated_concept_still_holds_its_children(directory, load):
+    gone = "owl:deprecated true"
+    load(PREFIXES + concept("a", None, gone) + concept("b", "a") + concept("c", "a", gone))
+    assert paths(directory) == ["A", "A/B"]
+
+
+def test_a_merge_by_the_vocabulary_keeps_namesakes_below_apart(directory, load):
+    namesakes = concept("x", "a", label="Other") + concept("y", "b", label="Other")
+    load(PREFIXES + concept("a") + concept("b") + namesakes)
+    load(PREFIXES + concept("a", None, "dct:isReplacedBy :b") + concept("b"))
+    assert paths(directory) == ["B", "B/Other", "B/Other (2)"]
+
+
+def test_an_export_revives_no_concept_whose_successor_was_deleted(energy, load, tmp_path):
+    load(PREFIXES + SECOND)
+    delete_class(energy.system, class_id(energy, "Offshore"))
+    with Directory(tmp_path / "copy") as copy:
+        load(exported(energy, "skos"), into=copy)
+        assert paths(copy) == paths(energy)
