@@ -49,6 +49,7 @@ class Settings(BaseSettings):
     learn_delay: float = Field(5.0, ge=0)
     embedding_model: str | None = None
 
+    gateway_processes: int | None = Field(None, ge=1, le=256)
     require_token: bool = False
     public_reading: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"

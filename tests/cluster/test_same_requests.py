@@ -12,7 +12,20 @@ from uuid import UUID
 import httpx
 from elasticsearch import dsl
 
-from acird.method.search.engine import AllOf, AnyOf, InClasses, IndexedPage, Not, Phrase, Ranking
+from acird.method.search.engine import (
+    AllOf,
+    Among,
+    AnyOf,
+    InClasses,
+    IndexedPage,
+    Marked,
+    Near,
+    Not,
+    Phrase,
+    Prefix,
+    SavedSince,
+    Search,
+)
 from acird.storage.index import elastic
 from acird.storage.index.elastic_clients import elasticsearch_client, opensearch_client
 from tests.support.sites import Answer
@@ -22,7 +35,9 @@ def use_every_call(index):
     words = (Phrase(("red",)), Phrase(("red", "fox")))
     seen = [index.owner()]
     index.create("one")
-    index.put([IndexedPage(1, 2, "red fox", "fox", "a.test", "en", (1,)), IndexedPage(2, 1, None)])
+    index.put(
+        [IndexedPage(1, 2, "red fox", "fox", ("site:a.test",), 5, (1,)), IndexedPage(2, 1, None)]
+    )
     index.put([IndexedPage(1, 1, "stale")])
     with index.rebuild("two") as write:
         index.put([IndexedPage(3, 1, "red 字", classes=(1, 2))])
@@ -30,11 +45,14 @@ def use_every_call(index):
     index.put_keywords(1, "default", {"fox": {1: 0.5}})
     index.keep_keywords([1])
     narrow = AllOf((AnyOf(words), Not(InClasses(frozenset({2})))))
-    seen += [
-        index.search(AnyOf(words), Ranking(words), 10, narrow),
-        index.search(narrow, Ranking(words), 10),
-    ]
-    return [*seen, index.match_keywords(1, "default", ["fox"]), index.owner()]
+    others = AnyOf(
+        (Prefix("re"), Near("fxo"), Marked("site:a.test"), SavedSince(1), Among(frozenset({1})))
+    )
+    weights = dict.fromkeys([*words, others], 1)
+    seen += index.search(
+        Search(AnyOf(words), weights, 10, is_counted=True), Search(narrow, depth=10)
+    )
+    return [*seen, index.get_keywords(1, "default", ["fox"]), index.owner()]
 
 
 def meaning(visit):

@@ -1,17 +1,24 @@
+import math
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from acird.method.search.engine import (
     AllOf,
+    Among,
     AnyOf,
     InClasses,
     IndexedPage,
-    InLanguage,
+    Marked,
+    Near,
     Not,
-    OnSite,
     Phrase,
-    Ranking,
+    Prefix,
+    SavedSince,
+    Search,
+    decode_grades,
 )
 
 
@@ -24,8 +31,17 @@ def word(text, **options):
     return Phrase(tuple(text.split()), **options)
 
 
+def ask(index, condition, weights=None, depth=1_000):
+    [matches] = index.search(Search(condition, weights or {}, depth, is_counted=True))
+    return matches
+
+
+def ranked(matches):
+    return [page_id for page_id, _ in matches.hits]
+
+
 def found(index, condition):
-    return {page_id for page_id, _ in index.search(condition, Ranking(), 1_000).hits}
+    return set(ranked(ask(index, condition)))
 
 
 def test_a_stale_write_never_wins(index):
@@ -43,42 +59,66 @@ def test_a_late_write_does_not_bring_a_removed_page_back(index):
 
 def test_a_change_of_classes_alone_is_seen(index):
     index.put([IndexedPage(1, 1, "same", classes=(1,))])
-    assert index.search(word("same"), Ranking(), 5).placements == {(1,): 1}
+    assert ask(index, word("same")).placements == {(1,): 1}
     index.put([IndexedPage(1, 2, "same", classes=(2, 3))])
-    assert index.search(word("same"), Ranking(), 5).placements == {(2, 3): 1}
+    assert ask(index, word("same")).placements == {(2, 3): 1}
 
 
-def test_ranks_by_bm25_then_hints_then_id_and_counts_past_the_depth(index):
-    texts = ["fox red x", "red fox x", "fox x x", "fox x x"] + ["x y z"] * 10
-    index.put([IndexedPage(n, 1, text, classes=(n % 2,)) for n, text in enumerate(texts, 1)])
-    words = (word("red"), word("fox"))
-    matches = index.search(AnyOf(words), Ranking(words, [word("red fox")]), 3)
-    assert [page_id for page_id, _ in matches.hits] == [2, 1, 3]
-    assert matches.placements == {(0,): 2, (1,): 2}
+def test_a_page_that_returns_to_an_earlier_text_is_not_taken_for_unchanged(index):
+    for revision, text in enumerate(["first", "second", "first", "first"], 1):
+        index.put([IndexedPage(1, revision, text)])
+    index.put([IndexedPage(1, 3, "late")])
+    assert [found(index, word(each)) for each in ("first", "second", "late")] == [{1}, set(), set()]
 
 
-def test_a_hint_finds_no_page_and_a_faint_word_ranks_last(index):
-    texts = ["fuchs x", "fox x", "red x"] + ["x y"] * 10
+def test_scores_are_bm25_times_the_weights(index):
+    texts = ["red fox fox", "fox x x x x x", "red x", "x y z"]
     index.put([IndexedPage(n, 1, text) for n, text in enumerate(texts, 1)])
-    fox, fuchs, red = word("fox"), word("fuchs"), word("red")
-    hinted = index.search(AnyOf((fox,)), Ranking([fox], [red]), 3)
-    assert [page_id for page_id, _ in hinted.hits] == [2]
-    faint = index.search(AnyOf((fox, fuchs)), Ranking([fox], faint=[fuchs]), 3)
-    assert [(page_id, score > 0) for page_id, score in faint.hits] == [(2, True), (1, True)]
+
+    def bm25(count, length):
+        return math.log(1 + 2.5 / 2.5) * count / (count + 1.2 * (0.25 + 0.75 * length / 3.5))
+
+    scores = dict(ask(index, AnyOf((word("fox"),)), {word("fox"): 2, word("red"): 0.5}).hits)
+    expected = (2 * bm25(2, 3) + 0.5 * bm25(1, 3)) / (2 * bm25(1, 6))
+    assert scores.keys() == {1, 2}
+    assert scores[1] / scores[2] == pytest.approx(expected, rel=1e-4)
 
 
-def test_pages_beyond_the_condition_come_last_and_count_once(index):
-    pages = [("x", 1), ("fox", 1), ("fox", 2), ("x", 2), ("x", 1)]
-    index.put([IndexedPage(n, 1, text, classes=(own,)) for n, (text, own) in enumerate(pages, 1)])
-    index.put([IndexedPage(5, 2, "x", classes=(3,))])
-    words = (word("fox"),)
-    matches = index.search(AnyOf(words), Ranking(words), 10, InClasses(frozenset({1})))
-    assert [(page_id, score > 0) for page_id, score in matches.hits] == [
-        (2, True),
-        (3, True),
-        (1, False),
-    ]
-    assert matches.placements == {(1,): 2, (2,): 1}
+def test_phrases_and_other_conditions_rank_and_counts_go_past_the_depth(index):
+    texts = ["fox red x", "red fox x", "fox x x", "fox x x"] + ["x y z"] * 10
+    index.put([IndexedPage(n, 1, text, classes=(n % 2 + 1,)) for n, text in enumerate(texts, 1)])
+    words = (word("red"), word("fox"))
+    weights = {**dict.fromkeys(words, 1), word("red fox"): 0.3}
+    matches = ask(index, AnyOf(words), weights, depth=2)
+    assert (ranked(matches), matches.placements) == ([2, 1], {(1,): 2, (2,): 2})
+    [(first, score)] = ask(index, word("fox"), {Among(frozenset({4, 9})): 7}, depth=1).hits
+    assert (first, score) == (4, 7)
+
+
+def test_without_weights_the_newest_come_first(index):
+    dates = [-100, 1_700_000_000, 5, 1_700_000_000]
+    index.put([IndexedPage(n, 1, "x", saved=saved) for n, saved in enumerate(dates, 1)])
+    assert ranked(ask(index, AllOf(()))) == [4, 2, 3, 1]
+    assert found(index, SavedSince(5)) == {2, 3, 4}
+    assert found(index, Not(SavedSince(5))) == {1}
+
+
+def test_placements_of_none_one_and_several_classes_are_counted(index):
+    placements = [(), (1,), (1,), (1, 2), (1, 2), (2, 70_000), (70_000,)]
+    index.put([IndexedPage(n, 1, "x", classes=own) for n, own in enumerate(placements, 1)])
+    assert ask(index, word("x"), depth=0).placements == Counter(placements)
+
+
+def test_several_searches_are_answered_in_order(index):
+    index.put([IndexedPage(1, 1, "fox"), IndexedPage(2, 1, "fix")])
+    near = Search(Near("fxo"), depth=5)
+    absent, present, plain = index.search(
+        Search(word("fxo"), depth=1, instead=near),
+        Search(word("fix"), depth=1, instead=near),
+        Search(word("fox"), depth=1),
+    )
+    assert (absent.hits, ranked(absent.instead)) == ([], [1])
+    assert (ranked(present), present.instead, ranked(plain)) == ([2], None, [1])
 
 
 def test_tokens_are_taken_as_they_are(index):
@@ -87,19 +127,27 @@ def test_tokens_are_taken_as_they_are(index):
     assert [found(index, word(token)) for token in tokens] == [{n} for n in range(1, 9)]
 
 
-def test_filters(index):
+def test_each_kind_of_condition(index):
     index.put(
         [
-            IndexedPage(1, 1, "a b", "a", "docs.example.test", "zh-hant", (7,)),
-            IndexedPage(2, 1, "a b", "b", "notexample.test", "en", (17, 70)),
+            IndexedPage(1, 1, "terraform b c", "a", ("tag:to read", "lang:zh"), classes=(7,)),
+            IndexedPage(2, 1, "de#erra te#x b x y c", "b", ("tag:to",), classes=(17, 70)),
         ]
     )
     for condition in (
-        OnSite("example.test"),
-        InLanguage("zh"),
+        Marked("tag:to read"),
         InClasses(frozenset({7, 9})),
+        Among(frozenset({1, 3})),
         word("a", in_title=True),
+        word("terraform c", gaps=1),
+        word("b c", gaps=1),
+        Prefix("te"),
+        Near("terrafrom"),
     ):
+        assert found(index, condition) == {1}
+        # Past the nesting that a server allows, it is asked in other terms.
+        for _ in range(10):
+            condition = AllOf((AnyOf((condition, word("none"))),))
         assert found(index, condition) == {1}
 
 
@@ -134,9 +182,7 @@ def test_conditions_equal_set_algebra(index):
             )
         expected = {n for n in pages if holds(condition, n)}
         assert found(index, condition) == expected
-        assert sum(index.search(condition, Ranking([word("a")]), 1).placements.values()) == len(
-            expected
-        )
+        assert sum(ask(index, condition, {word("a"): 1}, 1).placements.values()) == len(expected)
 
     check()
 
@@ -157,7 +203,15 @@ def test_keywords_are_kept_by_model_and_kind(index):
     index.put_keywords(1, "default", {"node.js": {1: 0.5, 2: 1.0}, "x" * 600: {1: 1.0}})
     index.put_keywords(1, "paper", {"node.js": {3: 1.0}})
     index.put_keywords(2, "default", {"node.js": {4: 0.75}})
-    assert index.match_keywords(1, "default", ["node.js", "other"]) == {"node.js": {1: 0.5, 2: 1.0}}
+    [(term, grades)] = index.get_keywords(1, "default", ["node.js", "other"]).items()
+    assert (term, decode_grades(grades)) == ("node.js", {1: 0.5, 2: 1.0})
+    assert index.get_keywords(1, "default").keys() == {"node.js", "x" * 600}
     index.keep_keywords([2])
-    assert index.match_keywords(1, "default", ["node.js"]) == {}
-    assert index.match_keywords(2, "default", ["node.js"]) == {"node.js": {4: 0.75}}
+    assert index.get_keywords(1, "default") == {}
+    assert decode_grades(index.get_keywords(2, "default")["node.js"]) == {4: 0.75}
+
+
+def test_all_of_a_large_models_keywords_come_back(index):
+    postings = {f"term{n}": {n: 0.5} for n in range(5_001)}
+    index.put_keywords(1, "default", postings)
+    assert index.get_keywords(1, "default").keys() == postings.keys()

@@ -1,9 +1,15 @@
-"""One worker process of the embedded mode: `python -m acird_services.cli.child QUEUE IDLE_SECONDS`."""
+"""A process that a command starts: `python -m acird_services.cli.child SERVICE NUMBER`.
+
+The number is how many seconds a worker may idle, or the descriptor of the gateway's socket.
+"""
 
 import os
+import subprocess
 import sys
 import threading
-from contextlib import closing
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from pkgutil import resolve_name
 
 from acird.formats import cap
@@ -13,13 +19,54 @@ from acird.runtime.wiring import open_system
 from acird.settings import load_settings
 from acird.storage.catalog.job_kinds import QueueName
 
+GATEWAY = "gateway"
 SERVICES = {
+    GATEWAY: "acird_services.gateway.service:join_gateway",
     QueueName.FETCH: "acird_services.crawler.service:run_crawler",
     QueueName.PARSE: "acird_services.parser.service:run_parser",
     QueueName.LEARN: "acird_services.miner.service:run_miner",
 }
 # The exit code that tells the supervisor of a fault that no restart mends. Python uses 1 and 2.
 CANNOT_RUN = 3
+_END_SECONDS = 0.5
+
+
+def start_child(
+    service: str, number: float, environment: Mapping[str, str], sockets: Sequence[int] = ()
+) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, service, str(number)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        bufsize=0,
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1", **environment},
+        pass_fds=sockets,
+        # Ctrl-C is for the parent, which then stops its children in good order.
+        process_group=0,
+    )
+
+
+def ask_to_stop(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError):
+        if child.stdin:
+            child.stdin.write(b".")
+
+
+def end_children(children: Iterable["subprocess.Popen[bytes]"], deadline: float) -> None:
+    """Wait for them to stop until the `deadline`, and then end them."""
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(max(0, deadline - time.monotonic()))
+        # At the end of its input a child ends at once, but collects its own children first.
+        with suppress(subprocess.TimeoutExpired):
+            child.communicate(timeout=_END_SECONDS)
+        child.kill()
+        child.wait()
+
+
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
 
 
 def _follow_parent(stop: threading.Event) -> None:
@@ -30,7 +77,7 @@ def _follow_parent(stop: threading.Event) -> None:
     os._exit(0)
 
 
-def main(queue: str, idle_seconds: str) -> None:
+def main(service: str, number: str) -> None:
     settle_memory()
     stop = threading.Event()
     threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
@@ -38,10 +85,10 @@ def main(queue: str, idle_seconds: str) -> None:
         settings = load_settings()
         configure_logging(settings.log_level)
         with closing(open_system(settings)) as system:
-            run_service = resolve_name(SERVICES[QueueName(queue)])
-            run_service(system, stop, float(idle_seconds))
+            run_service = resolve_name(SERVICES[service])
+            run_service(system, stop, float(number))
     except Exception as error:
-        print(f"acird: the {queue} worker cannot run: {error}", file=sys.stderr)
+        print(f"acird: the {service} worker cannot run: {error}", file=sys.stderr)
         os._exit(CANNOT_RUN)
     cap.stop_children()
     # Tearing down the learning libraries takes longer than it is worth.

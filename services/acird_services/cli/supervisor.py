@@ -15,7 +15,7 @@ from acird.errors import AcirdError, BackendDownError
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, workers
 from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
-from acird_services.cli.child import CANNOT_RUN
+from acird_services.cli.child import CANNOT_RUN, ask_to_stop, core_count, end_children, start_child
 
 # How often to look for work: at once while nothing runs, and seldom once a worker cannot run.
 _IDLE_TICK_SECONDS = 0.05
@@ -25,11 +25,11 @@ _FAILED_TICK_SECONDS = 1.0
 _IDLE_SECONDS = 15
 # How long the workers get to finish what they hold.
 _STOP_SECONDS = 10
-_END_SECONDS = 0.5
 # Fewer pages than this are done sooner than another process starts.
 _PAGES_PER_WORKER = 100
 # Each miner may take up to 2 GB.
 _MOST_MINERS = 4
+_BACKGROUND_NICENESS = 10
 
 
 class Supervisor:
@@ -61,15 +61,8 @@ class Supervisor:
         if self._stay_ready and error is None:
             deadline += _STOP_SECONDS
             for child in self._children:
-                _ask_to_stop(child)
-        for child in self._children:
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(max(0, deadline - time.monotonic()))
-            # At the end of its input a worker ends at once, but collects its own children first.
-            with suppress(subprocess.TimeoutExpired):
-                child.communicate(timeout=_END_SECONDS)
-            child.kill()
-            child.wait()
+                ask_to_stop(child)
+        end_children(self._children, deadline)
         self._sign_off({child.pid for child in self._children})
 
     def check(self) -> None:
@@ -116,21 +109,14 @@ class Supervisor:
         level = settings.log_level
         if level == "info" and not self._stay_ready:
             level = "warning"
-        environment = {
-            "ACIRD_DATA": str(settings.data),
-            "ACIRD_LOG_LEVEL": level,
-            "OPENBLAS_NUM_THREADS": "1",
-        }
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "acird_services.cli.child", queue, str(idle)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            bufsize=0,
-            env={**os.environ, **environment},
-            # Ctrl-C is for this process, which then stops the workers in good order.
-            start_new_session=True,
+        child = start_child(
+            queue, idle, {"ACIRD_DATA": str(settings.data), "ACIRD_LOG_LEVEL": level}
         )
         self._children[child] = queue
+        if self._stay_ready and hasattr(os, "setpriority"):
+            # People wait for the gateway's answers, but not for these.
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, child.pid, _BACKGROUND_NICENESS)
 
     def _reap(self) -> None:
         for child in [each for each in self._children if each.poll() is not None]:
@@ -156,21 +142,14 @@ class Supervisor:
                     workers.sign_off(db, worker)
 
 
-def _ask_to_stop(child: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError):
-        if child.stdin:
-            child.stdin.write(b".")
-
-
 def _load(kind: str) -> int:
     """Weigh a job, in pages."""
     return 1 if kind in PAGE_KINDS else _PAGES_PER_WORKER
 
 
 def _most_workers(queue: QueueName) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     most = {QueueName.FETCH: 1, QueueName.LEARN: _MOST_MINERS}
-    return min(cores or 1, most.get(queue, sys.maxsize))
+    return min(core_count(), most.get(queue, sys.maxsize))
 
 
 def _is_alive(pid: int) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from acird.runtime.placement import reindex_for_links
 from acird.storage.catalog import fetch_queue, jobs, leases
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import store_downloads
@@ -70,6 +71,7 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
             put_off[job.id] = result.seconds
             causes |= {job.id: HOST_PAUSED} if result.paused_host else {}
     update_pages(db, changes)
+    reindex_for_links(db, [each.page for each in outcomes if each.page], changes)
     store_downloads(db, downloads)
     leases.put_off(db, put_off, causes)
     _record_pauses(db, outcomes)

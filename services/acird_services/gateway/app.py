@@ -36,15 +36,18 @@ _SWEEP_SECONDS = 3
 _TIDY_SECONDS = 60
 
 
-def create_app(system: System, *, is_open: bool) -> FastAPI:
-    """Build the API and the web app. With `is_open`, requests from this machine need no token."""
+def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI:
+    """Build the API and the web app. With `is_open`, requests from this machine need no token.
+
+    Of the processes that make one gateway, only one `sweeps`.
+    """
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         ended = threading.Event()
         with suppress(AcirdError):
             upkeep.sweep(system)
-        keeper = threading.Thread(target=_keep_up, args=(system, ended), daemon=True)
+        keeper = threading.Thread(target=_keep_up, args=(system, ended, sweeps), daemon=True)
         keeper.start()
         yield
         ended.set()
@@ -74,13 +77,15 @@ def create_app(system: System, *, is_open: bool) -> FastAPI:
     return app
 
 
-def _keep_up(system: System, ended: threading.Event) -> None:
+def _keep_up(system: System, ended: threading.Event, sweeps: bool) -> None:
     """Do the directory's upkeep until `ended`, and once more then."""
     tidy_at, is_last = 0.0, False
     while not is_last:
         is_last = ended.wait(_SWEEP_SECONDS)
         try:
             upkeep.save_search_counts(system.catalog, system.search_counts)
+            if not sweeps:
+                continue
             upkeep.sweep(system)
             if not is_last:
                 start_due_runs(system.catalog, system.broker)

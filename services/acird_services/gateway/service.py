@@ -2,16 +2,19 @@
 
 import socket
 import sys
+import threading
 from ipaddress import ip_address
 
 import uvicorn
+from fastapi import FastAPI
 
 from acird.errors import AcirdError
+from acird.memory import settle_memory
 from acird.runtime.system import System
 from acird_services.gateway.app import create_app
 
 # How long requests under way get to finish, once the gateway is told to stop.
-_DRAIN_SECONDS = 20
+DRAIN_SECONDS = 20
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -27,16 +30,38 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run_gateway(system: System, listener: socket.socket) -> None:
     address, port = listener.getsockname()[:2]
-    is_open = ip_address(address).is_loopback and not system.settings.require_token
     where = f"[{address}]" if ":" in address else address
+    is_open = _is_open(system, listener)
     hint = "" if is_open else " Requests need a token: `acird token create NAME --role admin`."
     print(f"ACIRD is at http://{where}:{port}/{hint}", file=sys.stderr, flush=True)
+    _server(create_app(system, is_open=is_open)).run([listener])
+
+
+def join_gateway(system: System, stop: threading.Event, descriptor: float) -> None:
+    """Answer requests beside the process that has opened this socket, until told to stop."""
+    listener = socket.socket(fileno=int(descriptor))
+    server = _server(create_app(system, is_open=_is_open(system, listener), sweeps=False))
+
+    def wait_for_stop() -> None:
+        stop.wait()
+        server.should_exit = True
+
+    threading.Thread(target=wait_for_stop, daemon=True).start()
+    server.run([listener])
+
+
+def _is_open(system: System, listener: socket.socket) -> bool:
+    return ip_address(listener.getsockname()[0]).is_loopback and not system.settings.require_token
+
+
+def _server(app: FastAPI) -> uvicorn.Server:
+    settle_memory()
     config = uvicorn.Config(
-        create_app(system, is_open=is_open),
+        app,
         log_config=None,
         # An access log would record what people search for.
         access_log=False,
         server_header=False,
-        timeout_graceful_shutdown=_DRAIN_SECONDS,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
     )
-    uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)

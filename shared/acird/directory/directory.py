@@ -28,7 +28,7 @@ from acird.formats.records import Page, Record, validated
 from acird.method.evaluation.report import Report
 from acird.method.filing.suggestions import SUGGESTIONS
 from acird.method.knowledge.keywords import Method
-from acird.method.search.results import Mode, SearchResult
+from acird.method.search.results import Mode, SearchResult, Sort
 from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
 from acird.runtime.upkeep import catch_up
 from acird.runtime.wiring import open_system
@@ -172,12 +172,27 @@ class Directory:
         return quality.evaluate_on(catalog, embedder, each_validated(Record, tests), "records")
 
     def search(
-        self, query: str, limit: int = 10, offset: int = 0, mode: str = "blended"
+        self,
+        query: str = "",
+        limit: int = 10,
+        offset: int = 0,
+        mode: str = "blended",
+        *,
+        sort: str = "relevance",
+        within: str | None = None,
     ) -> SearchResult:
-        """Search, first for classes and then for pages."""
+        """Search, first for classes and then for pages. `within` narrows it to a class."""
         prepare_search(self.system)
         finish_jobs(self.system, INDEX_HANDLERS)
-        return search_pages(self.system, query, limit=limit, offset=offset, mode=chosen(Mode, mode))
+        return search_pages(
+            self.system,
+            query,
+            limit=limit,
+            offset=offset,
+            mode=chosen(Mode, mode),
+            sort=chosen(Sort, sort),
+            within=lattice.resolve_class(self.system.catalog, within) if within else None,
+        )
 
     def keywords(self, path: str, method: str = "default") -> list[keywords.ClassKeyword]:
         """List a class's keywords, the best first."""

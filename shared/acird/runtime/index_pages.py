@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from acird.method.search.engine import LAST_REVISION, IndexedPage, decode_placement
+from acird.method.search.filters import DEAD, UNFILED, page_marks
 from acird.method.text.analyser import Analyser, Run
 from acird.runtime.page_tokens import Tokens, tokens_of
-from acird.storage.catalog.analyses import get_doubted_runs, get_runs, sized_batches
+from acird.storage.catalog.analyses import get_doubted_runs, get_runs, get_texts, sized_batches
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.page_parts import decode_runs
-from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.page_values import LinkState, StoredPage
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.trash import get_deleted
 from acird.storage.catalog.twins import get_duplicates
@@ -24,14 +25,21 @@ def indexed_pages(
     for page in pages:
         if page.visible and page.id in tokens:
             twins = duplicates.get(page.id, ())
-            sites = " ".join(dict.fromkeys([page.site, *(twin.site for twin in twins)]))
             classes = decode_placement(page.placement)
+            marks = [mark for each in (page, *twins) for mark in marks_of(each)]
+            distinct = tuple(dict.fromkeys(marks if classes else [*marks, UNFILED]))
+            saved = int(max(each.saved for each in (page, *twins)))
             indexed.append(
-                IndexedPage(page.id, page.revision, *tokens[page.id], sites, page.language, classes)
+                IndexedPage(page.id, page.revision, *tokens[page.id], distinct, saved, classes)
             )
         else:
             indexed.append(IndexedPage(page.id, page.revision, None))
     return indexed
+
+
+def marks_of(page: StoredPage) -> list[str]:
+    marks = page_marks(page.url, page.site, page.language, page.tags, page.file_type)
+    return [*marks, DEAD] if page.link == LinkState.DEAD else marks
 
 
 def from_catalog(catalog: Catalog, page_ids: Sequence[int]) -> Iterator[list[IndexedPage]]:
@@ -52,14 +60,15 @@ def _stored(db: Connection, analyser: Analyser, ids: list[int]) -> list[IndexedP
     visible = [page.id for page in pages.values() if page.visible]
     duplicates = get_duplicates(db, [each for each in visible if pages[each].has_twins])
     doubted = get_doubted_runs(db, [each for each in visible if pages[each].doubted_content])
-    tokens = {}
+    texts, tokens = get_texts(db, visible), {}
     for page_id, encoded in get_runs(db, visible).items():
         runs = decode_runs(encoded)
         if page_id in doubted:
             runs += decode_runs(doubted[page_id])
         if page_id in duplicates:
             runs += _added_words(db, pages[page_id], runs, duplicates[page_id])
-        tokens[page_id] = tokens_of(analyser, pages[page_id], runs, duplicates.get(page_id, ()))
+        page, twins = pages[page_id], duplicates.get(page_id, ())
+        tokens[page_id] = tokens_of(analyser, page, runs, f"{page.title}\n{texts[page_id]}", twins)
     purged = [IndexedPage(each, LAST_REVISION, None) for each in ids if each not in pages]
     return indexed_pages(pages.values(), tokens, duplicates) + purged
 

@@ -48,30 +48,37 @@ def record_written(db: Connection, pages: Sequence[IndexedPage]) -> None:
 def index_keywords(catalog: Catalog, index: Index, version: int) -> None:
     for kind in (*Method, THESAURUS):
         with catalog.read() as db:
-            grades = get_grades(db, version, kind, read_state(db).languages)
+            grades = get_grades(db, version, kind)
         index.put_keywords(version, kind, grades)
+    with catalog.write() as db:
+        set_state(db, keywords_stamp=new_stamp())
 
 
-def ensure_index(catalog: Catalog, index: Index, *, force: bool = False) -> None:
-    """Replace an index that is missing or is another catalog's, and ask for it to be filled."""
+def ensure_index(catalog: Catalog, index: Index, *, force: bool = False) -> bool:
+    """Replace an index that is missing or is another catalog's, and ask for it to be filled.
+
+    Returns whether there are pages to fill it with.
+    """
     with catalog.read() as db:
         wanted = read_state(db).index_owner
     if wanted and index.owner() == wanted:
-        return
+        return False
     # The jobs come first, so that a crash cannot leave an empty index unnoticed.
     with catalog.write() as db:
         if not read_state(db).directory_id:
             set_state(db, directory_id=new_stamp())
         wanted, owner = read_state(db).index_owner, index.owner()
         if owner == wanted:
-            return
+            return False
         if owner is not None:
             _take_over(db, index, owner, force=force)
         mark_none_indexed(db)
-        jobs.enqueue(db, Kind.INDEX, visible_ids(db))
+        page_ids = visible_ids(db)
+        jobs.enqueue(db, Kind.INDEX, page_ids)
         versions = [model.version for model in published_models(db)]
         jobs.enqueue(db, Kind.KEYWORDS, versions, Priority.URGENT)
     index.create(wanted)
+    return bool(page_ids)
 
 
 def _take_over(db: Connection, index: Index, owner: str, *, force: bool) -> None:

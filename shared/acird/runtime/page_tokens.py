@@ -11,10 +11,15 @@ Tokens = tuple[str, str]
 
 
 def tokens_of(
-    analyser: Analyser, page: StoredPage, runs: Sequence[Run], duplicates: Sequence[StoredPage] = ()
+    analyser: Analyser,
+    page: StoredPage,
+    runs: Sequence[Run],
+    written: str,
+    duplicates: Sequence[StoredPage] = (),
 ) -> Tokens:
-    """Tags are added here and not to the stored runs, because they must not be learned.
+    """`written` is the page's title and main text.
 
+    Tags are added here and not to the stored runs, because they must not be learned.
     They often are the page's classes, and new pages come without them.
     """
     title, *rest = runs
@@ -30,4 +35,4 @@ def tokens_of(
         address = address + analyser.address_words(twin.url)
     # A few words seldom show their language, so they take the page's.
     rest += [run._replace(language=title.language) for run in added]
-    return page_tokens([title, *rest], address)
+    return page_tokens([title, *rest], address, written)

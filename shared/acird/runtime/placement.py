@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
 from acird.method.filing.suggestions import Verdict
@@ -29,7 +29,7 @@ from acird.storage.catalog.filings import (
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.jobs import enqueue
 from acird.storage.catalog.listings import PagePlace, get_places
-from acird.storage.catalog.page_values import PageChanges, StoredPage
+from acird.storage.catalog.page_values import LinkState, PageChanges, StoredPage
 from acird.storage.catalog.pages import raise_revisions, update_pages
 from acird.storage.catalog.reviews import Reason, Review, get_reviews, store_reviews
 from acird.storage.catalog.twins import get_duplicates
@@ -116,6 +116,21 @@ def _filings_of_duplicates(db: Connection, shown_ids: list[int]) -> dict[int, li
 def reindex_later(db: Connection, page_ids: Collection[int], priority: Priority) -> None:
     raise_revisions(db, page_ids)
     enqueue(db, Kind.INDEX, page_ids, priority)
+
+
+def reindex_for_links(
+    db: Connection, pages: Iterable[StoredPage], changes: Mapping[int, PageChanges]
+) -> None:
+    """Let `is:dead` follow the links that die or revive by these changes."""
+    turned = {
+        page.duplicate_of or page.id
+        for page in pages
+        if page.is_readable
+        and (link := changes.get(page.id, {}).get("link"))
+        and (link == LinkState.DEAD) != (page.link == LinkState.DEAD)
+    }
+    if turned:
+        reindex_later(db, turned, Priority.BULK)
 
 
 def _model_filings(

@@ -39,9 +39,9 @@ def _index(settings: Settings) -> Index:
         client = connect(url, _reveal(settings.search_api_key), settings.search_ca_file)
         return ElasticIndex(client, settings.prefix)
 
-    from acird.storage.index.fts5 import Fts5Index
+    from acird.storage.index.embedded import EmbeddedIndex
 
-    return Fts5Index(settings.data.expanduser() / "index.sqlite")
+    return EmbeddedIndex(settings.data.expanduser() / "index")
 
 
 def _broker(settings: Settings, catalog: Catalog) -> Broker:

@@ -6,11 +6,11 @@ from contextlib import closing
 from unittest.mock import patch
 
 import numpy as np
+from acird.storage.index.fts5 import CACHE_KIB
 
 from acird import Directory
 from acird.method.text.words import term_of
 from acird.stages.retrieve.search import search_pages
-from acird.storage.index.fts5 import CACHE_KIB
 from tests.benchmarks.common import acird
 from tests.benchmarks.deployments import cluster, embedded, started_servers
 from tests.benchmarks.pages import ORDINARY, made_up_queries, write_made_up_pages

@@ -15,11 +15,13 @@ def delete_all(folder):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def delete_the_main_file(folder):
-    (folder / "index.sqlite").unlink()
+def delete_one(name):
+    return lambda folder: (folder / "index" / name).unlink()
 
 
-@pytest.mark.parametrize("lose", [delete_all, delete_the_main_file])
+@pytest.mark.parametrize(
+    "lose", [delete_all, *map(delete_one, ["owner", "pages/meta.json", "revisions.sqlite"])]
+)
 def test_index_files_deleted_under_two_users_are_rebuilt(directory, system, lose):
     with Directory(system.settings.data) as other:
         directory.add(texts("common"))
@@ -30,10 +32,15 @@ def test_index_files_deleted_under_two_users_are_rebuilt(directory, system, lose
         assert directory.search("common").total == other.search("common").total == 2
 
 
-def test_a_damaged_index_is_rebuilt(tmp_path):
+@pytest.mark.parametrize("pattern", ["meta.json", "*.term", "*.idx", "*.fast"])
+@pytest.mark.parametrize(
+    "content", [b"", b"not an index" * 1_000, None], ids=["empty", "other", "gone"]
+)
+def test_a_damaged_index_is_rebuilt(tmp_path, pattern, content):
     with Directory(tmp_path) as directory:
         directory.add(texts("common"))
-    (tmp_path / "index.sqlite").write_bytes(b"not an index" * 1_000)
+    [path] = (tmp_path / "index" / "pages").glob(pattern)
+    path.unlink() if content is None else path.write_bytes(content)
     with Directory(tmp_path) as directory:
         assert directory.search("common").total == 1
 
@@ -47,8 +54,7 @@ def test_files_are_private_even_in_a_folder_that_is_not(tmp_path):
         with Directory(tmp_path) as directory:
             directory.add(texts("private"))
             assert readable_by_others() == []
-        for name in ("catalog.sqlite", "index.sqlite"):
-            (tmp_path / name).chmod(0o644)
+        (tmp_path / "catalog.sqlite").chmod(0o644)
         with Directory(tmp_path):
             assert readable_by_others() == []
     finally:

@@ -43,7 +43,7 @@ def reply(body, status=200):
 def test_errors_are_mapped_alike(site, connect, status, kind, expected):
     site.fallback = reply({"error": {"type": kind, "reason": "why"}, "status": status}, status)
     with pytest.raises(expected):
-        ElasticIndex(connect(site.url, None, None), "test").match_keywords(1, "default", ["a"])
+        ElasticIndex(connect(site.url, None, None), "test").get_keywords(1, "default", ["a"])
 
 
 @both_clients

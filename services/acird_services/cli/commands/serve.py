@@ -7,6 +7,7 @@ import typer
 
 from acird.storage.catalog.job_kinds import QueueName
 from acird_services.cli.context import directory
+from acird_services.cli.gateways import further_gateways
 from acird_services.cli.supervisor import Supervisor
 from acird_services.gateway.service import listen, run_gateway
 
@@ -22,5 +23,8 @@ def serve(
         # Uvicorn raises the signal again once it has drained, which must not skip the workers' stop.
         for each in (signal.SIGTERM, signal.SIGINT):
             signal.signal(each, lambda *_: None)
-        with Supervisor(system, QueueName, stay_ready=True):
+        with (
+            Supervisor(system, QueueName, stay_ready=True),
+            further_gateways(system.settings, listener),
+        ):
             run_gateway(system, listener)

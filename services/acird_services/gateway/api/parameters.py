@@ -12,6 +12,10 @@ LARGEST_ID = 2**53
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 Limit = Annotated[int, Query(ge=0, le=1_000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
+Siblings = Annotated[
+    int,
+    Query(ge=0, le=100_000, description="How many top classes, and children of `within`, to list"),
+]
 DryRun = Annotated[bool, Query(description="Say what would change, and change nothing")]
 
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from acird.errors import InputError
 from acird.formats.records import Page, Record
 from acird.method.filing.suggestions import SUGGESTIONS
+from acird.method.search.results import Sort
 from acird.runtime.system import System
 from acird.stages.curate import advice, pages
 from acird.stages.curate.advice import Action
@@ -41,13 +42,16 @@ class ReaderTools:
         query: Annotated[str, Field(description="Words in any language, and filters")],
         limit: Limit = 10,
         offset: Offset = 0,
+        sort: Annotated[Sort, Field(description="`saved` lists the newest first")] = Sort.RELEVANCE,
     ) -> Answer:
         """Search the directory's pages. Gives the best, each with a snippet and its classes.
 
         A query may hold "phrases", AND, OR, -word, prefix*, class:Food/Tea, site:example.org,
         tag:name, type:pdf, after:2024-01-31 and is:unfiled. Use read_page for a page's whole text.
         """
-        return answers.of_search(search_pages(self._system, query, limit=limit, offset=offset))
+        return answers.of_search(
+            search_pages(self._system, query, limit=limit, offset=offset, sort=sort)
+        )
 
     def read_page(
         self,

@@ -2,11 +2,12 @@
 
 from fastapi import APIRouter, Request, Response
 
+from acird.method.search.results import Sort
 from acird.stages.operate import monitor
 from acird.stages.retrieve import lattice, search
 from acird_services.gateway.access import Anyone, OpenSystem
-from acird_services.gateway.api.parameters import Offset
-from acird_services.gateway.web.responses import go_to, render
+from acird_services.gateway.api.parameters import Offset, Siblings
+from acird_services.gateway.web.responses import render
 
 router = APIRouter()
 _PER_PAGE = 10
@@ -28,13 +29,29 @@ def search_page(
     q: str = "",
     within: int | None = None,
     offset: Offset = 0,
+    sort: Sort = Sort.RELEVANCE,
+    siblings: Siblings = 0,
 ) -> Response:
-    if not q.strip():
-        return go_to("/")
     within = within and lattice.surviving_class(system.catalog, within)
     with search.counting(system.search_counts, q, offset):
-        result = search.search_pages(system, q, limit=_PER_PAGE, offset=offset, within=within)
-    narrowed = lattice.class_detail(system.catalog, within, 0) if within else None
+        result = search.search_pages(
+            system,
+            q,
+            limit=_PER_PAGE,
+            offset=offset,
+            within=within or None,
+            sort=sort,
+            siblings=siblings or search.SIBLINGS,
+        )
     return render(
-        request, "search", q=q, result=result, narrowed=narrowed, offset=offset, step=_PER_PAGE
+        request,
+        "search",
+        q=q,
+        result=result,
+        narrowed=lattice.named_class(system.catalog, within) if within else None,
+        within=within,
+        offset=offset,
+        step=_PER_PAGE,
+        sort="" if sort is Sort.RELEVANCE else sort,
+        siblings=siblings,
     )

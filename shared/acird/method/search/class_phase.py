@@ -2,8 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise, product
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from heapq import nsmallest
+from itertools import pairwise
 from typing import NamedTuple
 
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -12,16 +15,59 @@ from acird.method.text.analyser import Analyser
 from acird.method.text.languages import Language
 from acird.method.text.words import term_of
 
+# A chosen bound on the classes whose pages need not have the words. Pinned ones come on top of it.
+_WIDENING_CLASSES = 3
 
-class ClassMatch(NamedTuple):
-    """A class that has some of the query's `terms` as keywords.
 
-    `score` is 1 when every term of the query is a keyword of the class with grade 1.
-    """
+class AdvisedKeyword(NamedTuple):
+    """A pin or a ban. It holds for any query that has all its terms."""
 
     class_id: int
-    score: float
-    terms: Sequence[str]
+    terms: frozenset[str]
+    pinned: bool
+
+
+@dataclass(frozen=True)
+class ClassMatches:
+    """The classes that have the query's terms as keywords.
+
+    `grades` has each term's grade in each class, and `shares` each term's part of the query.
+    """
+
+    grades: Mapping[str, Mapping[int, float]] = field(default_factory=dict)
+    shares: Mapping[str, float] = field(default_factory=dict)
+    pinned: Collection[int] = ()
+    # The classes that banned a word of the query, and those under them.
+    banned: frozenset[int] = frozenset()
+    # The classes that have done so themselves.
+    banning: Collection[int] = ()
+
+    def scores(self, class_ids: Collection[int]) -> dict[int, float]:
+        """A class scores 1 when every term of the query is a keyword of it with grade 1."""
+        scores: dict[int, float] = {}
+        for term, grades in self.grades.items():
+            share = self.shares[term]
+            for class_id in grades.keys() & class_ids:
+                scores[class_id] = scores.get(class_id, 0) + share * grades[class_id]
+        return scores
+
+    def best(self, count: int, among: Iterable[int] | None = None) -> list[int]:
+        matched = set().union(*self.grades.values()) if among is None else set(among)
+        scores = self.scores(matched)
+        return nsmallest(count, scores, key=lambda each: (-scores[each], each))
+
+    def widening(self, taxonomy: Taxonomy) -> frozenset[int]:
+        """The classes whose pages are found without the words: all under the most specific ones
+        that have every term as a keyword."""
+        first, *others = sorted(self.grades.values(), key=len) or [{}]
+        whole = set(first).intersection(*others)
+        if not whole:
+            return frozenset()
+        # A class that bans a word still stands in for its ancestors, or the ban would widen the search.
+        parents = {up for each in whole.union(self.banning) for up in taxonomy[each].parents}
+        mined = whole.difference(self.pinned, taxonomy.covering(parents))
+        chosen = [*self.best(_WIDENING_CLASSES, mined), *whole.intersection(self.pinned)]
+        return frozenset().union(*map(taxonomy.subtree, chosen)) - self.banned
 
 
 def keyword_keys(terms: Sequence[str]) -> list[str]:
@@ -43,6 +89,11 @@ def keyword_postings(
     return [found, {own: found[key] for own, key in pairs if key != own and key in found}]
 
 
+def telling_terms(text: str, analyser: Analyser, language: Language) -> frozenset[str]:
+    words = analyser.words(text)
+    return frozenset(language.term(word) for word in words if not language.is_stop_word(word))
+
+
 def name_postings(taxonomy: Taxonomy, analyser: Analyser, language: Language) -> Postings:
     """Make keywords of each class's names, which hold with or without a model."""
     postings: dict[str, dict[int, float]] = defaultdict(dict)
@@ -50,7 +101,7 @@ def name_postings(taxonomy: Taxonomy, analyser: Analyser, language: Language) ->
         if not taxonomy.is_learned(each.id):
             continue
         for name in each.names:
-            terms = {language.term(w) for w in analyser.words(name) if not language.is_stop_word(w)}
+            terms = telling_terms(name, analyser, language)
             for term in terms:
                 # A one-word name has grade 1; the words of a long one are barely keywords.
                 grade = 0.5 + 0.5 / len(terms)
@@ -59,30 +110,53 @@ def name_postings(taxonomy: Taxonomy, analyser: Analyser, language: Language) ->
 
 
 def match_classes(
-    terms: Sequence[str], sources: Sequence[Postings], taxonomy: Taxonomy
-) -> list[ClassMatch]:
-    """Score the classes by the query's terms, best first.
-
-    A term that is a keyword of few classes counts for more.
-    """
+    terms: Sequence[str],
+    sources: Sequence[Postings],
+    taxonomy: Taxonomy,
+    advice: Sequence[AdvisedKeyword] = (),
+) -> ClassMatches:
+    """Grade the classes by the query's terms. A term that is a keyword of few counts for more."""
     grades: dict[str, dict[int, float]] = {term: {} for term in terms}
     for key in keyword_keys(terms):
-        for postings, term in product(sources, key.split(" ")):
-            best = grades[term]
-            for class_id, grade in postings.get(key, {}).items():
-                if grade > best.get(class_id, 0) and taxonomy.is_learned(class_id):
-                    best[class_id] = grade
+        for found in (postings[key] for postings in sources if key in postings):
+            for term in key.split(" "):
+                _keep_higher(grades[term], found)
+    for own in grades.values():
+        for class_id in set(own).difference(_learned_ids(taxonomy)):
+            del own[class_id]
+
+    heeded = [each for each in advice if each.terms <= grades.keys()]
+    pins = [each for each in heeded if each.pinned]
+    for pin in pins:
+        for term in pin.terms:
+            grades[term][pin.class_id] = 1.0
+    pinned = {pin.class_id for pin in pins}
+    banning = {each.class_id for each in heeded if not each.pinned}
+    banned = _under_bans(banning, pinned, taxonomy)
+
     rarities = {
-        term: math.log(1 + len(taxonomy) / max(1, len(found))) for term, found in grades.items()
+        term: math.log(1 + len(taxonomy) / max(1, len(own))) for term, own in grades.items()
     }
-    total_rarity = sum(rarities.values())
-    scores: dict[int, float] = defaultdict(float)
-    matched: dict[int, list[str]] = defaultdict(list)
-    for term, found in grades.items():
-        share = rarities[term] / total_rarity if found else 0
-        for class_id, grade in found.items():
-            scores[class_id] += grade * share
-            matched[class_id].append(term)
-    # The inner sort breaks ties by id.
-    best_first = sorted(sorted(scores), key=scores.__getitem__, reverse=True)
-    return [ClassMatch(each, scores[each], matched[each]) for each in best_first]
+    total = sum(rarities.values()) or 1
+    shares = {term: rarity / total for term, rarity in rarities.items()}
+    return ClassMatches(grades, shares, pinned, banned, banning)
+
+
+@lru_cache(maxsize=1)
+def _learned_ids(taxonomy: Taxonomy) -> set[int]:
+    return {each.id for each in taxonomy if taxonomy.is_learned(each.id)}
+
+
+def _keep_higher(best: dict[int, float], found: Mapping[int, float]) -> None:
+    higher = {each: best[each] for each in best.keys() & found.keys() if best[each] > found[each]}
+    best.update(found)
+    best.update(higher)
+
+
+def _under_bans(banning: set[int], pinned: set[int], taxonomy: Taxonomy) -> frozenset[int]:
+    """A pin on a class, or above it but below the ban, outranks the ban."""
+    banned: set[int] = set()
+    for class_id in banning:
+        under = taxonomy.subtree(class_id)
+        banned |= under.difference(*map(taxonomy.subtree, pinned & under))
+    return frozenset(banned)

@@ -1,33 +1,65 @@
-"""Complete a query from keywords and class names."""
+"""Complete a query from keywords, class names and the pages' words."""
 
-from bisect import bisect_left
-from collections.abc import Mapping
-from itertools import islice, takewhile
+import re
+from dataclasses import dataclass
 
-from acird.method.text.words import fold_spelling
+from acird.method.search.vocabulary import Vocabulary
+from acird.method.text.chinese import in_script_of
 
-_MOST_CONSIDERED = 5_000
+# Keywords have up to this many words.
+_MOST_WORDS = 4
+# What may stand before a word: a bracket, a minus, a field, and a quotation mark.
+_OPENING = re.compile(r"\(*-?(?:title:)?[\"“「]?", re.IGNORECASE)
+_CLASS_FILTER = re.compile(r"(.*?(?<![^\s(-])class:)(?:[\"“]([^\"”]*)|([^\s\"“]*))", re.IGNORECASE)
+_CLOSING = {'"': '"', "“": "”", "「": "」"}
 
 
+@dataclass(frozen=True)
 class Completer:
-    def __init__(self, weights: Mapping[str, float]) -> None:
-        merged: dict[str, tuple[float, str]] = {}
-        for text, weight in sorted(weights.items(), key=lambda item: item[1]):
-            key = fold_spelling(text)
-            merged[key] = (merged.get(key, (0.0, ""))[0] + weight, text)
-        self._entries = sorted((key, weight, text) for key, (weight, text) in merged.items())
+    """`classes` holds their names and their paths."""
+
+    keywords: Vocabulary
+    classes: Vocabulary
+    words: Vocabulary
 
     def complete(self, typed: str, limit: int) -> list[str]:
         """Complete as much of the end of what was typed as possible."""
+        if named := _CLASS_FILTER.fullmatch(typed):
+            found = self.classes.starting_with(named[2] or named[3] or "", limit)
+            return [named[1] + _as_one_value(each) for each in found]
         words = typed.split()
-        completions: list[str] = []
-        for kept in range(max(0, len(words) - 4), len(words)):
-            endings = self._starting_with(fold_spelling(" ".join(words[kept:])))
-            completions += [" ".join([*words[:kept], ending]) for ending in endings[:limit]]
-        return list(dict.fromkeys(completions))[:limit]
+        last_few = range(max(0, len(words) - _MOST_WORDS), len(words))
+        tries = [(self.keywords, kept) for kept in last_few]
+        tries += [(self.words, kept) for kept in last_few[-1:]]
+        completions: dict[str, str] = {}
+        for vocabulary, kept in tries:
+            for each in _completions(vocabulary, words[:kept], " ".join(words[kept:]), limit):
+                completions.setdefault(each.casefold(), each)
+        return list(completions.values())[:limit]
 
-    def _starting_with(self, prefix: str) -> list[str]:
-        first = bisect_left(self._entries, (prefix,))
-        following = islice(self._entries, first, first + _MOST_CONSIDERED)
-        found = takewhile(lambda entry: entry[0].startswith(prefix), following)
-        return [text for _, _, text in sorted(found, key=lambda entry: -entry[1])]
+
+def _completions(vocabulary: Vocabulary, before: list[str], end: str, limit: int) -> list[str]:
+    opening = found[0] if (found := _OPENING.match(end)) else ""
+    start = end.removeprefix(opening)
+    completions = []
+    for word in vocabulary.starting_with(start, limit) if start else ():
+        text = in_script_of(start, word)
+        if " " in text and opening.endswith(("-", ":")):
+            text = _as_one_value(text)
+        completions.append(_closed(" ".join([*before, opening + text])))
+    return completions
+
+
+def _closed(query: str) -> str:
+    for opening, closing in _CLOSING.items():
+        is_open = (
+            query.count('"') % 2
+            if opening == closing
+            else query.count(opening) > query.count(closing)
+        )
+        query += closing if is_open else ""
+    return query
+
+
+def _as_one_value(text: str) -> str:
+    return f'"{text}"' if re.search(r"[\s()]", text) else text

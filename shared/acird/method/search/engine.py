@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
+# Raise this when pages are to be indexed otherwise: every index is then made again.
+INDEX_FORMAT = 2
 # Page ids are never used again, so nothing may follow a page's deletion.
 LAST_REVISION = 2**53
-# Weighted text is repeated in the index, so counts must saturate later than the usual 1.2.
-BM25_K1 = 2.0
-HINT_WEIGHT = 0.3
-# A rare language's tokens are rare, and at full weight would lift its few pages above all others.
-FAINT_WEIGHT = 0.05
+# The most buckets that the engines count by default.
+MOST_PLACEMENTS = 65_000
 
 
 @dataclass(frozen=True)
@@ -23,37 +22,59 @@ class IndexedPage:
     revision: int
     text: str | None
     title: str = ""
-    # Hosts parted by spaces: the page's, and its duplicates'.
-    sites: str = ""
-    language: str = ""
+    # What the filters find it by, such as `site:example.org`.
+    marks: tuple[str, ...] = ()
+    saved: int = 0
     classes: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """Tokens side by side; most phrases are one token."""
+    """Tokens side by side; most phrases are one token. Up to `gaps` others may stand among them."""
 
     tokens: tuple[str, ...]
     in_title: bool = False
+    gaps: int = 0
 
 
 @dataclass(frozen=True)
-class OnSite:
-    """The host, or any host under it."""
+class Prefix:
+    """Any common term that starts with these letters or digits."""
 
-    site: str
+    start: str
+    in_title: bool = False
+
+    @property
+    def pattern(self) -> str:
+        # Only a language's own tokens hold this sign.
+        return self.start + "[^#]*"
 
 
 @dataclass(frozen=True)
-class InLanguage:
-    """The language, or any variety of it: `zh` takes in `zh-hant`."""
+class Near:
+    """Any token that is at most one edit away from this one."""
 
-    language: str
+    token: str
+
+
+@dataclass(frozen=True)
+class Marked:
+    mark: str
+
+
+@dataclass(frozen=True)
+class SavedSince:
+    seconds: int
 
 
 @dataclass(frozen=True)
 class InClasses:
     class_ids: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Among:
+    page_ids: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -71,37 +92,48 @@ class Not:
     part: "Condition"
 
 
-Condition: TypeAlias = Phrase | OnSite | InLanguage | InClasses | AllOf | AnyOf | Not
+Condition: TypeAlias = (
+    Phrase | Prefix | Near | Marked | SavedSince | InClasses | Among | AllOf | AnyOf | Not
+)
+# A phrase adds its BM25 score times its weight. Any other condition adds its weight, where it holds.
+Weights: TypeAlias = Mapping[Condition, float]
 # For each term, the grade that it has in each class.
 Postings: TypeAlias = Mapping[str, Mapping[int, float]]
+# How many pages have each set of classes.
+Placements: TypeAlias = Mapping[tuple[int, ...], int]
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """A word counts each time that it is listed. `hints` only rank, and count for less.
+class Search:
+    """Asks for the best `depth` pages that meet a condition. With no `weights`, for the newest.
 
-    `faint` are the words as read in unlikely languages, and count for little.
+    Pages with equal scores keep one order until the next write. If no page is listed, the search
+    `instead` is made too.
     """
 
-    words: Sequence[Phrase] = ()
-    hints: Sequence[Phrase] = ()
-    faint: Sequence[Phrase] = ()
+    condition: Condition
+    weights: Weights = field(default_factory=dict)
+    depth: int = 0
+    is_counted: bool = False
+    instead: "Search | None" = None
 
-    def finds_exactly(self, condition: Condition) -> bool:
-        return isinstance(condition, AnyOf) and set(condition.parts) == set(self.words)
+    def finders(self) -> Sequence[Condition]:
+        """The condition's parts, if any one finds a page and all score. They need one reading only."""
+        parts = self.condition.parts if isinstance(self.condition, AnyOf) else ()
+        return parts if all(map(self.weights.__contains__, parts)) else ()
 
 
-@dataclass(frozen=True)
-class Matches:
-    """The best pages with their scores; and, over all matches, a count for each set of classes."""
+class Matches(NamedTuple):
+    """The listed pages with their scores; and, if it was counted, the placements of all matches."""
 
     hits: list[tuple[int, float]]
-    placements: dict[tuple[int, ...], int]
+    placements: Placements
+    instead: "Matches | None" = None
 
 
 class Index(Protocol):
     name: str
-    # Whether another directory may be using it too.
+    # Whether it is on a server, where another directory may be using it too.
     is_shared: bool
 
     def owner(self) -> str | None:
@@ -113,34 +145,35 @@ class Index(Protocol):
     def drop(self) -> None:
         """Delete the index. Until it is created again, searches and writes find it down."""
 
-    def scrub(self) -> None:
-        """Leave no trace of removed pages on disk, as far as the engine can be made to."""
-
     def put(self, documents: Sequence[IndexedPage]) -> None:
         """Write documents, except over a later revision. They are searchable on return."""
 
-    def search(
-        self, condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None = None
-    ) -> Matches:
-        """Pages that meet `condition`, by their BM25 score for `ranked_by` and then by id.
-
-        After them come the other pages that meet `beyond`, with a score of 0. It names classes,
-        and no filter that `condition` lacks.
-        """
+    def search(self, *searches: Search) -> list[Matches]:
+        """Answer each search, all in one request."""
 
     def rebuild(
         self, owner: str
     ) -> AbstractContextManager[Callable[[Sequence[IndexedPage]], None]]:
-        """Replace all pages with those written inside the block, while searches and puts go on."""
+        """Replace all pages with those written inside the block, while searches and puts go on.
+
+        Afterwards no trace is left on disk of the pages that had been removed before.
+        """
 
     def put_keywords(self, model: int, kind: str, postings: Postings) -> None: ...
 
-    def match_keywords(self, model: int, kind: str, terms: Collection[str]) -> Postings: ...
+    def get_keywords(
+        self, model: int, kind: str, terms: Collection[str] | None = None
+    ) -> dict[str, str]:
+        """Each term's grades as `encode_grades` wrote them; without `terms`, of all terms."""
 
     def keep_keywords(self, models: Collection[int]) -> None:
         """Drop the keywords of all other models."""
 
     def close(self) -> None: ...
+
+
+def field_of(part: Phrase | Prefix) -> str:
+    return "title" if part.in_title else "text"
 
 
 def encode_placement(classes: Collection[int]) -> str:
@@ -150,3 +183,14 @@ def encode_placement(classes: Collection[int]) -> str:
 @lru_cache(maxsize=100_000)
 def decode_placement(encoded: str) -> tuple[int, ...]:
     return tuple(map(int, encoded.split()))
+
+
+def encode_grades(grades: Mapping[int, float]) -> str:
+    """As text, a whole model's keywords take a tenth of the memory."""
+    return " ".join(f"{class_id} {grade:g}" for class_id, grade in grades.items())
+
+
+@lru_cache(maxsize=10_000)
+def decode_grades(encoded: str) -> Mapping[int, float]:
+    parts = encoded.split()
+    return dict(zip(map(int, parts[::2]), map(float, parts[1::2]), strict=True))

@@ -1,13 +1,28 @@
 """Find and rank pages for a query, in each of the three modes."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import reduce
+
+import numpy as np
 
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.method.search.class_phase import ClassMatch
-from acird.method.search.engine import AllOf, AnyOf, Condition, InClasses, Index
+from acird.method.search.class_phase import ClassMatches
+from acird.method.search.engine import (
+    AllOf,
+    AnyOf,
+    Condition,
+    InClasses,
+    Matches,
+    Not,
+    Placements,
+    Search,
+)
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.page_phase import (
+    EXACT_RAISE,
     POOL,
     Candidate,
     lower_by_side_text,
@@ -17,87 +32,141 @@ from acird.method.search.page_phase import (
     raise_by_votes,
 )
 from acird.method.search.query import Query
-from acird.method.search.results import Mode
+from acird.method.search.results import Mode, Sort
+from acird.method.search.tree import class_counts
 from acird.method.text.words import term_of
 
-# Chosen bounds: the classes that `paper` searches in, and those whose pages need not have the words.
+# As printed, `paper` searches in this many classes.
 _PAPER_CLASSES = 10
-_WIDENING_CLASSES = 3
+# The engine adds this for a page that holds the query as typed. No BM25 score comes near it.
+_EXACT_BONUS = 10_000
+
+
+class Way(Enum):
+    """How a page was found. No page is found in two ways."""
+
+    WORDS = auto()
+    MEANING = auto()
+    CLASS = auto()
 
 
 @dataclass(frozen=True)
 class Found:
-    """The ranked pages, and how many of all matches each set of classes holds.
+    """The ranked pages, whose first `POOL` are the same however deep the search went.
 
-    The first `POOL` of `ranked` are the same however deep the search went.
+    `totals` and `unfiled` are of the narrowed search; `counts`, by class id, of the whole.
     """
 
     ranked: list[Candidate]
-    placements: Mapping[tuple[int, ...], int]
+    totals: Mapping[Way, int]
+    unfiled: int
+    counts: Sequence[int]
 
 
 @dataclass(frozen=True)
 class Finder:
-    """Asks the index for pages, and ranks them.
+    """Says what to ask the index for the best `depth` pages, and ranks what it answers.
 
-    `describe` fills in candidates from the catalog, and drops those deleted since. `cosines`
+    `describe` fills in the engine's hits from the catalog, and drops those deleted since. `cosines`
     compares pages' embeddings with the query's, where there are any.
     """
 
-    index: Index
+    query: Query
+    classes: ClassMatches
+    mode: Mode
+    sort: Sort
+    within: int | None
+    depth: int
     taxonomy: Taxonomy
     lexicon: Lexicon
-    describe: Callable[[list[Candidate]], list[Candidate]]
+    describe: Callable[[Sequence[tuple[int, float]]], list[Candidate]]
     cosines: Callable[[list[int]], Mapping[int, float]]
 
-    def find(self, query: Query, classes: Sequence[ClassMatch], mode: Mode, depth: int) -> Found:
-        """Find the best `depth` pages, given the `classes` that the query matched."""
-        depth = max(depth, POOL)
-        condition = self._in_best_classes(query, classes) if mode is Mode.PAPER else query.condition
-        wider = self._by_class_alone(query, classes) if mode is Mode.BLENDED else None
-        matches = self.index.search(condition, query.ranked_by, depth, wider)
-        best = max((score for _, score in matches.hits), default=0) or 1
-        hits = [
-            Candidate(page_id, score / best, found_by_class=bool(wider) and not score)
-            for page_id, score in matches.hits
-        ]
-        ranked = self.describe(hits)
-        pool = [page for page in ranked[:POOL] if not page.found_by_class]
-        if mode is Mode.BLENDED:
+    def searches(self) -> dict[Way, list[Search]]:
+        """For each way, the search that lists pages; when narrowed, also the one that counts them."""
+        query, depth = self.query, max(self.depth, POOL)
+        condition = self._in_best_classes() if self.mode is Mode.PAPER else query.condition
+        weights = dict(query.weights) if self.sort is Sort.RELEVANCE else {}
+        if weights and query.exact and self.mode is Mode.BLENDED:
+            weights[AllOf((query.exact,))] = _EXACT_BONUS
+        ways = {Way.WORDS: Search(condition, weights, depth, is_counted=True)}
+        may_widen = self.mode is Mode.BLENDED and not query.is_strict
+        if may_widen and (class_ids := self.classes.widening(self.taxonomy)):
+            others = AllOf((InClasses(class_ids), Not(query.loose), *query.filters))
+            ways[Way.CLASS] = Search(others, depth=depth, is_counted=True)
+        return {way: self._narrowed(search) for way, search in ways.items()}
+
+    def rank(self, answers: Mapping[Way, Sequence[Matches]]) -> Found:
+        """`answers` are the index's, to `searches`."""
+        hits = answers[Way.WORDS][0].hits
+        pool, rest = self.describe(hits[:POOL]), self.describe(hits[POOL:])
+        if self.sort is Sort.RELEVANCE and self.query.weights:
+            self._score_texts(pool, rest)
+            self._reorder(pool)
+        ranked = pool + rest
+        if Way.CLASS in answers and (room := max(self.depth, POOL) - len(hits)):
+            for page in self.describe(answers[Way.CLASS][0].hits[:room]):
+                page.found_by_class = True
+                ranked.append(page)
+        return self._counted(ranked, {way: own[-1].placements for way, own in answers.items()})
+
+    def _narrowed(self, search: Search) -> list[Search]:
+        """The whole search is still counted, so that each count in the tree is what its link gives."""
+        if self.within is None:
+            return [search]
+        narrow = AllOf((search.condition, self._under([self.within])))
+        listing = replace(search, condition=narrow, is_counted=False)
+        return [listing, Search(search.condition, is_counted=True)]
+
+    def _score_texts(self, pool: list[Candidate], rest: list[Candidate]) -> None:
+        """Turn the engine's scores into shares of the best, and put the pool in their order."""
+        query = self.query
+        for page in pool + rest if query.exact else ():
+            if page.text >= _EXACT_BONUS:
+                page.text, page.exact = page.text - _EXACT_BONUS, EXACT_RAISE
+        if self.mode is Mode.BLENDED:
             token_of = query.languages.likeliest.token
             lower_by_side_text(pool, [{term_of(word), token_of(word)} for word in query.words])
+        best = max([page.text for page in pool], default=0) or 1
+        for page in pool + rest:
+            page.text /= best
+        pool.sort(key=lambda page: (-page.exact - page.text, page.id))
+
+    def _reorder(self, pool: list[Candidate]) -> None:
+        mode = self.mode
         if mode is not Mode.FLAT:
-            raise_by_keywords(pool, classes, self.taxonomy)
-        if mode is Mode.BLENDED and query.ranked_by.words:
+            raise_by_keywords(pool, self.classes, self.taxonomy)
+        if mode is Mode.BLENDED:
             raise_by_votes(pool, self.taxonomy)
             raise_by_feedback(pool, self.lexicon)
             raise_by_meaning(pool, self.cosines([page.id for page in pool]))
-        ranked[: len(pool)] = sorted(pool, key=lambda page: -page.score)
-        return Found(ranked, matches.placements)
+        pool.sort(key=lambda page: -page.score)
 
-    def _by_class_alone(self, query: Query, classes: Sequence[ClassMatch]) -> Condition | None:
-        """The pages of the most specific classes that have every term as a keyword."""
-        term_count = len(query.terms)
-        whole = [match.class_id for match in classes if len(match.terms) == term_count]
-        above = self.taxonomy.covering(up for each in whole for up in self.taxonomy[each].parents)
-        specific = [each for each in whole if each not in above][:_WIDENING_CLASSES]
-        if query.is_strict or not specific:
-            return None
-        return AllOf((self._under(specific), *query.filters))
+    def _counted(self, ranked: list[Candidate], placements: Mapping[Way, Placements]) -> Found:
+        by_way = {way: class_counts(own, self.taxonomy) for way, own in placements.items()}
+        if self.within is None:
+            totals = {way: sum(own.values()) for way, own in placements.items()}
+            unfiled = sum(own.get((), 0) for own in placements.values())
+        else:
+            totals, unfiled = {way: int(own[self.within]) for way, own in by_way.items()}, 0
+        counts = reduce(np.add, by_way.values()).tolist()
+        return Found(ranked, Counter(totals), unfiled, counts)
 
-    def _in_best_classes(self, query: Query, classes: Sequence[ClassMatch]) -> Condition:
+    def _in_best_classes(self) -> Condition:
         """The papers' condition: in each matched class, seek the terms that it did not match."""
-        best = classes[:_PAPER_CLASSES]
-        if query.is_strict or not query.terms:
-            conditions = [query.condition]
-            if query.terms:
-                conditions.append(self._under([match.class_id for match in best]))
-            return AllOf(tuple(conditions))
+        query, best = self.query, self.classes.best(_PAPER_CLASSES)
+        if not query.terms:
+            return query.condition
+        if query.is_strict:
+            return AllOf((query.condition, self._under(best)))
         each_class: list[Condition] = []
-        for match in best:
-            unmatched = (w for term, w in query.word_of_term.items() if term not in match.terms)
-            rest = tuple(query.languages.phrase([word]) for word in unmatched)
-            under = self._under([match.class_id])
+        for class_id in best:
+            rest = tuple(
+                query.languages.phrase([word])
+                for term, word in query.word_of_term.items()
+                if class_id not in self.classes.grades[term]
+            )
+            under = self._under([class_id])
             each_class.append(AllOf((under, AnyOf(rest))) if rest else under)
         return AllOf((AnyOf(tuple(each_class)), *query.filters))
 

@@ -10,13 +10,14 @@ from itertools import chain, groupby
 from operator import attrgetter
 from typing import Self
 
+from acird.method.search.vocabulary import Vocabulary
 from acird.method.text.analyser import Run
 from acird.method.text.languages import COMMON, Language, get_language, is_language_token
-from acird.method.text.words import BREAKS, fold_spelling, term_of
+from acird.method.text.words import BREAKS, term_of
 
 _MOST_TERMS = 200_000
 _REMEMBERED_TERMS = 50_000
-_SHORTEST_CORRECTED = 4
+_MOST_INFLECTIONS = 50_000
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,14 @@ class Lexicon:
     """How many pages have each common term, and each language's own tokens.
 
     `spellings` has each common term's commonest spelling, where that differs from the term.
+    `inflections` has how many pages have each of the other spellings.
     """
 
     page_count: int = 0
     pages_with: dict[str, int] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)
     language_pages: dict[str, int] = field(default_factory=dict)
+    inflections: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, pages: Iterable[Sequence[Run]], languages: Iterable[str] = ()) -> Self:
@@ -58,7 +61,15 @@ class Lexicon:
         spellings = {
             term: word for term, word in commonest.items() if term in kept and word != term
         }
-        return cls(page_count, kept, spellings, dict(language_pages))
+        others = Counter(
+            {
+                word.lower(): word_counts[word]
+                for word in rarest_first
+                if term_of(word) in kept and word.lower() != commonest[term_of(word)]
+            }
+        )
+        inflections = dict(others.most_common(_MOST_INFLECTIONS))
+        return cls(page_count, kept, spellings, dict(language_pages), inflections)
 
     @classmethod
     def decode(cls, encoded: str) -> Self:
@@ -66,7 +77,7 @@ class Lexicon:
 
     def encode(self) -> str:
         parts = [self.page_count, self.pages_with, self.spellings, self.language_pages]
-        return json.dumps(parts, ensure_ascii=False)
+        return json.dumps([*parts, self.inflections], ensure_ascii=False)
 
     def pages_in(self, language: Language) -> int:
         if language is COMMON:
@@ -81,25 +92,11 @@ class Lexicon:
     def _rarity(self, term: str) -> float:
         return math.log(1 + (self.page_count + 1) / (self.pages_with.get(term, 0) + 1))
 
-    def correct(self, word: str) -> str | None:
-        """The commonest of the known words nearest to an unknown one."""
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        if len(word) < _SHORTEST_CORRECTED or not word.isalpha():
-            return None
-        most_edits = 1 if len(word) < 7 else 2
-        near = process.extract(
-            fold_spelling(word), self._folded, scorer=OSA.distance, score_cutoff=most_edits, limit=1
-        )
-        return self._words[near[0][2]] if near else None
-
     @cached_property
-    def _words(self) -> list[str]:
-        """Commonest first, which is how ties are broken."""
-        terms = (term for term in self.pages_with if not is_language_token(term))
-        return [self.spellings.get(term, term) for term in terms]
-
-    @cached_property
-    def _folded(self) -> list[str]:
-        return list(map(fold_spelling, self._words))
+    def vocabulary(self) -> Vocabulary:
+        counts = {
+            self.spellings.get(term, term): count
+            for term, count in self.pages_with.items()
+            if not is_language_token(term)
+        }
+        return Vocabulary(counts | self.inflections)

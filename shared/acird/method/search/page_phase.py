@@ -4,11 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import mul
+from functools import cache
 from statistics import median
 
+import numpy as np
+
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.method.search.class_phase import ClassMatch
+from acird.method.search.class_phase import ClassMatches
 from acird.method.search.lexicon import Lexicon
 from acird.method.text.signature import decode_side_terms, decode_signature
 
@@ -16,6 +18,8 @@ from acird.method.text.signature import decode_side_terms, decode_signature
 POOL = 100
 # What a word counts for on a page that has it only in menus or footers. Not tuned.
 _SIDE_TEXT_WEIGHT = 0.25
+# More than all the other parts of a score can add up to.
+EXACT_RAISE = 10.0
 
 # The rest were tuned on the odd-numbered queries of the search collections in docs/benchmarks.md.
 # Only CACM has classes, so those for keywords and votes rest on its 26 queries.
@@ -24,14 +28,19 @@ _VOTERS = 10
 _VOTE_WEIGHT = 0.4
 # A voter's say falls off with this power of its score.
 _SHARPNESS = 3
-_FEEDBACK_WEIGHT = 0.8
+_FEEDBACK_WEIGHT = 3.0
 _FEEDBACK_PAGES = 25
 # Keeps a page with only faint likenesses from gaining as much as one with strong ones.
-_WEAK_TIES = 0.3
+_WEAK_TIES = 1.0
+# Each page is also tied to itself, so that the one right answer does not lose to a crowd of alike ones.
+_OWN_TIE = 0.5
 _MEANING_WEIGHT = 1.5
 
+# There are few levels, and looking one up is quicker than reading it.
+_level_of = cache(int)
 
-@dataclass
+
+@dataclass(slots=True)
 class Candidate:
     """A page that was found, with the parts of its score.
 
@@ -48,44 +57,43 @@ class Candidate:
     votes: float = 0.0
     feedback: float = 0.0
     meaning: float = 0.0
+    exact: float = 0.0
     found_by_class: bool = False
+    found_by_meaning: bool = False
 
     @property
     def score(self) -> float:
-        return self.text + self.keywords + self.votes + self.feedback + self.meaning
+        return self.text + self.keywords + self.votes + self.feedback + self.meaning + self.exact
 
 
 def lower_by_side_text(pool: list[Candidate], words: Sequence[Collection[str]]) -> None:
     """Lower each page by the share of the query's `words` that it has only in side text.
 
-    Each word is given as the tokens that it may have. The pool is put in its new order.
+    Each word is given as the tokens that it may have.
     """
     for page in pool:
-        if words and (side_terms := decode_side_terms(page.signature)):
+        if words and "\n" in page.signature:
+            side_terms = decode_side_terms(page.signature)
             share = sum(not side_terms.isdisjoint(tokens) for tokens in words) / len(words)
             page.text *= 1 - (1 - _SIDE_TEXT_WEIGHT) * share
-    pool.sort(key=lambda page: -page.text)
-    best = max((page.text for page in pool), default=0) or 1
-    for page in pool:
-        page.text /= best
 
 
-def raise_by_keywords(
-    pool: Sequence[Candidate], matches: Sequence[ClassMatch], taxonomy: Taxonomy
-) -> None:
+def raise_by_keywords(pool: Sequence[Candidate], matches: ClassMatches, taxonomy: Taxonomy) -> None:
     """Raise each page by how well the query matches the keywords of its classes."""
-    if not matches:
-        return
-    scores = {match.class_id: match.score for match in matches}
+    class_ids = set().union(*[page.soft_labels for page in pool]) - matches.banned
+    scores = matches.scores(taxonomy.covering(class_ids))
+    matched = set(scores)
     # A class matches as well as the best of itself and its ancestors.
-    inherited: dict[int, float] = {}
+    inherited = {
+        class_id: max(map(scores.__getitem__, above))
+        for class_id in class_ids
+        if (above := matched & taxonomy.lineage(class_id))
+    }
     for page in pool:
         best = 0.0
         for class_id, weight in page.soft_labels.items():
-            if class_id not in inherited:
-                lineage = taxonomy.lineage(class_id)
-                inherited[class_id] = max((scores.get(up, 0) for up in lineage), default=0)
-            best = max(best, weight * inherited[class_id])
+            if class_id in inherited and weight * inherited[class_id] > best:
+                best = weight * inherited[class_id]
         page.keywords = _KEYWORD_WEIGHT * best * page.text
 
 
@@ -95,13 +103,13 @@ def raise_by_votes(pool: Sequence[Candidate], taxonomy: Taxonomy) -> None:
     votes: dict[int, float] = defaultdict(float)
     for page in pool[:_VOTERS]:
         for class_id, weight in page.soft_labels.items():
-            votes[class_id] += shares[page.id] * weight
+            if taxonomy.is_learned(class_id):
+                votes[class_id] += shares[page.id] * weight
     for page in pool:
-        own_share = shares.get(page.id, 0)
         best = 0.0
         for class_id, weight in page.soft_labels.items():
-            if taxonomy.is_learned(class_id):
-                from_others = votes.get(class_id, 0) - own_share * weight
+            if class_id in votes:
+                from_others = votes[class_id] - shares.get(page.id, 0) * weight
                 best = max(best, weight * from_others)
         page.votes = _VOTE_WEIGHT * math.sqrt(best) * page.text
 
@@ -109,12 +117,15 @@ def raise_by_votes(pool: Sequence[Candidate], taxonomy: Taxonomy) -> None:
 def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
     """Raise each of the best pages by the scores of the others that resemble it."""
     best = pool[:_FEEDBACK_PAGES]
-    cosines = _cosines([page_vector(page.signature, lexicon) for page in best])
-    strengths = [page.text**2 for page in best]
-    for page, row in zip(best, cosines, strict=True):
-        ties = [cosine**2 for cosine in row]
-        pull = sum(map(mul, ties, strengths))
-        page.feedback = _FEEDBACK_WEIGHT * pull / (sum(ties) + _WEAK_TIES)
+    if len(best) < 2:
+        return
+    ties = page_cosines([page.signature for page in best], lexicon) ** 2
+    np.fill_diagonal(ties, 0)
+    strengths = np.array([page.text**2 for page in best])
+    pulls = ties @ strengths + _OWN_TIE * strengths
+    raises = _FEEDBACK_WEIGHT * pulls / (ties.sum(axis=1) + _WEAK_TIES)
+    for page, feedback in zip(best, raises.tolist(), strict=True):
+        page.feedback = feedback
 
 
 def raise_by_meaning(pool: Sequence[Candidate], cosines: Mapping[int, float]) -> None:
@@ -137,20 +148,19 @@ def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:
     return {term: weight / length for term, weight in weights.items()}
 
 
-def _cosines(vectors: Sequence[Mapping[str, float]]) -> list[list[float]]:
-    """The cosine of every two unit vectors, with 0 for a vector and itself."""
-    cosines = [[0.0] * len(vectors) for _ in vectors]
-    # Few pairs share any one term, so only the earlier holders of each are visited.
-    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    for number, vector in enumerate(vectors):
-        row = cosines[number]
-        for term, weight in vector.items():
-            for other, other_weight in holders[term]:
-                row[other] += weight * other_weight
-            holders[term].append((number, weight))
-        for other in range(number):
-            cosines[other][number] = row[other]
-    return cosines
+def page_cosines(signatures: Sequence[str], lexicon: Lexicon) -> "np.ndarray":
+    """The cosine of every two pages' `page_vector`, all worked out at once."""
+    lines = [signature.partition("\n")[0] for signature in signatures]
+    parts = " ".join(lines).split()
+    terms, levels = parts[::2], np.fromiter(map(_level_of, parts[1::2]), float)
+    rows = np.arange(len(lines)).repeat([(line.count(" ") + 1) // 2 for line in lines])
+    column_of = {term: column for column, term in enumerate(dict.fromkeys(terms))}
+    vectors = np.zeros((len(lines), len(column_of)))
+    vectors[rows, np.fromiter(map(column_of.__getitem__, terms), np.intp)] = levels
+    vectors *= np.fromiter(map(lexicon.rarity, column_of), float)
+    products = vectors @ vectors.T
+    lengths = np.sqrt(products.diagonal()).clip(min=1e-9)
+    return products / np.outer(lengths, lengths)  # type: ignore[no-any-return]
 
 
 def _shares(best: Sequence[Candidate]) -> dict[int, float]:

@@ -1,65 +1,74 @@
 """What a query asks of the index: the pages that count as found, and the tokens that rank them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from functools import cached_property
+from itertools import chain
 
-from acird.errors import InputError
 from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.search.as_typed import MOST_TYPED_WORDS, exact_match, not_meant_as_negation
+from acird.method.search.code_tokens import code_tokens, is_underscored
 from acird.method.search.engine import (
     AllOf,
     AnyOf,
     Condition,
     InClasses,
-    InLanguage,
     Not,
-    OnSite,
     Phrase,
-    Ranking,
+    Prefix,
+    Weights,
 )
+from acird.method.search.filters import read_filter
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.query_languages import QueryLanguages, guess_languages
 from acird.method.search.sought_words import SoughtWords
-from acird.method.search.syntax import Expression, Group, Negation, Text, parse_query
+from acird.method.search.syntax import Expression, Group, Negation, Text, parse_query, plain_query
 from acird.method.search.tokens import phrase_tokens
 from acird.method.search.unspaced import regional_variants, unspaced_stem
+from acird.method.search.weights import loose_finders, weigh
 from acird.method.text.analyser import WEB_PREFIX, Analyser, bare_address
 from acird.method.text.language_detection import language_code
-from acird.method.text.words import BREAKS, is_unspaced, term_of
-from acird.urls import site_of
+from acird.method.text.words import BREAKS, fold_spelling, is_unspaced, term_of
 
 # In a question, or with this many words around them, quotation marks are prose and not a demand.
 _PROSE_WORDS = 10
-_MOST_RANKED, _MOST_HINTS, _MOST_FAINT, _MOST_REPEATS = 400, 100, 100, 3
+# Engines limit a query's clauses. Past this many, a run's words are required as one phrase.
+_MOST_REQUIRED_IN_RUN = 20
+_PREFIX = re.compile(r"([^\W_]{2,64})\*")
+_NOTHING, _EVERYTHING = AnyOf(()), AllOf(())
 
 
 @dataclass
 class Query:
     """A query as the index takes it.
 
-    `words` are the telling words as typed. `filters` is what remains without the loose words.
+    A page must meet `loose`, which any one of the plain words does, and all the `filters`. `words`
+    are the telling words as typed. `spellings` and the words with these `starts` are highlighted too.
     """
 
-    condition: Condition = field(default_factory=lambda: AnyOf(()))
-    ranked_by: Ranking = field(default_factory=Ranking)
+    loose: Condition = _NOTHING
+    filters: list[Condition] = field(default_factory=list)
+    weights: Weights = field(default_factory=dict)
+    exact: Condition | None = None
     words: list[str] = field(default_factory=list)
     spellings: set[str] = field(default_factory=set)
-    filters: list[Condition] = field(default_factory=list)
+    starts: set[str] = field(default_factory=set)
     is_strict: bool = False
     languages: QueryLanguages = field(default_factory=QueryLanguages)
 
     @property
+    def condition(self) -> Condition:
+        parts = self.filters if self.loose == _EVERYTHING else [self.loose, *self.filters]
+        return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
+
+    @cached_property
     def terms(self) -> list[str]:
         return list(self.word_of_term)
 
-    @property
+    @cached_property
     def word_of_term(self) -> dict[str, str]:
         return {self.languages.likeliest.term(word): word for word in self.words}
-
-    def narrow(self, to: Condition) -> None:
-        self.filters.append(to)
-        self.condition = AllOf((self.condition, to))
 
 
 def read_query(
@@ -70,16 +79,31 @@ def read_query(
     is_sequence = isinstance(expression, Group) and not expression.operator
     parts = expression.parts if isinstance(expression, Group) and is_sequence else (expression,)
     words = [word for each in _searched_texts(expression) for word in analyser.words(each)]
+    words = [word for word in words if word not in BREAKS]
     asked = (language_code(p.text) for p in parts if isinstance(p, Text) and p.field == "lang")
-    guessed = guess_languages(
-        [word for word in words if word not in BREAKS], languages, lexicon, next(asked, None)
-    )
-    return _Reader(analyser, taxonomy, guessed).read(parts)
+    guessed = guess_languages(words, languages, lexicon, next(asked, None))
+    is_short = len(words) <= MOST_TYPED_WORDS
+    query = _Reader(analyser, taxonomy, lexicon, guessed, is_short=is_short).read(parts)
+    if not text.strip():
+        query.loose = _EVERYTHING
+    elif is_short:
+        typed = plain_query(text)
+        query.exact = exact_match(typed, analyser.words(typed))
+    return query
 
 
 class _Reader:
-    def __init__(self, analyser: Analyser, taxonomy: Taxonomy, languages: QueryLanguages) -> None:
-        self._analyser, self._taxonomy, self._languages = analyser, taxonomy, languages
+    def __init__(
+        self,
+        analyser: Analyser,
+        taxonomy: Taxonomy,
+        lexicon: Lexicon,
+        languages: QueryLanguages,
+        *,
+        is_short: bool,
+    ) -> None:
+        self._analyser, self._taxonomy, self._lexicon = analyser, taxonomy, lexicon
+        self._languages, self._is_short = languages, is_short
         self._required_words, self._loose_words = SoughtWords(languages), SoughtWords(languages)
 
     def read(self, parts: Sequence[Expression]) -> Query:
@@ -87,50 +111,44 @@ class _Reader:
         is_question = any(part.text.endswith("?") and len(part.text) > 1 for part in loose[-1:])
         if is_question or sum(len(self._words(part.text)) for part in loose) >= _PROSE_WORDS:
             loose = [part for part in parts if isinstance(part, Text) and not part.field]
-        strict = [part for part in parts if part not in loose]
+        loose_set = set(loose)
+        strict = [part for part in parts if part not in loose_set]
 
         filters = [each for part in strict if (each := self._strict(part, wanted=True))]
         self._read_loose(loose)
         required, optional = self._required_words, self._loose_words
-        finders = [*_first(optional.finders, _MOST_RANKED), *_first(optional.faint, _MOST_FAINT)]
-        found = [AnyOf(tuple(dict.fromkeys(finders)))] if finders else []
+        finders = loose_finders(optional)
+        # Only words that were typed side by side count as neighbours.
+        typed = " ".join(p.text if isinstance(p, Text) and not p.field else "," for p in parts)
         return Query(
-            condition=_all_of([*found, *filters]) or AnyOf(()),
-            ranked_by=self._ranking(parts),
+            loose=AnyOf(finders) if finders or not filters else _EVERYTHING,
+            filters=filters,
+            weights=weigh(required, optional, self._analyser.words(typed), self._languages),
             words=required.words + optional.words,
             spellings=required.spellings | optional.spellings,
-            filters=filters,
+            starts=required.starts | optional.starts,
             is_strict=any(not _only_narrows(part) for part in strict),
             languages=self._languages,
         )
 
-    def _ranking(self, parts: Sequence[Expression]) -> Ranking:
-        required, optional = self._required_words, self._loose_words
-        counts = Counter(dict.fromkeys(required.finders, 1)) + Counter(optional.finders)
-        words: list[Phrase] = []
-        for phrase, count in islice(counts.items(), _MOST_RANKED):
-            words += [phrase] * min(count, _MOST_REPEATS)
-        hints = [*self._neighbours(parts), *required.hints, *optional.hints]
-        faint = [phrase for phrase in optional.faint + required.faint if phrase not in counts]
-        return Ranking(words, _first(hints, _MOST_HINTS), _first(faint, _MOST_FAINT))
-
-    def _neighbours(self, parts: Sequence[Expression]) -> Iterator[Phrase]:
-        """Each two telling words that were typed side by side."""
-        typed = " ".join(p.text if isinstance(p, Text) and not p.field else "," for p in parts)
-        for pair in pairwise(self._analyser.words(typed)):
-            if all(self._languages.is_telling(word) and not is_unspaced(word) for word in pair):
-                yield self._languages.likeliest_phrase(pair)
-
     def _read_loose(self, parts: Sequence[Text]) -> None:
         """Any one of these finds a page. Stop words count only when there is nothing else."""
-        chunks = [self._words(part.text) for part in parts]
+        sought, plain = self._loose_words, []
+        for part in parts:
+            if prefix := _prefix_in(part):
+                sought.add_prefix(prefix, self._lexicon)
+            else:
+                plain.append(part)
+        chunks = [self._words(part.text) for part in plain]
         telling = [words for words in chunks if any(map(self._languages.is_telling, words))]
-        for words in telling or ([] if self._required_words.finders else chunks):
-            self._loose_words.add(words, is_alone=len(telling) <= 1)
-        self._loose_words.add_doubtful_stop_words(list(chain.from_iterable(chunks)))
-        for part, words in zip(parts, chunks, strict=True):
+        has_other = self._required_words.finders or sought.starts
+        for words in telling or ([] if has_other else chunks):
+            sought.add(words, is_alone=len(telling) <= 1)
+        sought.add_doubtful_stop_words(list(chain.from_iterable(chunks)))
+        for part, words in zip(plain, chunks, strict=True):
+            sought.finders += [Phrase((token,)) for token in code_tokens(part.text)]
             if part.quoted and phrase_tokens(words):
-                self._loose_words.finders.append(self._languages.likeliest_phrase(words))
+                sought.finders.append(self._languages.likeliest_phrase(words))
 
     def _strict(self, part: Expression, *, wanted: bool) -> Condition | None:
         """The condition that a part sets, or None if it has no words.
@@ -140,34 +158,48 @@ class _Reader:
         match part:
             case Negation(inner):
                 negated = self._strict(inner, wanted=not wanted)
+                if negated and wanted and (as_typed := self._not_meant(part)):
+                    return AnyOf((Not(negated), as_typed))
                 return negated and Not(negated)
             case Group(operator, parts):
                 telling = [p for p in parts if operator or not self._is_filler(p)] or parts
                 found = [each for p in telling if (each := self._strict(p, wanted=wanted))]
                 return AnyOf(tuple(found)) if operator == "OR" and found else _all_of(found)
-            case Text(text, _, "site"):
-                return OnSite(_site(text))
-            case Text(text, _, "lang"):
-                return InLanguage(language_code(text) or text)
             case Text(text, _, "class"):
                 return InClasses(self._classes(text))
-            case Text():
+            case Text(_, _, "" | "title"):
                 return self._required(part, wanted=wanted)
+            case Text(text, _, name):
+                return read_filter(name, text)
+
+    def _not_meant(self, negation: Negation) -> Condition | None:
+        inner = negation.part
+        if not (self._is_short and isinstance(inner, Text)) or inner.quoted or inner.field:
+            return None
+        found = not_meant_as_negation(negation.before, negation.sign, inner.text, self._analyser)
+        if found:
+            self._required_words.add_as_typed(found, self._words(inner.text))
+        return found
 
     def _required(self, part: Text, *, wanted: bool) -> Condition | None:
         words, in_title = self._words(part.text), part.field == "title"
+        if prefix := _prefix_in(part):
+            sought = self._required_words if wanted else SoughtWords(self._languages)
+            return AnyOf(sought.add_prefix(prefix, self._lexicon))
         if not phrase_tokens(words):
             return None
         if wanted:
             self._required_words.add(words, is_alone=False)
-        if part.quoted or not all(map(is_unspaced, words)):
+        if part.quoted or not all(map(is_unspaced, words)) or len(words) > _MOST_REQUIRED_IN_RUN:
             or_compounds = wanted and not part.quoted
-            return self._languages.phrase(words, in_title=in_title, or_compounds=or_compounds)
+            phrase = self._languages.phrase(words, in_title=in_title, or_compounds=or_compounds)
+            names = [Phrase((each,)) for each in code_tokens(part.text) if is_underscored(each)]
+            return _all_of([phrase, *names])
         # Unquoted Chinese asks for each of its words, in either region's spelling.
         each_word: list[Condition] = []
         for word in list(filter(self._languages.is_telling, words)) or words:
             term = unspaced_stem(word)
-            variants = regional_variants(term)
+            variants = regional_variants(term) if self._is_short else set()
             self._required_words.spellings |= variants
             spelled = tuple(Phrase(tuple(each), in_title) for each in sorted({term, *variants}))
             each_word.append(AnyOf(spelled) if len(spelled) > 1 else spelled[0])
@@ -186,9 +218,17 @@ class _Reader:
         return words if any(term_of(word) not in BREAKS for word in words) else []
 
     def _is_filler(self, part: Expression) -> bool:
-        if not isinstance(part, Text) or part.quoted or part.field:
+        if not isinstance(part, Text) or part.quoted or part.field or _prefix_in(part):
             return False
         return not any(map(self._languages.is_telling, self._words(part.text)))
+
+
+def _prefix_in(part: Text) -> Prefix | None:
+    """Unspaced scripts need no star, since any part of their words is found."""
+    found = None if part.quoted else _PREFIX.fullmatch(part.text)
+    if not found or is_unspaced(found[1]) or not (start := fold_spelling(found[1])).isalnum():
+        return None
+    return Prefix(start, part.field == "title")
 
 
 def _searched_texts(expression: Expression) -> Iterator[str]:
@@ -203,21 +243,8 @@ def _searched_texts(expression: Expression) -> Iterator[str]:
 
 
 def _only_narrows(part: Expression) -> bool:
-    return isinstance(part, Text) and part.field in ("site", "lang", "class")
-
-
-def _first(phrases: Iterable[Phrase], most: int) -> list[Phrase]:
-    return list(dict.fromkeys(phrases))[:most]
+    return isinstance(part, Text) and part.field not in ("", "title")
 
 
 def _all_of(parts: Sequence[Condition]) -> Condition | None:
     return AllOf(tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
-
-
-def _site(typed: str) -> str:
-    try:
-        return (
-            site_of(typed if WEB_PREFIX.match(typed) else f"https://{typed.lstrip('*.')}") or typed
-        )
-    except (ValueError, IndexError, InputError):
-        return typed

@@ -1,6 +1,8 @@
 """What a search returns."""
 
+from datetime import datetime
 from enum import StrEnum
+from typing import Literal
 
 from pydantic import Field
 
@@ -13,6 +15,11 @@ class Mode(StrEnum):
     FLAT = "flat"
 
 
+class Sort(StrEnum):
+    RELEVANCE = "relevance"
+    SAVED = "saved"
+
+
 class ScoreParts(Result):
     """The parts add up to the score."""
 
@@ -20,20 +27,24 @@ class ScoreParts(Result):
     keywords: float = Field(description="Added because the query matches the page's class")
     votes: float = Field(description="Added because other good pages share its class")
     feedback: float = Field(description="Added because other good pages resemble it")
-
     meaning: float = Field(description="Added because its embedding is near the query's")
+    exact: float = Field(description="Added because it holds the query just as it was typed")
 
 
 class Hit(PageLink):
     score: float
     snippet: str
     classes: ClassPaths
+    tags: list[str]
+    saved: datetime
     highlights: list[tuple[int, int]] = Field(description="Start and end, in the snippet")
     title_highlights: list[tuple[int, int]]
     found_by_class: bool = Field(description="The page lacks the query's words; its class has them")
+    found_by_meaning: bool = Field(description="The page lacks the query's words; it means alike")
     why: ScoreParts
     duplicates: list[PageLink] = Field(description="Up to 20 other addresses with the same text")
     suspect: bool = Field(description="What the address last showed may not be the page itself")
+    dead: bool = Field(description="The address no longer leads to a page")
 
 
 class ClassBranch(Result):
@@ -41,14 +52,27 @@ class ClassBranch(Result):
     path: ClassPath
     name: ClassName
     probability: float
-    count: int
+    count: int = Field(description="The total of the same search within this class")
     pages: list[PageLink]
     children: list["ClassBranch"]
 
 
+class Respelling(Result):
+    """A word that is on no page, and the one that was searched for in its place."""
+
+    typed: str
+    word: str
+    how: Literal["completed", "corrected"]
+
+
 class SearchResult(Result):
-    total: int
+    total: int = Field(description="The sum of the next three")
+    by_words: int = Field(description="Pages that meet the query itself")
+    by_meaning: int
+    by_class: int
     unfiled: int
     pages: list[Hit]
     classes: list[ClassBranch]
-    did_you_mean: str | None = None
+    more_classes: int = Field(description="Top classes, or children of `within`, left unlisted")
+    respelled: list[Respelling]
+    did_you_mean: str | None = Field(None, description="The query with its unknown words mended")

@@ -1,21 +1,32 @@
 """The best passage of a page's own text, and where the query's words stand in it."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from acird.method.search.word_parts import holds_part, part_spellings
 from acird.method.text.characters import as_seen, places_as_stored
 from acird.method.text.languages import COMMON, Language
-from acird.method.text.words import LONGEST_WORD, TOKEN, fold_spelling, is_unspaced, term_of
+from acird.method.text.words import (
+    ASCII_TOKEN,
+    LONGEST_WORD,
+    TOKEN,
+    fold_spelling,
+    is_unspaced,
+    term_of,
+)
 
 _WIDTH = 220
 _UNSPACED_WIDTH = 110
-_MOST_SIGHTINGS = 200
+# Chosen bounds, which keep a snippet's cost from growing with its page or its query. A long page is
+# read in blocks. After the first few, only those are read in which a quick look finds a word.
+_MOST_WORDS, _MOST_TRIES, _ENOUGH_SIGHTINGS = 60, 300, 30
+_BLOCK_CHARACTERS, _FIRST_BLOCKS, _MOST_BLOCKS = 20_000, 3, 8
 # Folding keeps the text's length, so only the first letter of œ, æ and ß is left in it.
 _SECOND_HALF = re.compile("(?<=[oa])e|(?<=s)s")
 Place = tuple[int, int]
+# A start, an end, and which of the sought words stands there.
+_Sighting = tuple[int, int, str]
 
 
 class _SameLengthFolding(dict[int, str]):
@@ -27,41 +38,49 @@ class _SameLengthFolding(dict[int, str]):
 _FOLDING = _SameLengthFolding()
 
 
-@dataclass(frozen=True)
-class Snippet:
+class Snippet(NamedTuple):
     text: str
     highlights: list[Place]
 
 
 class Highlighter:
-    """Finds `words` in text that is in `language`: as written, inflected, or inside compounds."""
+    """Finds `words` in text that is in `language`: as written, inflected, or inside compounds.
 
-    def __init__(self, words: Collection[str], language: Language = COMMON) -> None:
-        self._language = language
+    It also finds the words that begin with one of the `starts`.
+    """
+
+    def __init__(
+        self, words: Sequence[str], language: Language = COMMON, starts: Collection[str] = ()
+    ) -> None:
+        words = list(dict.fromkeys(words))[:_MOST_WORDS]
+        self._language, self._starts = language, tuple(starts)
         self._terms = set(map(term_of, words))
         self._own_terms = set(map(language.term, words))
         self._parts: set[str] = set()
         if language.has_compounds:
             self._parts = {part for word in words for part in part_spellings(word, language)}
+        written = {_folded(each) for each in [*words, *self._parts, *starts]}
+        stems = set(map(_folded, self._terms | self._own_terms))
+        self._unspaced = set(filter(is_unspaced, written | stems))
         # A stem may differ from its words in the last letter: pony, ponies.
-        stems = [stem.translate(_FOLDING) for stem in self._terms | self._own_terms]
-        starts = {stem if is_unspaced(stem) else stem[: max(2, len(stem) - 1)] for stem in stems}
-        starts |= {word.translate(_FOLDING) for word in [*words, *self._parts]}
-        longest_first = sorted(starts, key=lambda start: (-len(start), start))
-        patterns = [_SECOND_HALF.sub(r"\g<0>?", re.escape(start)) for start in longest_first]
+        beginnings = {stem[: max(2, len(stem) - 1)] for stem in stems - self._unspaced}
+        beginnings |= written - self._unspaced
+        beginnings |= {_SECOND_HALF.sub("", each) for each in beginnings}
+        self._quick = {*beginnings, *self._unspaced, *filter(is_unspaced, words)}
         if language is not COMMON:
             # Other stemmers change more: Dutch "huizen" has the stem "huis".
-            patterns += [rf"\b{re.escape(s[:2])}" for s in longest_first if not is_unspaced(s)]
-        self._pattern = re.compile("|".join(patterns) or "(?!)")
+            beginnings |= {each[:2] for each in beginnings}
+        self._beginnings = [b for b in beginnings if not b[:-1].startswith(tuple(beginnings))]
+        self._verdicts: dict[str, str] = {}
 
     def places(self, text: str) -> list[Place]:
         """Where the words start and end in the text."""
-        return _joined([(start, end) for start, end, _ in self._sightings(text)])
+        return _joined(self._sightings(text), 0)
 
     def snippet(self, text: str) -> Snippet:
         """Cut out the passage that has the most of the words."""
         sightings = self._sightings(text)
-        is_wide = len(text[:_WIDTH].encode()) > 2 * len(text[:_WIDTH])
+        is_wide = not text.isascii() and len(text[:_WIDTH].encode()) > 2 * len(text[:_WIDTH])
         width = _UNSPACED_WIDTH if is_wide else _WIDTH
         first = _densest(sightings, width * 3 // 4)
         start = max(0, min(first - width // 4, len(text) - width))
@@ -70,40 +89,77 @@ class Highlighter:
         lead = "…" if start else ""
         tail = "…" if end < len(text) else ""
         passage = lead + text[start:end].replace("\n", " ").rstrip() + tail
-        shift = len(lead) - start
-        inside = [(a + shift, b + shift) for a, b, _ in sightings if a >= start and b <= end]
-        return Snippet(passage, _joined(inside))
+        inside = [each for each in sightings if each[0] >= start and each[1] <= end]
+        return Snippet(passage, _joined(inside, len(lead) - start))
 
-    def _sightings(self, text: str) -> list[tuple[int, int, str]]:
+    def _sightings(self, text: str) -> list[_Sighting]:
+        if len(text) <= _BLOCK_CHARACTERS:
+            return self._in_block(text)
+        sightings: list[_Sighting] = []
+        start = blocks_read = 0
+        while start < len(text) and blocks_read < _MOST_BLOCKS:
+            end = _word_end(text, start + _BLOCK_CHARACTERS)
+            block = text[start:end]
+            if blocks_read < _FIRST_BLOCKS or any(map(block.lower().__contains__, self._quick)):
+                sightings += [(start + a, start + b, word) for a, b, word in self._in_block(block)]
+                blocks_read += 1
+            if len(sightings) >= _ENOUGH_SIGHTINGS:
+                break
+            start = end
+        return sightings
+
+    def _in_block(self, text: str) -> list[_Sighting]:
         seen = as_seen(text)
-        folded = seen.lower() if seen.isascii() else seen.translate(_FOLDING)
-        found = (self._sighting(seen, match) for match in self._pattern.finditer(folded))
-        sightings = list(islice(filter(None, found), _MOST_SIGHTINGS))
-        if seen == text or not sightings:
+        folded = _folded(seen)
+        sightings: list[_Sighting] = []
+        for beginning in self._beginnings:
+            for at in _occurrences(beginning, folded):
+                if sighting := self._word_at(seen, at):
+                    sightings.append(sighting)
+        for part in self._unspaced:
+            sightings += [(at, at + len(part), part) for at in _occurrences(part, folded)]
+        sightings.sort()
+        if seen is text or not sightings:
             return sightings
         stored = places_as_stored(text)
-        return [(stored[start], stored[end], term) for start, end, term in sightings]
+        return [(stored[start], stored[end], word) for start, end, word in sightings]
 
-    def _sighting(self, text: str, match: re.Match[str]) -> tuple[int, int, str] | None:
-        start = match.start()
-        if is_unspaced(match[0]):
-            return start, match.end(), match[0]
+    def _word_at(self, text: str, start: int) -> _Sighting | None:
         before = text[start - 1 : start]
         if before.isalnum() and not is_unspaced(before) and text[start] != ".":
             if not self._parts:
                 return None
             start = _letters_start(text, start)
-        if (token := TOKEN.match(text, start)) and (term := self._sought_term(token[0])):
-            return start, token.end(), term
-        return None
+        if not (token := (ASCII_TOKEN if text.isascii() else TOKEN).match(text, start)):
+            return None
+        word = token[0]
+        if word not in self._verdicts:
+            self._verdicts[word] = self._sought(word)
+        return (start, token.end(), sought) if (sought := self._verdicts[word]) else None
 
-    def _sought_term(self, word: str) -> str | None:
+    def _sought(self, word: str) -> str:
+        """Which of the sought words this is a form of, if any."""
         term = term_of(word)
         if term in self._terms or term.removesuffix(".js") in self._terms:
             return term
         if (own_term := self._language.term(word)) in self._own_terms:
             return own_term
-        return next((part for part in self._parts if holds_part(word, part, self._language)), None)
+        if self._starts and fold_spelling(word).startswith(self._starts):
+            return "*"
+        return next((part for part in self._parts if holds_part(word, part, self._language)), "")
+
+
+def _folded(text: str) -> str:
+    return text.lower() if text.isascii() else text.translate(_FOLDING)
+
+
+def _occurrences(part: str, text: str) -> list[int]:
+    places: list[int] = []
+    at = text.find(part)
+    while at >= 0 and len(places) < _MOST_TRIES:
+        places.append(at)
+        at = text.find(part, at + 1)
+    return places
 
 
 def _letters_start(text: str, inside: int) -> int:
@@ -113,13 +169,16 @@ def _letters_start(text: str, inside: int) -> int:
     return start
 
 
-def _densest(sightings: list[tuple[int, int, str]], width: int) -> int:
-    """Where the stretch with the most different terms begins."""
-    best, best_count, end = 0, 0, 0
+def _densest(sightings: list[_Sighting], width: int) -> int:
+    """Where the first stretch with the most different words begins."""
+    words = [word for _, _, word in sightings]
+    best, best_count, most, end = 0, 0, len(set(words)), 0
     for number, (start, _, _) in enumerate(sightings):
+        if best_count == most:
+            break
         while end < len(sightings) and sightings[end][1] <= start + width:
             end += 1
-        if (count := len({term for _, _, term in sightings[number:end]})) > best_count:
+        if (count := len(set(words[number:end]))) > best_count:
             best, best_count = start, count
     return best
 
@@ -137,11 +196,11 @@ def _word_end(text: str, end: int) -> int:
     return space if space > 0 else end
 
 
-def _joined(places: list[Place]) -> list[Place]:
+def _joined(sightings: list[_Sighting], shift: int) -> list[Place]:
     joined: list[Place] = []
-    for start, end in places:
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], end)
+    for start, end, _ in sightings:
+        if joined and start + shift <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(joined[-1][1], end + shift))
         else:
-            joined.append((start, end))
+            joined.append((start + shift, end + shift))
     return joined

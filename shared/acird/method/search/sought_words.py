@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from acird.method.search.engine import Phrase
+from acird.method.search.engine import AllOf, Condition, Phrase, Prefix
+from acird.method.search.lexicon import Lexicon
 from acird.method.search.query_languages import QueryLanguages, is_telling
 from acird.method.search.tokens import language_tokens, phrase_tokens, spelling_token, title_token
 from acird.method.search.unspaced import seek_unspaced
@@ -14,13 +15,15 @@ from acird.method.text.words import BREAKS, LONGEST_WORD, is_unspaced, term_of
 # A word as typed also scores by its common term and its grams, so stems need more than their one.
 # Chosen on the odd-numbered queries of xquad-de and xquad-ru.
 _STEM_REPEATS = 2
+# A prefix finds all its words, and is ranked by the commonest few. Not tuned.
+_RANKED_COMPLETIONS, _PREFIX_WEIGHT = 8, 0.5
 
 
 class SoughtWords:
-    """Collects, for the telling `words`, the three parts of a `Ranking`.
+    """Collects what finds and ranks pages for the telling `words`.
 
-    `finders` and `faint` find pages; `hints` only rank them. `spellings` are other texts to
-    highlight.
+    `finders`, `faint` and `weighted` find pages; `hints` only rank them. `faint` are the words as
+    read in unlikely languages. `spellings` and `starts` are other texts to highlight.
     """
 
     def __init__(self, languages: QueryLanguages) -> None:
@@ -30,6 +33,8 @@ class SoughtWords:
         self.finders: list[Phrase] = []
         self.hints: list[Phrase] = []
         self.faint: list[Phrase] = []
+        self.weighted: dict[Condition, float] = {}
+        self.starts: set[str] = set()
 
     def add(self, words: Sequence[str], *, is_alone: bool) -> None:
         """Add words that were typed as one piece. `is_alone` if the query has no other."""
@@ -46,6 +51,25 @@ class SoughtWords:
                 self._add_joined(run, [] if is_alone else [w for w in telling if len(w) > 2])
             elif telling:
                 self._add_word(run[0])
+
+    def add_prefix(self, prefix: Prefix, lexicon: Lexicon) -> tuple[Condition, ...]:
+        """Add a word's start. Returns what finds its words, since it may be longer than their stems."""
+        is_first_few = len(self.starts) < _RANKED_COMPLETIONS
+        counts = lexicon.vocabulary.starting_with(prefix.start, _RANKED_COMPLETIONS * is_first_few)
+        weights: dict[Condition, float] = {prefix: _PREFIX_WEIGHT}
+        for word, count in counts.items():
+            # BM25 favours rare words, but the common one is the likelier to be meant.
+            weight = (count / max(counts.values())) ** 0.5
+            weights.setdefault(Phrase((term_of(word),), prefix.in_title), weight)
+        self.weighted |= weights
+        self.starts.add(prefix.start)
+        return tuple(weights)
+
+    def add_as_typed(self, condition: Condition, words: Sequence[str]) -> None:
+        """Rank by what shows that a page holds a flag or a NOT, and highlight its words."""
+        parts = condition.parts if isinstance(condition, AllOf) else (condition,)
+        self.weighted |= dict.fromkeys(parts, 1)
+        self.spellings.update(words)
 
     def add_doubtful_stop_words(self, words: Sequence[str]) -> None:
         """One stop word is weak proof of a language: "die casting" may be English after all."""

@@ -8,13 +8,15 @@ from typing import TypeAlias
 
 from acird import limits
 from acird.errors import LimitError
+from acird.method.search.filters import is_filter
 from acird.method.text.characters import as_seen
 
 _LOOKALIKES = str.maketrans({**dict.fromkeys("“”„「」『』", '"'), "−": "-", "\x00": " "})
+_NEGATIONS = ("NOT", "-")
 _TOKEN = re.compile(
     r"""(?P<minus>(?<![^\s(])-(?=[^\s)-]))
       | (?P<bracket>[()])
-      | (?:(?P<field>(?i:site|class|title|lang)):(?=[^\s()]))?
+      | (?:(?P<field>(?i:site|class|title|lang|tag|after|before|type|is)):(?=[^\s()]))?
         (?:"(?P<quoted>[^"]*)"|(?P<word>[^\s()"]+))""",
     re.VERBOSE,
 )
@@ -29,7 +31,11 @@ class Text:
 
 @dataclass(frozen=True)
 class Negation:
+    """`sign` is a minus or NOT, and `before` the plain word that was typed just before it."""
+
     part: "Expression"
+    sign: str = "NOT"
+    before: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,22 +54,38 @@ def parse_query(query: str) -> Expression:
     """Parse what was typed. Only a query that is past a limit is refused."""
     if len(query) > limits.QUERY_CHARACTERS:
         raise LimitError(f"the query is past the limit of {limits.QUERY_CHARACTERS:,} characters")
-    printable = query.encode(errors="replace").decode()
-    plain = unicodedata.normalize("NFKC", as_seen(printable)).translate(_LOOKALIKES)
-    tokens = _with_operands(_balanced(_tokens(plain)))
-    return _Parser(tokens).parse()
+    return _Parser(_with_operands(_balanced(_tokens(query)))).parse()
+
+
+def plain_query(query: str) -> str:
+    """The query as typed but for its filters, or nothing if it has quotes, brackets or a star."""
+    kept: list[str] = []
+    for token in _tokens(query):
+        if token in ("(", ")") or (isinstance(token, Text) and token.quoted and not token.field):
+            return ""
+        if not isinstance(token, Text):
+            kept.append(token)
+        elif not token.field:
+            kept.append(token.text)
+        elif kept[-1:] in (["-"], ["NOT"]):
+            kept.pop()
+    return "" if "*" in query else " ".join(kept).replace("- ", "-")
 
 
 def _tokens(query: str) -> list[_Token]:
+    printable = query.encode(errors="replace").decode()
+    plain = unicodedata.normalize("NFKC", as_seen(printable)).translate(_LOOKALIKES)
     tokens: list[_Token] = []
-    for found in _TOKEN.finditer(query):
-        field = (found["field"] or "").lower()
+    for found in _TOKEN.finditer(plain):
+        field, text = (found["field"] or "").lower(), found["word"] or found["quoted"]
         if found["minus"] or found["bracket"]:
-            tokens.append(found["bracket"] or "NOT")
+            tokens.append(found[0])
         elif found["word"] in ("AND", "OR", "NOT") and not field:
             tokens.append(found["word"])
+        elif field in ("", "title") or is_filter(field, text):
+            tokens.append(Text(text, found["word"] is None, field))
         else:
-            tokens.append(Text(found["word"] or found["quoted"], found["word"] is None, field))
+            tokens.append(Text(f"{field}:{text}"))
     return tokens
 
 
@@ -86,8 +108,8 @@ def _with_operands(tokens: list[_Token]) -> list[_Token]:
     kept: list[_Token] = []
     for token, following in zip(tokens, [*tokens[1:], ")"], strict=False):
         has_left = bool(kept) and (isinstance(kept[-1], Text) or kept[-1] == ")")
-        is_lone = following == ")" or (token != "NOT" and not has_left)
-        is_operator = isinstance(token, str) and token.isalpha()
+        is_lone = following == ")" or (token not in _NEGATIONS and not has_left)
+        is_operator = token in ("AND", "OR", *_NEGATIONS)
         kept.append(Text(str(token).lower()) if is_operator and is_lone else token)
     return kept
 
@@ -98,6 +120,7 @@ class _Parser:
     def __init__(self, tokens: list[_Token]) -> None:
         self._waiting = tokens[::-1]
         self._depth = 0
+        self._last_word = ""
 
     def parse(self) -> Expression:
         return self._joined_by("OR", self._conjunction)
@@ -119,12 +142,13 @@ class _Parser:
         return parts[0] if len(parts) == 1 else Group("", tuple(parts))
 
     def _operand(self) -> Expression:
-        negated = False
-        while self._take("NOT"):
-            negated = not negated
+        signs, before = [], self._last_word
+        while self._waiting[-1] in _NEGATIONS:
+            signs.append(str(self._waiting.pop()))
         token = self._waiting.pop()
         part = token if isinstance(token, Text) else self._bracketed()
-        return Negation(part) if negated else part
+        self._last_word = token.text if isinstance(token, Text) and not token.field else ""
+        return Negation(part, signs[-1], before) if len(signs) % 2 else part
 
     def _bracketed(self) -> Expression:
         self._depth += 1

@@ -3,7 +3,7 @@
 One field serves both matching and ranking. It starts with the page's common terms in order, unspaced
 scripts character by character, so that any phrase or part of a word can be found. A page in a
 language with its own stems has them next, also in order. After that come tokens that only add to the
-counts: weighted text again, whole words, groups of characters, and exact spellings.
+counts: weighted text again, whole words, groups of characters, exact spellings, and code.
 """
 
 import re
@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import chain, filterfalse, groupby
 from operator import add, attrgetter
 
+from acird.method.search.code_tokens import code_tokens
 from acird.method.search.word_parts import word_grams
 from acird.method.text.analyser import Run
 from acird.method.text.languages import COMMON, Language, exact_spelling, get_language
@@ -43,8 +44,8 @@ _BREAK_IN_UNSPACED = re.compile(
 _BLOCK_BREAKS = re.compile(f"{BLOCK_BREAK} {BLOCK_BREAK}(?: {BLOCK_BREAK})*")
 
 
-def page_tokens(runs: Sequence[Run], address: Sequence[str]) -> tuple[str, str]:
-    """The text field and the title field."""
+def page_tokens(runs: Sequence[Run], address: Sequence[str], text: str) -> tuple[str, str]:
+    """The text field and the title field. `text` is the title and the main text as written."""
     runs, tail = _split_off_tail(runs)
     folded = [" ".join(map(get_language(run.language).common_term, run.words)) for run in runs]
     by_repeats = defaultdict(list)
@@ -60,7 +61,7 @@ def page_tokens(runs: Sequence[Run], address: Sequence[str]) -> tuple[str, str]:
     title = runs[0]
     in_title = map(title_token, language_tokens(title.words, get_language(title.language)))
     parts += [" ".join(in_title)] * round(title.weight)
-    parts += _tail_tokens(tail)
+    parts += [*_tail_tokens(tail), " ".join(code_tokens(text))]
     return _joined(parts), _joined([*_with_extras(folded[0]), *_own_tokens([title])])
 
 

@@ -78,7 +78,7 @@ def _seek_chinese(sought: Sought, words: Sequence[str], telling: Sequence[str]) 
     sought.finders += [Phrase((token,)) for token in dict.fromkeys(whole + pairs)]
     sought.finders += map(_substring, sorted(variants))
     sought.hints += _single_tokens(list("".join(terms)))
-    sought.spellings |= variants
+    sought.spellings |= {*variants, *pairs}
 
 
 def _seek_word(sought: Sought, term: str) -> None:

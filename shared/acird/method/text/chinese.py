@@ -41,6 +41,13 @@ def simplify(text: str) -> str:
     return text.translate(_SIMPLIFIED)
 
 
+def in_script_of(typed: str, text: str) -> str:
+    """`text` in the script that was typed, if that shows which it is."""
+    if simplify(typed) != typed:
+        return converter("s2tw")(text)
+    return simplify(text) if not typed.isascii() and converter("s2t")(typed) != typed else text
+
+
 def regional_spellings(text: str) -> set[str]:
     """How Taiwan and the mainland would each write `text`, both in Simplified script."""
     taiwanese = converter("s2twp")(simplify(text))

@@ -36,7 +36,7 @@ def _token_pattern(letter: str) -> str:
     return rf"{letter}{{1,{LONGEST_WORD}}}{ending}|{dot_net}|\n|{clause_end}"
 
 
-_ASCII_TOKEN = re.compile(_token_pattern("[a-zA-Z0-9]"))
+ASCII_TOKEN = re.compile(_token_pattern("[a-zA-Z0-9]"))
 TOKEN = regex.compile(
     _token_pattern(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]")
     + rf"|[{HAN}]+|[{_HIRAGANA}]{{1,64}}|[{_KATAKANA}]{{1,64}}|[{_HANGUL}]{{1,64}}"
@@ -92,7 +92,7 @@ class WordSplitter(dict[str, list[str]]):
 
     def _read(self, chunk: str) -> list[str]:
         if chunk.isascii():
-            return [chunk] if _is_one_word(chunk) else _written(_ASCII_TOKEN.findall(chunk))
+            return [chunk] if _is_one_word(chunk) else _written(ASCII_TOKEN.findall(chunk))
         chunk = as_seen(chunk)
         pieces = _HAN_RUNS.split(chunk)
         if len(pieces) == 1:

@@ -8,7 +8,7 @@ from acird.errors import BackendDownError, ConflictError, NotFoundError
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import PageLink, moment
 from acird.runtime.fresh_index import follow_up
-from acird.runtime.index_sync import index_stored
+from acird.runtime.index_sync import index_stored, rebuild_index
 from acird.runtime.lexicon import refresh_lexicon
 from acird.runtime.placement import reindex_later, settle
 from acird.runtime.removal import hide_pages
@@ -64,7 +64,9 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
     system.catalog.scrub()
     with suppress(BackendDownError):
         index_stored(system.catalog, system.index, sorted(doomed))
-        system.index.scrub()
+        # The embedded engine only marks a removed page. A server erases it in its own time.
+        if not system.index.is_shared:
+            rebuild_index(system.catalog, system.index)
 
 
 def undelete_pages(system: System, page_ids: Sequence[int]) -> None:

@@ -11,7 +11,7 @@ from acird.method.knowledge.keywords import (
     keys_in_any_language,
     keyword_key,
 )
-from acird.method.search.engine import Index
+from acird.method.search.engine import Index, decode_grades
 from acird.results import ClassPath, Result
 from acird.runtime.keyword_advice import with_advice
 from acird.runtime.schedule import request_learning
@@ -159,7 +159,8 @@ def related_terms(catalog: Catalog, index: Index, word: str) -> list[Sense]:
         if not (model := current.state.model):
             return []
         keys = keys_in_any_language(word[:_LONGEST_KEYWORD], current.state.languages)
-        postings = index.match_keywords(model, THESAURUS, keys)
+        found = index.get_keywords(model, THESAURUS, keys)
+        postings = {key: decode_grades(encoded) for key, encoded in found.items()}
         key_in_class = {class_id: key for key in sorted(postings) for class_id in postings[key]}
         grades = {class_id: postings[key][class_id] for class_id, key in key_in_class.items()}
         best = sorted(filter(current.taxonomy.is_learned, grades), key=lambda each: -grades[each])

@@ -53,7 +53,6 @@ def _forget_purged_words(catalog: Catalog, index: Index) -> None:
     with catalog.read() as db:
         kept = [model.version for model in models.published_models(db)]
     index.keep_keywords(kept)
-    index.scrub()
     catalog.scrub()
 
 

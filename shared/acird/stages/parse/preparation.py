@@ -109,7 +109,7 @@ def _packed(analyser: Analyser, page: StoredPage, reading: Reading) -> Ready:
         page.id, analysis.tag_counts, compress(analysis.text), compress(encoded), doubted
     )
     indexed_runs = analysis.runs + reading.doubted_runs
-    ready.tokens = tokens_of(analyser, page, indexed_runs)
+    ready.tokens = tokens_of(analyser, page, indexed_runs, f"{analysis.title}\n{analysis.text}")
     ready.languages = frozenset(run.language for run in indexed_runs if run.language)
     ready.reading.changes |= PageChanges(
         # If it is a duplicate, regrouping hides it again.

@@ -1,24 +1,35 @@
-"""Complete a query from keywords and class names."""
+"""Complete a query from keywords, class names and the pages' words."""
 
 import json
 
 from acird import limits
 from acird.method.search.completion import Completer
-from acird.storage.catalog.database import Catalog
+from acird.method.search.vocabulary import Vocabulary
+from acird.runtime.lexicon import load_lexicon
+from acird.storage.catalog.database import Catalog, Connection, Current
+from acird.storage.catalog.keyword_advice import get_keyword_advice
 from acird.storage.catalog.models import Part, get_part
+
+# A name or a pin counts for as much as a keyword of full grade in two classes.
+_NAME_WEIGHT = 2.0
 
 
 def complete(catalog: Catalog, typed: str, limit: int = 8) -> list[str]:
     with catalog.read() as db:
         current = catalog.current(db)
+        state = current.state
+        stamps = (state.model, state.classes_stamp, state.advice_stamp)
+        keywords, classes = catalog.cache.get("completions", stamps, lambda: _load(db, current))
+        words = load_lexicon(catalog, db, state).vocabulary
+    return Completer(keywords, classes, words).complete(typed[-limits.QUERY_CHARACTERS :], limit)
 
-        def load() -> Completer:
-            stored = get_part(db, current.state.model or 0, Part.COMPLETIONS)
-            names = {name: 2.0 for each in current.taxonomy for name in each.shown_names}
-            keywords = json.loads(stored or "{}")
-            return Completer(keywords | {name: 2 + keywords.get(name, 0) for name in names})
 
-        completer = catalog.cache.get(
-            "completer", (current.state.model, current.state.classes_stamp), load
-        )
-    return completer.complete(typed[-limits.QUERY_CHARACTERS :], limit)
+def _load(db: Connection, current: Current) -> tuple[Vocabulary, Vocabulary]:
+    taxonomy = current.taxonomy
+    keywords = json.loads(get_part(db, current.state.model or 0, Part.COMPLETIONS) or "{}")
+    names = [name for each in taxonomy for name in each.shown_names]
+    pins = [each.term for given in get_keyword_advice(db).values() for each in given if each.pinned]
+    keywords |= {text: _NAME_WEIGHT + keywords.get(text, 0) for text in names + pins}
+    # The top classes come first, then other names, then longer paths.
+    classes = {taxonomy.path(each.id): 1 / taxonomy.depth(each.id) for each in taxonomy}
+    return Vocabulary(keywords), Vocabulary(dict.fromkeys(names, 0.9) | classes)

@@ -16,11 +16,14 @@ from acird.urls import shown
 _OUTLINED = 5
 
 
-class ClassSummary(Result):
-    """A class. `count` takes in the pages of descendants, each once."""
-
+class NamedClass(Result):
     id: int
     path: ClassPath
+
+
+class ClassSummary(NamedClass):
+    """A class. `count` takes in the pages of descendants, each once."""
+
     name: ClassName
     parents: list[int]
     count: int
@@ -83,6 +86,12 @@ def outline(catalog: Catalog) -> tuple[list[ClassSummary], dict[int, list[ClassS
 def resolve_class(catalog: Catalog, path: str) -> int:
     with catalog.read() as db:
         return catalog.current(db).taxonomy.resolve(path)
+
+
+def named_class(catalog: Catalog, class_id: int) -> NamedClass:
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
+    return NamedClass(id=taxonomy[class_id].id, path=taxonomy.path(class_id))
 
 
 def surviving_class(catalog: Catalog, class_id: int) -> int:

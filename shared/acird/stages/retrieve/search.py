@@ -2,43 +2,36 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 
 from acird import limits
 from acird.errors import InputError, LimitError
-from acird.method.knowledge.keywords import Method
-from acird.method.search.class_phase import (
-    ClassMatch,
-    keyword_postings,
-    match_classes,
-    name_postings,
-)
-from acird.method.search.engine import InClasses, Index, Ranking
-from acird.method.search.finder import Finder
+from acird.method.search.finder import Finder, Found, Way
 from acird.method.search.lexicon import Lexicon
-from acird.method.search.page_phase import POOL, Candidate
+from acird.method.search.page_phase import POOL
 from acird.method.search.query import Query, read_query
-from acird.method.search.results import ClassBranch, Hit, Mode, ScoreParts, SearchResult
-from acird.method.search.snippets import Highlighter
-from acird.method.search.tree import Branch, build_tree
-from acird.method.text.languages import Language, get_language
-from acird.method.text.words import is_unspaced, term_of
+from acird.method.search.respelling import Doubt, Mend, find_doubts, mended
+from acird.method.search.results import Mode, SearchResult, Sort
+from acird.method.search.tree import build_tree
 from acird.runtime.embeddings import query_cosines
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.lexicon import load_lexicon
 from acird.runtime.system import SearchCounts, System
+from acird.stages.retrieve.class_matches import classes_for
+from acird.stages.retrieve.hits import show_branches, show_hits
 from acird.stages.retrieve.page_facts import FoundPages
-from acird.stages.retrieve.twin_hits import TwinHit, choose_twins
 from acird.storage.catalog.analyses import get_texts
-from acird.storage.catalog.database import Catalog, Current
-from acird.storage.catalog.listings import PageFacts
-from acird.storage.catalog.page_values import LinkState
-from acird.urls import shown
+from acird.storage.catalog.database import Connection, Current
+from acird.storage.catalog.pages import get_pages
 
+SIBLINGS = 100
 _POSSIBLE_TERM = re.compile("[\u4e00-\u9fff]{2,6}")
-_MOST_CORRECTIONS = 3
+# Of each page that is read for a word's right spelling. A chosen bound.
+_READ_CHARACTERS = 300_000
 
 
 def search_pages(
@@ -49,59 +42,46 @@ def search_pages(
     offset: int = 0,
     mode: Mode = Mode.BLENDED,
     within: int | None = None,
+    sort: Sort = Sort.RELEVANCE,
+    siblings: int = SIBLINGS,
 ) -> SearchResult:
+    """The tree lists up to `siblings` top classes, and as many children of the class `within`."""
     if limit < 0 or offset < 0:
         raise InputError("the limit and the offset cannot be negative")
     if limit + offset > limits.SEARCH_RESULTS:
         raise LimitError(f"a search goes no deeper than {limits.SEARCH_RESULTS:,} pages")
-    with system.catalog.read() as db:
-        current = system.catalog.current(db)
-        _check_index(system.catalog, system.index, current.state.index_owner)
+    catalog = system.catalog
+    with catalog.read() as db:
+        current = catalog.current(db)
+        # Make sure, once after each restore, that the index is not the overwritten catalog's.
+        check_index = partial(ensure_index, catalog, system.index)
+        catalog.cache.get("index owner", current.state.index_owner, check_index)
+        if within is not None:
+            within = current.taxonomy[within].id
         if mode is Mode.PAPER and not current.state.model:
             mode = Mode.FLAT
-        lexicon = load_lexicon(system.catalog, db, current.state)
-        query = read_query(
-            text, current.analyser, current.taxonomy, current.state.languages, lexicon
-        )
-        if within is not None:
-            query.narrow(
-                InClasses(frozenset(current.taxonomy.subtree(current.taxonomy[within].id)))
-            )
-        rows = FoundPages(db)
-        finder = Finder(
-            system.index,
-            current.taxonomy,
-            lexicon,
-            rows.describe,
-            partial(query_cosines, system.embedder, db, text),
-        )
-        found = finder.find(
-            query,
-            _match_classes(system.catalog, system.index, current, query, mode),
-            mode,
-            offset + limit,
-        )
-        window = found.ranked[offset : offset + limit]
-        highlighter_for = cache(partial(Highlighter, [*query.words, *query.spellings]))
-        with_twins = [page.id for page in window if rows[page.id].has_twins]
-        twins = choose_twins(db, with_twins, query, highlighter_for(query.languages.likeliest))
-        texts = get_texts(db, [*(p.id for p in window), *(t.page.id for t in twins.values())])
-    tree = build_tree(found.ranked[:POOL], found.placements, current.taxonomy)
-    return SearchResult(
-        total=sum(found.placements.values()),
-        unfiled=found.placements.get((), 0),
-        pages=[
-            _hit(page, rows[page.id], twins.get(page.id), texts, highlighter_for, current)
-            for page in window
-        ],
-        classes=_branches(tree, rows, current),
-        did_you_mean=_corrected(system.index, text, query, lexicon),
+        lexicon, rows = load_lexicon(catalog, db, current.state), FoundPages(db)
+        run = _Run(system, db, current, lexicon, rows, mode, sort, within, offset + limit)
+        query, found, mends = run.find(text)
+        hits = show_hits(db, found.ranked[offset : offset + limit], rows, query, current.taxonomy)
+    tree, left_out = build_tree(
+        found.ranked[:POOL], found.counts, current.taxonomy, within, siblings
     )
-
-
-def _check_index(catalog: Catalog, index: Index, owner: str) -> None:
-    """Make sure, once after each restore, that the index is not the overwritten catalog's."""
-    catalog.cache.get("index owner", owner, lambda: ensure_index(catalog, index))
+    # Validating plain values all at once is much quicker than building each model by itself.
+    return SearchResult.model_validate(
+        {
+            "total": sum(found.totals.values()),
+            "by_words": found.totals[Way.WORDS],
+            "by_meaning": found.totals[Way.MEANING],
+            "by_class": found.totals[Way.CLASS],
+            "unfiled": found.unfiled,
+            "pages": hits,
+            "classes": show_branches(tree, rows, current.taxonomy),
+            "more_classes": left_out,
+            "respelled": [mend._asdict() for mend in mends if run.applies_mends(text)],
+            "did_you_mean": mended(text, mends) if mends else None,
+        }
+    )
 
 
 @contextmanager
@@ -110,86 +90,72 @@ def counting(counts: SearchCounts, text: str, offset: int) -> Iterator[None]:
     started = time.perf_counter()
     yield
     counts.latencies.append(time.perf_counter() - started)
-    if not offset:
+    if not offset and not text.isascii():
         words = text.replace('"', " ").split()
         counts.queries.update(filter(_POSSIBLE_TERM.fullmatch, words))
 
 
-def _match_classes(
-    catalog: Catalog, index: Index, current: Current, query: Query, mode: Mode
-) -> list[ClassMatch]:
-    if mode is Mode.FLAT or not query.terms:
-        return []
-    state, sources = current.state, []
-    if state.model:
-        method = Method.PAPER if mode is Mode.PAPER else Method.DEFAULT
-        look_up = partial(index.match_keywords, state.model, method)
-        sources += keyword_postings(query.word_of_term, look_up)
-    if mode is Mode.BLENDED:
-        language = query.languages.likeliest
-        stamps = (state.classes_stamp, state.analyser_stamp)
-        load = partial(name_postings, current.taxonomy, current.analyser, language)
-        sources.append(catalog.cache.get(f"names {language.code}", stamps, load))
-    return match_classes(query.terms, sources, current.taxonomy)
+@dataclass
+class _Run:
+    """One search, inside its reading transaction."""
 
+    system: System
+    db: Connection
+    current: Current
+    lexicon: Lexicon
+    rows: FoundPages
+    mode: Mode
+    sort: Sort
+    within: int | None
+    depth: int
 
-def _hit(
-    page: Candidate,
-    facts: PageFacts,
-    twin: TwinHit | None,
-    texts: Mapping[int, str],
-    highlighter_for: Callable[[Language], Highlighter],
-    current: Current,
-) -> Hit:
-    row = twin.page if twin else facts
-    highlighter = highlighter_for(get_language(facts.language))
-    snippet = highlighter.snippet(texts.get(row.id, ""))
-    return Hit(
-        id=row.id,
-        url=shown(row.url),
-        title=row.title,
-        duplicates=twin.others if twin else [],
-        suspect=row.link == LinkState.SUSPECT,
-        score=page.score,
-        snippet=snippet.text,
-        classes=current.taxonomy.paths(page.classes),
-        highlights=snippet.highlights,
-        title_highlights=highlighter.places(row.title),
-        found_by_class=page.found_by_class,
-        why=ScoreParts(
-            text=page.text,
-            keywords=page.keywords,
-            votes=page.votes,
-            feedback=page.feedback,
-            meaning=page.meaning,
-        ),
-    )
+    def find(self, text: str) -> tuple[Query, Found, list[Mend]]:
+        """Search with the guessed spellings, and again only if the index shows a guess wrong."""
+        typed = self._read(text)
+        doubts = find_doubts(text, typed, self.lexicon, self.current.analyser)
+        guesses = [doubt.guess for doubt in doubts if doubt.guess and self.applies_mends(text)]
+        query, found, mends = self._ask(text, typed, guesses, doubts)
+        if mends != guesses and self.applies_mends(text):
+            query, found, _ = self._ask(text, typed, mends, ())
+        return query, found, mends
 
+    def applies_mends(self, text: str) -> bool:
+        """Quotation marks ask for the words as they are, and then a mend is only offered."""
+        return self.mode is Mode.BLENDED and not re.search('["“„「『＂]', text)
 
-def _branches(tree: Sequence[Branch], rows: FoundPages, current: Current) -> list[ClassBranch]:
-    return [
-        ClassBranch(
-            id=branch.class_id,
-            path=current.taxonomy.path(branch.class_id),
-            name=current.taxonomy[branch.class_id].name,
-            probability=min(1.0, branch.probability),
-            count=branch.count,
-            pages=list(map(rows.link, branch.page_ids)),
-            children=_branches(branch.children, rows, current),
+    def _ask(
+        self, text: str, typed: Query, mends: Sequence[Mend], doubts: Sequence[Doubt]
+    ) -> tuple[Query, Found, list[Mend]]:
+        """Make one request to the index, for the pages and to settle the `doubts`."""
+        system, taxonomy = self.system, self.current.taxonomy
+        sought = mended(text, mends, keep_starts=True)[: limits.QUERY_CHARACTERS]
+        query = self._read(sought) if mends else typed
+        finder = Finder(
+            query=query,
+            classes=classes_for(
+                system.catalog, system.index, self.db, self.current, query, self.mode
+            ),
+            mode=self.mode,
+            sort=self.sort,
+            within=self.within,
+            depth=self.depth,
+            taxonomy=taxonomy,
+            lexicon=self.lexicon,
+            describe=self.rows.describe,
+            cosines=partial(query_cosines, system.embedder, self.db, mended(text, mends)),
         )
-        for branch in tree
-    ]
+        ways = finder.searches()
+        asked = chain(*ways.values(), *(doubt.searches for doubt in doubts))
+        answers = iter(system.index.search(*asked))
+        found = finder.rank({way: list(islice(answers, len(own))) for way, own in ways.items()})
+        settled = [d.settle(list(islice(answers, len(d.searches))), self._texts) for d in doubts]
+        return query, found, list(filter(None, settled))
 
+    def _read(self, text: str) -> Query:
+        state, taxonomy, analyser = self.current.state, self.current.taxonomy, self.current.analyser
+        return read_query(text, analyser, taxonomy, state.languages, self.lexicon)
 
-def _corrected(index: Index, text: str, query: Query, lexicon: Lexicon) -> str | None:
-    unknown = [
-        w for w in query.words if term_of(w) not in lexicon.pages_with and not is_unspaced(w)
-    ]
-    corrected = text
-    for word in unknown[:_MOST_CORRECTIONS]:
-        better = lexicon.correct(word)
-        # The lexicon lags the index, so ask whether the word really is nowhere.
-        any_form = query.languages.phrase([word], or_compounds=True)
-        if better and not index.search(any_form, Ranking(), 1).hits:
-            corrected = re.sub(rf"\b{re.escape(word)}\b", better.replace("\\", ""), corrected)
-    return None if corrected == text else corrected
+    def _texts(self, page_ids: list[int]) -> Iterator[str]:
+        for page in get_pages(self.db, page_ids).values():
+            text = get_texts(self.db, [page.id]).get(page.id, "")
+            yield "\n".join([page.title, *page.tags, text[:_READ_CHARACTERS]])

@@ -1,6 +1,6 @@
 """Find the pages most like one page."""
 
-from acird.method.search.engine import AnyOf, Index, Phrase, Ranking, decode_placement
+from acird.method.search.engine import AnyOf, Index, Phrase, Search, decode_placement
 from acird.method.search.page_phase import POOL, Candidate, page_vector
 from acird.results import PageLink
 from acird.runtime.lexicon import load_lexicon
@@ -18,9 +18,9 @@ def similar_pages(catalog: Catalog, index: Index, page_id: int, limit: int = 10)
         own = page_vector(this.signature, lexicon)
         heaviest = sorted(own, key=own.__getitem__)[-_SIMILAR_BY_TERMS:]
         telling = tuple(Phrase((term,)) for term in heaviest)
-        hits = index.search(AnyOf(telling), Ranking(telling), POOL).hits
+        [matches] = index.search(Search(AnyOf(telling), dict.fromkeys(telling, 1), POOL))
         shown_id, found = this.duplicate_of or this.id, FoundPages(db)
-        others = found.describe([Candidate(*hit) for hit in hits if hit[0] != shown_id])
+        others = found.describe([hit for hit in matches.hits if hit[0] != shown_id])
     own_classes = set(decode_placement(this.placement))
 
     def likeness(page: Candidate) -> float:
@@ -28,4 +28,5 @@ def similar_pages(catalog: Catalog, index: Index, page_id: int, limit: int = 10)
         cosine = sum(own.get(term, 0) * weight for term, weight in vector.items())
         return cosine if own_classes.isdisjoint(page.classes) else 2 * cosine
 
-    return [found.link(page.id) for page in sorted(others, key=likeness, reverse=True)[:limit]]
+    nearest = sorted(others, key=likeness, reverse=True)[:limit]
+    return [PageLink.model_validate(found.link(page.id)) for page in nearest]

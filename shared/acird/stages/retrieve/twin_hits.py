@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from acird.method.search.engine import OnSite
+from acird.method.search.engine import Marked
 from acird.method.search.query import Query
 from acird.method.search.snippets import Highlighter
 from acird.results import PageLink
+from acird.runtime.index_pages import marks_of
 from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.page_values import StoredPage
@@ -18,7 +19,7 @@ _LISTED_TWINS = 20
 
 
 class TwinHit(NamedTuple):
-    page: StoredPage
+    page_id: int
     others: list[PageLink]
 
 
@@ -34,14 +35,14 @@ def choose_twins(
         twins = [page, *duplicates[page.id]]
         best = _best_fit(db, twins, query, highlighter)
         others = [each for each in twins if each is not best][:_LISTED_TWINS]
-        hits[page.id] = TwinHit(best, list(map(link_to, others)))
+        hits[page.id] = TwinHit(best.id, list(map(link_to, others)))
     return hits
 
 
 def _best_fit(
     db: Connection, twins: list[StoredPage], query: Query, highlighter: Highlighter
 ) -> StoredPage:
-    sites = [f".{each.site}" for each in query.filters if isinstance(each, OnSite)]
+    marks = {each.mark for each in query.filters if isinstance(each, Marked)}
     # Copies that name a canonical page may differ from it by a few words.
     by_text = {page.text_digest: page.id for page in reversed(twins[:_LISTED_TWINS])}
     texts = get_texts(db, by_text.values()) if len(by_text) > 1 else {}
@@ -49,10 +50,10 @@ def _best_fit(
         digest: _matched(highlighter, texts.get(each, "")) for digest, each in by_text.items()
     }
 
-    def fit(page: StoredPage) -> tuple[bool, int, int, int]:
+    def fit(page: StoredPage) -> tuple[int, int, int, int]:
         own_words = "\n".join([page.given_title, page.description, *page.tags])
         return (
-            all(f".{page.site}".endswith(site) for site in sites),
+            len(marks.intersection(marks_of(page))) if marks else 0,
             _matched(highlighter, own_words),
             in_text.get(page.text_digest, 0),
             _matched(highlighter, page.url),

@@ -6,7 +6,7 @@ PostgreSQL whole batches of rows, travel as one parameter.
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeAlias, TypeVar
@@ -41,6 +41,20 @@ def among(column: ColumnElement[Any], values: Iterable[int | str] | None = None)
     listed = None if values is None else list(values)
     name = "among" if values is None else None
     return _Among(column, bindparam(name, listed, type_=_List())).as_comparison(1, 2)
+
+
+def plain_rows(db: Connection, query: Any, ids: Sequence[int] | None = None) -> list[Any]:
+    """The driver's own rows, for a constant query whose only parameter is `among` these `ids`.
+
+    A search reads a hundred rows in less time than SQLAlchemy takes to wrap them.
+    """
+    parameters: Any = None
+    if ids is not None:
+        listed = _List().bind_processor(db.dialect)(ids)
+        parameters = (listed,) if db.dialect.positional else {"among": listed}
+    result = db.exec_driver_sql(_spelled(query, db.dialect), parameters)
+    with result:
+        return list(result.cursor.fetchall())
 
 
 def insert_rows(db: Connection, table: Table, rows: Rows, then: OnConflict | None = None) -> None:
@@ -81,6 +95,11 @@ def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+@lru_cache
+def _spelled(query: Any, dialect: Dialect) -> str:
+    return str(query.compile(dialect=dialect))
 
 
 @cache

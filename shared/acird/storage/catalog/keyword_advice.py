@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, select, update
 
 from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.state import new_stamp, set_state
 from acird.storage.catalog.tables import keyword_advice
 
 
@@ -25,17 +26,20 @@ def get_keyword_advice(db: Connection) -> dict[int, list[KeywordAdvice]]:
 
 
 def store_keyword_advice(db: Connection, class_id: int, given: KeywordAdvice, who: str) -> None:
+    set_state(db, advice_stamp=new_stamp())
     upsert(
         db, keyword_advice, [{"class_id": class_id, **vars(given), "who": who, "at": time.time()}]
     )
 
 
 def delete_keyword_advice(db: Connection, class_id: int, key: str) -> bool:
+    set_state(db, advice_stamp=new_stamp())
     return bool(db.execute(delete(keyword_advice).filter_by(class_id=class_id, key=key)).rowcount)
 
 
 def move_keyword_advice(db: Connection, old_class: int, new_class: int) -> None:
     """Give one class's pins and bans to another, whose own word on a term stands."""
+    set_state(db, advice_stamp=new_stamp())
     settled = select(keyword_advice.c.key).filter_by(class_id=new_class)
     unsettled = update(keyword_advice).where(keyword_advice.c.key.not_in(settled))
     db.execute(unsettled.filter_by(class_id=old_class).values(class_id=new_class))

@@ -7,23 +7,35 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from acird.method.search.engine import decode_placement
-from acird.storage.catalog.bulk import among
+from acird.storage.catalog.bulk import among, plain_rows
+from acird.storage.catalog.compression import decompress
 from acird.storage.catalog.filings import FiledBy, Filing
-from acird.storage.catalog.tables import filings, pages
+from acird.storage.catalog.tables import analyses, filings, pages
 
 
 class PageFacts(NamedTuple):
-    """What ranking and a search result need of a page."""
+    """What ranking and the class tree need of a page."""
+
+    id: int
+    url: str
+    title: str
+    placement: str
+    soft_labels: str
+    signature: str
+    has_twins: bool
+
+
+class ShownPage(NamedTuple):
+    """What a search result shows of a page."""
 
     id: int
     url: str
     title: str
     language: str
-    placement: str
-    soft_labels: str
-    signature: str
-    has_twins: bool
+    tag_lines: str
     link: str
+    saved: float
+    text: str
 
 
 class PagePlace(NamedTuple):
@@ -52,6 +64,12 @@ class FiledText(NamedTuple):
 
 
 _FACTS = select(*pages.c[PageFacts._fields]).where(among(pages.c.id), pages.c.visible)
+_SHOWN_PAGES = (
+    select(*pages.c[ShownPage._fields[:-2]], func.coalesce(pages.c.saved_at, pages.c.added_at))
+    .add_columns(analyses.c.text)
+    .join_from(pages, analyses)
+    .where(among(pages.c.id))
+)
 _PLACES = select(*pages.c[PagePlace._fields]).where(among(pages.c.id))
 # The page that stands for a filed one: itself, or the one of which it is a duplicate.
 _SHOWN = pages.alias("shown")
@@ -60,9 +78,14 @@ _FILED_AND_SHOWN = filings.join(pages).join(
 )
 
 
-def get_facts(db: Connection, page_ids: list[int]) -> list[PageFacts]:
+def get_facts(db: Connection, page_ids: list[int]) -> dict[int, PageFacts]:
     """Of those pages that are visible."""
-    return list(map(PageFacts._make, db.execute(_FACTS, {"among": page_ids}).all()))
+    return {row[0]: PageFacts._make(row) for row in plain_rows(db, _FACTS, page_ids)}
+
+
+def get_shown(db: Connection, page_ids: list[int]) -> dict[int, ShownPage]:
+    rows = plain_rows(db, _SHOWN_PAGES, page_ids)
+    return {row[0]: ShownPage._make((*row[:-1], decompress(row[-1]))) for row in rows}
 
 
 def get_places(db: Connection, page_ids: Collection[int]) -> list[PagePlace]:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, func, select, update
 
 from acird.errors import NotFoundError
 from acird.method.evaluation.report import ModelSummary
-from acird.method.knowledge.keywords import Keyword, Method, keys_in_any_language, read_keyword
+from acird.method.knowledge.keywords import Keyword, Method, read_keyword
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.compression import compress
 from acird.storage.catalog.tables import keywords, model_parts, models
@@ -163,22 +163,15 @@ def get_networks(
     return networks
 
 
-def get_grades(
-    db: Connection, version: int, kind: str, languages: Collection[str]
-) -> dict[str, dict[int, float]]:
-    """For each keyword's key, its grade in each class. `kind` is a method, or `THESAURUS`.
-
-    A pinned keyword has a key in each of the `languages`.
-    """
+def get_grades(db: Connection, version: int, kind: str) -> dict[str, dict[int, float]]:
+    """For each mined keyword's key, its grade in each class. `kind` is a method, or `THESAURUS`."""
     grades: dict[str, dict[int, float]] = defaultdict(dict)
     for class_id, content in _stored_keywords(db, version, kind, None):
         stored = json.loads(content)
         for keyword in stored["terms"] if kind == THESAURUS else stored:
-            keys = {keyword["key"]}
-            if keyword["pinned"]:
-                keys |= keys_in_any_language(keyword["term"], languages)
-            for key in keys:
-                grades[key][class_id] = round(keyword["grade"], 4)
+            # A search reads the pins as they are now, not as they were when the model was made.
+            if not keyword["pinned"]:
+                grades[keyword["key"]][class_id] = round(keyword["grade"], 4)
     return grades
 
 

@@ -1,16 +1,19 @@
 """The directory's few single values."""
 
+import json
+from functools import lru_cache
 from typing import NamedTuple, TypedDict, Unpack
 from uuid import uuid4
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, cast, select
 
+from acird.method.search.engine import INDEX_FORMAT
 from acird.method.text.tags import DEFAULT_TAGS, TagKind, TagRule, TagTable
-from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.bulk import plain_rows, upsert
 from acird.storage.catalog.tables import state
 
-_ALL = select(state.c.key, state.c.value)
+_ALL = select(state.c.key, cast(state.c.value, Text))
 
 
 class Survey(NamedTuple):
@@ -30,6 +33,9 @@ class State(BaseModel, frozen=True):
     analyser_stamp: str = ""
     restored_stamp: str = ""
     lexicon_stamp: str = ""
+    # Of the keywords in the index, and of editors' pins and bans.
+    keywords_stamp: str = ""
+    advice_stamp: str = ""
     lexicon_pages: int = 0
     # Those with stems of their own that any page has had. Queries are read in each.
     languages: list[str] = []
@@ -52,7 +58,9 @@ class State(BaseModel, frozen=True):
     @property
     def index_owner(self) -> str:
         """What an index of this catalog is marked with. A restore makes it another catalog."""
-        return f"{self.directory_id} {self.restored_stamp}".strip()
+        return (
+            f"{self.directory_id} {self.restored_stamp} {INDEX_FORMAT}" if self.directory_id else ""
+        )
 
     @property
     def tags(self) -> TagTable:
@@ -65,6 +73,8 @@ class StateChanges(TypedDict, total=False):
     analyser_stamp: str
     restored_stamp: str
     lexicon_stamp: str
+    keywords_stamp: str
+    advice_stamp: str
     lexicon_pages: int
     languages: list[str]
     model: int
@@ -82,7 +92,13 @@ class StateChanges(TypedDict, total=False):
 
 
 def read_state(db: Connection) -> State:
-    return State.model_validate(dict(db.execute(_ALL).all()))
+    return _decode(tuple(plain_rows(db, _ALL)))
+
+
+@lru_cache(maxsize=4)
+def _decode(rows: tuple[tuple[str, str], ...]) -> State:
+    """Every request reads the state, and it seldom changes."""
+    return State.model_validate({key: json.loads(value or "null") for key, value in rows})
 
 
 def set_state(db: Connection, **values: Unpack[StateChanges]) -> None:

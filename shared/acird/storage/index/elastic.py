@@ -8,12 +8,12 @@ from uuid import uuid4
 
 from acird.errors import BackendDownError
 from acird.method.search.engine import (
-    Condition,
     IndexedPage,
     Matches,
     Postings,
-    Ranking,
+    Search,
     decode_placement,
+    encode_grades,
 )
 from acird.storage.index.elastic_clients import RefusedError, SearchClient
 from acird.storage.index.elastic_queries import (
@@ -27,6 +27,10 @@ from acird.storage.index.elastic_queries import (
 _NOT_FOUND, _CONFLICT, _TOO_MANY_REQUESTS, _SERVER_ERRORS = 404, 409, 429, 500
 _KEYWORDS_AT_ONCE = 5_000
 _MISSING = "its index is missing, and will be rebuilt"
+_WANTED = ",".join(
+    f"responses.{part}"
+    for part in ("status", "error", "timed_out", "_shards", "hits.hits.sort", "aggregations")
+)
 
 
 class ElasticIndex:
@@ -59,9 +63,6 @@ class ElasticIndex:
             for index in self._behind(alias):
                 self._call("indices.delete", index=index)
 
-    def scrub(self) -> None:
-        """The server erases removed pages in its own time, as it merges segments."""
-
     def put(self, documents: Sequence[IndexedPage]) -> None:
         # In this order, a swap between the two writes loses neither.
         aliases = self._aliases()
@@ -72,27 +73,20 @@ class ElasticIndex:
             self._bulk(self._next, _page_actions(documents), may_be_gone=True)
         self._bulk(self._pages, _page_actions(documents), refresh=True)
 
-    def search(
-        self, condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None = None
-    ) -> Matches:
-        body = search_body(condition, ranked_by, depth, beyond)
-        reply = self._call(
-            "search",
-            index=self._pages,
-            body=body,
-            allow_partial_search_results="false",
-            filter_path="hits.hits.sort,aggregations",
-        )
-        counted = reply["aggregations"]["placements"]
-        placements = {
-            decode_placement(each["key"]): each["doc_count"] for each in counted["buckets"]
-        }
-        if uncounted := counted["sum_other_doc_count"]:
-            placements[()] = placements.get((), 0) + uncounted
-        hits = (hit["sort"] for hit in reply.get("hits", {}).get("hits", []))
-        return Matches(
-            [(page, score if ranked_by.words else 0.0) for score, page in hits], placements
-        )
+    def search(self, *searches: Search) -> list[Matches]:
+        lines: list[Json] = []
+        for search in searches:
+            # Whether the second is needed is not known yet, and asking later would cost more.
+            for each in filter(None, (search, search.instead)):
+                lines += [{}, search_body(each)]
+        reply = self._call("msearch", index=self._pages, body=lines, filter_path=_WANTED)
+        replies = map(self._checked, reply["responses"])
+        answers = []
+        for search in searches:
+            matches = _matches(search, next(replies))
+            instead = _matches(search.instead, next(replies)) if search.instead else None
+            answers.append(matches if matches.hits else matches._replace(instead=instead))
+        return answers
 
     @contextmanager
     def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[IndexedPage]], None]]:
@@ -121,19 +115,30 @@ class ElasticIndex:
         for start in range(0, len(terms), _KEYWORDS_AT_ONCE):
             actions: list[Json] = []
             for term in terms[start : start + _KEYWORDS_AT_ONCE]:
-                grades = {"classes": list(postings[term]), "grades": list(postings[term].values())}
+                grades = encode_grades(postings[term])
                 actions.append({"index": {"_id": _keyword_id(model, kind, term)}})
-                actions.append({"model": model, "kind": kind, "term": term, **grades})
+                actions.append({"model": model, "kind": kind, "term": term, "grades": grades})
             self._bulk(self._keywords, actions, refresh=True)
 
-    def match_keywords(self, model: int, kind: str, terms: Collection[str]) -> Postings:
-        ids = [_keyword_id(model, kind, term) for term in terms]
-        body = {"query": {"ids": {"values": ids}}, "size": len(ids)}
-        hits = self._call("search", index=self._keywords, body=body)["hits"]["hits"]
-        found = (hit["_source"] for hit in hits)
-        return {
-            each["term"]: dict(zip(each["classes"], each["grades"], strict=True)) for each in found
+    def get_keywords(
+        self, model: int, kind: str, terms: Collection[str] | None = None
+    ) -> dict[str, str]:
+        only: list[Json] = [{"term": {"model": model}}, {"term": {"kind": kind}}]
+        if terms is not None:
+            only.append({"ids": {"values": [_keyword_id(model, kind, term) for term in terms]}})
+        body: Json = {
+            "query": {"bool": {"filter": only}},
+            "sort": ["term"],
+            "size": _KEYWORDS_AT_ONCE,
         }
+        found: dict[str, str] = {}
+        while True:
+            reply = self._checked(self._call("search", index=self._keywords, body=body))
+            hits = reply["hits"]["hits"]
+            found |= {hit["_source"]["term"]: hit["_source"]["grades"] for hit in hits}
+            if len(hits) < _KEYWORDS_AT_ONCE:
+                return found
+            body["search_after"] = hits[-1]["sort"]
 
     def keep_keywords(self, models: Collection[int]) -> None:
         body = {"query": {"bool": {"must_not": [{"terms": {"model": list(models)}}]}}}
@@ -151,6 +156,17 @@ class ElasticIndex:
             if error.status == _NOT_FOUND:
                 raise BackendDownError(self.name, _MISSING) from error
             raise
+
+    def _checked(self, reply: Json) -> Json:
+        """A search's reply, unless it failed or is partial. Among several, that is still a 200."""
+        if reply.get("status") == _NOT_FOUND:
+            raise BackendDownError(self.name, _MISSING)
+        if "error" in reply:
+            raise self._client.translate(reply["status"], reply, "the search failed")
+        shards = reply["_shards"]
+        if reply["timed_out"] or shards["successful"] < shards["total"]:
+            raise BackendDownError(self.name, "a part of its index did not answer")
+        return reply
 
     def _aliases(self) -> dict[str, list[str]]:
         # A pattern that matches nothing is an empty answer, where a plain name would be an error.
@@ -192,6 +208,18 @@ class ElasticIndex:
             if status in (_NOT_FOUND, _TOO_MANY_REQUESTS, 403) or status >= _SERVER_ERRORS:
                 raise BackendDownError(self.name, f"a write got {status} {error['type']}")
             raise RefusedError(self.name, status, error["type"], error.get("reason", ""))
+
+
+def _matches(search: Search, reply: Json) -> Matches:
+    placements = {}
+    if search.is_counted:
+        counted = reply["aggregations"]["placements"]
+        placements = {decode_placement(b["key"]): b["doc_count"] for b in counted["buckets"]}
+        if uncounted := counted["sum_other_doc_count"]:
+            placements[()] = placements.get((), 0) + uncounted
+    keys = (hit["sort"] for hit in reply.get("hits", {}).get("hits", []))
+    hits = [(page_id, first if search.weights else 0.0) for first, page_id in keys]
+    return Matches(hits, placements)
 
 
 def _page_actions(documents: Sequence[IndexedPage]) -> Iterator[Json]:

@@ -33,10 +33,10 @@ class SearchClient:
         try:
             reply = attrgetter(method)(self.official)(**arguments)
         except self.errors as error:
-            raise self._translate(*self.read_error(error), type(error).__name__) from error
+            raise self.translate(*self.read_error(error), type(error).__name__) from error
         return dict(getattr(reply, "body", reply))
 
-    def _translate(self, status: int | None, body: Any, fallback: str) -> AcirdError:
+    def translate(self, status: int | None, body: Any, fallback: str) -> AcirdError:
         detail = body.get("error") if isinstance(body, dict) else None
         detail = detail if isinstance(detail, dict) else {}
         kind, reason = detail.get("type", ""), detail.get("reason") or fallback

@@ -1,34 +1,32 @@
 """Mappings and queries, in the part of the language that Elasticsearch and OpenSearch share."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from acird.method.search.engine import (
-    BM25_K1,
-    FAINT_WEIGHT,
-    HINT_WEIGHT,
+    MOST_PLACEMENTS,
     AllOf,
+    Among,
     AnyOf,
     Condition,
     InClasses,
     IndexedPage,
-    InLanguage,
+    Marked,
+    Near,
     Not,
-    OnSite,
     Phrase,
-    Ranking,
+    Prefix,
+    SavedSince,
+    Search,
     encode_placement,
+    field_of,
 )
 
 Json = dict[str, Any]
-# The most buckets that both servers allow by default.
-_MOST_PLACEMENTS = 65_000
 # OpenSearch refuses `bool` queries nested deeper than 20.
 _MOST_LEVELS = 16
 _SETTINGS = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}
 _TOKENS = {"type": "text", "analyzer": "whitespace"}
-_STORED_ONLY = {"index": False, "doc_values": False}
 
 KEYWORD_INDEX: Json = {
     "settings": _SETTINGS,
@@ -38,8 +36,7 @@ KEYWORD_INDEX: Json = {
             "model": {"type": "long"},
             "kind": {"type": "keyword"},
             "term": {"type": "keyword"},
-            "classes": {"type": "long", **_STORED_ONLY},
-            "grades": {"type": "float", **_STORED_ONLY},
+            "grades": {"type": "text", "index": False},
         },
     },
 }
@@ -50,72 +47,76 @@ def page_index(owner: str) -> Json:
         "id": {"type": "long"},
         "text": _TOKENS,
         "title": _TOKENS,
-        "sites": {"type": "keyword", "ignore_above": 256},
-        "languages": {"type": "keyword"},
+        "marks": {"type": "keyword", "doc_values": False},
+        "saved": {"type": "long"},
         "classes": {"type": "keyword"},
         "placement": {"type": "keyword"},
     }
     # The catalog holds the text, so the index need not keep a copy.
     mappings = {"dynamic": "strict", "_source": {"enabled": False}, "_meta": {"owner": owner}}
-    settings = {**_SETTINGS, "similarity": {"default": {"type": "BM25", "k1": BM25_K1}}}
-    return {"settings": settings, "mappings": {**mappings, "properties": properties}}
+    return {"settings": _SETTINGS, "mappings": {**mappings, "properties": properties}}
 
 
 def page_source(document: IndexedPage) -> Json:
-    hosts = [site.split(".") for site in document.sites.split()]
     return {
         "id": document.id,
         "text": document.text,
         "title": document.title,
-        "sites": [".".join(labels[start:]) for labels in hosts for start in range(len(labels))],
-        "languages": [document.language, document.language.partition("-")[0]],
+        "marks": document.marks,
+        "saved": document.saved,
         "classes": [str(each) for each in document.classes],
         "placement": encode_placement(document.classes),
     }
 
 
-def search_body(
-    condition: Condition, ranked_by: Ranking, depth: int, beyond: Condition | None
-) -> Json:
-    weights = {
-        **dict.fromkeys(ranked_by.faint, FAINT_WEIGHT),
-        **dict.fromkeys(ranked_by.hints, HINT_WEIGHT),
-        **Counter(ranked_by.words),
-    }
-    scoring = [
-        {"bool": {"must": _query(phrase, 0), "boost": weight}} for phrase, weight in weights.items()
-    ]
-    # Without the filter, a hint alone would find a page.
-    if scoring and not ranked_by.hints and ranked_by.finds_exactly(condition):
-        query: Json = {"should": scoring}
+def search_body(search: Search) -> Json:
+    scoring = {part: _weighted(part, weight) for part, weight in search.weights.items()}
+    if finders := search.finders():
+        others = [query for part, query in scoring.items() if part not in finders]
+        query = {"must": {"bool": {"should": [scoring[p] for p in finders]}}, "should": others}
     else:
-        query = {"filter": [_query(condition, _MOST_LEVELS)], "should": scoring}
-    if beyond:
-        unscored = {"constant_score": {"filter": _query(beyond, _MOST_LEVELS), "boost": 0}}
-        query = {"should": [{"bool": query}, unscored]}
-    placements = {"field": "placement", "size": _MOST_PLACEMENTS, "shard_size": _MOST_PLACEMENTS}
-    return {
+        query = {"filter": _query(search.condition, _MOST_LEVELS), "should": [*scoring.values()]}
+    newest_first = [{"saved": "desc"}, {"id": "desc"}]
+    body = {
         "query": {"bool": query},
-        "size": depth,
-        "sort": [{"_score": "desc"}, {"id": "asc"}],
+        "size": search.depth,
+        "sort": [{"_score": "desc"}, {"id": "asc"}] if scoring else newest_first,
         "stored_fields": "_none_",
         "track_total_hits": False,
-        "aggs": {"placements": {"terms": placements}},
     }
+    if search.is_counted:
+        placements = {"field": "placement", "size": MOST_PLACEMENTS, "shard_size": MOST_PLACEMENTS}
+        body["aggs"] = {"placements": {"terms": placements}}
+    return body
+
+
+def _weighted(part: Condition, weight: float) -> Json:
+    if isinstance(part, Phrase):
+        return {"bool": {"must": _query(part, 0), "boost": weight}}
+    return {"constant_score": {"filter": _query(part, _MOST_LEVELS), "boost": weight}}
 
 
 def _query(condition: Condition, levels_left: int) -> Json:
     match condition:
         case Phrase((token,)):
-            return {"term": {_field(condition): token}}
-        case Phrase(tokens):
-            return {"match_phrase": {_field(condition): " ".join(tokens)}}
-        case OnSite(site):
-            return {"term": {"sites": site}}
-        case InLanguage(language):
-            return {"term": {"languages": language}}
+            return {"term": {field_of(condition): token}}
+        case Phrase(tokens, _, gaps):
+            return {
+                "match_phrase": {field_of(condition): {"query": " ".join(tokens), "slop": gaps}}
+            }
+        case Prefix():
+            return {"regexp": {field_of(condition): {"value": condition.pattern, "flags": "NONE"}}}
+        case Near(token):
+            near = {"value": token, "fuzziness": 1, "rewrite": "constant_score"}
+            return {"fuzzy": {"text": near}}
+        case Marked(mark):
+            return {"term": {"marks": mark}}
+        case SavedSince(seconds):
+            return {"range": {"saved": {"gte": seconds}}}
         case InClasses(class_ids):
             return {"terms": {"classes": [str(each) for each in sorted(class_ids)]}}
+        case Among(page_ids):
+            return {"terms": {"id": sorted(page_ids)}}
         case AnyOf(()):
             return {"match_none": {}}
         case _ if not levels_left:
@@ -123,7 +124,11 @@ def _query(condition: Condition, levels_left: int) -> Json:
         case Not(part):
             return {"bool": {"must_not": [_query(part, levels_left - 1)]}}
         case AllOf(parts):
-            return {"bool": {"filter": [_query(part, levels_left - 1) for part in parts]}}
+            wanted = [_query(part, levels_left - 1) for part in parts if not isinstance(part, Not)]
+            unwanted = [part.part for part in parts if isinstance(part, Not)]
+            return {
+                "bool": {"filter": wanted, "must_not": _alternatives(unwanted, levels_left - 1)}
+            }
         case AnyOf(parts):
             return {"bool": {"should": _alternatives(parts, levels_left - 1)}}
 
@@ -138,24 +143,26 @@ def _alternatives(parts: Sequence[Condition], levels_left: int) -> list[Json]:
 def _lucene(condition: Condition) -> str:
     """Lucene's own syntax has no limit on nesting."""
     match condition:
-        case Phrase(tokens):
-            return f"{_field(condition)}:{_quoted(' '.join(tokens))}"
-        case OnSite(site):
-            return f"sites:{_quoted(site)}"
-        case InLanguage(language):
-            return f"languages:{_quoted(language)}"
+        case Phrase(tokens, _, gaps):
+            return f"{field_of(condition)}:{_quoted(' '.join(tokens))}~{gaps}"
+        case Prefix():
+            return f"{field_of(condition)}:/{condition.pattern}/"
+        case Near(token):
+            return f"text:{token}~1"
+        case Marked(mark):
+            return f"marks:{_quoted(mark)}"
+        case SavedSince(seconds):
+            return f"saved:[{seconds} TO *]"
         case InClasses(class_ids):
             return f"classes:({' '.join(map(str, sorted(class_ids))) or 0})"
+        case Among(page_ids):
+            return f"id:({' '.join(map(str, sorted(page_ids))) or 0})"
         case Not(part):
             return f"(+*:* -{_lucene(part)})"
         case AllOf(parts):
             return f"({' '.join('+' + _lucene(part) for part in parts) or '*:*'})"
         case AnyOf(parts):
             return f"({' '.join(map(_lucene, parts)) or '+*:* -*:*'})"
-
-
-def _field(phrase: Phrase) -> str:
-    return "title" if phrase.in_title else "text"
 
 
 def _quoted(text: str) -> str:

@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 from acird.method.search import page_phase
-from acird.method.search.class_phase import ClassMatch
+from acird.method.search.class_phase import ClassMatches
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.page_phase import (
     Candidate,
@@ -93,7 +93,7 @@ def test_a_page_gains_by_the_scores_of_those_that_resemble_it(pool):
     strengths = np.array([page.text for page in best]) ** 2
     expected = (
         page_phase._FEEDBACK_WEIGHT
-        * (ties @ strengths)
+        * (ties @ strengths + page_phase._OWN_TIE * strengths)
         / (ties.sum(axis=1) + page_phase._WEAK_TIES)
     )
     assert [page.feedback for page in best] == pytest.approx(expected)
@@ -101,7 +101,7 @@ def test_a_page_gains_by_the_scores_of_those_that_resemble_it(pool):
 
 
 def test_a_page_gains_by_the_best_match_of_its_classes_or_their_ancestors(pool):
-    matches = [ClassMatch(TOP, 0.8, []), ClassMatch(CHILD, 0.5, []), ClassMatch(OTHER, 0.3, [])]
+    matches = ClassMatches({"term": {TOP: 0.8, CHILD: 0.5, OTHER: 0.3}}, {"term": 1})
     raise_by_keywords(pool, matches, TAXONOMY)
     inherited = {TOP: 0.8, CHILD: 0.8, OTHER: 0.3}
     for page in pool:

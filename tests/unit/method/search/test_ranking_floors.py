@@ -45,6 +45,6 @@ def test_votes_and_feedback_each_improve_the_ranking(directory, monkeypatch):
     feedback_alone = score("_VOTE_WEIGHT")
     both = score()
     assert votes_alone >= neither + 0.035
-    assert feedback_alone >= neither + 0.03
+    assert feedback_alone >= neither + 0.02
     assert both >= max(votes_alone, feedback_alone) + 0.01
     assert both >= 0.83

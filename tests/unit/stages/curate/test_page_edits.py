@@ -162,7 +162,7 @@ def test_a_purge_leaves_no_trace_in_any_file(learned, system, deleted_first):
     with system.catalog.read() as db:
         assert len(published_models(db)) == 1
     assert (learned.keywords("Private"), list_deleted(system.catalog)) == ([], [])
-    # FTS5 stores a word without the start that it shares with the one before.
+    # The index stores a word without the start that it shares with the one before.
     files = [path for path in system.settings.data.rglob("*") if path.is_file()]
     assert [path.name for path in files if secret[2:].encode() in path.read_bytes()] == []
 

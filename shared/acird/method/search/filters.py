@@ -1,0 +1,118 @@
+"""The filters of a query, and the marks on a page that they look for."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from urllib.parse import unquote, urlsplit
+
+from acird.errors import InputError
+from acird.method.search.engine import Condition, Marked, Not, SavedSince
+from acird.method.text.analyser import WEB_PREFIX
+from acird.method.text.language_detection import language_code
+from acird.method.text.words import fold_spelling
+from acird.urls import is_web, site_of
+
+DEAD, UNFILED = "is:dead", "is:unfiled"
+# Each type of file, with the others under which it is also found.
+FILE_TYPES = {
+    **dict.fromkeys(("html", "pdf", "txt", "md", "csv", "tsv", "rtf", "epub"), ""),
+    **dict.fromkeys(("doc", "odt", "xls", "ods", "ppt", "odp"), ""),
+    "htm": "html",
+    "xhtml": "html",
+    "text": "txt",
+    "rst": "txt",
+    "markdown": "md",
+    "docx": "doc",
+    "docm": "doc",
+    "dotx": "doc",
+    "ott": "odt",
+    "ots": "ods",
+    "otp": "odp",
+    "xlsx": "xls",
+    "xlsm": "xls",
+    "xlsb": "xls",
+    "pptx": "ppt",
+    "pptm": "ppt",
+    "ppsx": "ppt",
+    "pps": "ppt",
+}
+# Chosen bounds on a page's marks. A filter past them is cut in the same way.
+_MOST_LABELS, _MOST_FOLDERS, _LONGEST_MARK = 8, 12, 600
+_DATE = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2}))?)?")
+
+
+def is_filter(name: str, value: str) -> bool:
+    """Whether `name:value` is meant as a filter. `type:int` and `after:lunch` are only text."""
+    match name:
+        case "is":
+            return f"is:{value.lower()}" in (DEAD, UNFILED)
+        case "type":
+            return value.lower().lstrip(".") in FILE_TYPES
+        case "after" | "before":
+            return value[:1].isdigit()
+    return name in ("site", "lang", "tag", "class")
+
+
+def read_filter(name: str, value: str) -> Condition:
+    """The condition that any filter but `class:` sets."""
+    match name:
+        case "site":
+            return Marked(_typed_site(value))
+        case "lang":
+            return Marked(f"lang:{language_code(value) or value}")
+        case "tag":
+            return Marked(_tag_mark(value))
+        case "after":
+            return SavedSince(_start_of(name, value))
+        case "before":
+            return Not(SavedSince(_start_of(name, value)))
+    return Marked(f"{name}:{value.lower().lstrip('.')}")
+
+
+def page_marks(
+    url: str, site: str, language: str, tags: Iterable[str], file_type: str
+) -> list[str]:
+    """`file_type` is what a crawl found the page to be. Failing that, its address says."""
+    path = urlsplit(url).path if site or url.startswith("file:") else ""
+    marks = [f"lang:{language}", f"lang:{language.partition('-')[0]}", *map(_tag_mark, tags)]
+    suffix = path.rpartition(".")[2].lower()
+    if file_type := file_type or (suffix if suffix in FILE_TYPES else "html" if site else ""):
+        marks += [f"type:{each}" for each in (file_type, FILE_TYPES.get(file_type)) if each]
+    labels, folders = site.split(".")[-_MOST_LABELS:] if site else [], _folders(path)
+    for start in range(len(labels)):
+        mark = "site:" + ".".join(labels[start:])
+        marks.append(mark)
+        # Nobody asks for a path under a whole top-level domain.
+        for folder in folders if not start or start < len(labels) - 1 else ():
+            mark += "/" + folder
+            marks.append(mark[:_LONGEST_MARK])
+    return marks
+
+
+def _typed_site(typed: str) -> str:
+    url = typed if WEB_PREFIX.match(typed) else f"https://{typed.lstrip('*.')}"
+    try:
+        site, path = site_of(url) if is_web(url) else "", urlsplit(url).path
+    except (ValueError, IndexError, InputError):
+        return f"site:{typed}"[:_LONGEST_MARK]
+    host = ".".join(site.split(".")[-_MOST_LABELS:])
+    return "/".join([f"site:{host}", *_folders(path.removesuffix("*"))])[:_LONGEST_MARK]
+
+
+def _folders(path: str) -> list[str]:
+    return [each for each in fold_spelling(unquote(path)).split("/") if each][:_MOST_FOLDERS]
+
+
+def _tag_mark(tag: str) -> str:
+    return f"tag:{' '.join(fold_spelling(tag).split())}"[:_LONGEST_MARK]
+
+
+def _start_of(name: str, typed: str) -> int:
+    """When a year, a month or a day begins, in UTC."""
+    try:
+        if found := _DATE.fullmatch(typed):
+            year, month, day = map(int, found.groups("1"))
+            return int(datetime(year, month, day, tzinfo=UTC).timestamp())
+    except ValueError:
+        pass
+    raise InputError(f"{name}:{typed} is not a date; write it as {name}:2024-01-31")
