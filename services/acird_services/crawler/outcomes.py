@@ -29,6 +29,12 @@ class FetchOutcome:
     result: Fetched | FetchError | BusyError | None
 
     @property
+    def is_settled(self) -> bool:
+        """Whether the host gave an answer that another attempt would not change."""
+        result = self.result
+        return not result.retries if isinstance(result, FetchError) else isinstance(result, Fetched)
+
+    @property
     def size(self) -> int:
         download = self.result.download if isinstance(self.result, Fetched) else None
         return len(download.content) if download else 0
@@ -49,7 +55,7 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
     downloads: dict[int, Download] = {}
     changes: dict[int, PageChanges] = {}
     causes: dict[int, Cause] = {}
-    put_off, done = {}, []
+    put_off, done, failed = {}, [], []
     outcomes = [outcome for outcome in outcomes if outcome.job.id in held]
     for each in outcomes:
         job, page, result = each.job, each.page, each.result
@@ -57,7 +63,7 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
             done.append(job)
         elif isinstance(result, FetchError):
             retry_in = next(iter(result.retries[job.attempts :]), None)
-            leases.fail(db, job, Cause(result.code, result.message), retry_in)
+            failed.append(leases.FailedAttempt(job, Cause(result.code, result.message), retry_in))
             changes[page.id] = {
                 "link": result.link,
                 "cause": result.message,
@@ -73,6 +79,7 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
     update_pages(db, changes)
     reindex_for_links(db, [each.page for each in outcomes if each.page], changes)
     store_downloads(db, downloads)
+    leases.fail_all(db, failed)
     leases.put_off(db, put_off, causes)
     _record_pauses(db, outcomes)
     leases.finish(db, done)

@@ -21,6 +21,8 @@ UNPACED_REQUESTS = 8
 LONGEST_WAIT_SECONDS = 5.0
 # How soon a crawler hears that an unpaced host has asked another crawler for a pause.
 _NEWS_SECONDS = 0.25
+# Bulk work asks for a turn this late, while another crawler has an urgent job at the host.
+_HEAD_START_SECONDS = 0.1
 # Only this share of a gap may pass before the answer, so that a slow server gets its rest too.
 _MOST_IN_FLIGHT = 0.1
 
@@ -48,6 +50,8 @@ class Pacer:
         self._hold_until: InBatches[tuple[str, float], None] = InBatches(self._hold_all)
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(delay))
         self._tickets = count()
+        # At these hosts another crawler waits with an urgent job.
+        self.urgent_elsewhere: set[str] = set()
 
     def set_crawl_delay(self, host: str, seconds: float) -> None:
         self._hosts[host].gap = max(self._delay, seconds)
@@ -89,7 +93,7 @@ class Pacer:
         state = self._hosts[host]
         await self._stand_in_line(state, priority)
         try:
-            await self._wait_for_turn(host, state, patience)
+            await self._wait_for_turn(host, priority, patience)
             started = time.monotonic()
             try:
                 yield
@@ -99,22 +103,27 @@ class Pacer:
             state.active -= 1
             _call_next(state)
 
-    async def _wait_for_turn(self, host: str, state: _Host, patience: float) -> None:
+    async def _wait_for_turn(self, host: str, priority: Priority, patience: float) -> None:
+        state = self._hosts[host]
         if not state.gap and state.rests_until < time.monotonic() < state.is_open_until:
             return
+        early = booking_seconds(state.gap)
         rest = state.rests_until - time.monotonic()
         if rest <= LONGEST_WAIT_SECONDS:
-            await asyncio.sleep(rest - booking_seconds(state.gap))
+            await asyncio.sleep(rest - early)
         while True:
+            if state.gap and priority is not Priority.URGENT and host in self.urgent_elsewhere:
+                await asyncio.sleep(early + _HEAD_START_SECONDS)
             free_at, is_taken = await self._take_turn((host, state.gap))
             wait = free_at - time.monotonic()
+            if is_taken:
+                await asyncio.sleep(wait)
+                state.is_open_until = time.monotonic() + _NEWS_SECONDS
+                return
             if wait > patience:
                 is_pause = wait > min(state.gap + LONGEST_WAIT_SECONDS, POSTPONED_SECONDS)
                 raise BusyError(wait, host if is_pause else "")
-            await asyncio.sleep(wait)
-            if is_taken:
-                state.is_open_until = time.monotonic() + _NEWS_SECONDS
-                return
+            await asyncio.sleep(wait - early if wait > early else wait)
 
     def _take_turns(self, gaps: list[tuple[str, float]]) -> list[tuple[float, bool]]:
         """Say when each host is free. Moments, unlike seconds, stay true while they wait in a batch."""

@@ -16,7 +16,7 @@ _SLOW_HOSTS = 600
 _SPARE_PLACES = 400
 # Beyond all those, this many hosts get a place for an urgent job.
 _URGENT_HOSTS = 400
-# A host is quick while its requests take less than this, and jobs keep ending.
+# A host is quick while its requests take less than this, and jobs keep being settled.
 _QUICK_SECONDS = 3.0
 # A paced host has in hand the jobs that start within this time.
 LOOK_AHEAD_SECONDS = 2.0
@@ -59,13 +59,15 @@ class Hands:
         self._hosts[host].held += 1
         self._hosts[host].urgent += priority is Priority.URGENT
 
-    def drop(self, host: str, priority: Priority) -> None:
+    def drop(self, host: str, priority: Priority, *, is_settled: bool) -> None:
+        """Count a job as ended. One that must be tried again is not settled."""
         state, now = self._hosts[host], time.monotonic()
         state.held -= 1
         state.urgent -= priority is Priority.URGENT
         if self._pacer.last_request_seconds(host) < _QUICK_SECONDS:
-            state.quick_until = now + _QUICK_SECONDS + self._pacer.gap(host)
             state.ended_at.append(now)
+            if is_settled:
+                state.quick_until = now + _QUICK_SECONDS + self._pacer.gap(host)
 
     def loads(self) -> dict[str, Load]:
         """Describe each host that is in use, and forget the others."""
@@ -74,7 +76,7 @@ class Hands:
             while state.ended_at and state.ended_at[0] < now - _RECENT_SECONDS:
                 state.ended_at.popleft()
             is_quick = state.quick_until > now
-            if state.held or is_quick:
+            if state.held or state.ended_at or is_quick:
                 gap, recent = self._pacer.gap(host), len(state.ended_at)
                 loads[host] = Load(gap, state.held, state.urgent, recent, is_quick)
             else:
@@ -122,8 +124,9 @@ class Places:
     def _charge(self, load: Load, sign: int) -> None:
         if load.is_quick:
             self._quick -= sign * load.held
-        elif load.held:
-            self._hosts -= sign
-            self._spare -= sign * (load.held - 1)
+        else:
+            self._hosts -= sign * min(1, load.held)
+            # A host that is down ends jobs as fast as it gets them, so those count for a while too.
+            self._spare -= sign * max(0, load.held + load.recent - 1)
         if load.urgent:
             self._urgent -= sign

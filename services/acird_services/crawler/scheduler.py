@@ -38,6 +38,8 @@ class Scheduler:
         self._worker = worker
         self._catalog, self._broker = worker.system.catalog, worker.system.broker
         self._last_host = dict.fromkeys(Priority, "")
+        # The hosts at which another crawler had an urgent job, at the last look.
+        self.urgent_elsewhere: set[str] = set()
 
     def take(self, places: Places) -> list[Taken]:
         """Lease jobs for the free places, urgent ones first."""
@@ -61,11 +63,11 @@ class Scheduler:
         """List the lanes that have both due jobs and room for them."""
         lanes: list[_Lane] = []
         with self._catalog.read() as db:
+            self.urgent_elsewhere = fetch_queue.hosts_urgent_elsewhere(db, self._worker.id)
             if not due_jobs(db, QueueName.FETCH, 1):
                 return []
-            # Crawlers race for a paced host's turns, so bulk work must stand back.
-            urgent_elsewhere = fetch_queue.hosts_urgent_elsewhere(db, self._worker.id)
-            reserved = {host for host in urgent_elsewhere if places.gap(host)}
+            # A paced host's next turn is kept for the urgent job.
+            reserved = {host for host in self.urgent_elsewhere if places.gap(host)}
             for priority in Priority:
                 after = self._last_host[priority]
                 hosts = fetch_queue.due_hosts(db, priority, after, _HOSTS_AT_ONCE)

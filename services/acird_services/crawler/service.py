@@ -77,11 +77,11 @@ class _Crawler:
     def __init__(self, worker: Worker, client: Client, stop: threading.Event) -> None:
         self._worker, self._system, self._stop = worker, worker.system, stop
         settings = self._system.settings
-        pacer = Pacer(self._system.broker, settings.host_delay)
-        self._scheduler, self._hands = Scheduler(worker), Hands(pacer)
-        self._fetcher = Fetcher(client, pacer, settings.user_agent)
+        self._pacer = Pacer(self._system.broker, settings.host_delay)
+        self._scheduler, self._hands = Scheduler(worker), Hands(self._pacer)
+        self._fetcher = Fetcher(client, self._pacer, settings.user_agent)
         self._renderer = Renderer(self._fetcher, settings)
-        self._fetches: dict[asyncio.Task[None], Taken] = {}
+        self._fetches: dict[asyncio.Task[FetchOutcome], Taken] = {}
         self._outcomes: list[FetchOutcome] = []
         self._is_taking = True
 
@@ -107,6 +107,7 @@ class _Crawler:
                 places = Places(self._hands.loads(), self._system.settings.host_delay)
                 for taken in await self._patiently(partial(self._scheduler.take, places)) or []:
                     self._start(taken)
+                self._pacer.urgent_elsewhere = self._scheduler.urgent_elsewhere
             await self._renderer.close_idle_browsers()
             if self._fetches or self._outcomes:
                 busy_at = time.monotonic()
@@ -125,13 +126,16 @@ class _Crawler:
         self._fetches[fetch] = taken
         fetch.add_done_callback(self._end)
 
-    def _end(self, fetch: asyncio.Task[None]) -> None:
+    def _end(self, fetch: asyncio.Task[FetchOutcome]) -> None:
         job, host, _ = self._fetches.pop(fetch)
-        self._hands.drop(host, job.priority)
         if fetch.cancelled():
+            self._hands.drop(host, job.priority, is_settled=False)
             self._worker.let_go([job])
+        else:
+            self._hands.drop(host, job.priority, is_settled=fetch.result().is_settled)
+            self._outcomes.append(fetch.result())
 
-    async def _fetch(self, job: Job, page: StoredPage) -> None:
+    async def _fetch(self, job: Job, page: StoredPage) -> FetchOutcome:
         result: Fetched | FetchError | BusyError
         try:
             if job.payload.get("render"):
@@ -154,7 +158,7 @@ class _Crawler:
         except Exception as error:
             log.exception("fetch crashed", extra={"job_id": job.id})
             result = FetchError("internal-error", f"{type(error).__name__}: {error}"[:500])
-        self._outcomes.append(FetchOutcome(job, page, result))
+        return FetchOutcome(job, page, result)
 
     async def _keep_ending_cancelled(self) -> None:
         """End the fetches whose jobs were cancelled, so that new work does not wait behind them."""

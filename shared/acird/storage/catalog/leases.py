@@ -25,6 +25,14 @@ from acird.storage.catalog.state import read_state
 from acird.storage.catalog.tables import jobs
 
 
+class FailedAttempt(NamedTuple):
+    """Without `retry_in`, it is the job's last."""
+
+    job: Job
+    cause: Cause
+    retry_in: float | None = None
+
+
 class _Waiting(NamedTuple):
     priority: int
     id: int
@@ -118,17 +126,34 @@ def release_all(db: Connection, worker: str, except_ids: Collection[int] = ()) -
     db.execute(update(jobs).where(*running, jobs.c.id.not_in(except_ids)).values(_RELEASED))
 
 
-def fail(db: Connection, job: Job, cause: Cause, retry_in: float | None = None) -> None:
-    """Record a failed attempt. Without `retry_in` it is the last."""
-    if not still_held(db, [job]):
+def fail(db: Connection, job: Job, cause: Cause) -> None:
+    """Record a failed attempt that is the last."""
+    fail_all(db, [FailedAttempt(job, cause)])
+
+
+def fail_all(db: Connection, attempts: Sequence[FailedAttempt]) -> None:
+    if not (batch := [each.job for each in attempts]):
         return
-    values = {**_RELEASED, "cause_code": cause.code, "cause": cause.message.replace("\x00", "")}
-    if retry_in is None:
-        values["state"] = case((jobs.c.again, JobState.WAITING), else_=JobState.FAILED)
-    _change(
-        db, [job.id], **values, attempts=job.attempts + 1, not_before=time.time() + (retry_in or 0)
-    )
-    count_outcomes(db, Counter([(job.kind.queue, cause.code)]))
+    held = {job.id for job in still_held(db, batch)}
+    not_asked_again = {job.id for job in still_held(db, batch, unchanged=True)}
+    rows, counts = [], Counter[tuple[str, str]]()
+    for job, cause, retry_in in attempts:
+        if job.id in held:
+            is_last = retry_in is None and job.id in not_asked_again
+            rows.append(
+                {
+                    "id": job.id,
+                    **_RELEASED,
+                    "state": JobState.FAILED if is_last else JobState.WAITING,
+                    "cause_code": cause.code,
+                    "cause": cause.message.replace("\x00", ""),
+                    "attempts": job.attempts + 1,
+                    "not_before": time.time() + (retry_in or 0),
+                }
+            )
+            counts[job.kind.queue, cause.code] += 1
+    update_rows(db, jobs, rows)
+    count_outcomes(db, counts)
 
 
 def record_batch_crash(db: Connection, batch: Sequence[Job], cause: Cause) -> None:

@@ -27,3 +27,9 @@ def test_any_number_of_stalled_hosts_is_bounded_and_leaves_room_for_an_urgent_ad
 def test_a_paced_host_has_only_the_jobs_that_start_soon():
     rooms = [Places({}, delay).room("host", Priority.BULK) for delay in (0.01, 1, 60)]
     assert rooms == [8, 3, 1]
+
+
+def test_hosts_that_fail_at_once_are_slowed_down_together():
+    failing = {str(number): Load(0, recent=50) for number in range(10)}
+    places = Places(failing | {"quick": Load(0, recent=50, is_quick=True)}, 0)
+    assert [places.room(host, Priority.BULK) for host in ("0", "quick")] == [1, 58]

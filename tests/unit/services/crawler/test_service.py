@@ -12,8 +12,9 @@ from acird.stages.ingest.submissions import cancel_submission
 from acird.storage.catalog import jobs
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.pages import find_page
+from acird_services.crawler import pacer
 from tests.support.commands import eventually
-from tests.support.crawling import StubResolver, crawl, crawlers, wait_for
+from tests.support.crawling import StubResolver, change_settings, crawl, crawlers, wait_for
 from tests.support.sites import Answer, redirect
 
 
@@ -86,3 +87,11 @@ def test_a_reopened_host_is_asked_at_once(system, site):
         with system.catalog.write() as db:
             jobs.enqueue(db, Kind.FETCH, [find_page(db, site / "p").id])
         assert wait_for(system, submission_id).done == 1
+
+
+def test_a_long_delay_does_not_keep_a_redirect_from_ever_ending(system, site, monkeypatch):
+    monkeypatch.setattr(pacer, "LONGEST_WAIT_SECONDS", 0.05)
+    change_settings(system, host_delay=0.3)
+    site["/p"], site["/q"] = redirect("/q"), "page"
+    assert crawl(system, site / "p").done == 1
+    assert site.paths() == ["/p", "/q"]
