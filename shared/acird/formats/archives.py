@@ -16,12 +16,15 @@ from acird.formats.annif import read_subjects, subject_file_of
 from acird.formats.folders import belongs_to_page, document_item, is_hidden
 from acird.formats.input_file import HeldFile, InputFile
 from acird.formats.items import ClassItem, Item, Member, PageItem, Skip, unread_item
-from acird.formats.json_exports import load_json, read_export
+from acird.formats.json_exports import NO_PAGES, load_json, read_export
+from acird.formats.products import OMNIVORE_LISTS
 from acird.formats.recognition import ARCHIVE, DOCUMENT, reader_called, reader_name
 
-_OMNIVORE_LIST = re.compile(r"metadata_\d+_to_\d+\.json")
 # For each key of an Omnivore record, the file beside the list that holds its value.
 _OMNIVORE_PARTS = {"html": "content/{}.html", "highlights": "highlights/{}.md"}
+_LISTS = (*file_types.TABLES, ".xlsx", ".json", ".jsonl", ".ttl", ".nt", ".rdf")
+_NO_ROWS = "it has no rows"
+_OF_OTHER_THINGS = (NO_PAGES, _NO_ROWS, file_types.PASSWORDS)
 _NAME_IS_UTF8, _IS_ENCRYPTED = 0x800, 0x1
 
 
@@ -59,7 +62,7 @@ def read_archive(file: InputFile) -> Iterator[Item]:
 
 
 def _members(archive: zipfile.ZipFile) -> _Members:
-    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in ("/", "")]
     # The zip library reads no more of a file than the size that is stated for it.
     if sum(entry.file_size for entry in entries) > limits.ARCHIVE_BYTES:
         raise LimitError(f"unpacked, it is past the limit of {limits.ARCHIVE_BYTES // 10**9} GB")
@@ -103,21 +106,18 @@ def _read_members(members: _Members) -> Iterator[Item]:
         except InputError as error:
             yield Skip(None, str(error), ends_file=True)
     yield Member("")
+    gives_nothing = not (schemes or lists or is_folder)
     for name in others:
-        first = firsts[name]
-        if not is_folder or name not in documents or _holds_passwords(first):
-            is_lost = first is not None and not _holds_passwords(first) and name in documents
-            cause = first.reason if isinstance(first, Skip) else "it lists no pages or classes"
-            is_error = is_lost or not (schemes or lists or is_folder)
-            yield unread_item(name, "", cause, is_error=is_error)
+        cause = (
+            first.reason if isinstance(first := firsts[name], Skip) else "it is no list of pages"
+        )
+        if name not in documents or not is_folder or cause == file_types.PASSWORDS:
+            is_faulty = first and cause not in _OF_OTHER_THINGS and members[name].suffix in _LISTS
+            yield unread_item(name, "", cause, is_error=gives_nothing or bool(is_faulty))
             documents.discard(name)
     yield from _read_documents({name: members[name] for name in sorted(documents)}, subjects)
     for name in parts:
         yield unread_item(name, "", "it belongs to no page in the lists", is_error=False)
-
-
-def _holds_passwords(first: object) -> bool:
-    return isinstance(first, Skip) and first.reason == file_types.PASSWORDS
 
 
 def _first_row(member: InputFile, neighbours: int) -> PageItem | ClassItem | Skip | None:
@@ -136,12 +136,12 @@ def _first_row(member: InputFile, neighbours: int) -> PageItem | ClassItem | Ski
             first_skip = first_skip or (item if isinstance(item, Skip) else None)
     except InputError as error:
         return Skip(None, str(error))
-    return first_skip
+    return first_skip or Skip(None, _NO_ROWS)
 
 
 def _read_list(member: InputFile, parts: _Members) -> Iterator[Item]:
     path = PurePosixPath(member.name)
-    if not _OMNIVORE_LIST.fullmatch(path.name):
+    if not path.match(OMNIVORE_LISTS):
         return reader_called(reader_name(member))(member)
     records = load_json(member)
     for record in records if isinstance(records, list) else []:
@@ -154,7 +154,7 @@ def _read_list(member: InputFile, parts: _Members) -> Iterator[Item]:
 def _take_omnivore_parts(members: _Members) -> _Members:
     """Take out the articles and highlights that Omnivore keeps beside its lists."""
     paths = list(map(PurePosixPath, members))
-    homes = {path.parent for path in paths if _OMNIVORE_LIST.fullmatch(path.name)}
+    homes = {path.parent for path in paths if path.match(OMNIVORE_LISTS)}
     folders = {(home / part).parent for home in homes for part in _OMNIVORE_PARTS.values()}
     names = [name for name, path in zip(members, paths, strict=True) if path.parent in folders]
     return {name: members.pop(name) for name in names}

@@ -16,14 +16,19 @@ _URIS = re.compile(r"(?:<[a-z][\w+.-]*:[^\s<>]++>[\s,]*+|(?:https?://|urn:)[^\s<
 def class_references(cell: str) -> list[str]:
     """Split a cell into its classes: parted by `|`, `;` or a line break, or listed in brackets."""
     # A name may stand in brackets too, as in `[Drafts]`.
-    listed = read_bracketed(cell) if cell[1:2] in "\"']{" else None
+    listed = read_bracketed(cell) if cell[1:2] in "\"']{" or "," in cell else None
     references = []
     for written in map(str.strip, _REFERENCE.findall(cell) if listed is None else listed):
-        if _URIS.fullmatch(written):
+        if is_uri(written):
             references += re.findall(r"[^\s<>]*[^\s<>,]", written)
         elif names := level_names(written):
             references.append(format_path(names))
     return references
+
+
+def is_uri(written: str) -> bool:
+    """Tell whether this is a URI, or several."""
+    return bool(_URIS.fullmatch(written))
 
 
 def level_names(written: str) -> list[str]:

@@ -14,7 +14,7 @@ from acird.urls import is_web
 ADDRESS_ROLES = ("url", "doi", "isbn")
 TEXT_ROLES = ("text", "content", "html")
 _TIER = re.compile(r"(?:tier|level)(\d{1,2})")
-_LABEL = re.compile(r"label[_@]([a-z]{2,3}(?:-[a-z0-9]{2,8})*)", re.IGNORECASE)
+_LABEL = re.compile(r"label[_@ ]([a-z]{2,3}(?:-[a-z0-9]{2,8})*)", re.IGNORECASE)
 # With no scheme, an address must not be mistaken for a file's name or for "Node.js".
 _ADDRESS = re.compile(
     r"(?:https?://|www\.)\S+$|[\w.-]+\.(?:com|org|net|edu|gov|io|example)(?:\.\w\w)?(?:/\S*)?$",
@@ -100,7 +100,7 @@ def find_header(rows: Sequence[Row]) -> tuple[int, Columns] | None:
         knows_enough = len(columns.known_places) > (1 if number else 0)
         if knows_enough or (headings > 1 and stands_on_addresses):
             look_at_values(columns, below)
-        if columns.lists_pages or _lists_classes(columns, headings):
+        if columns.lists_pages or _lists_classes(columns, headings, below):
             return number, columns
     return None
 
@@ -119,16 +119,17 @@ def look_at_values(columns: Columns, sample: Sequence[Row]) -> None:
         return
     if not any(_are_addresses(sample, at) for at in columns.places("url")):
         _find_addresses(columns, sample)
-    if any(_values(sample, at) for at in columns.places(*ADDRESS_ROLES)):
-        return
-    # In a corpus, a label is a class, and not a name.
-    if "label" in roles and not columns.names_classes:
-        if has_texts or (not columns.lists_pages and _find_texts(columns, sample)):
-            roles["classes"] = roles.pop("label")
-    elif columns.names_classes and not has_texts and not columns.lists_pages:
+    has_addresses = any(_values(sample, at) for at in columns.places(*ADDRESS_ROLES))
+    if not has_texts and not columns.lists_pages and columns.has_any("label", "classes"):
         _find_texts(columns, sample)
+    if "label" in roles and not columns.names_classes and _labels_are_classes(columns, sample):
+        roles["classes"] = roles.pop("label")
+    if has_addresses:
+        return
     is_filed = columns.names_classes or columns.has_any("tags")
-    has_titles = columns.has_any("title") or _repeats_classes(columns, sample)
+    # A scheme describes each class once.
+    describes_members = _repeats(columns, sample, "classes") and not columns.has_any("name")
+    has_titles = columns.has_any("title") or (describes_members and "description" in roles)
     files_titles = is_filed and has_titles and not columns.lists_pages and not columns.tiers
     columns.is_corpus = columns.has_any(*TEXT_ROLES) or files_titles
 
@@ -163,34 +164,44 @@ def _find_addresses(columns: Columns, sample: Sequence[Row]) -> None:
         columns.roles.setdefault("url", []).insert(0, max(counts, key=counts.__getitem__))
 
 
-def _find_texts(columns: Columns, sample: Sequence[Row]) -> bool:
+def _find_texts(columns: Columns, sample: Sequence[Row]) -> None:
     """Take a column of sentences as the texts, if the rows have nothing else to go by."""
     if columns.has_any("name", "title", "description") or columns.tiers:
-        return False
+        return
     sizes = {}
     for at in set(range(len(columns.headings))) - columns.known_places:
         if values := _values(sample, at):
             sizes[at] = median(len(value.encode(errors="replace")) for value in values)
-    if not sizes or max(sizes.values()) < _SENTENCE_BYTES:
-        return False
-    columns.roles["text"] = [max(sizes, key=sizes.__getitem__)]
-    return True
+    if sizes and max(sizes.values()) >= _SENTENCE_BYTES:
+        columns.roles["text"] = [max(sizes, key=sizes.__getitem__)]
 
 
-def _repeats_classes(columns: Columns, sample: Sequence[Row]) -> bool:
-    """Tell whether several rows describe things in one class. A scheme has each class once."""
-    classes = [columns.cell(row.cells, "classes") for row in sample]
-    is_repeated = len(set(filter(None, classes))) < sum(map(bool, classes))
-    return is_repeated and columns.has_any("description") and not columns.has_any("name")
+def _labels_are_classes(columns: Columns, sample: Sequence[Row]) -> bool:
+    """Tell a label that a row is filed under from one that is the row's own name."""
+    if columns.has_any(*TEXT_ROLES):
+        return True
+    is_named = columns.has_any("title", "name")
+    repeats = _repeats(columns, sample, "label")
+    return (is_named or repeats) if columns.lists_pages else (columns.has_any("title") and repeats)
 
 
-def _lists_classes(columns: Columns, headings: int) -> bool:
+def _repeats(columns: Columns, sample: Sequence[Row], role: str) -> bool:
+    values = list(filter(None, (columns.cell(row.cells, role) for row in sample)))
+    return len(set(values)) < len(values)
+
+
+def _lists_classes(columns: Columns, headings: int, sample: Sequence[Row]) -> bool:
     """Tell whether a header with no address is that of a class scheme."""
     if len(columns.tiers) > 1:
         return True
     names = ("name", "label", "title", "classes")
     is_named = columns.labels or columns.has_any(*names, "description")
     if is_named and (columns.has_any("uri", "parent") or {"id", "depth"} <= columns.roles.keys()):
+        return True
+    written = [columns.cell(row.cells, *names, "description") for row in sample]
+    has_paths = 2 * sum(" > " in name for name in written) > len(written)
+    has_classes = columns.labels or (columns.has_any("classes") and not columns.has_any("name"))
+    if "id" in columns.roles and (has_paths or has_classes) and len(set(written)) == len(written):
         return True
     # Any list of things has ids and names, so here every heading must be one of a scheme's.
     places = [*columns.places(*names, "id", "description", "note"), *columns.labels.values()]

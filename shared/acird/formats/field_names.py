@@ -13,7 +13,7 @@ _NAMES = {
     "網址 网址 連結 链接 鏈接 位址 地址 リンク adresse enlace lien",
     "doi": "doi",
     "isbn": "isbn",
-    "title": "title headline 標題 标题 題名 题名 タイトル 제목 titel titre título titolo otsikko",
+    "title": "title headline linktext 標題 标题 題名 题名 タイトル 제목 titel titre título titolo otsikko",
     "name": "name preflabel classname categoryname iabcategory 名稱 名称 名前 nom nombre nimi",
     "label": "label",
     "description": "description descriptions summary excerpt abstract abstractnote definition "

@@ -16,6 +16,7 @@ from acird.formats.documents import Document, decode, read_document, read_text
 from acird.formats.file_types import OFFICE_MAGIC, PDF_MAGIC, unknown_type
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item, Skip, page_item, unread_item
+from acird.formats.products import OMNIVORE_LISTS
 from acird.formats.titles import first_line
 from acird.method.knowledge.paths import format_path
 
@@ -27,6 +28,8 @@ _HIDDEN = (".", "~$")
 def read_folder(file: InputFile) -> Iterator[Item]:
     """Read each file under the cap, so that one past it costs only itself."""
     root = file.path
+    if any(root.glob(OMNIVORE_LISTS)):
+        raise InputError("this is an unpacked Omnivore export; import it as a zip archive")
     unreadable: list[OSError] = []
     for path, item in cap.each(partial(read_item, root), files_in(root, unreadable)):
         if isinstance(item, InputError):

@@ -93,7 +93,7 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.cells[0].startswith("#") and not any(self.cells[1:])
+        return self.cells[0].startswith(("#", "```")) and not any(self.cells[1:])
 
 
 @dataclass(frozen=True)

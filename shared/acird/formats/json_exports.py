@@ -13,6 +13,7 @@ from acird.formats.json_records import SAMPLE_RECORDS, Json, JsonRecords, flatte
 from acird.formats.own_folders import is_own_top_folder
 from acird.urls import is_web
 
+NO_PAGES = 'it lists no pages: its records have no "url" or "text"'
 # The keys under which exports keep their records and their folders.
 _CONTAINERS = frozenset(
     "_embedded articles bookmarks children collections data documents entries folders items "
@@ -66,7 +67,7 @@ def read_export(document: object) -> Iterator[Item]:
     records = export.records
     reader = JsonRecords(records[:SAMPLE_RECORDS], lambda: records, is_export=True)
     if not reader.lists_pages and (records or document not in ([], {})) and not export.folders:
-        raise InputError('it lists no pages: its records have no "url" or "text"')
+        raise InputError(NO_PAGES)
     yield from folder_items(export.folders)
     for record in records:
         yield from reader.items(None, record)

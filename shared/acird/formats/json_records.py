@@ -9,7 +9,7 @@ from typing import Any
 from acird.errors import InputError
 from acird.formats.columns import Columns, look_at_values
 from acird.formats.dates import order_of
-from acird.formats.items import Item, Row, UnreadFields, page_item
+from acird.formats.items import Item, Row, UnreadFields, own_folder_remarks, page_item
 from acird.formats.page_rows import PageRows, date_cell
 from acird.formats.tag_lists import names_in
 
@@ -61,9 +61,8 @@ class JsonRecords:
     def fields(self, line: int, given: Json) -> tuple[Row, Json, list[str]]:
         """Give a record as a row, as ACIRD's fields, and the classes that it refers to."""
         record = flattened(given)
-        tags = record.get("tags")
-        has_plain_tags = not tags or (isinstance(tags, list) and isinstance(tags[0], str))
-        if has_plain_tags and not self._needs_row(tuple(record)):
+        has_plain_lists = _is_plain(record.get("tags")) and _is_plain(record.get("classes"))
+        if has_plain_lists and not self._needs_row(tuple(record)):
             return Row(line, []), record, []
         row = self._row(line, record)
         fields, references = self._pages.fields(row)
@@ -77,8 +76,9 @@ class JsonRecords:
         return row, fields, references
 
     def remarks(self) -> Iterator[Item]:
-        yield from self._pages.remarks()
-        yield UnreadFields(list(self._unread))
+        unread = [key for key in self._pages.unread_headings() if key.lower() not in _EXACT_KEYS]
+        yield UnreadFields([*unread, *self._unread])
+        yield from own_folder_remarks(self._pages.own_folders)
 
     def _has_foreign_keys(self, keys: tuple[str, ...]) -> bool:
         """Tell whether a record with these keys has more to be read than ACIRD's own."""
@@ -119,6 +119,10 @@ class JsonRecords:
             for record in records:
                 if isinstance(record, dict):
                     yield date_cell(self._columns, self._row(0, flattened(record)).cells)
+
+
+def _is_plain(listed: object) -> bool:
+    return not listed or (isinstance(listed, list) and isinstance(listed[0], str))
 
 
 def flattened(record: Json) -> Json:

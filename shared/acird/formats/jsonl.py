@@ -22,7 +22,7 @@ _Lines = Iterator[tuple[int, object]]
 
 def read_json_lines(file: InputFile) -> Iterator[Item]:
     sample, lines = _sampled(file)
-    if len(sample) == 1 and is_container(sample[0]):
+    if len(sample) == 1 and (file.suffix == ".json" or is_container(sample[0])):
         # A whole export on one line, or a stream of them.
         for _, value in lines:
             yield from [value] if isinstance(value, Skip) else read_export(value)

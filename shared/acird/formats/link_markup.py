@@ -30,7 +30,7 @@ def _pattern(written: str) -> re.Pattern[str]:
 
 
 _MARK = _pattern(
-    r"<(?:(?P<item>dt|li)\b[^<>]*>\s*+(?:<p>\s*+)?<)?(?P<tag>a(?=\s)|h[1-3]\b|/?dl\b|dd\b)"
+    r"<(?:(?P<item>dt|li)\b[^<>]*>\s*+(?:<(?:p|b|img)\b[^<>]*>\s*+)*+<)?(?P<tag>a(?=\s)|h[1-3]\b|/?dl\b|dd\b)"
 )
 _LAST_ITEM = _pattern(r"(?s:.*)(<(?:dt|li)>\s*+<(?:a|h3)[\s>])")
 _COMMENTED_OUT = _pattern(r"(?m)^[ \t]*+<!--(?=[^\n]*-->)(?:(?!-->)[^\n])*+-->")

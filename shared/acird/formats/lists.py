@@ -121,8 +121,8 @@ def _read_filed_text(row: Row) -> Iterator[Item]:
 
 
 def _first_word_and_rest(row: Row) -> tuple[str, str]:
-    first_word, _, rest = _BULLET.sub("", row.cells[0], count=1).partition(" ")
-    return first_word, " ".join([rest, *row.cells[1:]])
+    first_word, *rest = _BULLET.sub("", row.cells[0], count=1).split(maxsplit=1) or [""]
+    return first_word, " ".join([*rest, *row.cells[1:]])
 
 
 def _address_of(row: Row) -> str | None:

@@ -12,14 +12,16 @@ from acird.formats.items import Item, folder_items, page_item
 from acird.method.knowledge.paths import clean_name, format_path
 from acird.method.text.spans import plain_text
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# One that starts inside a tag, or never ends, is part of some title.
+_COMMENT = re.compile(r"(?:^|(?<=>))\s*+<!--.*?-->", re.DOTALL)
 _BOUNDARY = re.compile(r"(<outline\b|</outline\s*>|</body\s*>)", re.IGNORECASE)
 _ATTRIBUTE_START = re.compile(r"""(?:^|["'])\s{1,200}([\w:]{1,40})\s?=\s?["']""")
 _REFERENCE = re.compile(r"&(?:#\w{1,8}|\w{1,32});")
 
 
 def read_opml(file: InputFile) -> Iterator[Item]:
-    parts = _BOUNDARY.split(_COMMENT.sub("", decode(file.read_whole())))
+    commented, last_end, rest = decode(file.read_whole()).rpartition("-->")
+    parts = _BOUNDARY.split(_COMMENT.sub("", commented + last_end) + rest)
     # The names of the outlines that are open. A link's is empty, since it is no class.
     enclosing: list[str] = []
     folders, links = [], []

@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from acird.formats.class_cells import class_references
 from acird.formats.columns import ADDRESS_ROLES, TEXT_ROLES, Columns
 from acird.formats.dates import DateOrder
-from acird.formats.items import Item, Row, Skip, UnreadFields, own_folder_remarks, page_with_remarks
+from acird.formats.items import Item, Row, Skip, page_with_remarks
 from acird.formats.tag_lists import read_tags
 from acird.method.knowledge.paths import format_path
 from acird.method.text.spans import plain_text
@@ -42,7 +42,7 @@ class PageRows:
         # Few cells of classes differ.
         self._class_references = lru_cache(maxsize=2_000)(class_references)
         self._passed_over: set[int] = set()
-        self._own_folders: set[str] = set()
+        self.own_folders: set[str] = set()
 
     def items(self, row: Row) -> list[Item]:
         fields, references = self.fields(row)
@@ -53,6 +53,8 @@ class PageRows:
     def page(self, row: Row, fields: dict[str, Any], references: Sequence[str]) -> list[Item]:
         if not fields.get("url") and (self._columns.is_corpus or self._product.has_unlinked_items):
             fields = unlinked_page(fields, self._columns.cell(row.cells, "id"))
+            if not fields.get("url"):
+                return [Skip(row.line or None, "the row has neither an address nor a text")]
         return page_with_remarks(row.line or None, fields, references, self._date_order)
 
     def fields(self, row: Row) -> tuple[dict[str, Any], list[str]]:
@@ -87,15 +89,13 @@ class PageRows:
             tags if self._tags_are_classes else cells.get("classes", [])
         )
 
-    def remarks(self) -> Iterator[Item]:
-        """Say what the rows so far held that was not read."""
+    def unread_headings(self) -> list[str]:
+        """Name the columns whose values, in the rows so far, were left out."""
         columns = self._columns
         read = columns.places(*_READ_ROLES) + _date_places(columns)
         if columns.is_corpus:
             read += columns.places("id")
-        unread = columns.headings_outside([at for at in read if at not in self._passed_over])
-        yield UnreadFields(unread)
-        yield from own_folder_remarks(self._own_folders)
+        return columns.headings_outside([at for at in read if at not in self._passed_over])
 
     def _date_order(self) -> DateOrder:
         shown = self._find_date_order()
@@ -107,10 +107,12 @@ class PageRows:
             return cells["url"][0]
         # "Address" may be a street, beside a "Website".
         places = self._columns.roles.get("url", [])
-        for number, at in enumerate(places):
+        for number, at in enumerate(places, 1):
             address = with_scheme(row.links.get(at) or "".join(row.cells[at : at + 1]))
             if _ADDRESS.match(address):
-                self._pass_over(row, places[number + 1 :], kept=address)
+                if places[number:] or "doi" in cells or "isbn" in cells:
+                    others = places[number:] + self._columns.places("doi", "isbn")
+                    self._pass_over(row, others, kept=address)
                 return address
         if "doi" in cells and (doi := _DOI.search(cells["doi"][0])):
             return f"https://doi.org/{doi[0]}"
@@ -142,7 +144,7 @@ class PageRows:
     def _references(self, cells: list[str]) -> list[str]:
         references = [each for cell in cells for each in self._class_references(cell)]
         if own := self._product.own_folders:
-            self._own_folders.update(each for each in references if each in own)
+            self.own_folders.update(each for each in references if each in own)
             return [each for each in references if each not in own]
         return references
 
@@ -161,7 +163,9 @@ def _date_places(columns: Columns) -> list[int]:
 def unlinked_page(fields: dict[str, Any], given_id: str = "") -> dict[str, Any]:
     """Name a page with no address by its words, so that importing it again finds it."""
     title, text = fields.get("title") or "", fields.get("text") or fields.get("html") or ""
-    words = "\n".join(str(part) for part in (title, text or fields.get("description")) if part)
+    words = "\n".join(
+        str(part).strip() for part in (title, text or fields.get("description")) if part
+    )
     if not words:
         return fields
     digest = hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from acird.formats.class_cells import written_path
 from acird.formats.columns import Columns
 from acird.formats.dates import DateOrder
-from acird.formats.items import Exported, Item, Row, Skip
+from acird.formats.items import Exported, Item, Row, Skip, UnreadFields, own_folder_remarks
 from acird.formats.page_rows import PageRows
 from acird.formats.tag_lists import write_tags
 from acird.method.knowledge.paths import parse_path
@@ -27,7 +27,8 @@ def read_page_rows(
             yield row
         else:
             yield from pages.items(Row(row.line, list(map(_unguarded, row.cells)), row.links))
-    yield from pages.remarks()
+    yield UnreadFields(pages.unread_headings())
+    yield from own_folder_remarks(pages.own_folders)
 
 
 def write_csv(pages: Iterable[Exported]) -> Iterator[str]:

@@ -22,6 +22,8 @@ class Product:
     has_unlinked_items: bool = False
 
 
+# The names of the lists in an Omnivore export, which keeps its articles in files beside them.
+OMNIVORE_LISTS = "metadata_*_to_*.json"
 NO_PRODUCT = Product()
 INSTAPAPER = Product(
     {"selection", "folder"}, own_folders={"Unread", "Archive", "Starred"}, has_unlinked_items=True

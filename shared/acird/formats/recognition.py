@@ -41,6 +41,9 @@ _BY_START = {
     r"\s*(?:\[\s*)?\{\s*\"(?!url)(?s:.*?)(?<![\\\w\"])\"?@(?:context|graph|id)\"\s*:": "skos:read_json_ld",
     r"\s*(?=<)(?s:.*?)<dt>\s*<h3": "bookmarks:read_bookmarks",
     r"\s*<(?:\?xml\s(?!(?s:.*?)<html)|(?:posts|entries)[\s>])": "xml_exports:read_xml_export",
+    # Rows, of which the first happens to start with a tag.
+    r"<(?:.*\n){1,2}(?:(?:https?://|<\S+>\t|[^\t\n]*\t<\w+:).*\n){2}": _TABLE,
+    r"<(?:.*\n){1,2}(?:\{\".*\}\s*\n){2}": JSON_LINES,
     r"\s*<(?:[!?]|[a-z]\w*[\s>])": DOCUMENT,
     r"\s*(?:\[\s*(?:[{\]]|\"http)|\{[ \t]*\n)": _JSON,
     # A first line that leaves its object open, and no object of its own below it.

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from acird.formats.class_cells import level_names
+from acird.formats.class_cells import is_uri, level_names
 from acird.formats.columns import Columns
 from acird.formats.items import ClassItem, Item, Row, Skip, UnreadFields, path_items
 from acird.formats.records import ClassRecord
@@ -13,6 +13,7 @@ from acird.formats.records import ClassRecord
 _NO_PARENT = {"0", "-1", "-", "null", "none", "n/a", "nan", "root"}
 _NAME_ROLES = ("name", "label", "title", "classes")
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d{1,30})(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"\d(?:\.\d{1,15})?e\+\d\d?")
 
 
 def read_scheme_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[Item]:
@@ -27,7 +28,9 @@ def read_scheme_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[I
         return
     paths = _paths(columns, sound)
     for row, names in zip(sound, paths, strict=True):
-        if names:
+        if names and is_uri(_name(columns, row.cells)):
+            yield Skip(row.line, "the row has a URI, but no name for its class")
+        elif names:
             yield from path_items(row.line, names, **_facts(columns, row.cells))
         else:
             yield Skip(row.line, "the row names no class")
@@ -50,6 +53,8 @@ def _paths(columns: Columns, rows: list[Row]) -> list[list[str]]:
 
 def _plain_id(written: str) -> str:
     """Spell a whole number in one way. Spreadsheets turn 1 into 1.0, 01 or １."""
+    if _EXPONENT.fullmatch(written):
+        written = str(float(written))
     number = _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", written))
     return str(int(number[1].replace(",", ""))) if number else written
 

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -21,6 +22,11 @@ from acird.urls import is_web
 
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"((?:[^"]|"")+)"\s*[,;)]', re.IGNORECASE)
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+# What the zip library, and then openpyxl, raise for a damaged file.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
+    *(LookupError, ValueError, TypeError, SyntaxError),
+)
 # By row number, and then by the cell's place in its row.
 _Links = Mapping[int, Mapping[int, str]]
 
@@ -30,6 +36,8 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
         content = file.read_whole()
         workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         sheets: list[Any] = list(workbook.worksheets)
+        if not sheets:
+            raise InputError("the workbook has no sheet that can be read")
         for sheet in sheets:
             # When it streams, openpyxl gives no links, and no other way to the sheet's XML.
             links = _links(zipfile.ZipFile(io.BytesIO(content)), sheet._worksheet_path)
@@ -39,7 +47,7 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
                 if len(sheets) == 1:
                     raise
                 yield Remark(f"the sheet {sheet.title} was left out: {error}")
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
+    except _DAMAGE:
         raise InputError("the file is not a whole .xlsx workbook or zip archive") from None
 
 

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.support.contents import exported, filed
+
 OWLS = "https://birds.example/owls"
 PAGE = {"url": OWLS, "title": "Owls", "saved": "2024-03-05"}
 TAGGED = PAGE | {"tags": ["birds", "night"], "classes": ["birds", "night"]}
@@ -244,3 +246,19 @@ def test_passwords_are_not_imported(reading):
 
 def test_every_report_names_the_unread_fields(load):
     assert load(f"url,Stars,\x1b[2JSeen\n{OWLS},5,no\n").unread_fields == ["Stars", "[2JSeen"]
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "bookmarks"])
+def test_all_of_acirds_own_export_is_read(directory, load, form):
+    page = {"url": OWLS, "html": "<title>Owls</title>", "tags": ["a"], "saved": WHEN}
+    directory.add([page | {"classes": ["[A], B"], "rejected": ["C"], "fetched": True}])
+    assert load(exported(directory, form)).unread_fields == []
+    assert filed(directory) == {OWLS: ["[A], B"]}
+
+
+@pytest.mark.parametrize(
+    ("rows", "key"),
+    [("url,label\nurn:a:1,A\nurn:a:2,B", "title"), ("url,label\nurn:a:1,A\nurn:a:2,A", "classes")],
+)
+def test_a_label_that_repeats_is_a_class(reading, rows, key):
+    assert reading(rows).pages[0].keys() == {"url", key}
