@@ -112,6 +112,12 @@ def as_requested(address: str, base: URL | None = None) -> URL:
     return base.with_path("/").join(URL(f".{path}{rest}", encoded=True))
 
 
+def text_address(title: str, text: str) -> str:
+    """Name a text by its words, so that it is one page however often it comes, and never crawled."""
+    words = f"{title}\n{text}".strip()
+    return "urn:text:" + hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]
+
+
 def page_key(url: str) -> str:
     return hashlib.sha256(normalise(url).encode()).hexdigest()[:32]
 

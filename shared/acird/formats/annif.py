@@ -43,8 +43,9 @@ def read_json_document(file: InputFile) -> PageItem | Skip | None:
     """Read a JSON file that is one of Annif's documents. None if it is any other."""
     with suppress(InputError):
         record = load_json(file) if b'"text"' in file.head or b'"subjects"' in file.head else None
-        if isinstance(record, dict) and _DOCUMENT_KEYS.issuperset(record):
-            return next(each for each in read_export(record) if isinstance(each, PageItem | Skip))
+        if isinstance(record, dict) and record and _DOCUMENT_KEYS.issuperset(record):
+            items = read_export(record | {"url": file.path.as_uri()})
+            return next(each for each in items if isinstance(each, PageItem | Skip))
     return None
 
 

@@ -1,6 +1,5 @@
 """Make pages of a table's rows. JSON records with other products' keys are read as rows too."""
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -13,7 +12,7 @@ from acird.formats.items import Item, Row, Skip, page_with_remarks
 from acird.formats.tag_lists import read_tags
 from acird.method.knowledge.paths import format_path
 from acird.method.text.spans import plain_text
-from acird.urls import with_scheme
+from acird.urls import text_address, with_scheme
 
 _NOTE_ROLES = ("note", "description", "highlights")
 _READ_ROLES = (
@@ -161,15 +160,12 @@ def _date_places(columns: Columns) -> list[int]:
 
 
 def unlinked_page(fields: dict[str, Any], given_id: str = "") -> dict[str, Any]:
-    """Name a page with no address by its words, so that importing it again finds it."""
-    title, text = fields.get("title") or "", fields.get("text") or fields.get("html") or ""
-    words = "\n".join(
-        str(part).strip() for part in (title, text or fields.get("description")) if part
-    )
-    if not words:
+    """Give an address to a page that has words but none. A short text is its title too."""
+    title = str(fields.get("title") or "").strip()
+    text = str(fields.get("text") or fields.get("html") or fields.get("description") or "").strip()
+    if not title and not text:
         return fields
-    digest = hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]
-    url = f"urn:text:{digest}:{given_id[:200]}".removesuffix(":")
-    if not title and "text" in fields and len(words) <= _TITLE_CHARACTERS:
-        title = words
+    url = f"{text_address(title, text)}:{given_id[:200]}".removesuffix(":")
+    if not title and "text" in fields and len(text) <= _TITLE_CHARACTERS:
+        title = text
     return fields | {"url": url, "title": title}

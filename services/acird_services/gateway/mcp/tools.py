@@ -12,12 +12,12 @@ from acird.method.search.results import Sort
 from acird.runtime.system import System
 from acird.stages.curate import advice, pages
 from acird.stages.curate.advice import Action
-from acird.stages.ingest.bare_texts import address_for
 from acird.stages.ingest.intake import submit_records
 from acird.stages.ingest.submissions import follow_submission
 from acird.stages.parse.handlers import parse_now
 from acird.stages.retrieve import classification, lattice
 from acird.stages.retrieve.search import search_pages
+from acird.urls import text_address
 from acird_services.gateway.mcp import answers
 from acird_services.gateway.mcp.answers import Answer
 
@@ -128,7 +128,7 @@ class EditorTools:
         if not (url or text):
             raise InputError("give a url or a text")
         fields: dict[str, Any] = {
-            "url": url or address_for(title, text),
+            "url": url or text_address(title, text),
             "title": title,
             "description": description,
             "tags": list(tags),

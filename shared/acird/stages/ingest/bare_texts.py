@@ -1,6 +1,5 @@
 """Store texts that come with no address."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,17 +8,12 @@ from acird.formats.records import Page, Record
 from acird.logs import log
 from acird.runtime.system import System
 from acird.stages.ingest.intake import submit_records
+from acird.urls import text_address
 
 
 class FiledText(NamedTuple):
     page: Page
     class_uris: Sequence[str]
-
-
-def address_for(title: str, text: str) -> str:
-    """Name a text by its words, so that it is one page however often it is sent, and never crawled."""
-    words = " ".join(f"{title} {text}".split())
-    return "urn:acird:text:" + hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
 
 
 def submit_filed_texts(system: System, texts: Sequence[FiledText], who: str) -> None:
@@ -38,7 +32,9 @@ def submit_filed_texts(system: System, texts: Sequence[FiledText], who: str) -> 
     for page, uris in texts:
         paths = taxonomy.paths(filter(None, map(class_ids.get, uris)))
         if paths and page.has_words:
-            url = address_for(page.title, f"{page.description} {page.text or ''}")
+            url = text_address(
+                page.title, " ".join(f"{page.description} {page.text or ''}".split())
+            )
             records.append(
                 Record.read(page.model_dump(exclude_none=True) | {"url": url, "classes": paths})
             )

@@ -1,4 +1,5 @@
 import re
+from html import escape
 from pathlib import Path
 
 import pytest
@@ -197,13 +198,15 @@ def test_the_quality_report_survives_being_stored(learned, local):
 
 
 def test_an_upload_is_recognised_and_can_be_previewed(local):
-    upload = {"file": ("links.csv", b"url;class\nhttp://a.test/;Arts\nnot an address;Arts\n")}
+    upload = {"file": ("links.csv", b"url;class;Stars\nhttp://a.test/;Arts\nnot an address;Arts\n")}
     preview, real = (
         local.post("/api/v1/imports", params={"dry_run": dry}, files=upload).json()
         for dry in (True, False)
     )
     assert (preview["imported"], preview["submission"], real["imported"]) == (1, None, 1)
     assert (real["skips"][0]["file"], real["skips"][0]["line"]) == ("links.csv", 3)
+    assert real["unread_fields"] == ["Stars"]
+    assert "Fields not read: Stars" in local.post("/add/file", files=upload).text
     assert "http://a.test/" in local.get("/api/v1/export?format=csv").text
 
 
@@ -258,9 +261,9 @@ def test_only_an_admins_export_holds_the_passwords_in_addresses(directory, syste
 def test_what_strangers_send_is_parsed_under_the_cap(learned, local):
     answer = local.post("/api/v1/classify", json={"html": UNCLOSED_FONTS})
     assert (answer.status_code, "limit of 500 MB" in answer.text) == (413, True)
-    bookmarks = "<!DOCTYPE NETSCAPE-Bookmark-file-1>" + UNCLOSED_FONTS.replace("<body>", "<dl>")
-    [skip] = local.post("/api/v1/imports", files={"file": ("b.html", bookmarks)}).json()["skips"]
-    assert (skip["file"], "limit of 500 MB" in skip["reason"]) == ("b.html", True)
+    outline = f'<opml><outline url="urn:a" description="{escape(UNCLOSED_FONTS)}"/>'
+    [skip] = local.post("/api/v1/imports", files={"file": ("b.opml", outline)}).json()["skips"]
+    assert (skip["file"], "limit of 500 MB" in skip["reason"]) == ("b.opml", True)
 
 
 def test_a_page_is_edited_deleted_and_brought_back(directory, local):
