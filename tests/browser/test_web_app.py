@@ -8,6 +8,7 @@ from acird import Directory
 from deploy.sample.site import sample_pages, serve_site
 from tests.support.commands import eventually, is_idle
 from tests.support.pages import filed_pages, html_of, new_page
+from tests.support.sources import LivingSite
 
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
@@ -252,6 +253,35 @@ def test_each_role_sees_only_what_it_may_do(acird, served, open_page):
         expect(page.get_by_label("Access token")).to_be_visible()
 
 
+def test_a_source_from_adding_to_removing(acird, open_page, site):
+    def fits():
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        faults = Axe().run(page).response["violations"]
+        assert [f["id"] for f in faults if f["impact"] in ("serious", "critical")] == []
+
+    web, client = LivingSite(site), acird.serve()
+    web.publish("hr/pay", "it/mail")
+    page = open_page(client, viewport={"width": 375, "height": 800})
+    page.goto("/sources")
+    page.get_by_label("Address of a site").fill(web / "")
+    click(page, "Add and run")
+    expect(page.locator(".tabs")).to_contain_text("New 3")
+    fits()
+    click(page, "Pause")
+    expect(page.locator(".heading")).to_contain_text("Paused")
+    click(page, "Edit", "link")
+    page.locator("[name=rules]").fill("/hr/*=HR")
+    click(page, "Preview the rules")
+    expect(page.locator("#preview")).to_contain_text(web / "hr/pay")
+    fits()
+    click(page, "Save")
+    expect(page.locator("#source")).to_contain_text("/hr/* → HR")
+    click(page, "Remove", "link")
+    page.get_by_label("Remove those").check()
+    click(page, "Remove the source")
+    eventually(lambda: client.get("/api/v1/search?q=common").json()["total"] == 0)
+
+
 @pytest.mark.parametrize(
     ("locale", "scheme", "width", "word"),
     [
@@ -264,7 +294,7 @@ def test_every_page_is_safe_accessible_and_fits(served, open_page, locale, schem
     page = open_page(
         served(), locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800}
     )
-    paths = "/ /directory /directory/1 /directory/2 /directory/4 /pages/1 /search?q=alert /add /review /review?many=true"
+    paths = "/ /directory /directory/1 /directory/2 /directory/4 /pages/1 /search?q=alert /add /sources /review /review?many=true"
     for path in (paths + " /proposals /quality /operations /sign-in /pages/999").split():
         page.goto(path)
         expect(page.locator("header")).to_contain_text(word)

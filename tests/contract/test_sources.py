@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from acird.errors import ConflictError
+from acird.formats.records import Record
 from acird.stages.curate.deletion import delete_pages
-from acird.stages.ingest.intake import submit_urls
+from acird.stages.ingest.intake import submit_records, submit_urls
 from acird.stages.ingest.submissions import cancel_submission, follow_submission, retry_submission
 from acird.stages.operate import backup, job_control
 from acird.stages.sources import edits, reports, runs
@@ -104,6 +105,16 @@ def test_a_stopped_submission_keeps_its_total(directory, system, site):
     for _ in range(2):
         cancel_submission(system.catalog, submission_id)
     assert standings(wait_for(system, submission_id)) == {"done": 1, "stopped": 3}
+
+
+def test_cancelling_spares_the_fetches_that_an_import_waits_for(system, site):
+    def imported(path):
+        return submit_records(system, [Record.read({"url": site / path})])
+
+    imported("before")
+    cancelled = submit_urls(system, [site / path for path in ("before", "after", "own")])
+    imported("after")
+    assert standings(cancel_submission(system.catalog, cancelled)) == {"pending": 2, "stopped": 1}
 
 
 @pytest.mark.parametrize("status", [429, 503])

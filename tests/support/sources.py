@@ -27,12 +27,12 @@ def sitemap(*entries, tags=("urlset", "url")):
     root, tag = tags
     pairs = ((each, "") if isinstance(each, str) else each for each in entries)
     listed = (f"<{tag}><loc>{url}</loc><lastmod>{date}</lastmod></{tag}>" for url, date in pairs)
-    return Answer(f"<{root}>{''.join(listed)}</{root}>", headers=XML)
+    return f"<{root}>{''.join(listed)}</{root}>"
 
 
 def feed(*urls):
     items = "".join(f"<item><link>{url}</link></item>" for url in urls)
-    return Answer(f"<rss><channel>{items}</channel></rss>", headers=XML)
+    return f"<rss><channel>{items}</channel></rss>"
 
 
 class LivingSite:
@@ -57,11 +57,12 @@ class LivingSite:
         page = self.pages.get(path, Answer(status=404))
         if isinstance(page, Answer):
             return page
+        kind = XML if page.startswith(("<urlset", "<sitemapindex", "<rss")) else {}
         tag = f'"{hashlib.sha256(page.encode()).hexdigest()[:12]}"'
         if visit.headers.get("if-none-match") == tag:
             return Answer(status=304)
         self.sent.append(path)
-        return Answer(page, headers={"ETag": tag})
+        return Answer(page, headers={"ETag": tag, **kind})
 
 
 def ended(system, run_id):

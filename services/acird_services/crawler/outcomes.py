@@ -9,7 +9,7 @@ from acird.runtime.placement import reindex_for_links
 from acird.storage.catalog import fetch_queue, jobs, leases
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.downloads import store_downloads
-from acird.storage.catalog.job_kinds import HOST_PAUSED, Cause, Job, Kind
+from acird.storage.catalog.job_kinds import BATCH_BYTES, HOST_PAUSED, Cause, Job, Kind
 from acird.storage.catalog.page_parts import Download
 from acird.storage.catalog.page_values import LinkState, PageChanges, StoredPage
 from acird.storage.catalog.pages import update_pages
@@ -43,7 +43,7 @@ class FetchOutcome:
 def request_for(job: Job, page: StoredPage) -> Request:
     stored = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
     # A placeholder may answer "not modified" as well as the page that it replaced.
-    may_ask = page.content and not page.doubted_content
+    may_ask = (page.content or page.lists_pages) and not page.doubted_content
     conditions = {
         name: value for name, value in stored.items() if may_ask and value and value.isprintable()
     }
@@ -89,8 +89,11 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
         each.page_id for each in get_frontiers(db, [job.subject for job in done]) if each.depth > 0
     }
     sizes, by_priority = {each.job.subject: each.size for each in outcomes}, defaultdict(list)
+    # So is an unchanged sitemap or feed, whose size only its stored download knows.
+    listings = {each.page.id for each in outcomes if each.page and each.page.lists_pages}
+    sizes |= dict.fromkeys(listings - downloads.keys(), BATCH_BYTES // 10)
     for job in done:
-        if job.subject in downloads or job.subject in crawled:
+        if job.subject in downloads or job.subject in crawled or job.subject in listings:
             by_priority[job.priority].append(job.subject)
     for priority, page_ids in by_priority.items():
         jobs.enqueue(db, Kind.PARSE, page_ids, priority, sizes=sizes)

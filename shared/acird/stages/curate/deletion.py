@@ -24,6 +24,7 @@ from acird.storage.catalog.models import newest_version
 from acird.storage.catalog.page_values import LinkState, Origin, StoredPage
 from acird.storage.catalog.pages import find_page, get_page, update_pages
 from acird.storage.catalog.proposals import delete_proposals_with
+from acird.storage.catalog.runs import drop_from_reports
 from acird.storage.catalog.state import set_state
 from acird.storage.queues.port import announce
 from acird.urls import is_web, page_key, shown
@@ -53,6 +54,7 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
         _hide(db, system.catalog.current(db).taxonomy, kept)
         doomed = trash.get_deleted(db, page_ids)
         delete_proposals_with(db, doomed)
+        drop_from_reports(db, (page_key(page.url) for page in doomed.values()))
         trash.erase_pages(db, doomed.values())
         outdate_lexicon(db)
         # Their words may be keywords, so the models that could have learned them must go.

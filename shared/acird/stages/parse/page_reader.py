@@ -53,6 +53,8 @@ class Reading:
     links: list[str] = field(default_factory=list)
     # A sitemap or a feed.
     listing: Document | None = None
+    # A listing has no content. Its download stays, to be read again when it is "not modified".
+    keeps_download: bool = False
     failure: Cause | None = None
     # The download is a shell, which the crawler is to fetch again in a browser.
     needs_browser: bool = False
@@ -168,7 +170,8 @@ class PageReader:
         page = self._page
         content_type = download.headers.get("content-type", "")
         document = read_document(download.content, content_type, download.url)
-        if document.entries is not None and page.origin != Origin.LISTED:
+        is_filed_page = page.origin == Origin.LISTED and bool(document.html or document.text)
+        if document.entries is not None and not is_filed_page:
             return self._read_listing(document, download)
         served = _Parsed(Content(document.text, document.html), self._analyser)
         if page.is_stand_in:
@@ -221,13 +224,20 @@ class PageReader:
         return f"{doubt}: “{served.start}”" if doubt and served.start and not is_noindex else doubt
 
     def _read_listing(self, document: Document, download: Download) -> Reading:
-        reading = self._read_stored()
+        page = self._page
+        reading = self._read_stored() if page.content else self._read_entry()
         kind = "feed" if document.is_feed else "sitemap"
         count = len(document.entries or [])
         reading.listing, reading.failure = document, _CUT_OFF if document.is_cut_off else None
         reading.changes["cause"] = f"a {kind} of {count:,} addresses, which is not a page itself"
-        reading.changes["lists_pages"] = not self._page.content
+        reading.changes["lists_pages"] = not page.content
         reading.changes["final_url"] = download.url
+        if not page.content:
+            reading.changes |= PageChanges(doubted_content="", served_digest="")
+            reading.keeps_download = not document.is_cut_off
+        if reading.keeps_download:
+            reading.changes["etag"] = download.headers.get("etag")
+            reading.changes["last_modified"] = download.headers.get("last-modified")
         return reading
 
     def _read_good(self, served: _Parsed, download: Download) -> Reading:

@@ -158,7 +158,7 @@ def _store(
     store_contents(db, (each.content for each in ready.values() if each.content))
     store_analyses(db, (each.analysis for each in ready.values() if each.analysis))
     delete_analyses(db, [page_id for page_id, each in ready.items() if not each.analysis])
-    delete_downloads(db, ready.keys())
+    delete_downloads(db, [i for i, each in ready.items() if not each.reading.keeps_download])
     update_pages(db, {page_id: each.reading.changes for page_id, each in ready.items()})
     fetched = [each for each in ready.values() if "served_digest" in each.reading.changes]
     drop_unused_contents(db, contents_of(each.page for each in fetched))

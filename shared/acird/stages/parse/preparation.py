@@ -96,6 +96,8 @@ def _prepare(analyser: Analyser, to_read: ToRead) -> Ready:
 
 def _packed(analyser: Analyser, page: StoredPage, reading: Reading) -> Ready:
     ready = Ready(page, replace(reading, analysis=None, doubted_runs=[], new_content=None))
+    if page.lists_pages and not (reading.keeps_download or reading.new_content):
+        ready.reading.changes |= PageChanges(etag=None, last_modified=None)
     if reading.new_content:
         ready.content = PackedContent.of(*reading.new_content)
     if (analysis := reading.analysis) is None:

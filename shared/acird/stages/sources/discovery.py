@@ -26,7 +26,9 @@ def note_listing(
 ) -> Scope | None:
     """If this sitemap or feed is the source's own address, record that. Returns any new scope."""
     source = get_source(db, run.source_id)
-    if page_key(page.url) != source.key or source.kind is kind:
+    # A front page that shows a bare address during an outage has not become a sitemap.
+    was_a_page = bool(page.content) and kind is SourceKind.SITEMAP
+    if page_key(page.url) != source.key or source.kind is kind or was_a_page:
         return None
     store_kind(db, source.id, kind)
     scope = source._replace(kind=kind).scope

@@ -63,10 +63,9 @@ class FolderScan:
             os.scandir(self._root).close()
             device = _device_of(self._root)
         except OSError as error:
+            cause = f"the folder cannot be opened: {error.strerror}"
             with self._catalog.write() as db:
-                runs.set_trouble(
-                    db, self._at.run.id, Trouble.DOWN, f"{self._root}: {error.strerror}"
-                )
+                runs.set_trouble(db, self._at.run.id, Trouble.DOWN, cause)
             return
         for files in batches(self._files(device), _FILES_AT_ONCE):
             with self._catalog.read() as db:

@@ -19,6 +19,7 @@ from acird.storage.catalog.source_pages import (
     sources_of,
     store_source_pages,
 )
+from acird.storage.catalog.unread import Unread, record_unread
 from acird.urls import shown
 
 
@@ -45,6 +46,10 @@ def settle_findings(
     missing = [e.page.id for e in leaving if e.is_missing and e.page.origin == Origin.FOUND]
     removed = {*release_pages(db, run.source_id, released), *missing}
     changed = forget_pages(db, taxonomy, removed)
+    # So that `acird where` can say what became of them.
+    gone = (each for each in leaving if each.page.id in removed and each.outcome)
+    causes = (Unread(each.page.url, f"it is gone from its source: {each.cause}") for each in gone)
+    record_unread(db, run.submission_id, causes)
 
     rows = (
         _row(each, fates[each.page.id], is_removed=each.page.id in removed) for each in findings

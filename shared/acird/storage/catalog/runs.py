@@ -143,6 +143,10 @@ def add_to_report(db: Connection, run_id: int, rows: Iterable[ReportRow]) -> Non
     insert_new_rows(db, run_pages, [{"run_id": run_id, **row._asdict()} for row in rows])
 
 
+def drop_from_reports(db: Connection, keys: Iterable[str]) -> None:
+    db.execute(delete(run_pages).where(among(run_pages.c.key, keys)))
+
+
 def reported_keys(db: Connection, run_id: int, keys: Collection[str]) -> set[str]:
     query = select(run_pages.c.key).filter_by(run_id=run_id)
     return set(db.scalars(query.where(among(run_pages.c.key, keys))))

@@ -80,12 +80,21 @@ def store_scope(db: Connection, submission_id: str, scope: Scope) -> None:
 
 def stop_crawling(db: Connection, submission_id: str) -> None:
     """Cancel a submission: drop the fetches that only it wants, and the pages never fetched."""
-    others = submission_pages.alias()
+    members, others = submission_pages.alias(), submissions.alias()
+    began_at = get_submission(db, submission_id).created_at
+    # A page with no links to follow counts as expanded from the start, so the times must tell.
+    still_waits = (
+        ~members.c.expanded
+        | (others.c.created_at >= jobs.c.created_at)
+        | (jobs.c.created_at < began_at)
+        | others.c.id.in_(select(runs.c.submission_id).where(runs.c.ended_at.is_(None)))
+    )
     is_shared = exists().where(
-        others.c.page_id == jobs.c.subject,
-        others.c.submission_id != submission_id,
-        ~others.c.expanded,
-        others.c.submission_id.in_(select(submissions.c.id).where(~submissions.c.cancelled)),
+        members.c.page_id == jobs.c.subject,
+        members.c.submission_id == others.c.id,
+        others.c.id != submission_id,
+        ~others.c.cancelled,
+        still_waits,
     )
     is_open = jobs.c.state != JobState.FAILED
     dropping = delete(jobs).where(jobs_of(submission_id, [Kind.FETCH]), is_open, ~is_shared)

@@ -188,6 +188,7 @@ contents = Table(
 )
 
 # A response waits here until the parser accepts it, so a bad one never replaces good text.
+# A sitemap's or a feed's stays, as its stored copy.
 downloads = Table(
     "downloads",
     metadata,

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from acird.errors import NotFoundError
 from acird.runtime.worker import work_here
 from acird.stages.curate.deletion import delete_pages, purge_pages, undelete_pages
 from acird.stages.ingest.intake import submit_urls
@@ -17,7 +18,6 @@ from tests.support.contents import records
 from tests.support.crawling import wait_for, where
 from tests.support.sites import Answer, redirect
 from tests.support.sources import (
-    XML,
     add,
     article,
     counts,
@@ -54,6 +54,8 @@ def test_a_removed_page_leaves_on_the_second_run_and_may_come_back(directory, sy
     [page] = run(system).pages
     assert (page.url, page.removed, page.cause) == (web / "c", True, "HTTP 404 Not Found")
     assert searchable(directory) == ALL - {"c"}
+    with pytest.raises(NotFoundError, match="gone from its source"):
+        where(system, web / "c")
     assert "gone" not in counts(run(system))
     assert len(records(directory)) == 3
     web.publish("a", "b", "c")
@@ -163,10 +165,24 @@ def test_a_sitemaps_dates_save_requests(system, web):
 def test_an_empty_or_truncated_sitemap_removes_nothing(directory, system, web, kept, trouble):
     whole = web.pages["map.xml"] = sitemap(*(web / path for path in "abc"))
     add(system, web / "map.xml")
-    web.pages["map.xml"] = Answer(whole.body[:kept], headers=XML) if kept else sitemap()
+    web.pages["map.xml"] = whole[:kept] if kept else sitemap()
     del web.pages["c"]
     assert [run(system).trouble for _ in range(2)] == [trouble] * 2
     assert searchable(directory) == set("abc")
+
+
+def test_an_unchanged_sitemap_is_not_sent_again_but_is_still_followed(system, web):
+    web.pages["map.xml"] = sitemap(web / "a", web / "later")
+    add(system, web / "map.xml")
+    web.pages["later"] = article("later")
+    web.sent.clear()
+    assert (counts(run(system)), web.sent) == ({"new": 1, "unchanged": 1}, ["later"])
+
+
+def test_a_front_page_that_shows_only_an_address_does_not_become_a_sitemap(directory, system, web):
+    add(system, web / "")
+    web.outage = Answer(web / "status", headers={"Content-Type": "text/plain"})
+    assert (run(system).removed, searchable(directory)) == (0, ALL)
 
 
 def test_one_broken_sitemap_of_an_index_holds_up_no_other(directory, system, web):
@@ -211,6 +227,7 @@ def test_a_deleted_page_stays_deleted_until_it_is_named(directory, system, web, 
     monkeypatch.setattr(trash, "KEPT_DAYS", 0)
     add(system, web / "")
     how(system, [where(system, web / "c").id])
+    assert len(reports.run_report(system.catalog, 1).pages) == (3 if how is purge_pages else 4)
     web.site.visits.clear()
     run(system)
     wait_for(system, submit_urls(system, [web / ""], scope=Scope(depth=1)))
