@@ -23,10 +23,11 @@ from acird.stages.operate.backup import restore
 from acird.storage.catalog import dumps
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.upgrades import SCHEMA_REVISION
-from tests.support.contents import records
+from tests.support.contents import exported, records
 from tests.support.crawling import where
 from tests.support.pages import texts
 from tests.support.saved_directory import SAVED
+from tests.support.skos import PREFIXES
 
 BACKUP = SAVED / "0001-merged.backup"
 SITE = "http://127.0.0.1:20801"
@@ -155,3 +156,23 @@ def test_a_newer_backup_is_refused(directory, tmp_path):
     (tmp_path / "newer").write_bytes(gzip.compress(newer))
     with pytest.raises(AcirdError, match="a newer ACIRD wrote this backup"):
         restore(directory.system, tmp_path / "newer")
+
+
+def test_a_vocabulary_keeps_its_renames_and_knows_its_next_version(old_url, tmp_path):
+    add = text(
+        "INSERT INTO classes (id, name, labels, description, uri, manual_only)"
+        " VALUES (:id, :name, :labels, '', :uri, false)"
+    )
+    engine = create_engine(old_url)
+    with engine.begin() as db:
+        for number, (name, label) in enumerate([("Oak", "Oak"), ("Ash", "Ash"), ("Yew", "Elm")]):
+            labels, uri = json.dumps({"en": [label]}), f"http://v.test/{label}"
+            db.execute(add, {"id": 900 + number, "name": name, "labels": labels, "uri": uri})
+    engine.dispose()
+    concepts = (f':{name} a skos:Concept; skos:prefLabel "{name}"@en .' for name in ("Oak", "Elm"))
+    (tmp_path / "trees.ttl").write_text(PREFIXES + "\n".join(concepts))
+    with Directory(tmp_path) as directory:
+        changes = directory.import_file(tmp_path / "trees.ttl").changes
+        assert list(map(str, changes)) == ["removed: Ash"]
+        written = exported(directory, "skos")
+    assert 'skos:altLabel "Elm"@en ;\n    skos:prefLabel "Yew"@en' in written

@@ -67,8 +67,8 @@ def with_free_names(old: Taxonomy, wanted: Mapping[int, Class]) -> dict[int, Cla
         if each.id not in old:
             return each.deprecated, 3
         before = old[each.id]
-        if Edited.NAME in each.edited_fields and each.parents == before.parents:
-            return False, -1
+        if Edited.NAME in each.edited_fields:
+            return False, -2 if each.parents == before.parents else -1
         if each.parents != before.parents:
             return each.deprecated, 2
         return each.deprecated, 0 if each.name == before.name else 1

@@ -65,7 +65,7 @@ def _changes_of(
     new = after[old.id]
     if new.name != old.name:
         yield ChangeKind.RENAMED, [after.path(new.id)]
-    elif (new.labels, new.description, new.code) != (old.labels, old.description, old.code):
+    elif not new.deprecated and _described(new) != _described(old):
         yield ChangeKind.DESCRIBED, []
     if new.parents != old.parents:
         others = [f"{after.path(parent)}/{new.name}" for parent in new.parents[1:]]
@@ -76,3 +76,7 @@ def _changes_of(
         yield ChangeKind.DEPRECATED if new.deprecated else ChangeKind.RESTORED, []
     if is_left_out:
         yield ChangeKind.REMOVED, []
+
+
+def _described(each: Class) -> object:
+    return each.labels, each.description, each.code

@@ -67,11 +67,15 @@ class SchemeRows:
 
     def _listed_parents(self, key: str) -> list[str]:
         record, parents = self.by_key[key].record, []
-        for parent in record.parents:
+        waiting = list(record.parents)
+        for parent in waiting:
             is_gone = parent in self.by_key and not self.by_key[parent].record.is_kept
             heirs = self.successors(parent) if is_gone else []
             if heirs == [key]:
-                parents += self.by_key[parent].record.parents
+                # A class that takes in its parent takes that parent's place.
+                waiting += [
+                    each for each in self.by_key[parent].record.parents if each not in waiting
+                ]
             else:
                 parents += heirs if len(heirs) == 1 and self._exists(heirs[0]) else [parent]
         if record.parents and not any(map(self._exists, record.parents)):

@@ -118,7 +118,7 @@ def _labels(old: Class, update: Update) -> Labels:
         # An earlier release stored hidden labels among the others.
         labels[tag] = [each for each in labels[tag] if each not in record.hidden_labels]
     if Edited.NAME in old.edited_fields and (language := old.name_language):
-        labels = preferring(labels, language, old.name)
+        labels = preferring(labels, language, old.labels[language][0])
     for tag in {*labels, *old.labels}:
         if edited_labels(tag) in old.edited_fields:
             labels[tag] = old.labels.get(tag, [])

@@ -1,7 +1,9 @@
 """Give every class a URI, and keep what vocabularies say."""
 
 import json
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from typing import Any
 from urllib.parse import quote
 
 import sqlalchemy as sa
@@ -14,6 +16,11 @@ revision = "0004"
 down_revision = "0003"
 Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 _OWN_URIS = "urn:acird:class:"
+_CLASSES = sa.table(
+    "classes",
+    *(sa.column(name) for name in ("id", "name", "uri", "code")),
+    *(sa.column(name, sa.JSON) for name in ("labels", "edited_fields")),
+)
 
 
 def upgrade() -> None:
@@ -37,9 +44,10 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     _give_uris()
-    for members in _schemes():
-        row = {"scheme_uris": [], "members": compress(json.dumps(members))}
-        op.execute(vocabularies.insert().values(row))
+    for rows in _schemes():
+        members = compress(json.dumps([row.uri for row in rows]))
+        op.execute(vocabularies.insert().values(scheme_uris=[], members=members))
+        _keep_renames(rows)
 
 
 def _give_uris() -> None:
@@ -59,12 +67,33 @@ def _give_uris() -> None:
         db.execute(sa.text("UPDATE classes SET uri = :uri WHERE id = :id"), rows)
 
 
-def _schemes() -> list[list[str]]:
+def _schemes() -> list[list[sa.Row[Any]]]:
     """Group schemes' classes by the stems of their URIs: nothing else shows where they came from."""
     groups = defaultdict(list)
-    for uri, code in op.get_bind().execute(sa.text("SELECT uri, code FROM classes")).all():
-        if not uri.startswith(_OWN_URIS):
-            groups[uri[: 1 + max(map(uri.rfind, "/#:"))]].append(uri)
-        elif code:
-            groups[_OWN_URIS].append(uri)
+    for row in op.get_bind().execute(sa.select(_CLASSES)).all():
+        if not row.uri.startswith(_OWN_URIS):
+            groups[row.uri[: 1 + max(map(row.uri.rfind, "/#:"))]].append(row)
+        elif row.code:
+            groups[_OWN_URIS].append(row)
     return list(groups.values())
+
+
+def _keep_renames(rows: list[sa.Row[Any]]) -> None:
+    """Make a name that a person gave the preferred label, or readers would see the old one again.
+
+    Where most of a scheme's classes are named by a label, one that is not was renamed.
+    """
+
+    def name_languages(row: sa.Row[Any]) -> list[str]:
+        names = (row.name, re.sub(r" \(\d+\)$", "", row.name))
+        return [tag for tag, own in row.labels.items() if own and own[0] in names]
+
+    counts = Counter(tag for row in rows for tag in name_languages(row)[:1])
+    if not counts or 2 * counts.total() < len(rows):
+        return
+    [(language, _)] = counts.most_common(1)
+    for row in rows:
+        if row.labels.get(language) and not name_languages(row):
+            labels = row.labels | {language: list(dict.fromkeys([row.name, *row.labels[language]]))}
+            change = _CLASSES.update().where(_CLASSES.c.id == row.id)
+            op.execute(change.values(labels=labels, edited_fields=["name"]))
