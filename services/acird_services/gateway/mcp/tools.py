@@ -15,6 +15,7 @@ from acird.stages.curate.advice import Action
 from acird.stages.ingest.intake import submit_records
 from acird.stages.ingest.submissions import follow_submission
 from acird.stages.parse.handlers import parse_now
+from acird.stages.parse.search_upkeep import prepare_search
 from acird.stages.retrieve import classification, lattice
 from acird.stages.retrieve.search import search_pages
 from acird.urls import text_address
@@ -49,6 +50,7 @@ class ReaderTools:
         A query may hold "phrases", AND, OR, -word, prefix*, class:Food/Tea, site:example.org,
         tag:name, type:pdf, after:2024-01-31 and is:unfiled. Use read_page for a page's whole text.
         """
+        prepare_search(self._system)
         return answers.of_search(
             search_pages(self._system, query, limit=limit, offset=offset, sort=sort)
         )

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import shutil
 import sys
 from contextlib import asynccontextmanager
 
@@ -113,8 +114,13 @@ def test_every_tool_works_over_stdio_and_an_address_is_fetched(learned, site):
     converse(over_stdio(learned.system), lambda ask: asyncio.wait_for(conversation(ask), 120))
 
 
-def test_read_only_leaves_out_the_editors_tools(system):
+def test_read_only_has_only_a_readers_tools_and_mends_a_lost_index(directory, system):
+    directory.add(texts("green tea"))
+    directory.close()
+    shutil.rmtree(system.settings.data / "index")
+
     async def conversation(ask):
+        assert (await ask("search", query="tea"))["total"] == 1
         assert await ask.tools() == READING
 
     converse(over_stdio(system, "--read-only"), conversation)
