@@ -25,7 +25,7 @@ test-browser: .venv/installed-test ## Needs Chromium on the PATH
 test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba
 	$(PYTEST) --cluster tests/contract tests/cluster
 
-test-semantic: .venv/installed-test ## Downloads a 23 MB model
+test-semantic: .venv/installed-test ## Downloads two models, 500 MB in all
 	$(PYTEST) tests/semantic
 
 test-install: .venv/installed-test ## Installs the wheel, and from git, outside the checkout

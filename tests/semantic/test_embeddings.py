@@ -17,10 +17,10 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 @pytest.fixture
 def embedded(monkeypatch):
     """The text of each page that gets embedded."""
-    seen, embed = [], Embedder.embed_page
+    seen, embed = [], Embedder.embed_in_parts
     monkeypatch.setattr(
         Embedder,
-        "embed_page",
+        "embed_in_parts",
         lambda self, title, text: seen.append(text) or embed(self, title, text),
     )
     return seen

@@ -12,6 +12,7 @@ import pytest
 from acird.errors import AcirdError
 from acird.method.semantic.embedder import Embedder
 from tests.support.sites import Answer
+from tests.support.toy_model import lookup_graph, word_tokenizer
 
 WORDS = ["[UNK]", "find", "doc", "red", "fox"]
 WIDTH = 4
@@ -24,52 +25,15 @@ vectors = [model.embed_query("red fox").tolist(), model.embed_page("", "red fox"
 print(json.dumps([model.identity, vectors]))"""
 
 
-def message(*fields):
-    """Encode (number, value) pairs as a protocol buffer."""
-
-    def varint(n):
-        return bytes([n]) if n < 128 else bytes([n % 128 + 128]) + varint(n // 128)
-
-    encoded = b""
-    for number, value in fields:
-        if isinstance(value, int):
-            encoded += varint(number * 8) + varint(value)
-        else:
-            content = value.encode() if isinstance(value, str) else value
-            encoded += varint(number * 8 + 2) + varint(len(content)) + content
-    return encoded
-
-
-def lookup_graph(data_file):
-    """An ONNX model that looks each token up in a table, which is kept in `data_file`."""
-    floats, integers = 1, 7
-
-    def tensor(name, kind):
-        return message((1, name), (2, message((1, message((1, kind))))))
-
-    location = message((1, "location"), (2, data_file))
-    table = message((1, len(WORDS)), (1, WIDTH), (2, floats), (8, "table"), (13, location), (14, 1))
-    gather = message((1, "table"), (1, "input_ids"), (2, "states"), (4, "Gather"))
-    ends = [(11, tensor("input_ids", integers)), (12, tensor("states", floats))]
-    graph = message((1, gather), (2, "toy"), (5, table), *ends)
-    return message((1, 8), (7, graph), (8, message((2, 13))))
-
-
 @pytest.fixture
 def folder(tmp_path):
-    vocabulary = {word: number for number, word in enumerate(WORDS)}
     settings = {
-        "tokenizer.json": {
-            "version": "1.0",
-            "added_tokens": [],
-            "pre_tokenizer": {"type": "Whitespace"},
-            "model": {"type": "WordLevel", "vocab": vocabulary, "unk_token": "[UNK]"},
-        },
+        "tokenizer.json": word_tokenizer(WORDS),
         "1_Pooling/config.json": {"pooling_mode_max_tokens": True},
         "config_sentence_transformers.json": {"prompts": {"query": "find ", "document": "doc "}},
     }
     files = {name: json.dumps(content).encode() for name, content in settings.items()}
-    files["onnx/model.onnx"] = lookup_graph("model.onnx_data")
+    files["onnx/model.onnx"] = lookup_graph("model.onnx_data", len(WORDS), WIDTH)
     table = np.random.default_rng(0).normal(size=(len(WORDS), WIDTH))
     files["onnx/model.onnx_data"] = table.astype("<f4").tobytes()
     for name, content in files.items():

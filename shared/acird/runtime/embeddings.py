@@ -18,51 +18,42 @@ def identity_of(embedder: "Embedder | None") -> str:
     return embedder.identity if embedder else ""
 
 
-def vector_of(packed: bytes) -> "Array":
+def unpack_parts(embedder: "Embedder", packed: bytes) -> "Array":
+    """The rows that `embed_in_parts` gave."""
     import numpy as np
 
-    return np.frombuffer(packed, np.float16)
+    return np.frombuffer(packed, np.float16).reshape(-1, embedder.width)
 
 
-def stored_embeddings(
-    embedder: "Embedder | None", db: Connection, page_ids: Collection[int]
+def stored_parts(
+    embedder: "Embedder", db: Connection, page_ids: Collection[int]
 ) -> "dict[int, Array]":
-    if not embedder:
-        return {}
     stored = get_embeddings(db, page_ids, embedder.identity)
-    return {page_id: vector_of(packed) for page_id, packed in stored.items()}
+    return {page_id: unpack_parts(embedder, packed) for page_id, packed in stored.items()}
 
 
 def all_embeddings(
     embedder: "Embedder | None", db: Connection, page_ids: Collection[int]
 ) -> "Mapping[int, Array]":
     """The stored embeddings, and new ones of pages that the parser has yet to embed."""
-    found = stored_embeddings(embedder, db, page_ids)
-    if embedder and (missing := set(page_ids) - found.keys()):
+    if not embedder:
+        return {}
+    found = stored_parts(embedder, db, page_ids)
+    if missing := set(page_ids) - found.keys():
         found.update(embed_stored(embedder, db, get_pages(db, missing)))
-    return found
+    # A copy, so that the passages' rows can be let go.
+    return {page_id: parts[0].copy() for page_id, parts in found.items()}
 
 
 def embed_stored(
     embedder: "Embedder", db: Connection, pages: Mapping[int, StoredPage]
 ) -> "Iterator[tuple[int, Array]]":
-    """Embed analysed pages one by one. Of a page in doubt, only people's own words are read."""
+    """Embed analysed pages, each in parts. Of a page in doubt, only people's own words are read."""
     for ids in sized_batches(db, list(pages)):
         doubted = get_doubted_runs(db, ids)
         for page_id, text in get_texts(db, ids).items():
             page = pages[page_id]
             if page_id in doubted:
-                yield page_id, embedder.embed_page(page.given_title, page.description)
+                yield page_id, embedder.embed_in_parts(page.given_title, page.description)
             else:
-                yield page_id, embedder.embed_page(page.title, text)
-
-
-def query_cosines(
-    embedder: "Embedder | None", db: Connection, query: str, page_ids: Collection[int]
-) -> dict[int, float]:
-    """How near each page is to the query, leaving out those that the model cannot read."""
-    if not (embedder and page_ids):
-        return {}
-    asked = embedder.embed_query(query).astype(float)
-    stored = stored_embeddings(embedder, db, page_ids)
-    return {page_id: float(own @ asked) for page_id, own in stored.items() if own.any()}
+                yield page_id, embedder.embed_in_parts(page.title, text)

@@ -89,6 +89,11 @@ def page_marks(
     return marks
 
 
+def host_in(mark: str) -> str:
+    """The host that a `site:` mark names. Other marks name none."""
+    return mark.removeprefix("site:").partition("/")[0] if mark.startswith("site:") else ""
+
+
 def _typed_site(typed: str) -> str:
     url = typed if WEB_PREFIX.match(typed) else f"https://{typed.lstrip('*.')}"
     try:

@@ -21,6 +21,7 @@ from acird.method.search.engine import (
     Search,
 )
 from acird.method.search.lexicon import Lexicon
+from acird.method.search.meaning import Meaning
 from acird.method.search.page_phase import (
     EXACT_RAISE,
     POOL,
@@ -28,7 +29,6 @@ from acird.method.search.page_phase import (
     lower_by_side_text,
     raise_by_feedback,
     raise_by_keywords,
-    raise_by_meaning,
     raise_by_votes,
 )
 from acird.method.search.query import Query
@@ -67,8 +67,8 @@ class Found:
 class Finder:
     """Says what to ask the index for the best `depth` pages, and ranks what it answers.
 
-    `describe` fills in the engine's hits from the catalog, and drops those deleted since. `cosines`
-    compares pages' embeddings with the query's, where there are any.
+    `describe` fills in the engine's hits from the catalog, and drops those deleted since. There is a
+    `meaning` if an embedding model has read the query.
     """
 
     query: Query
@@ -80,7 +80,7 @@ class Finder:
     taxonomy: Taxonomy
     lexicon: Lexicon
     describe: Callable[[Sequence[tuple[int, float]]], list[Candidate]]
-    cosines: Callable[[list[int]], Mapping[int, float]]
+    meaning: Meaning | None
 
     def searches(self) -> dict[Way, list[Search]]:
         """For each way, the search that lists pages; when narrowed, also the one that counts them."""
@@ -94,21 +94,62 @@ class Finder:
         if may_widen and (class_ids := self.classes.widening(self.taxonomy)):
             others = AllOf((InClasses(class_ids), Not(query.loose), *query.filters))
             ways[Way.CLASS] = Search(others, depth=depth, is_counted=True)
-        return {way: self._narrowed(search) for way, search in ways.items()}
+        searches = {way: self._narrowed(search) for way, search in ways.items()}
+        if self.meaning and self.meaning.shortlist:
+            # Never narrowed, so that the same pages are found within a class as the tree counted.
+            searches[Way.MEANING] = self.meaning.searches(query, weights)
+        return searches
 
     def rank(self, answers: Mapping[Way, Sequence[Matches]]) -> Found:
         """`answers` are the index's, to `searches`."""
         hits = answers[Way.WORDS][0].hits
         pool, rest = self.describe(hits[:POOL]), self.describe(hits[POOL:])
-        if self.sort is Sort.RELEVANCE and self.query.weights:
+        placements = {way: own[-1].placements for way, own in answers.items()}
+        is_ranked = self.sort is Sort.RELEVANCE and bool(self.query.weights)
+        near: list[Candidate] = []
+        if self.meaning and Way.MEANING in answers:
+            nearest = self.meaning.nearest(answers[Way.MEANING])
+            near = self.describe(nearest.without_words)
+            placements = self._with_near_pages(placements, near)
+            if is_ranked:
+                pool, rest = self._promoted(nearest.with_words, pool, rest)
+        near = self._within(near)
+        for page in near:
+            page.found_by_meaning = True
+        if is_ranked:
             self._score_texts(pool, rest)
-            self._reorder(pool)
-        ranked = pool + rest
+            ranked = self._reordered(pool, near) + rest
+        else:
+            ranked = pool + rest + (near if len(hits) < max(self.depth, POOL) else [])
         if Way.CLASS in answers and (room := max(self.depth, POOL) - len(hits)):
-            for page in self.describe(answers[Way.CLASS][0].hits[:room]):
+            by_class = self.describe(answers[Way.CLASS][0].hits[:room])
+            for page in _without(by_class, near):
                 page.found_by_class = True
                 ranked.append(page)
-        return self._counted(ranked, {way: own[-1].placements for way, own in answers.items()})
+        return self._counted(ranked, placements)
+
+    def _promoted(
+        self, hits: Sequence[tuple[int, float]], pool: list[Candidate], rest: list[Candidate]
+    ) -> tuple[list[Candidate], list[Candidate]]:
+        """Move these word matches into the pool, however far down the engine has them."""
+        pooled = {page.id for page in pool}
+        joining = self._within(self.describe([hit for hit in hits if hit[0] not in pooled]))
+        return pool + joining, _without(rest, joining)
+
+    def _with_near_pages(
+        self, placements: Mapping[Way, Placements], near: Sequence[Candidate]
+    ) -> dict[Way, Placements]:
+        """Count the pages found by meaning as such, and no longer among those found by class."""
+        by_meaning = Counter(page.classes for page in near)
+        counted = {**placements, Way.MEANING: by_meaning}
+        if Way.CLASS in placements:
+            counted[Way.CLASS] = Counter(placements[Way.CLASS]) - by_meaning
+        return counted
+
+    def _within(self, pages: list[Candidate]) -> list[Candidate]:
+        if self.within is None:
+            return pages
+        return [page for page in pages if self.within in self.taxonomy.covering(page.classes)]
 
     def _narrowed(self, search: Search) -> list[Search]:
         """The whole search is still counted, so that each count in the tree is what its link gives."""
@@ -132,15 +173,30 @@ class Finder:
             page.text /= best
         pool.sort(key=lambda page: (-page.exact - page.text, page.id))
 
-    def _reorder(self, pool: list[Candidate]) -> None:
-        mode = self.mode
-        if mode is not Mode.FLAT:
+    def _reordered(self, pool: list[Candidate], near: list[Candidate]) -> list[Candidate]:
+        """The word matches and the pages found by meaning, in one order."""
+        if self.mode is not Mode.FLAT:
             raise_by_keywords(pool, self.classes, self.taxonomy)
-        if mode is Mode.BLENDED:
-            raise_by_votes(pool, self.taxonomy)
-            raise_by_feedback(pool, self.lexicon)
-            raise_by_meaning(pool, self.cosines([page.id for page in pool]))
-        pool.sort(key=lambda page: -page.score)
+        pool = pool + near
+        if self.meaning:
+            self.meaning.raise_pages(pool)
+            self._raise_by_words_and_meaning(pool)
+        elif self.mode is Mode.BLENDED:
+            self._raise_by_each_other(pool)
+        return sorted(pool, key=lambda page: -page.score)
+
+    def _raise_by_each_other(self, pool: list[Candidate]) -> None:
+        raise_by_votes(pool, self.taxonomy)
+        raise_by_feedback(pool, self.lexicon)
+
+    def _raise_by_words_and_meaning(self, pool: list[Candidate]) -> None:
+        """Votes and feedback go by `text`, so they are given copies where it holds both scores."""
+        best = max([1, *(page.text + page.meaning for page in pool)])
+        pool.sort(key=lambda page: (-page.exact - page.text - page.meaning, page.id))
+        copies = [replace(page, text=(page.text + page.meaning) / best) for page in pool]
+        self._raise_by_each_other(copies)
+        for page, copy in zip(pool, copies, strict=True):
+            page.votes, page.feedback = copy.votes, copy.feedback
 
     def _counted(self, ranked: list[Candidate], placements: Mapping[Way, Placements]) -> Found:
         by_way = {way: class_counts(own, self.taxonomy) for way, own in placements.items()}
@@ -172,3 +228,8 @@ class Finder:
 
     def _under(self, class_ids: Sequence[int]) -> InClasses:
         return InClasses(frozenset().union(*map(self.taxonomy.subtree, class_ids)))
+
+
+def _without(pages: list[Candidate], others: Sequence[Candidate]) -> list[Candidate]:
+    other_ids = {page.id for page in others}
+    return [page for page in pages if page.id not in other_ids]

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from statistics import median
 
 import numpy as np
 
@@ -34,7 +33,6 @@ _FEEDBACK_PAGES = 25
 _WEAK_TIES = 1.0
 # Each page is also tied to itself, so that the one right answer does not lose to a crowd of alike ones.
 _OWN_TIE = 0.5
-_MEANING_WEIGHT = 1.5
 
 # There are few levels, and looking one up is quicker than reading it.
 _level_of = cache(int)
@@ -126,19 +124,6 @@ def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
     raises = _FEEDBACK_WEIGHT * pulls / (ties.sum(axis=1) + _WEAK_TIES)
     for page, feedback in zip(best, raises.tolist(), strict=True):
         page.feedback = feedback
-
-
-def raise_by_meaning(pool: Sequence[Candidate], cosines: Mapping[int, float]) -> None:
-    """Raise each page by the cosine between its embedding and the query's.
-
-    A page that has no embedding counts as a typical one.
-    """
-    if not cosines:
-        return
-    lowest = min(cosines.values())
-    typical = median(cosines.values())
-    for page in pool:
-        page.meaning = _MEANING_WEIGHT * (cosines.get(page.id, typical) - lowest)
 
 
 def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:

@@ -45,6 +45,7 @@ class Query:
 
     A page must meet `loose`, which any one of the plain words does, and all the `filters`. `words`
     are the telling words as typed. `spellings` and the words with these `starts` are highlighted too.
+    `gist` is the text that says what is wanted, without filters and exclusions.
     """
 
     loose: Condition = _NOTHING
@@ -55,6 +56,9 @@ class Query:
     spellings: set[str] = field(default_factory=set)
     starts: set[str] = field(default_factory=set)
     is_strict: bool = False
+    gist: str = ""
+    # Whether pages that lack the words may be found by their meaning.
+    admits_near_pages: bool = False
     languages: QueryLanguages = field(default_factory=QueryLanguages)
 
     @property
@@ -128,6 +132,9 @@ class _Reader:
             spellings=required.spellings | optional.spellings,
             starts=required.starts | optional.starts,
             is_strict=any(not _only_narrows(part) for part in strict),
+            gist=" ".join(text for part in parts for text in _wanted_texts(part)),
+            admits_near_pages=not optional.starts
+            and all(_only_narrows(part) or isinstance(part, Negation) for part in strict),
             languages=self._languages,
         )
 
@@ -240,6 +247,14 @@ def _searched_texts(expression: Expression) -> Iterator[str]:
         case Group(_, parts):
             for part in parts:
                 yield from _searched_texts(part)
+
+
+def _wanted_texts(expression: Expression) -> Iterator[str]:
+    if isinstance(expression, Group):
+        for part in expression.parts:
+            yield from _wanted_texts(part)
+    elif isinstance(expression, Text):
+        yield from _searched_texts(expression)
 
 
 def _only_narrows(part: Expression) -> bool:

@@ -8,9 +8,10 @@ import numpy as np
 from acird.errors import AcirdError
 from acird.method.arrays import Array
 from acird.method.semantic.model_files import find_model
+from acird.method.semantic.passages import passages_of
 
-# A chosen bound: about as much text as the model's tokens can hold.
-_LEAD_CHARACTERS = 2_000
+# The passage with the title counts this many times in a page's embedding. Tuned for search.
+_FIRST_PASSAGE_WEIGHT = 3
 # Text with this share of unknown tokens cannot be read. Set by judgement.
 _MOST_UNKNOWN_SHARE = 0.25
 # Texts with nothing in common. Sketches depend on them: with a change, raise `IDENTITY_VERSION`.
@@ -66,12 +67,22 @@ class Embedder:
         tokenizer.truncation = tokenizers.Truncation(self._files.most_tokens)
         self._tokenizer = tokenizer.compile()
         self._nothing = np.zeros_like(self._embed("a"))
+        self.width = len(self._nothing)
 
     def embed_page(self, title: str, text: str) -> Array:
-        lead = ". ".join(filter(None, (title, text[:_LEAD_CHARACTERS])))
-        if not self._can_read(lead):
-            return self._nothing
-        return self._embed(self._files.page_prefix + lead)
+        embedding: Array = self.embed_in_parts(title, text)[0]
+        return embedding
+
+    def embed_in_parts(self, title: str, text: str) -> Array:
+        """A row for the page, and then one for each of its passages if it has several."""
+        passages = passages_of(title, text)
+        if not self._can_read(" ".join(passages)):
+            return self._nothing[None]
+        parts = np.array([self._embed(self._files.page_prefix + each) for each in passages])
+        if len(parts) == 1:
+            return parts
+        weights = np.array([_FIRST_PASSAGE_WEIGHT, *[1] * (len(parts) - 1)], np.float32)
+        return np.vstack([_unit(weights @ parts), parts])
 
     def embed_query(self, text: str) -> Array:
         if not self._can_read(text):
@@ -106,8 +117,12 @@ class Embedder:
         }
         states = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         vector = states if states.ndim == 1 else _pooled(states, self._files.pooling)
-        unit: Array = (vector / max(float(np.linalg.norm(vector)), 1e-9)).astype(np.float16)
-        return unit
+        return _unit(vector)
+
+
+def _unit(vector: Array) -> Array:
+    unit: Array = (vector / max(float(np.linalg.norm(vector)), 1e-9)).astype(np.float16)
+    return unit
 
 
 def _pooled(states: Array, pooling: str) -> Array:

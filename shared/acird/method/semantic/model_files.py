@@ -14,7 +14,7 @@ from typing import Any
 from acird.errors import AcirdError
 
 # Raising this has every page embedded again.
-IDENTITY_VERSION = 2
+IDENTITY_VERSION = 3
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 # Most sentence models are trained on no more, and time grows faster than length. A chosen bound.
 _MOST_TOKENS = 256

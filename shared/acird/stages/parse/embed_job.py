@@ -54,9 +54,9 @@ def _embed_some(catalog: Catalog, embedder: "Embedder", page_ids: list[int]) -> 
     made: list[StoredEmbedding] = []
     with catalog.read(snapshot=True) as db:
         before = get_pages(db, unembedded_ids(db, page_ids, embedder.identity))
-        for page_id, embedding in embed_stored(embedder, db, before):
-            sketch = embedder.sketch(embedding)
-            made.append(StoredEmbedding(page_id, embedder.identity, embedding.tobytes(), sketch))
+        for page_id, parts in embed_stored(embedder, db, before):
+            sketch = embedder.sketch(parts[0])
+            made.append(StoredEmbedding(page_id, embedder.identity, parts.tobytes(), sketch))
             if time.monotonic() > deadline:
                 break
     with catalog.write() as db:

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.duplicates import regroup
-from acird.runtime.embeddings import identity_of, vector_of
+from acird.runtime.embeddings import identity_of, unpack_parts
 from acird.runtime.filing_rules import is_filed_by_people
 from acird.runtime.index_pages import indexed_pages
 from acird.runtime.index_sync import index_stored, record_written
@@ -41,6 +42,9 @@ from acird.storage.catalog.pages import get_pages, raise_revisions, update_pages
 from acird.storage.catalog.state import State, set_state
 from acird.storage.catalog.submissions import Frontier, get_frontiers, mark_expanded
 
+if TYPE_CHECKING:
+    from acird.method.semantic.embedder import Embedder
+
 # Small downloads can hold much text or take long, so a batch ends early at either of these.
 _HELD_CHARACTERS = 10 * BATCH_BYTES
 _BATCH_SECONDS = 60
@@ -73,7 +77,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
             leases.release(db, put_back)
         batch = [job for job in batch if job not in put_back]
     # These are searchable by their words first. The embed job then files them.
-    to_embed = _keep_embeddings(ready, embeddings) if system.embedder else set()
+    to_embed = _keep_embeddings(system.embedder, ready, embeddings) if system.embedder else set()
     # Without a model, nothing would look at the words.
     has_model = current.state.model is not None
     unfiled = (
@@ -135,12 +139,14 @@ def _take_some(prepared: Iterable[Ready]) -> dict[int, Ready]:
     return ready
 
 
-def _keep_embeddings(ready: Mapping[int, Ready], stored: Mapping[int, StoredEmbedding]) -> set[int]:
+def _keep_embeddings(
+    embedder: "Embedder", ready: Mapping[int, Ready], stored: Mapping[int, StoredEmbedding]
+) -> set[int]:
     """Let each page that reads as it did keep its embedding. Returns those that need a new one."""
     to_embed = set()
     for page_id, each in ready.items():
         if each.analysis and page_id in stored and not each.reads_otherwise:
-            each.embedding = vector_of(stored[page_id].embedding)
+            each.embedding = unpack_parts(embedder, stored[page_id].embedding)[0]
             each.analysis = each.analysis._replace(**stored[page_id]._asdict())
         elif each.analysis:
             to_embed.add(page_id)

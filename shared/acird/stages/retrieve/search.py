@@ -12,17 +12,18 @@ from acird import limits
 from acird.errors import InputError, LimitError
 from acird.method.search.finder import Finder, Found, Way
 from acird.method.search.lexicon import Lexicon
+from acird.method.search.meaning import Meaning
 from acird.method.search.page_phase import POOL
 from acird.method.search.query import Query, read_query
 from acird.method.search.respelling import Doubt, Mend, find_doubts, mended
 from acird.method.search.results import Mode, SearchResult, Sort
 from acird.method.search.tree import build_tree
-from acird.runtime.embeddings import query_cosines
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.lexicon import load_lexicon
 from acird.runtime.system import SearchCounts, System
 from acird.stages.retrieve.class_matches import classes_for
 from acird.stages.retrieve.hits import show_branches, show_hits
+from acird.stages.retrieve.near_pages import meaning_of
 from acird.stages.retrieve.page_facts import FoundPages
 from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Connection, Current
@@ -114,9 +115,10 @@ class _Run:
         typed = self._read(text)
         doubts = find_doubts(text, typed, self.lexicon, self.current.analyser)
         guesses = [doubt.guess for doubt in doubts if doubt.guess and self.applies_mends(text)]
-        query, found, mends = self._ask(text, typed, guesses, doubts)
+        meaning = self._meaning(typed)
+        query, found, mends = self._ask(text, typed, meaning, guesses, doubts)
         if mends != guesses and self.applies_mends(text):
-            query, found, _ = self._ask(text, typed, mends, ())
+            query, found, _ = self._ask(text, typed, meaning, mends, ())
         return query, found, mends
 
     def applies_mends(self, text: str) -> bool:
@@ -124,7 +126,12 @@ class _Run:
         return self.mode is Mode.BLENDED and not re.search('["“„「『＂]', text)
 
     def _ask(
-        self, text: str, typed: Query, mends: Sequence[Mend], doubts: Sequence[Doubt]
+        self,
+        text: str,
+        typed: Query,
+        meaning: Meaning | None,
+        mends: Sequence[Mend],
+        doubts: Sequence[Doubt],
     ) -> tuple[Query, Found, list[Mend]]:
         """Make one request to the index, for the pages and to settle the `doubts`."""
         system, taxonomy = self.system, self.current.taxonomy
@@ -142,7 +149,7 @@ class _Run:
             taxonomy=taxonomy,
             lexicon=self.lexicon,
             describe=self.rows.describe,
-            cosines=partial(query_cosines, system.embedder, self.db, mended(text, mends)),
+            meaning=meaning,
         )
         ways = finder.searches()
         asked = chain(*ways.values(), *(doubt.searches for doubt in doubts))
@@ -150,6 +157,12 @@ class _Run:
         found = finder.rank({way: list(islice(answers, len(own))) for way, own in ways.items()})
         settled = [d.settle(list(islice(answers, len(d.searches))), self._texts) for d in doubts]
         return query, found, list(filter(None, settled))
+
+    def _meaning(self, typed: Query) -> Meaning | None:
+        """As typed: a word that is on no page may be a foreign one, and not a mistake."""
+        if self.mode is Mode.BLENDED and typed.gist and (embedder := self.system.embedder):
+            return meaning_of(self.system.catalog, self.db, self.current.state, embedder, typed)
+        return None
 
     def _read(self, text: str) -> Query:
         state, taxonomy, analyser = self.current.state, self.current.taxonomy, self.current.analyser

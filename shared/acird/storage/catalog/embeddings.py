@@ -13,6 +13,8 @@ from acird.storage.catalog.tables import analyses, pages, sketch_blocks
 
 
 class StoredEmbedding(NamedTuple):
+    """`embedding` has the page's own, and then those of its passages."""
+
     page_id: int
     embedder: str
     embedding: bytes

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, exists, func, literal, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, exists, func, literal, select
 
+from acird.storage.catalog.bulk import among
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.page_values import Origin
 from acird.storage.catalog.pages import IS_KEPT, PAGE_RANGE, ids_where
@@ -16,6 +17,18 @@ SHUFFLED = pages.c.id * literal(2654435761, BigInteger) % literal(2**32, BigInte
 
 def visible_ids(db: Connection) -> list[int]:
     return ids_where(db, pages.c.visible)
+
+
+def shown_ids_on_site(db: Connection, host: str, most: int) -> list[int]:
+    """What search shows for up to `most` pages of a host, or of any host under it."""
+    is_on_site = (pages.c.site == host) | pages.c.site.endswith(f".{host}", autoescape=True)
+    return _shown_ids(db, select(pages.c.id).where(is_on_site), most)
+
+
+def shown_ids_in_classes(db: Connection, class_ids: Collection[int], most: int) -> list[int]:
+    """What search shows for up to `most` pages that are filed in these classes."""
+    is_filed = among(filings.c.class_id, class_ids) & ~filings.c.rejected
+    return _shown_ids(db, select(filings.c.page_id).where(is_filed).distinct(), most)
 
 
 def exported_ids(db: Connection) -> list[int]:
@@ -53,6 +66,12 @@ def waiting_sample(db: Connection, manual_classes: Collection[int], most: int) -
 def unfiled_ranges(db: Connection, manual_classes: Collection[int]) -> list[int]:
     ranges = select(pages.c.id // PAGE_RANGE).where(_is_unfiled(manual_classes)).distinct()
     return sorted(db.scalars(ranges))
+
+
+def _shown_ids(db: Connection, page_ids: Select[int], most: int) -> list[int]:
+    """For each of these pages, its own id or that of the twin which stands for it."""
+    shown = select(func.coalesce(pages.c.duplicate_of, pages.c.id))
+    return list(db.scalars(shown.where(pages.c.id.in_(page_ids.limit(most).correlate(None)))))
 
 
 def _is_unfiled(manual_classes: Collection[int]) -> ColumnElement[bool]:

@@ -160,6 +160,7 @@ pages = _numbered(
     Column("last_modified", Text),
     Column("checked_at", Double),
     Index("ix_pages_indexed", "indexed"),
+    Index("ix_pages_site", "site"),
     _partial_index("placement", column("visible", Boolean)),
     *(
         _partial_index(name, is_set(column(name)))

@@ -15,7 +15,6 @@ from acird.method.search.page_phase import (
     Candidate,
     raise_by_feedback,
     raise_by_keywords,
-    raise_by_meaning,
     raise_by_votes,
 )
 
@@ -107,10 +106,3 @@ def test_a_page_gains_by_the_best_match_of_its_classes_or_their_ancestors(pool):
     for page in pool:
         best = max(score * page.soft_labels.get(each, 0) for each, score in inherited.items())
         assert page.keywords == pytest.approx(page_phase._KEYWORD_WEIGHT * best * page.text)
-
-
-def test_a_page_without_an_embedding_gains_as_the_median_one_does():
-    pool = [Candidate(number, 1.0) for number in range(4)]
-    raise_by_meaning(pool, {0: 0.2, 1: 0.3, 2: 0.9})
-    gains = [page.meaning / page_phase._MEANING_WEIGHT for page in pool]
-    assert gains == pytest.approx([0, 0.1, 0.7, 0.1])
