@@ -44,7 +44,9 @@ def show_source(source: Source) -> None:
     if source.next_run_at:
         every = "Daily" if source.every == 1 else f"Every {source.every:g} days"
         show(f"{every} while `acird serve` runs; next at {_when(source.next_run_at)}.")
-    if running := source.running:
+    if (running := source.running) and running.failure:
+        show(f"Run {running.id} cannot go on: {running.failure}")
+    elif running:
         show(f"Run {running.id} is under way: {running.pending:,} of {running.total:,} to do.")
     if source.last_run:
         show_run(source.last_run)

@@ -120,13 +120,12 @@ def _source_metrics(sources: list[Source]) -> Iterator[Metric]:
         ("pages", "pages", "The source's pages"),
         ("held_pages", "held", "Its pages that wait for a later try"),
         ("paused", "paused", "Whether it is paused"),
+        ("trouble", "is_in_trouble", "Whether its last run was in trouble"),
     ):
         values = {(each.id, each.url): getattr(each, field) for each in sources}
         yield _gauge(f"source_{name}", meaning, labels, values)
-    troubled = {source: bool(run.trouble) for source, run in ended.items()}
-    yield _gauge("source_trouble", "Whether its last run was in trouble", labels, troubled)
     began = {source: run.started_at.timestamp() for source, run in ended.items()}
-    yield _gauge("source_last_run_timestamp_seconds", "When that run began", labels, began)
+    yield _gauge("source_last_run_timestamp_seconds", "When its last run began", labels, began)
     counts = {
         (*source, each): getattr(run, each) for source, run in ended.items() for each in Outcome
     }

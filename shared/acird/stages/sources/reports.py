@@ -10,6 +10,7 @@ from acird.results import Result, moment
 from acird.stages.sources.settings import SourceSettings, as_shown
 from acird.storage.catalog import runs
 from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.job_reports import failed_job_of_run
 from acird.storage.catalog.pages import find_pages
 from acird.storage.catalog.runs import Outcome, StoredRun, Trouble
 from acird.storage.catalog.source_pages import count_pages
@@ -65,6 +66,7 @@ class Running(Result):
     started_at: datetime
     total: int
     pending: int
+    failure: str = Field(description="Why it cannot go on, until it is run again")
 
 
 class Source(SourceSettings):
@@ -81,6 +83,11 @@ class Source(SourceSettings):
     held: int = Field(description="Pages that wait for a later try")
     held_until: datetime | None
     submission: str | None = Field(description="The latest run's crawl, which lists the held pages")
+
+    @property
+    def is_in_trouble(self) -> bool:
+        """It stays so while it is paused or runs again, until a run has gone well."""
+        return self.state is SourceState.TROUBLE or bool(self.last_run and self.last_run.trouble)
 
 
 def list_sources(catalog: Catalog) -> list[Source]:
@@ -142,7 +149,7 @@ def _source(catalog: Catalog, db: Connection, source: StoredSource) -> Source:
     held, held_until = held_pages(db, own[0].submission_id) if own else (0, None)
     state = SourceState.OK
     if running:
-        state = SourceState.RUNNING
+        state = SourceState.TROUBLE if running.failure else SourceState.RUNNING
     elif source.settings.paused:
         state = SourceState.PAUSED
     elif last_run and last_run.trouble:
@@ -164,12 +171,14 @@ def _source(catalog: Catalog, db: Connection, source: StoredSource) -> Source:
 
 
 def _running(db: Connection, run: StoredRun) -> Running:
+    failed = failed_job_of_run(db, run.id)
     return Running(
         id=run.id,
         submission=run.submission_id,
         started_at=moment(run.started_at),
         total=get_submission(db, run.submission_id).page_count,
         pending=count_pending(db, run.submission_id),
+        failure=failed.cause if failed else "",
     )
 
 

@@ -9,8 +9,8 @@ from acird.stages.ingest.submissions import try_now
 from acird.stages.sources.discovery import note_reached
 from acird.storage.catalog import jobs, runs
 from acird.storage.catalog.database import Catalog, Connection
-from acird.storage.catalog.job_kinds import JobState, Kind, QueueName
-from acird.storage.catalog.job_reports import FailedJobs, job_of_run, retry_failed
+from acird.storage.catalog.job_kinds import Kind, QueueName
+from acird.storage.catalog.job_reports import FailedJobs, failed_job_of_run, retry_failed
 from acird.storage.catalog.page_values import STAND_IN
 from acird.storage.catalog.pages import NewPage, create_pages, find_pages
 from acird.storage.catalog.runs import StoredRun
@@ -106,7 +106,7 @@ def work_left(catalog: Catalog, broker: Broker, run_ids: Sequence[int]) -> tuple
     left = total = 0
     with catalog.read(snapshot=True) as db:
         for run in (each for each in runs.open_runs(db) if each.id in run_ids):
-            if (job := job_of_run(db, run.id)) and job.state == JobState.FAILED:
+            if job := failed_job_of_run(db, run.id):
                 raise ConflictError(f"the run of source {run.source_id} failed: {job.cause}")
             left += max(1, count_pending(db, run.submission_id))
             total += get_submission(db, run.submission_id).page_count
@@ -120,17 +120,16 @@ def work_left(catalog: Catalog, broker: Broker, run_ids: Sequence[int]) -> tuple
 
 def _open_run(db: Connection, source_id: int) -> StoredRun | None:
     """The source's run that has not ended. If its job has failed, that gets another try."""
-    for run in runs.runs_of(db, source_id)[:1]:
-        if run.ended_at is None:
-            if job := job_of_run(db, run.id):
-                retry_failed(db, FailedJobs([job.id]))
-            return run
-    return None
+    run = next((each for each in runs.open_runs(db) if each.source_id == source_id), None)
+    if run and (job := failed_job_of_run(db, run.id)):
+        retry_failed(db, FailedJobs([job.id]))
+        mark_run(db, source_id)
+    return run
 
 
 def _due(db: Connection) -> list[StoredSource]:
     due = [each for each in all_sources(db) if each.due_at and each.due_at <= time.time()]
-    running = {run.source_id for run in runs.open_runs(db)} if due else set()
+    running = {run.source_id for run in runs.open_runs(db) if not failed_job_of_run(db, run.id)}
     return [each for each in due if each.id not in running]
 
 

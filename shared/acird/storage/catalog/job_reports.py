@@ -92,6 +92,11 @@ def job_of_run(db: Connection, run_id: int) -> JobReport | None:
     return next(iter(report_jobs(db, is_own, 1)), None)
 
 
+def failed_job_of_run(db: Connection, run_id: int) -> JobReport | None:
+    job = job_of_run(db, run_id)
+    return job if job and job.state == JobState.FAILED else None
+
+
 def list_failed(db: Connection, which: FailedJobs, limit: int, offset: int) -> list[JobReport]:
     return report_jobs(db, _matching(which), limit, offset)
 

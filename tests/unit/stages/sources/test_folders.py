@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from acird.errors import ConflictError
 from acird.stages.curate.deletion import delete_pages
 from acird.stages.sources import folder_scan
+from acird.stages.sources.reports import describe_source
 from tests.support.contents import filed
 from tests.support.crawling import where
 from tests.support.sources import add, article, counts, run, searchable
@@ -76,3 +78,13 @@ def test_deleted_files_stay_deleted_and_imported_ones_stay(directory, system, fo
     (folder.parent / "away").rename(folder / "a.html")
     run(system)
     assert where(system, (folder / "a.html").as_uri()).link != "dead"
+
+
+def test_a_run_that_keeps_crashing_shows_as_trouble_and_goes_on_later(system, folder, monkeypatch):
+    add(system, folder)
+    with monkeypatch.context() as patch:
+        patch.setattr(folder_scan, "files_in", None)
+        with pytest.raises(ConflictError, match="TypeError"):
+            run(system)
+    assert describe_source(system.catalog, 1).state == "trouble"
+    assert counts(run(system)) == {"unchanged": 4}

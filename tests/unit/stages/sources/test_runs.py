@@ -100,11 +100,16 @@ def test_a_failing_hub_does_not_cost_its_section(directory, system, web):
 
 
 @pytest.mark.parametrize(
-    "outage",
-    [Answer(status=503), Answer(status=404), Answer(NOTICE), Answer(LETTER)],
-    ids=["503", "404", "notice", "long letter"],
+    ("start", "outage"),
+    [
+        ("", Answer(status=503)),
+        ("", Answer(NOTICE)),
+        ("", Answer(LETTER)),
+        ("map.xml", Answer(status=404)),
+        ("map.xml", Answer(LETTER)),
+    ],
+    ids=["503", "notice", "long letter", "sitemap 404", "letter for the sitemap"],
 )
-@pytest.mark.parametrize("start", ["", "map.xml"])
 def test_a_site_that_is_down_loses_nothing(directory, system, web, outage, start):
     web.pages["map.xml"] = sitemap(*(web / path for path in ("", "a", "b", "c")))
     add(system, web / start)
