@@ -43,6 +43,7 @@ class Supervisor:
     ) -> None:
         self._system, self._stay_ready = system, stay_ready
         self.queues = set(queues)
+        self._expected: set[QueueName] = set()
         self._children: dict[subprocess.Popen[bytes], QueueName] = {}
         self._ended, self._failure = threading.Event(), ""
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -64,6 +65,10 @@ class Supervisor:
                 ask_to_stop(child)
         end_children(self._children, deadline)
         self._sign_off({child.pid for child in self._children})
+
+    def expect(self, queue: QueueName) -> None:
+        """Start a worker now for work that is about to be queued, since starting takes a while."""
+        self._expected.add(queue)
 
     def check(self) -> None:
         if self._failure:
@@ -99,7 +104,7 @@ class Supervisor:
             if due := jobs.due_jobs(db, queue, most * _PAGES_PER_WORKER):
                 load = sum(_load(kind) for kind in jobs.workload(db, queue, due))
         always = self._stay_ready and queue is not QueueName.LEARN
-        least = 1 if always or due else 0
+        least = 1 if always or due or queue in self._expected else 0
         return min(most, max(least, math.ceil(load / _PAGES_PER_WORKER)))
 
     def _start(self, queue: QueueName, *, is_first: bool) -> None:
@@ -113,6 +118,7 @@ class Supervisor:
             queue, idle, {"ACIRD_DATA": str(settings.data), "ACIRD_LOG_LEVEL": level}
         )
         self._children[child] = queue
+        self._expected.discard(queue)
         if self._stay_ready and hasattr(os, "setpriority"):
             # People wait for the gateway's answers, but not for these.
             with suppress(OSError):

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -16,6 +17,8 @@ Address = IPv4Address | IPv6Address
 _IPV4_CARRIERS = [ip_network(each) for each in ("::ffff:0:0/96", "64:ff9b::/96")]
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
+# Reading an address is slow enough to show when it is done for every request.
+_REMEMBERED_HOSTS = 2_000
 
 
 class Guard:
@@ -59,6 +62,7 @@ class Guard:
         return bool(names & self._names) or any(address in network for network in self._networks)
 
 
+@lru_cache(_REMEMBERED_HOSTS)
 def is_private(address: str) -> bool:
     return not _is_public(_unwrapped(ip_address(address.partition("%")[0])))
 
@@ -88,6 +92,7 @@ class GuardedResolver(AbstractResolver):
         await self._resolver.close()
 
 
+@lru_cache(_REMEMBERED_HOSTS)
 def _literal_address(host: str) -> str | None:
     with suppress(ValueError):
         return str(ip_address(host.partition("%")[0]))

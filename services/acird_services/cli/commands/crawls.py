@@ -1,5 +1,6 @@
 """add, and the commands that follow crawls and links."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -45,11 +46,13 @@ def add(
 ) -> None:
     scope = Scope(depth=depth, max_pages=max_pages, include=include or [], exclude=exclude or [])
     with directory() as system:
-        submission_id = intake.submit_urls(system, urls, classes or [], scope, who())
+        submit = partial(intake.submit_urls, system, urls, classes or [], scope, who())
         if wait:
-            submission = _finish(system, submission_id, learn=bool(classes))
+            with crawling(system, learn=bool(classes)) as waiter:
+                waiter.expect_fetches()
+                submission = waiter.for_submission(submit(), "Crawling", PAGE_KINDS)
         else:
-            submission = submissions.follow_submission(system.catalog, submission_id)
+            submission = submissions.follow_submission(system.catalog, submit())
         named = [
             pages.page_detail(system.catalog, pages.page_id_of(system.catalog, url))
             for url in urls[:_DESCRIBED_PAGES]
@@ -72,9 +75,9 @@ def _outcome(page: PageDetail) -> str:
     return ", ".join(page.classes) or "unfiled, see `acird review`"
 
 
-def _finish(system: System, submission_id: str, *, learn: bool = False) -> Submission:
+def _finish(system: System, submission_id: str) -> Submission:
     """Wait until the submission's pages are crawled and indexed."""
-    with crawling(system, learn=learn) as wait:
+    with crawling(system) as wait:
         return wait.for_submission(submission_id, "Crawling", PAGE_KINDS)
 
 
