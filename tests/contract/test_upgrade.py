@@ -22,6 +22,8 @@ from acird.stages.curate.advice import undo
 from acird.stages.operate.backup import restore
 from acird.storage.catalog import dumps
 from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.fetch_queue import due_hosts
+from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.upgrades import SCHEMA_REVISION
 from tests.support.contents import exported, records
 from tests.support.crawling import where
@@ -119,6 +121,18 @@ def test_a_database_is_upgraded_in_place(old_url, tmp_path):
     with Directory(tmp_path) as directory:
         check_recovered(directory)
         assert where(directory.system, "urn:test:0").id == 13
+
+
+def test_a_fetch_that_had_booked_a_far_turn_is_due_at_its_host(old_url, tmp_path):
+    run(
+        old_url,
+        "INSERT INTO jobs (queue, kind, subject, payload, size, priority, state, again, attempts, "
+        "crashes, created_at, not_before, published_at, cause_code, cause) "
+        "SELECT 'fetch', 'fetch', id, '{}', 0, 1, 'waiting', false, 0, 0, 0, 9e9, 0, '', '' "
+        f"FROM pages WHERE url = '{SITE}/article'",
+    )
+    with Directory(tmp_path) as directory, directory.system.catalog.read() as db:
+        assert due_hosts(db, Priority.BULK, "", 9) == [SITE.removeprefix("http://")]
 
 
 def test_a_backup_is_upgraded(directory):

@@ -1,4 +1,4 @@
-"""The cluster's queue: Redis Streams for fetch and parse, Celery for learn."""
+"""The cluster's queue: Redis Streams for parse and for news of fetches, Celery for learn."""
 
 import math
 import time
