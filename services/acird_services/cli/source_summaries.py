@@ -9,7 +9,7 @@ from acird_services.cli.console import counted, plain, show, table
 from acird_services.cli.summaries import show_left_out
 
 _REMEDIES = {
-    Trouble.EMPTY: " If they are really gone, run it with --prune.",
+    Trouble.EMPTY: " If its pages are really gone, run it with --prune.",
     Trouble.MOSTLY_MISSING: " If the others are really gone, run it with --prune.",
     Trouble.PAGE_LIMIT: " See `acird sources edit --max-pages`.",
 }

@@ -17,7 +17,7 @@ from acird.formats.input_file import GZIP_MAGIC
 from acird.formats.sitemaps import read_sitemap
 
 _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|p|div|h1)\b", re.IGNORECASE)
-_XML_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
+_XML_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>/]")
 _PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf|\s+|<\?.*?\?>|<!--.*?-->)++", re.DOTALL)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
 # Rendering takes about 3 s a megabyte, so longer Markdown is read as the plain text that it also is.

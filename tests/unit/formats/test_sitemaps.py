@@ -43,7 +43,8 @@ def test_a_sitemap_cut_off_anywhere_says_so_and_invents_no_address():
         document = read_document(whole[:end])
         assert document.is_cut_off
         assert document.entries == addresses[: len(document.entries)]
-    assert not read_document(OPENING.replace(">", "/>").encode()).is_cut_off
+    empty = read_document(b"<urlset/>")
+    assert (empty.entries, empty.is_cut_off) == ([], False)
 
 
 @pytest.mark.parametrize("is_xml", [True, False])

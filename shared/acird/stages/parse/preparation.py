@@ -27,6 +27,9 @@ from acird.storage.catalog.page_values import PageChanges, StoredPage
 if TYPE_CHECKING:
     from acird.method.arrays import Array
 
+# A sitemap's entries are stored under the write lock, so a batch holds only some 20,000 of them.
+_ENTRY_SIZE = 1_000
+
 
 class ToRead(NamedTuple):
     """A page with all that reading it needs."""
@@ -56,8 +59,10 @@ class Ready:
 
     @property
     def size(self) -> int:
-        listed = self.reading.listing.entries if self.reading.listing else None
-        return sum(map(len, [*(self.tokens or ()), *self.reading.links, *(listed or ())]))
+        listed = (self.reading.listing and self.reading.listing.entries) or []
+        return sum(map(len, [*(self.tokens or ()), *self.reading.links])) + _ENTRY_SIZE * len(
+            listed
+        )
 
     def runs(self) -> list[Run]:
         return decode_runs(decompress(self.analysis.runs)) if self.analysis else []

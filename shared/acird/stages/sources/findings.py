@@ -133,8 +133,10 @@ class Health:
             self.has_lost_hub |= each.own.is_hub and is_linked and is_unread
 
     def trouble(self, kind: SourceKind) -> tuple[Trouble, str] | None:
-        if self.known and not self.linked and kind in (SourceKind.SITEMAP, SourceKind.FOLDER):
-            return Trouble.EMPTY, f"the {kind} holds no pages; it had {self.known:,}"
+        if not self.linked and kind is SourceKind.SITEMAP:
+            return Trouble.EMPTY, "the sitemap lists no pages within its own site and the scope"
+        if not self.linked and self.known and kind is SourceKind.FOLDER:
+            return Trouble.EMPTY, f"the folder holds no pages; it had {self.known:,}"
         if self.read < _LEAST_SHARE_READ * self.known or (self.failed and not self.read):
             expected = max(self.known, self.read + self.failed)
             return Trouble.MOSTLY_MISSING, f"only {self.read:,} of {expected:,} pages could be read"
