@@ -19,9 +19,13 @@ from acird.method.knowledge.classes import OWN_URIS
 
 def read_turtle(file: InputFile) -> Iterator[Item]:
     content = file.read_whole()
-    return _items(
-        parse_statements(content.decode(json.detect_encoding(content), "replace"), "turtle")
-    )
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = 1 + content.count(b"\n", 0, error.start)
+        raise InputError(f"line {line} is not UTF-8, as Turtle must be; save the file so") from None
+    # rdflib does not take a lone carriage return for a line's end.
+    return _items(parse_statements(text if "\n" in text else text.replace("\r", "\n"), "turtle"))
 
 
 def read_rdf_xml(file: InputFile) -> Iterator[Item]:

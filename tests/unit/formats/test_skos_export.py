@@ -136,3 +136,10 @@ def test_an_export_rebuilds_the_edited_classes_with_their_uris(directory, load, 
         assert described(copy) == before
     assert load(exported(directory, "skos")).changes == []
     assert described(directory) == before
+
+
+def test_turtle_may_end_its_lines_in_any_way_but_must_be_unicode(directory, load):
+    scheme = PREFIXES + ':a a skos:Concept; skos:prefLabel "Café" .\n'
+    assert "line 5 is not UTF-8" in load(scheme.encode("latin-1")).skips[0].reason
+    load(scheme.replace("\n", "\r"))
+    assert paths(directory) == ["Café"]

@@ -1,5 +1,7 @@
 """Classes are shown in the reader's language, and what is shown finds them again."""
 
+import re
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -87,3 +89,18 @@ def test_a_label_that_would_lead_elsewhere_is_not_shown():
     shown = [taxonomy.path(each, ("de",)) for each in (1, 2, 3, 4)]
     assert shown == ["Poison", "Läden", "Läden/Geschenk", "Läden/Läden"]
     assert list(map(taxonomy.resolve, shown)) == [1, 2, 3, 4]
+
+
+def test_the_web_app_previews_a_split_and_offers_its_successors(client, load):
+    version = PREFIXES + SCHEME + ":choirs dct:isReplacedBy :bands, :trios ."
+    token = re.search(r'name="csrf" value="(\w*)"', client.get("/add").text)[1]
+    form = {"preview": "true", "csrf": token}
+    preview = client.post("/add/file", data=form, files={"file": ("v2.ttl", version)})
+    assert "Music › Choirs → Music › Bands, Music › Trios" in preview.text
+    load(version)
+    review = client.get("/review", headers=FINNISH).text
+    assert "has been split" in review
+    assert re.findall(r'name="path" value="(.+?)" data-key', review) == [
+        "Musiikki/Bands",
+        "Musiikki/Trios",
+    ]
