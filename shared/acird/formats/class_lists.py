@@ -16,8 +16,11 @@ _NOT_A_PATH = re.compile(
     r"[=;:{}<@$%*~`|\[\]\x00-\x1f，。；：！？]|^[-/>\"(]|  - |,\S|[!?,>]$|\w\w\.$|\w\(|\w\.[a-z]{1,4}$"
 )
 _WORD = re.compile(r"[\u2e80-\u9fff]{1,3}|[^\W\d_]{3,}")
-_MOST_ODD_ROWS = 0.2
-# Lines that are no paths have only their shortness to tell them from a poem or a list of chores.
+# A field's tag or a command, and its value.
+_TAGGED = re.compile(r"[A-Z]{2,4} +\w")
+_MOST_ODD_NAMES = 0.2
+# So many lines are not in alphabetical order by chance.
+_FEWEST_IN_INDEX = 5
 _WORDS_IN_LONE_NAME, _WORDS_IN_LEVEL = 2.5, 5
 
 
@@ -29,14 +32,19 @@ def lists_classes(sample: Sequence[Row], suffix: str) -> bool:
     paths = [level_names(line) or [""] for line in lines]
     if _is_tree(lines, paths):
         return True
-    odd = sum(bool(_NOT_A_PATH.search(line)) or not _LETTER.search(line) for line in lines)
-    if suffix not in _SUFFIXES or odd > _MOST_ODD_ROWS * len(lines):
+    if suffix not in _SUFFIXES:
         return False
+    odd = mean(bool(_NOT_A_PATH.search(line)) or not _LETTER.search(line) for line in lines)
     words = mean(len(_WORD.findall(name)) for path in paths for name in path)
-    if 2 * sum(len(path) > 1 for path in paths) >= len(paths):
-        return words <= _WORDS_IN_LEVEL
+    if mean(len(path) > 1 for path in paths) >= 0.5:
+        return odd < 0.5 and words <= _WORDS_IN_LEVEL
+    # Lines that are no paths have only their looks to tell them from verse or a shopping list.
+    are_headings = mean(not line[0].islower() and not _TAGGED.match(line) for line in lines) > 0.5
+    is_index = len(lines) >= _FEWEST_IN_INDEX and lines == sorted(lines)
+    are_distinct = len(set(lines)) > len(lines) / 2 >= 1
     is_one_column = all(len(row.cells) == 1 for row in sample)
-    return is_one_column and len(set(lines)) > len(lines) / 2 >= 1 and words <= _WORDS_IN_LONE_NAME
+    are_short = odd <= _MOST_ODD_NAMES and words <= _WORDS_IN_LONE_NAME
+    return (are_headings or is_index) and are_distinct and is_one_column and are_short
 
 
 def _is_tree(lines: list[str], paths: list[list[str]]) -> bool:

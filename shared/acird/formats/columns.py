@@ -9,7 +9,6 @@ from acird.formats.field_names import plain_name, role_of
 from acird.formats.file_types import PASSWORDS
 from acird.formats.items import Row
 from acird.formats.products import product_with
-from acird.urls import is_web
 
 ADDRESS_ROLES = ("url", "doi", "isbn")
 TEXT_ROLES = ("text", "content", "html")
@@ -17,9 +16,11 @@ _TIER = re.compile(r"(?:tier|level)(\d{1,2})")
 _LABEL = re.compile(r"label[_@ ]([a-z]{2,3}(?:-[a-z0-9]{2,8})*)", re.IGNORECASE)
 # With no scheme, an address must not be mistaken for a file's name or for "Node.js".
 _ADDRESS = re.compile(
-    r"(?:https?://|www\.)\S+$|[\w.-]+\.(?:com|org|net|edu|gov|io|example)(?:\.\w\w)?(?:/\S*)?$",
+    r"(?:https?://|www\.)\S+$"
+    r"|[\w.-]+\.(?:com|org|net|edu|gov|example|(?!js|md|py|gz|ts|sh)[a-z]{2})(?:/\S*)?$",
     re.IGNORECASE,
 )
+_NO_HEADING = re.compile(r"<?(?:[a-z][\w+-]*://|urn:|about:|www\.)", re.IGNORECASE)
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|ico)(?:\?|$)", re.IGNORECASE)
 # A Chinese sentence takes as many bytes as an English one.
 _SENTENCE_BYTES = 30
@@ -95,7 +96,9 @@ def find_header(rows: Sequence[Row]) -> tuple[int, Columns] | None:
         if headings < 2 and number > 0:
             continue
         columns = Columns(row.cells)
-        stands_on_addresses = not is_below_data and any(map(_holds_address, below[:1]))
+        stands_on_addresses = not is_below_data and any(
+            _are_addresses(below[:1], at) for at in range(len(row.cells))
+        )
         # Otherwise a title would be taken for the header of the addresses further down.
         knows_enough = len(columns.known_places) > (1 if number else 0)
         if knows_enough or (headings > 1 and stands_on_addresses):
@@ -135,9 +138,7 @@ def look_at_values(columns: Columns, sample: Sequence[Row]) -> None:
 
 
 def _holds_address(row: Row) -> bool:
-    return bool(row.links) or any(
-        is_web(cell.lstrip("<")) or _ADDRESS.match(cell) for cell in row.cells
-    )
+    return bool(row.links) or any(map(_NO_HEADING.match, row.cells))
 
 
 def _values(sample: Sequence[Row], at: int) -> list[str]:
@@ -159,7 +160,8 @@ def _find_addresses(columns: Columns, sample: Sequence[Row]) -> None:
     free = [at for at, heading in enumerate(columns.headings) if heading and at not in taken]
     counts = {at: len(set(_values(sample, at))) for at in free if _are_addresses(sample, at)}
     # Texts from one site, or links from a few of a scheme's classes, would merge or lose rows.
-    fewest = len(sample) if has_texts else len(sample) / 3
+    is_filed = columns.has_any("classes") and columns.has_any("name", "title")
+    fewest = len(sample) if has_texts else 1 if is_filed else len(sample) / 3
     if counts and max(counts.values()) >= fewest:
         columns.roles.setdefault("url", []).insert(0, max(counts, key=counts.__getitem__))
 

@@ -34,7 +34,7 @@ _NAMES = {
     "created": "created createdat createdon createddate createdtime datecreated creationdate "
     "建立日期 建立時間 创建日期 创建时间",
     "date": "date datetime time timestamp 日期 時間 时间 日付 datum fecha",
-    "text": "text fulltext textcontent 正文 全文 文本 內文 本文 texte texto teksti",
+    "text": "text fulltext textcontent sentence 正文 全文 文本 內文 本文 texte texto teksti",
     # Text or HTML: its value tells which.
     "content": "content body 內容 内容",
     "html": "html htmlcontent contenthtml",
@@ -50,7 +50,7 @@ _NAMES = {
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 # "Site name" and "article__url" mean what they end with.
 _OWNER = re.compile(
-    r"^(?:website|site|page|link|article|bookmark|document|doc|item|resource"
+    r"^(?:website|site|page|link|article|bookmark|document|doc|item|resource|given|resolved"
     r"|網站|网站|網頁|网页|頁面|页面|文章|書籤|书签|資源|资源|所屬|所属)"
 )
 _LONGEST_NAME = 60

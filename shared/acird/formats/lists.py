@@ -20,6 +20,10 @@ _SEPARATOR = re.compile(r"[;|]|,(?!\d)")
 _NEEDS_HEADER = (
     "the columns have no headings that ACIRD knows; add a first row such as: url, title, class"
 )
+_UNKNOWN_TABLE = (
+    "the table has no header of pages or of classes; "
+    "add a first row such as: url, title, class; or: text, class; or: id, parent, name"
+)
 _UNKNOWN = (
     "the file is not in a format that ACIRD reads; "
     "if its lines are classes, add a first line that says: class"
@@ -49,7 +53,7 @@ def read_list(rows: Iterable[Row], suffix: str = "") -> Iterator[Item]:
         yield from read_class_list(chain(first_rows, filled))
     else:
         is_table = suffix in (".csv", ".tsv") or _mostly(_has_tabs, sample)
-        raise InputError(_NEEDS_HEADER if is_table else _UNKNOWN)
+        raise InputError(_UNKNOWN_TABLE if is_table else _UNKNOWN)
 
 
 def _without_gaps(row: Row) -> Row:

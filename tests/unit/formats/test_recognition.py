@@ -25,6 +25,8 @@ UNKNOWN = {
     "mail": "Hello\n> did you see the owls\n> last night\nYes I did\n",
     "verse": "the owl sits in the barn\nand waits for night to fall\nthen flies across the field\n",
     "chinese prose": "今天天氣很好，我們去看鳥\n晚上回家，大家都很累\n",
+    "shopping": "milk\neggs\nbread\n",
+    "tagged lines": "PT J\nAU Roe\nTI Owls\nER\n",
     "one word": "hello\n",
     "people": "id,name,email\n1,Ann,ann@a.example\n2,Bo,bo@a.example\n",
     "goods": "name,category\nHammer,Tools\nSaw,Tools\n",
@@ -151,3 +153,12 @@ def linked_workbook(rows, links):
 def test_a_workbooks_link_gives_its_target(reading, rows, links):
     read = reading(linked_workbook(rows, links))
     assert read.pages == [{"url": OWLS, "title": "Owls"}, {"url": BREAD, "title": "Bread"}]
+
+
+def test_a_browsers_own_page_is_not_a_header(reading):
+    read = reading(f"chrome://settings/ | Settings\n{OWLS} | Owls\n")
+    assert (read.pages, len(read.skips)) == ([{"url": OWLS, "title": "Owls"}], 1)
+
+
+def test_paths_may_have_odd_names(reading):
+    assert "web/node.js" in reading("Code/C++\nCode/C#\nWeb/Node.js\n").classes
