@@ -27,6 +27,8 @@ _BY_BYTES = {
     b"{\\rtf": DOCUMENT,
 }
 _BY_START = {
+    # An Annif vocabulary, whatever markup its labels hold. In Turtle, a URI would follow the tab.
+    r"<\w+:[^\s>]*>\t(?![<\s]|(?:a\s+)?\S*:)": _TABLE,
     r"\s*<(?s:.*?)doctype\s+netscape-bookmark": "bookmarks:read_bookmarks",
     r"\s*(?=<)(?s:.*?)<dt>\s*<(?:a|h3)\s[^>]*add_date": "bookmarks:read_bookmarks",
     r"\s*(?=<)(?s:.*?)<title>(?:pocket export|instapaper: export)<": "bookmarks:read_read_later",
@@ -42,8 +44,8 @@ _BY_START = {
     r"\s*(?=<)(?s:.*?)<dt>\s*<h3": "bookmarks:read_bookmarks",
     r"\s*<(?:\?xml\s(?!(?s:.*?)<html)|(?:posts|entries)[\s>])": "xml_exports:read_xml_export",
     # Rows, of which the first happens to start with a tag.
-    r"<(?:.*\n){1,2}(?:(?:https?://|<\S+>\t|[^\t\n]*\t<\w+:).*\n){2}": _TABLE,
-    r"<(?:.*\n){1,2}(?:\{\".*\}\s*\n){2}": JSON_LINES,
+    r"<(?:.*\n){1,5}(?:(?:https?://|<\S+>\t|[^\t\n]*\t<\w+:).*\n){2}": _TABLE,
+    r"<(?:.*\n){1,5}(?:\{\".*\}\s*\n){2}": JSON_LINES,
     r"\s*<(?:[!?]|[a-z]\w*[\s>])": DOCUMENT,
     r"\s*(?:\[\s*(?:[{\]]|\"http)|\{[ \t]*\n)": _JSON,
     # A first line that leaves its object open, and no object of its own below it.
