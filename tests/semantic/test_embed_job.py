@@ -82,3 +82,9 @@ def test_a_parser_without_the_model_leaves_the_embedding_to_the_next_that_has_it
     with reopen(MODEL) as directory:
         work(directory, Kind.RESCAN, Kind.EMBED)
         assert count_unembedded(directory) == 0
+
+
+def test_a_search_with_no_service_running_embeds_what_waits(directory):
+    store(directory, texts("Simmer the onions in butter", "The judge dismissed the appeal"))
+    work(directory, Kind.PARSE)
+    assert [hit.url for hit in directory.search("court ruling").pages] == ["urn:test:1"]

@@ -11,6 +11,7 @@ from acird.storage.catalog.workers import live_workers
 # The rest is left to the next search, so that a large directory answers meanwhile.
 ANALYSING_SECONDS = 3.0
 _JOBS_AT_ONCE = 25
+_ANALYSING = (Kind.RESCAN, Kind.PARSE, Kind.EMBED)
 
 
 def prepare_search(system: System) -> bool:
@@ -21,7 +22,7 @@ def prepare_search(system: System) -> bool:
         return False
     catch_up(system)
     with system.catalog.read() as db:
-        if not jobs.has_open_jobs(db, [Kind.RESCAN, Kind.PARSE, *INDEX_HANDLERS]):
+        if not jobs.has_open_jobs(db, [*_ANALYSING, *INDEX_HANDLERS]):
             return False
     if _has_neglected_pages(system):
         # Loaded late, since most searches have nothing to analyse.
@@ -41,5 +42,5 @@ def prepare_search(system: System) -> bool:
 
 def _has_neglected_pages(system: System) -> bool:
     with system.catalog.read() as db:
-        is_waiting = jobs.has_open_jobs(db, [Kind.RESCAN, Kind.PARSE])
+        is_waiting = jobs.has_open_jobs(db, _ANALYSING)
         return is_waiting and not live_workers(db).get(QueueName.PARSE)
