@@ -24,6 +24,8 @@ _NO_HEADING = re.compile(r"<?(?:[a-z][\w+-]*://|urn:|about:|www\.)", re.IGNORECA
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|ico)(?:\?|$)", re.IGNORECASE)
 # A Chinese sentence takes as many bytes as an English one.
 _SENTENCE_BYTES = 30
+# With more, the rows above are data, and the table has no header.
+_MOST_ADDRESSES_IN_TITLE = 2
 
 
 class Columns:
@@ -86,17 +88,19 @@ class Columns:
 
 def find_header(rows: Sequence[Row]) -> tuple[int, Columns] | None:
     """Find which of a table's first rows is its header. A title may stand above it."""
-    is_below_data = False
+    addresses_above = 0
     for number, row in enumerate(rows):
-        if _holds_address(row):
-            is_below_data = True
+        if holds_address(row):
+            addresses_above += 1
             continue
+        if addresses_above > _MOST_ADDRESSES_IN_TITLE:
+            return None
         headings, below = sum(map(bool, row.cells)), rows[number + 1 :]
         # Further down, a lone "Topics" or "Links" is an item of a list.
         if headings < 2 and number > 0:
             continue
         columns = Columns(row.cells)
-        stands_on_addresses = not is_below_data and any(
+        stands_on_addresses = not addresses_above and any(
             _are_addresses(below[:1], at) for at in range(len(row.cells))
         )
         # Otherwise a title would be taken for the header of the addresses further down.
@@ -137,7 +141,7 @@ def look_at_values(columns: Columns, sample: Sequence[Row]) -> None:
     columns.is_corpus = columns.has_any(*TEXT_ROLES) or files_titles
 
 
-def _holds_address(row: Row) -> bool:
+def holds_address(row: Row) -> bool:
     return bool(row.links) or any(map(_NO_HEADING.match, row.cells))
 
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from acird import limits
 from acird.errors import InputError
-from acird.formats.columns import Columns, find_header
+from acird.formats.columns import Columns, find_header, holds_address
 from acird.formats.dates import DateOrder, order_of
 from acird.formats.input_file import InputFile, bounded_lines
 from acird.formats.items import Item, Row, Skip
@@ -16,7 +16,6 @@ from acird.formats.lists import read_list
 from acird.formats.page_rows import date_cell
 from acird.formats.page_tables import read_page_rows
 from acird.formats.scheme_tables import read_scheme_rows
-from acird.urls import is_web
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 50
@@ -115,7 +114,7 @@ def read_table(read_rows: RowReader) -> Iterator[Item]:
 
 def _addresses_above_header(rows: list[Row]) -> Iterator[Skip]:
     for row in rows:
-        if any(map(is_web, row.cells)):
+        if holds_address(row):
             yield Skip(row.line, "the row stands above the header", is_error=False)
 
 
