@@ -55,7 +55,7 @@ class Commands:
     def start(self, *arguments, program=None):
         with (self.folder / "log").open("ab") as log:
             command = [*(program or [self._program]), *map(str, arguments)]
-            options = {"stdout": log, "stderr": log, "start_new_session": True}
+            options = {"stdout": log, "stderr": log, "process_group": 0}
             self._started.append(
                 subprocess.Popen(command, env=os.environ | self.settings, **options)
             )

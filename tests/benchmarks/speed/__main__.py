@@ -1,4 +1,4 @@
-"""ACIRD beside each baseline, in one run. Name parts to run only those."""
+"""ACIRD beside each baseline, in one run. Name parts to run only those, or `searching_million`."""
 
 from importlib import import_module
 

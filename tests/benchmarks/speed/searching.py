@@ -1,77 +1,98 @@
-"""A whole search at 100,000 pages, beside the ten best by bare BM25 from the same index."""
+"""Whole searches through HTTP, with tree and snippets, beside Meilisearch."""
 
-import os
-import sqlite3
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from unittest.mock import patch
+from http.client import HTTPConnection
+from urllib.parse import urlencode
 
 import numpy as np
-from acird.storage.index.fts5 import CACHE_KIB
 
-from acird import Directory
-from acird.method.text.words import term_of
-from acird.stages.retrieve.search import search_pages
+from tests.benchmarks import meilisearch as peer
 from tests.benchmarks.common import acird
-from tests.benchmarks.deployments import cluster, embedded, started_servers
+from tests.benchmarks.deployments import embedded
 from tests.benchmarks.pages import ORDINARY, made_up_queries, write_made_up_pages
-from tests.benchmarks.speed.ratio import Ratio, timed
+from tests.benchmarks.speed.ratio import Ratio
+from tests.support.commands import eventually, is_idle
 
-PAGES, QUERIES = 100_000, 400
-
-
-def bare_fts5(db, terms):
-    statement = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY bm25(texts) LIMIT 10"
-    return db.execute(statement, [" OR ".join(f'"{term}"' for term in terms)]).fetchall()
+CLIENTS, ROUNDS, ALONE, TOGETHER, WARM_UP = 8, 4, 150, 800, 400
 
 
-def bare_opensearch(client, index, terms):
-    body = {"query": {"match": {"text": " ".join(terms)}}, "size": 10, "track_total_hits": False}
-    return client.search(index=index, body=body)["hits"]["hits"]
+def our_path(query):
+    return "/api/v1/search?" + urlencode({"q": query})
 
 
-def compare(engine, commands, data, bare):
-    if commands.json("status")["pages"] < PAGES:
-        path = write_made_up_pages(data, PAGES, ORDINARY, commands.folder)
-        acird(commands.folder, "import", path, env=commands.settings)
-    # Other queries warm up, so that no cache of answers can help either side.
-    queries, times = made_up_queries(data, 3 * QUERIES), []
-    with patch.dict(os.environ, commands.settings), Directory(commands.folder) as directory:
-        for number, query in enumerate(dict.fromkeys(queries)):
-            terms = list(map(term_of, query.split()))
-            sides = [
-                lambda q=query: search_pages(directory.system, q).pages,
-                lambda t=terms: bare(t),
-            ]
-            # They take turns to go first, since the second finds the postings in memory.
-            step = 1 if number % 2 else -1
-            (ours, found), (theirs, expected) = [timed(side) for side in sides[::step]][::step]
-            assert len(found) >= len(expected), query
-            times.append((ours, theirs))
+def ask_each(port, paths):
+    """The seconds that each answer took, over one connection. The client does as little as it can."""
+    seconds = []
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for path in paths:
+            started = time.perf_counter()
+            connection.request("GET", path)
+            reply = connection.getresponse()
+            body = reply.read()
+            seconds.append(time.perf_counter() - started)
+            assert reply.status == 200, body
+    return seconds, json.loads(body)
+
+
+def ask_together(port, paths):
+    """The seconds of each answer and of all, with clients that share one queue of searches."""
+    started, waiting = time.perf_counter(), iter(paths)
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        answers = list(pool.map(ask_each, [port] * CLIENTS, [waiting] * CLIENTS))
+    return [each for seconds, _ in answers for each in seconds], time.perf_counter() - started
+
+
+def compare(name, sides, data):
+    # No query is asked twice, so that no cache of answers can help either side.
+    queries = iter(dict.fromkeys(made_up_queries(data, 20_000)))
+    alone, together, wall = [[], []], [[], []], [0, 0]
+
+    def take(count):
+        taken = [next(queries) for _ in range(count)]
+        return [(port, list(map(path_for, taken))) for port, path_for in sides]
+
+    for port, paths in take(WARM_UP):
+        ask_together(port, paths)
+    # The sides take turns, so that other work on the machine slows both alike.
+    for _ in range(ROUNDS):
+        for side, (port, paths) in enumerate(take(ALONE)):
+            seconds, last = ask_each(port, paths)
+            assert last.keys() & {"classes", "facetDistribution"}
+            alone[side] += seconds
+        for side, (port, paths) in enumerate(take(TOGETHER)):
+            seconds, total = ask_together(port, paths)
+            together[side] += seconds
+            wall[side] += total
     for share in (50, 95):
-        milliseconds = 1000 * np.percentile(times[-QUERIES:], share, axis=0)
-        yield Ratio(f"Search, {engine}, p{share}", "ms", *milliseconds, at_most=2, allowance=5)
+        figures = 1000 * np.percentile(alone, share, axis=1)
+        yield Ratio(f"Search, {name}, p{share}", "ms", *figures, at_most=0.5)
+    rates = [ROUNDS * TOGETHER / each for each in wall]
+    yield Ratio(f"Search, {name}, {CLIENTS} clients", "a second", *rates, at_least=2)
+    figures = 1000 * np.percentile(together, 95, axis=1)
+    yield Ratio(f"Search, {name}, {CLIENTS} clients, p95", "ms", *figures, at_most=0.5)
 
 
-def on_fts5(commands, data):
-    with closing(sqlite3.connect(commands.folder / "index.sqlite")) as db:
-        db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
-        yield from compare("embedded", commands, data, lambda terms: bare_fts5(db, terms))
-
-
-def on_opensearch(commands, data):
-    from opensearchpy import OpenSearch
-
-    client = OpenSearch(commands.settings["ACIRD_OPENSEARCH_URL"])
-    index = f"{commands.settings['ACIRD_PREFIX']}-pages"
-    yield from compare("cluster", commands, data, lambda t: bare_opensearch(client, index, t))
-
-
-def measure(options):
-    with embedded(options.keep, f"made-up-{PAGES}") as commands:
-        yield from on_fts5(commands, options.data)
-    if not options.no_cluster:
-        with (
-            started_servers() as servers,
-            cluster(servers, "parser", "parser", "miner") as commands,
-        ):
-            yield from on_opensearch(commands, options.data)
+def measure(options, count=100_000, sentences=ORDINARY):
+    with (
+        embedded(options.keep, f"made-up-{count}") as commands,
+        peer.meilisearch(commands.folder / "meilisearch") as theirs,
+    ):
+        lacks_ours, lacks_theirs = (
+            commands.json("status")["pages"] < count,
+            peer.count_pages(theirs) < count,
+        )
+        if lacks_ours or lacks_theirs:
+            path = write_made_up_pages(options.data, count, sentences, commands.folder)
+        if lacks_ours:
+            acird(commands.folder, "import", path)
+        if lacks_theirs:
+            peer.import_pages(theirs, path)
+        ours = commands.serve()
+        eventually(lambda: is_idle(ours), 3_600)
+        # The gateway's other processes start after the first.
+        time.sleep(5)
+        sides = [(ours.base_url.port, our_path), (theirs.base_url.port, peer.search_path)]
+        yield from compare(f"{count:,} pages", sides, options.data)
