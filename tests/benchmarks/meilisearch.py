@@ -47,6 +47,17 @@ def meilisearch(folder):
         process.wait()
 
 
+def order_facets(client, by):
+    """It lists 100 classes: by "count" the largest, as a tree needs, or by "alpha" the first."""
+    faceting = {"sortFacetValuesBy": {"*": by}}
+    wait_for(client, client.patch("/indexes/pages/settings/faceting", json=faceting))
+
+
+def wait_for(client, reply):
+    path = f"/tasks/{reply.raise_for_status().json()['taskUid']}"
+    eventually(lambda: client.get(path).json()["finishedAt"], 7_200)
+
+
 def count_pages(client):
     return client.get("/indexes/pages/stats").json().get("numberOfDocuments", 0)
 
@@ -57,8 +68,8 @@ def import_pages(client, path):
     with path.open(encoding="utf-8") as lines:
         documents = (document(number, json.loads(line)) for number, line in enumerate(lines))
         while batch := list(islice(documents, 50_000)):
-            task = client.post("/indexes/pages/documents?primaryKey=id", json=batch).json()
-    eventually(lambda: client.get(f"/tasks/{task['taskUid']}").json()["finishedAt"], 7_200)
+            reply = client.post("/indexes/pages/documents?primaryKey=id", json=batch)
+    wait_for(client, reply)
 
 
 def document(number, record):

@@ -36,6 +36,11 @@ def ask(index, condition, weights=None, depth=1_000):
     return matches
 
 
+def counted(matches):
+    alone, several = matches.placements
+    return Counter({(each,) if each else (): n for each, n in alone.items()}) + Counter(several)
+
+
 def ranked(matches):
     return [page_id for page_id, _ in matches.hits]
 
@@ -59,9 +64,9 @@ def test_a_late_write_does_not_bring_a_removed_page_back(index):
 
 def test_a_change_of_classes_alone_is_seen(index):
     index.put([IndexedPage(1, 1, "same", classes=(1,))])
-    assert ask(index, word("same")).placements == {(1,): 1}
+    assert counted(ask(index, word("same"))) == {(1,): 1}
     index.put([IndexedPage(1, 2, "same", classes=(2, 3))])
-    assert ask(index, word("same")).placements == {(2, 3): 1}
+    assert counted(ask(index, word("same"))) == {(2, 3): 1}
 
 
 def test_a_page_that_returns_to_an_earlier_text_is_not_taken_for_unchanged(index):
@@ -90,7 +95,7 @@ def test_phrases_and_other_conditions_rank_and_counts_go_past_the_depth(index):
     words = (word("red"), word("fox"))
     weights = {**dict.fromkeys(words, 1), word("red fox"): 0.3}
     matches = ask(index, AnyOf(words), weights, depth=2)
-    assert (ranked(matches), matches.placements) == ([2, 1], {(1,): 2, (2,): 2})
+    assert (ranked(matches), counted(matches)) == ([2, 1], {(1,): 2, (2,): 2})
     [(first, score)] = ask(index, word("fox"), {Among(frozenset({4, 9})): 7}, depth=1).hits
     assert (first, score) == (4, 7)
 
@@ -106,7 +111,7 @@ def test_without_weights_the_newest_come_first(index):
 def test_placements_of_none_one_and_several_classes_are_counted(index):
     placements = [(), (1,), (1,), (1, 2), (1, 2), (2, 70_000), (70_000,)]
     index.put([IndexedPage(n, 1, "x", classes=own) for n, own in enumerate(placements, 1)])
-    assert ask(index, word("x"), depth=0).placements == Counter(placements)
+    assert counted(ask(index, word("x"), depth=0)) == Counter(placements)
 
 
 def test_several_searches_are_answered_in_order(index):
@@ -182,7 +187,7 @@ def test_conditions_equal_set_algebra(index):
             )
         expected = {n for n in pages if holds(condition, n)}
         assert found(index, condition) == expected
-        assert sum(ask(index, condition, {word("a"): 1}, 1).placements.values()) == len(expected)
+        assert ask(index, condition, {word("a"): 1}, 1).placements.total == len(expected)
 
     check()
 

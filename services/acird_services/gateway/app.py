@@ -26,6 +26,7 @@ from acird_services.gateway.api import (
     search,
     sources,
 )
+from acird_services.gateway.api.page_search import add_search_route
 from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
 from acird_services.gateway.gate import Gate
 from acird_services.gateway.mcp import route as mcp_route
@@ -63,6 +64,7 @@ def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.system = system
+    add_search_route(app)
     api = APIRouter(prefix="/api/v1", responses=ERROR_RESPONSES)
     for module in (search, pages, sources, advice, classes, knowledge, proposals, operations):
         api.include_router(module.router)

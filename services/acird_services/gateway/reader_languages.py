@@ -1,6 +1,7 @@
 """The languages that a request asks for, and its classes in them."""
 
 import re
+from functools import lru_cache
 from typing import Annotated
 
 from fastapi import Depends, Query, Request, Response
@@ -10,8 +11,13 @@ from acird.stages.retrieve.class_names import ClassTranslator
 
 _PREFERENCE = re.compile(r"([a-z0-9_-]+)\s*(?:;\s*q\s*=\s*([01](?:\.\d{0,3})?))?")
 _MOST_LANGUAGES = 10
+Language = Annotated[
+    str | None,
+    Query(description="Of classes' names; by default, Accept-Language. Empty for their own"),
+]
 
 
+@lru_cache(maxsize=100)
 def accepted_languages(header: str) -> Languages:
     """Read an Accept-Language header."""
     wishes = [(float(quality or 1), tag) for tag, quality in _PREFERENCE.findall(header.lower())]
@@ -27,10 +33,7 @@ def class_translator(request: Request) -> ClassTranslator:
 async def _in_language(
     request: Request,
     response: Response,
-    language: Annotated[
-        str | None,
-        Query(description="Of classes' names; by default, Accept-Language. Empty for their own"),
-    ] = None,
+    language: Language = None,
 ) -> ClassTranslator:
     response.headers.append("Vary", "Accept-Language")
     return class_translator(request)

@@ -1,5 +1,6 @@
 """Run the gateway."""
 
+import os
 import socket
 import sys
 import threading
@@ -15,13 +16,26 @@ from acird_services.gateway.app import create_app
 
 # How long requests under way get to finish, once the gateway is told to stop.
 DRAIN_SECONDS = 20
+_BACKLOG = 2_048
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, *, is_joining: bool = False) -> socket.socket:
+    """Listen on a port. On Linux, a process that `is_joining` gets its share of the connections."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
+        if os.name == "posix":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if ":" in host:
+            listener.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+        if is_joining:
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        listener.bind((host, port))
+        # The first process allows others only once it is bound, so a second gateway is still refused.
+        if sys.platform == "linux":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        listener.listen(_BACKLOG)
     except OSError as error:
+        listener.close()
         cause = (error.strerror or str(error)).partition(" (")[0]
         raise AcirdError(f"cannot listen on {host} port {port}: {cause}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -41,6 +55,10 @@ def join_gateway(system: System, stop: threading.Event, descriptor: float) -> No
     """Answer requests beside the process that has opened this socket, until told to stop."""
     listener = socket.socket(fileno=int(descriptor))
     server = _server(create_app(system, is_open=_is_open(system, listener), sweeps=False))
+    if sys.platform == "linux":
+        # On one socket, whichever process wakes first takes a whole burst of connections.
+        with listener as inherited:
+            listener = listen(*inherited.getsockname()[:2], is_joining=True)
 
     def wait_for_stop() -> None:
         stop.wait()

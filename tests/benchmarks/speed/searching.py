@@ -16,7 +16,7 @@ from tests.benchmarks.pages import ORDINARY, made_up_queries, write_made_up_page
 from tests.benchmarks.speed.ratio import Ratio
 from tests.support.commands import eventually, is_idle
 
-CLIENTS, ROUNDS, ALONE, TOGETHER, WARM_UP = 8, 4, 150, 800, 400
+CLIENTS, ROUNDS, ALONE, TOGETHER, WARM_UP = 8, 4, 150, 600, 400
 
 
 def our_path(query):
@@ -45,9 +45,7 @@ def ask_together(port, paths):
     return [each for seconds, _ in answers for each in seconds], time.perf_counter() - started
 
 
-def compare(name, sides, data):
-    # No query is asked twice, so that no cache of answers can help either side.
-    queries = iter(dict.fromkeys(made_up_queries(data, 20_000)))
+def compare(name, sides, queries):
     alone, together, wall = [[], []], [[], []], [0, 0]
 
     def take(count):
@@ -95,4 +93,8 @@ def measure(options, count=100_000, sentences=ORDINARY):
         # The gateway's other processes start after the first.
         time.sleep(5)
         sides = [(ours.base_url.port, our_path), (theirs.base_url.port, peer.search_path)]
-        yield from compare(f"{count:,} pages", sides, options.data)
+        # No query is asked twice, so that no cache of answers can help either side.
+        queries = iter(dict.fromkeys(made_up_queries(options.data, 40_000)))
+        for order, facets in (("count", "largest"), ("alpha", "first")):
+            peer.order_facets(theirs, order)
+            yield from compare(f"{count:,} pages, {facets} facets", sides, queries)

@@ -13,6 +13,7 @@ from acird.formats.input_file import InputFile
 from acird.formats.readers import read_items
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.method.knowledge.taxonomy import taxonomy_of
+from acird.method.search.engine import Phrase
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.query import read_query
 from acird.method.text.analyser import Analyser
@@ -80,7 +81,8 @@ FILES = {
 )
 def test_queries(text):
     query = read_query(text, Analyser(), taxonomy_of(["A/B"]), ["de", "ko", "ru"], Lexicon())
-    assert all(phrase.tokens and all(phrase.tokens) for phrase in query.ranked_by.words)
+    phrases = [part for part in query.weights if isinstance(part, Phrase)]
+    assert all(phrase.tokens and all(phrase.tokens) for phrase in phrases)
 
 
 @given(soup(*"/\\ \n\x00a"))

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeAlias
 
+from acird.method.search.placements import Placements
+
 # Raise this when pages are to be indexed otherwise: every index is then made again.
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 # Page ids are never used again, so nothing may follow a page's deletion.
 LAST_REVISION = 2**53
 # The most buckets that the engines count by default.
@@ -28,8 +30,7 @@ class IndexedPage:
     classes: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(NamedTuple):
     """Tokens side by side; most phrases are one token. Up to `gaps` others may stand among them."""
 
     tokens: tuple[str, ...]
@@ -99,8 +100,6 @@ Condition: TypeAlias = (
 Weights: TypeAlias = Mapping[Condition, float]
 # For each term, the grade that it has in each class.
 Postings: TypeAlias = Mapping[str, Mapping[int, float]]
-# How many pages have each set of classes.
-Placements: TypeAlias = Mapping[tuple[int, ...], int]
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,8 @@ class Search:
     """Asks for the best `depth` pages that meet a condition. With no `weights`, for the newest.
 
     Pages with equal scores keep one order until the next write. If no page is listed, the search
-    `instead` is made too.
+    `instead` is made too. One that `fills_up` a request's first search need list only as many pages
+    as that one falls short.
     """
 
     condition: Condition
@@ -116,6 +116,7 @@ class Search:
     depth: int = 0
     is_counted: bool = False
     instead: "Search | None" = None
+    fills_up: bool = False
 
     def finders(self) -> Sequence[Condition]:
         """The condition's parts, if any one finds a page and all score. They need one reading only."""

@@ -4,9 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import reduce
-
-import numpy as np
 
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.class_phase import ClassMatches
@@ -17,7 +14,6 @@ from acird.method.search.engine import (
     InClasses,
     Matches,
     Not,
-    Placements,
     Search,
 )
 from acird.method.search.lexicon import Lexicon
@@ -31,6 +27,7 @@ from acird.method.search.page_phase import (
     raise_by_keywords,
     raise_by_votes,
 )
+from acird.method.search.placements import UNFILED, Placements
 from acird.method.search.query import Query
 from acird.method.search.results import Mode, Sort
 from acird.method.search.tree import class_counts
@@ -83,18 +80,20 @@ class Finder:
     meaning: Meaning | None
 
     def searches(self) -> dict[Way, list[Search]]:
-        """For each way, the search that lists pages; when narrowed, also the one that counts them."""
+        """For each way, the search that lists pages comes first, and the one that counts them last."""
         query, depth = self.query, max(self.depth, POOL)
         condition = self._in_best_classes() if self.mode is Mode.PAPER else query.condition
         weights = dict(query.weights) if self.sort is Sort.RELEVANCE else {}
         if weights and query.exact and self.mode is Mode.BLENDED:
             weights[AllOf((query.exact,))] = _EXACT_BONUS
-        ways = {Way.WORDS: Search(condition, weights, depth, is_counted=True)}
+        searches = {Way.WORDS: self._narrowed(Search(condition, weights, depth, is_counted=True))}
         may_widen = self.mode is Mode.BLENDED and not query.is_strict
         if may_widen and (class_ids := self.classes.widening(self.taxonomy)):
-            others = AllOf((InClasses(class_ids), Not(query.loose), *query.filters))
-            ways[Way.CLASS] = Search(others, depth=depth, is_counted=True)
-        searches = {way: self._narrowed(search) for way, search in ways.items()}
+            in_classes = (InClasses(class_ids), *query.filters)
+            others = Search(AllOf((*in_classes, Not(query.loose))), depth=depth, fills_up=True)
+            # It is quicker to count all their pages, and take away those found in other ways.
+            counting = Search(AllOf(in_classes), is_counted=True)
+            searches[Way.CLASS] = [self._narrowed(others)[0], counting]
         if self.meaning and self.meaning.shortlist:
             # Never narrowed, so that the same pages are found within a class as the tree counted.
             searches[Way.MEANING] = self.meaning.searches(query, weights)
@@ -110,7 +109,7 @@ class Finder:
         if self.meaning and Way.MEANING in answers:
             nearest = self.meaning.nearest(answers[Way.MEANING])
             near = self.describe(nearest.without_words)
-            placements = self._with_near_pages(placements, near)
+            placements[Way.MEANING] = Placements.of(Counter(page.classes for page in near))
             if is_ranked:
                 pool, rest = self._promoted(nearest.with_words, pool, rest)
         near = self._within(near)
@@ -135,16 +134,6 @@ class Finder:
         pooled = {page.id for page in pool}
         joining = self._within(self.describe([hit for hit in hits if hit[0] not in pooled]))
         return pool + joining, _without(rest, joining)
-
-    def _with_near_pages(
-        self, placements: Mapping[Way, Placements], near: Sequence[Candidate]
-    ) -> dict[Way, Placements]:
-        """Count the pages found by meaning as such, and no longer among those found by class."""
-        by_meaning = Counter(page.classes for page in near)
-        counted = {**placements, Way.MEANING: by_meaning}
-        if Way.CLASS in placements:
-            counted[Way.CLASS] = Counter(placements[Way.CLASS]) - by_meaning
-        return counted
 
     def _within(self, pages: list[Candidate]) -> list[Candidate]:
         if self.within is None:
@@ -198,15 +187,19 @@ class Finder:
         for page, copy in zip(pool, copies, strict=True):
             page.votes, page.feedback = copy.votes, copy.feedback
 
-    def _counted(self, ranked: list[Candidate], placements: Mapping[Way, Placements]) -> Found:
-        by_way = {way: class_counts(own, self.taxonomy) for way, own in placements.items()}
-        if self.within is None:
-            totals = {way: sum(own.values()) for way, own in placements.items()}
-            unfiled = sum(own.get((), 0) for own in placements.values())
-        else:
-            totals, unfiled = {way: int(own[self.within]) for way, own in by_way.items()}, 0
-        counts = reduce(np.add, by_way.values()).tolist()
-        return Found(ranked, Counter(totals), unfiled, counts)
+    def _counted(self, ranked: list[Candidate], placements: dict[Way, Placements]) -> Found:
+        if Way.CLASS in placements:
+            for way in placements.keys() - {Way.CLASS}:
+                placements[Way.CLASS] = placements[Way.CLASS].less(placements[way])
+        totals: Counter[Way] = Counter()
+        unfiled = 0
+        for way, own in placements.items():
+            if self.within is None:
+                totals[way] = own.total
+                unfiled += own.alone.get(UNFILED, 0)
+            else:
+                totals[way] = class_counts([own], self.taxonomy)[self.within]
+        return Found(ranked, totals, unfiled, class_counts(placements.values(), self.taxonomy))
 
     def _in_best_classes(self) -> Condition:
         """The papers' condition: in each matched class, seek the terms that it did not match."""

@@ -3,12 +3,15 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import chain, groupby
 from operator import attrgetter
-from typing import Self
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from acird.method.search.vocabulary import Vocabulary
 from acird.method.text.analyser import Run
@@ -16,8 +19,8 @@ from acird.method.text.languages import COMMON, Language, get_language, is_langu
 from acird.method.text.words import BREAKS, term_of
 
 _MOST_TERMS = 200_000
-_REMEMBERED_TERMS = 50_000
 _MOST_INFLECTIONS = 50_000
+Floats: TypeAlias = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
@@ -81,16 +84,30 @@ class Lexicon:
 
     def pages_in(self, language: Language) -> int:
         if language is COMMON:
-            return max(0, self.page_count - sum(self.language_pages.values()))
+            return max(0, self.page_count - self.foreign_pages)
         return self.language_pages.get(language.code, 0)
 
-    @cached_property
-    def rarity(self) -> Callable[[str], float]:
-        """A term's inverse page frequency. Each search asks for hundreds, so they are remembered."""
-        return lru_cache(_REMEMBERED_TERMS)(self._rarity)
-
-    def _rarity(self, term: str) -> float:
+    def rarity(self, term: str) -> float:
+        """A term's inverse page frequency."""
         return math.log(1 + (self.page_count + 1) / (self.pages_with.get(term, 0) + 1))
+
+    def rarities(self, hashes: NDArray[np.int64]) -> Floats:
+        """The `rarity` of terms given by their `hash`. A search asks for hundreds."""
+        known, counts = self._by_hash
+        places = known.searchsorted(hashes)
+        pages = counts[places] * (known[places] == hashes)
+        return np.log(1 + (self.page_count + 1) / (pages + 1))  # type: ignore[no-any-return]
+
+    @cached_property
+    def _by_hash(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        # The last entry gives every hash a place.
+        hashes = np.fromiter([*map(hash, self.pages_with), np.iinfo(np.int64).max], np.int64)
+        order = hashes.argsort()
+        return hashes[order], np.fromiter([*self.pages_with.values(), 0], np.int32)[order]
+
+    @cached_property
+    def foreign_pages(self) -> int:
+        return sum(self.language_pages.values())
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -4,17 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.class_phase import ClassMatches
-from acird.method.search.lexicon import Lexicon
+from acird.method.search.lexicon import Floats, Lexicon
 from acird.method.text.signature import decode_side_terms, decode_signature
 
 # Only this many of the engine's best pages are reordered, so paging is stable. A chosen bound.
-POOL = 100
+POOL = 50
 # What a word counts for on a page that has it only in menus or footers. Not tuned.
 _SIDE_TEXT_WEIGHT = 0.25
 # More than all the other parts of a score can add up to.
@@ -24,7 +23,7 @@ EXACT_RAISE = 10.0
 # Only CACM has classes, so those for keywords and votes rest on its 26 queries.
 _KEYWORD_WEIGHT = 0.1
 _VOTERS = 10
-_VOTE_WEIGHT = 0.4
+_VOTE_WEIGHT = 0.7
 # A voter's say falls off with this power of its score.
 _SHARPNESS = 3
 _FEEDBACK_WEIGHT = 3.0
@@ -35,7 +34,7 @@ _WEAK_TIES = 1.0
 _OWN_TIE = 0.5
 
 # There are few levels, and looking one up is quicker than reading it.
-_level_of = cache(int)
+_level_of = {str(level): level for level in range(-100, 1_000)}.__getitem__
 
 
 @dataclass(slots=True)
@@ -122,7 +121,8 @@ def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
     strengths = np.array([page.text**2 for page in best])
     pulls = ties @ strengths + _OWN_TIE * strengths
     raises = _FEEDBACK_WEIGHT * pulls / (ties.sum(axis=1) + _WEAK_TIES)
-    for page, feedback in zip(best, raises.tolist(), strict=True):
+    # Hashes, and so the order of the sums, differ from process to process.
+    for page, feedback in zip(best, raises.round(9).tolist(), strict=True):
         page.feedback = feedback
 
 
@@ -133,19 +133,18 @@ def page_vector(signature: str, lexicon: Lexicon) -> dict[str, float]:
     return {term: weight / length for term, weight in weights.items()}
 
 
-def page_cosines(signatures: Sequence[str], lexicon: Lexicon) -> "np.ndarray":
+def page_cosines(signatures: Sequence[str], lexicon: Lexicon) -> Floats:
     """The cosine of every two pages' `page_vector`, all worked out at once."""
     lines = [signature.partition("\n")[0] for signature in signatures]
     parts = " ".join(lines).split()
-    terms, levels = parts[::2], np.fromiter(map(_level_of, parts[1::2]), float)
+    hashes, columns = np.unique(np.fromiter(map(hash, parts[::2]), np.int64), return_inverse=True)
     rows = np.arange(len(lines)).repeat([(line.count(" ") + 1) // 2 for line in lines])
-    column_of = {term: column for column, term in enumerate(dict.fromkeys(terms))}
-    vectors = np.zeros((len(lines), len(column_of)))
-    vectors[rows, np.fromiter(map(column_of.__getitem__, terms), np.intp)] = levels
-    vectors *= np.fromiter(map(lexicon.rarity, column_of), float)
+    vectors = np.zeros((len(lines), len(hashes)))
+    vectors[rows, columns] = np.fromiter(map(_level_of, parts[1::2]), np.intp)
+    vectors *= lexicon.rarities(hashes)
     products = vectors @ vectors.T
-    lengths = np.sqrt(products.diagonal()).clip(min=1e-9)
-    return products / np.outer(lengths, lengths)  # type: ignore[no-any-return]
+    lengths = np.sqrt(products.diagonal()) + 1e-12
+    return products / lengths / lengths[:, None]
 
 
 def _shares(best: Sequence[Candidate]) -> dict[int, float]:

@@ -72,6 +72,9 @@ def guess_languages(
     if not tabled or not words:
         return QueryLanguages()
 
+    if asked is None and _is_plainly_common(words, held, lexicon):
+        return QueryLanguages(COMMON, (), tabled, words)
+
     def likelihood(language: Language) -> float:
         return _log_likelihood(words, language, tabled, lexicon)
 
@@ -86,6 +89,17 @@ def guess_languages(
     strays = [language for language in rest if is_familiar and _is_stray(language, lexicon)]
     others = [language for language in rest if language not in strays]
     return QueryLanguages(likeliest, others, strays, words)
+
+
+def _is_plainly_common(words: Sequence[str], held: Sequence[str], lexicon: Lexicon) -> bool:
+    """Whether all other languages are strays, and could not account for the pages of any word."""
+    foreign = lexicon.foreign_pages
+    return (
+        foreign < _STRAY_SHARE * lexicon.page_count
+        and len(words) * len(held) <= _MOST_READINGS
+        and lexicon.language_pages.keys() >= set(held)
+        and all(lexicon.pages_with.get(term_of(word), 0) > 2 * foreign for word in words)
+    )
 
 
 def _log_likelihood(

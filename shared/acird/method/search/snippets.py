@@ -71,7 +71,6 @@ class Highlighter:
             # Other stemmers change more: Dutch "huizen" has the stem "huis".
             beginnings |= {each[:2] for each in beginnings}
         self._beginnings = [b for b in beginnings if not b[:-1].startswith(tuple(beginnings))]
-        self._verdicts: dict[str, str] = {}
 
     def places(self, text: str) -> list[Place]:
         """Where the words start and end in the text."""
@@ -111,11 +110,7 @@ class Highlighter:
     def _in_block(self, text: str) -> list[_Sighting]:
         seen = as_seen(text)
         folded = _folded(seen)
-        sightings: list[_Sighting] = []
-        for beginning in self._beginnings:
-            for at in _occurrences(beginning, folded):
-                if sighting := self._word_at(seen, at):
-                    sightings.append(sighting)
+        sightings = self._words_in(seen, folded)
         for part in self._unspaced:
             sightings += [(at, at + len(part), part) for at in _occurrences(part, folded)]
         sightings.sort()
@@ -124,29 +119,34 @@ class Highlighter:
         stored = places_as_stored(text)
         return [(stored[start], stored[end], word) for start, end, word in sightings]
 
-    def _word_at(self, text: str, start: int) -> _Sighting | None:
-        before = text[start - 1 : start]
-        if before.isalnum() and not is_unspaced(before) and text[start] != ".":
-            if not self._parts:
-                return None
-            start = _letters_start(text, start)
-        if not (token := (ASCII_TOKEN if text.isascii() else TOKEN).match(text, start)):
-            return None
-        word = token[0]
-        if word not in self._verdicts:
-            self._verdicts[word] = self._sought(word)
-        return (start, token.end(), sought) if (sought := self._verdicts[word]) else None
+    def _words_in(self, text: str, folded: str) -> list[_Sighting]:
+        sightings = []
+        word_at = (ASCII_TOKEN if text.isascii() else TOKEN).match
+        for beginning in self._beginnings:
+            for start in _occurrences(beginning, folded):
+                before = text[start - 1] if start else ""
+                if before.isalnum() and not is_unspaced(before) and text[start] != ".":
+                    if not self._parts:
+                        continue
+                    start = _letters_start(text, start)
+                if word := word_at(text, start):
+                    term = term_of(word[0])
+                    if sought := term if term in self._terms else self._sought(word[0], term):
+                        sightings.append((start, word.end(), sought))
+        return sightings
 
-    def _sought(self, word: str) -> str:
-        """Which of the sought words this is a form of, if any."""
-        term = term_of(word)
-        if term in self._terms or term.removesuffix(".js") in self._terms:
+    def _sought(self, word: str, term: str) -> str:
+        """Which of the sought words this is another form of, if any."""
+        if term.removesuffix(".js") in self._terms:
             return term
         if (own_term := self._language.term(word)) in self._own_terms:
             return own_term
         if self._starts and fold_spelling(word).startswith(self._starts):
             return "*"
-        return next((part for part in self._parts if holds_part(word, part, self._language)), "")
+        for part in self._parts:
+            if holds_part(word, part, self._language):
+                return part
+        return ""
 
 
 def _folded(text: str) -> str:

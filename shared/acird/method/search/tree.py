@@ -1,16 +1,17 @@
 """The classes of a result, as a tree with probabilities and true counts."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from heapq import nlargest
+from itertools import chain
 
 import numpy as np
 
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.method.search.engine import Placements
 from acird.method.search.page_phase import Candidate
+from acird.method.search.placements import Placements
 
 # Chosen bounds on what a result shows.
 _LIKELIEST = 40
@@ -31,42 +32,44 @@ class Branch:
     children: list["Branch"]
 
 
-class _Layout(dict[tuple[int, ...], bytes]):
-    """What every search needs of a taxonomy, worked out once.
-
-    It maps a placement to the ids of all the classes under which it counts, packed for NumPy.
-    """
+class _Layout:
+    """What every search needs of a taxonomy, worked out once."""
 
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy = taxonomy
         self.id_range = 1 + max((each.id for each in taxonomy), default=0)
+        pairs = [(each.id, up) for each in taxonomy for up in taxonomy.lineage(each.id)]
+        # Each class beside itself, and beside each of its ancestors.
+        self.lower, self.upper = np.array(pairs, np.intp).reshape(-1, 2).T.copy()
+        self.parent = {each.id: taxonomy.first_parent(each.id) for each in taxonomy}
         self.children = cache(taxonomy.children)
-        self.trail = cache(
-            lambda class_id: taxonomy.trail(class_id) if class_id in taxonomy else []
+        self.covering = lru_cache(_REMEMBERED_PLACEMENTS)(
+            lambda classes: array("q", taxonomy.covering(classes)).tobytes()
         )
-
-    def __missing__(self, classes: tuple[int, ...]) -> bytes:
-        if len(self) >= _REMEMBERED_PLACEMENTS:
-            self.clear()
-        packed = self[classes] = np.fromiter(self._taxonomy.covering(classes), np.int32).tobytes()
-        return packed
 
 
 _layout_of = lru_cache(maxsize=1)(_Layout)
 
 
-def class_counts(placements: Placements, taxonomy: Taxonomy) -> "np.ndarray":
+def class_counts(counted: Collection[Placements], taxonomy: Taxonomy) -> list[int]:
     """Count the pages under each class, by its id: each once, however many descendants hold it."""
     layout = _layout_of(taxonomy)
-    packed = list(map(layout.__getitem__, placements))
-    class_ids = np.frombuffer(b"".join(packed), np.int32)
-    lengths = np.fromiter(map(len, packed), np.intp, len(packed)) // class_ids.itemsize
-    pages = np.fromiter(placements.values(), np.intp, len(packed)).repeat(lengths)
-    return np.bincount(class_ids, pages, layout.id_range).astype(int)
+    size = layout.id_range
+    class_ids = np.fromiter(chain(*(each.alone for each in counted)), np.intp)
+    pages = np.fromiter(chain(*(each.alone.values() for each in counted)), np.intp)
+    own = np.bincount(class_ids, pages, size)
+    counts = np.bincount(layout.upper, own[layout.lower], size)
+    for several in (each.several for each in counted if each.several):
+        packed = list(map(layout.covering, several))
+        above = np.frombuffer(b"".join(packed), np.int64)
+        lengths = np.fromiter(map(len, packed), np.intp) // above.itemsize
+        counts = counts + np.bincount(
+            above, np.fromiter(several.values(), float).repeat(lengths), size
+        )
+    return counts.astype(int).tolist()  # type: ignore[no-any-return]
 
 
-def subtree_counts(placements: Placements, taxonomy: Taxonomy) -> Counter[int]:
-    return Counter(dict(enumerate(class_counts(placements, taxonomy).tolist())))
+def subtree_counts(placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy) -> Counter[int]:
+    return Counter(dict(enumerate(class_counts([Placements.of(placements)], taxonomy))))
 
 
 def build_tree(
@@ -84,16 +87,19 @@ def build_tree(
     layout = _layout_of(taxonomy)
     masses = _masses(ranked, layout)
     weighed = [each for each in masses if counts[each]]
-    # A class comes after its ancestors in `masses`, and a stable sort keeps it so among equals.
+    # Among equals an ancestor comes first, so that no class is listed without it.
+    weighed.sort(key=taxonomy.depth)
     likeliest = sorted(weighed, key=masses.__getitem__, reverse=True)[:_LIKELIEST]
-    shown = {each: taxonomy.first_parent(each) for each in likeliest}
+    shown = {each: layout.parent[each] for each in likeliest}
     left_out = 0
     for parent in dict.fromkeys([None, within]):
         children = [each for each in layout.children(parent) if counts[each]]
-        listed = {*nlargest(most_siblings, children, counts.__getitem__)} | shown.keys() & children
+        listed = {
+            *sorted(children, key=counts.__getitem__, reverse=True)[:most_siblings]
+        } | shown.keys() & children
         shown |= dict.fromkeys(listed, parent)
         left_out = len(children) - len(listed)
-    for up in layout.trail(within) if within and counts[within] else ():
+    for up in taxonomy.trail(within) if within and counts[within] else ():
         shown[up] = taxonomy.first_parent(up)
 
     branches = {each: Branch(each, masses.get(each, 0), counts[each], [], []) for each in shown}
@@ -133,6 +139,8 @@ def _masses(ranked: Sequence[Candidate], layout: _Layout) -> dict[int, float]:
             own[class_id] += weight * share
     masses: dict[int, float] = defaultdict(float)
     for class_id, mass in own.items():
-        for up in layout.trail(class_id):
-            masses[up] += mass / total
+        up, share = class_id if class_id in layout.parent else None, mass / total
+        while up:
+            masses[up] += share
+            up = layout.parent[up]
     return masses

@@ -19,7 +19,6 @@ _MOST_RANKED, _MOST_HINTS, _MOST_FAINT = 300, 100, 100
 _MOST_REPEATS = 5
 _HINT_WEIGHT = 0.4
 _PAIR_WEIGHT = 0.4
-_TITLE_WEIGHT = 0.1
 # A rare language's tokens are rare, and at full weight would lift its few pages above all others.
 _FAINT_WEIGHT = 0.05
 # In a query this short, a stop word may be a part of a name: "with statement", "The Who". Not tuned.
@@ -45,8 +44,6 @@ def weigh(
     counts.update(dict.fromkeys(required.finders, 1))
     for phrase, count in islice(counts.items(), _MOST_RANKED):
         weights[phrase] = min(count, _MOST_REPEATS)
-    for phrase in islice(counts, _MOST_HINTS):
-        weights[Phrase(phrase.tokens, in_title=True)] = _TITLE_WEIGHT
     if _may_be_name(typed, languages):
         for in_title in (False, True):
             weights[Phrase(phrase_tokens(typed), in_title)] = _NAME_WEIGHT

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from acird.method.knowledge.labels import Languages
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.page_phase import Candidate
 from acird.method.search.query import Query
@@ -29,10 +30,15 @@ class _Highlighters(dict[Language, Highlighter]):
 
 
 def show_hits(
-    db: Connection, pages: Sequence[Candidate], rows: FoundPages, query: Query, taxonomy: Taxonomy
+    db: Connection,
+    pages: Sequence[Candidate],
+    rows: FoundPages,
+    query: Query,
+    taxonomy: Taxonomy,
+    languages: Languages,
 ) -> list[Plain]:
     highlighters, twins = _Highlighters(query), {}
-    if with_twins := [page.id for page in pages if rows[page.id].has_twins]:
+    if with_twins := [page.id for page in pages if page.id in rows.with_twins]:
         twins = choose_twins(db, with_twins, query, highlighters[query.languages.likeliest])
     shown_ids = [twins[page.id].page_id if page.id in twins else page.id for page in pages]
     details = get_shown(db, shown_ids)
@@ -50,7 +56,7 @@ def show_hits(
                 "title": own.title,
                 "score": page.score,
                 "snippet": snippet.text,
-                "classes": taxonomy.paths(page.classes),
+                "classes": taxonomy.paths(page.classes, languages),
                 "tags": own.tag_lines.split("\n") if own.tag_lines else [],
                 "saved": moment(own.saved),
                 "highlights": snippet.highlights,
@@ -73,16 +79,20 @@ def show_hits(
     return hits
 
 
-def show_branches(tree: Sequence[Branch], rows: FoundPages, taxonomy: Taxonomy) -> list[Plain]:
+def show_branches(
+    tree: Sequence[Branch], rows: FoundPages, taxonomy: Taxonomy, languages: Languages
+) -> list[Plain]:
+    languages = languages if taxonomy.languages else ()
     return [
         {
             "id": branch.class_id,
-            "class": taxonomy.path(branch.class_id),
-            "name": taxonomy[branch.class_id].name,
+            "class": taxonomy.path(branch.class_id, languages),
+            "name": taxonomy.name(branch.class_id, languages),
             "probability": min(1.0, branch.probability),
             "count": branch.count,
-            "pages": list(map(rows.link, branch.page_ids)),
-            "children": show_branches(branch.children, rows, taxonomy) if branch.children else [],
+            "pages": [rows.links[page_id] for page_id in branch.page_ids],
+            "children": branch.children
+            and show_branches(branch.children, rows, taxonomy, languages),
         }
         for branch in tree
     ]

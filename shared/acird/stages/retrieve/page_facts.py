@@ -6,31 +6,27 @@ from acird.method.search.engine import decode_placement
 from acird.method.search.page_phase import Candidate
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import decode_soft_labels
-from acird.storage.catalog.listings import PageFacts, get_facts
+from acird.storage.catalog.listings import get_facts
 from acird.urls import shown
 
 
-class FoundPages(dict[int, PageFacts]):
+class FoundPages:
+    """`links` has the values of a `PageLink` for each page that has been described."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
+        self.links: dict[int, dict[str, object]] = {}
+        self.with_twins: set[int] = set()
 
     def describe(self, hits: Sequence[tuple[int, float]]) -> list[Candidate]:
         """Make candidates of the engine's hits, but for those that are no longer visible."""
-        if hits:
-            self.update(get_facts(self._db, [page_id for page_id, _ in hits]))
-        return [
-            Candidate(
-                page_id,
-                score,
-                decode_placement(facts.placement),
-                decode_soft_labels(facts.soft_labels),
-                facts.signature,
-            )
-            for page_id, score in hits
-            if (facts := self.get(page_id))
-        ]
-
-    def link(self, page_id: int) -> dict[str, object]:
-        """The values of a `PageLink`."""
-        facts = self[page_id]
-        return {"id": page_id, "url": shown(facts.url), "title": facts.title}
+        scores, found = dict(hits), {}
+        for page_id, url, title, placement, labels, signature, has_twins in get_facts(
+            self._db, scores
+        ):
+            classes, soft_labels = decode_placement(placement), decode_soft_labels(labels)
+            found[page_id] = Candidate(page_id, scores[page_id], classes, soft_labels, signature)
+            self.links[page_id] = {"id": page_id, "url": shown(url), "title": title}
+            if has_twins:
+                self.with_twins.add(page_id)
+        return [found[page_id] for page_id in scores if page_id in found]

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 from acird import limits
 from acird.errors import InputError, LimitError
+from acird.method.knowledge.labels import Languages
 from acird.method.search.finder import Finder, Found, Way
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.meaning import Meaning
@@ -22,7 +24,7 @@ from acird.runtime.index_sync import ensure_index
 from acird.runtime.lexicon import load_lexicon
 from acird.runtime.system import SearchCounts, System
 from acird.stages.retrieve.class_matches import classes_for
-from acird.stages.retrieve.hits import show_branches, show_hits
+from acird.stages.retrieve.hits import Plain, show_branches, show_hits
 from acird.stages.retrieve.near_pages import meaning_of
 from acird.stages.retrieve.page_facts import FoundPages
 from acird.storage.catalog.analyses import get_texts
@@ -31,11 +33,17 @@ from acird.storage.catalog.pages import get_pages
 
 SIBLINGS = 100
 _POSSIBLE_TERM = re.compile("[\u4e00-\u9fff]{2,6}")
+_has_quote = re.compile('["“„「『＂]').search
 # Of each page that is read for a word's right spelling. A chosen bound.
 _READ_CHARACTERS = 300_000
 
 
-def search_pages(
+def search_pages(system: System, text: str, **options: Any) -> SearchResult:
+    """Takes the options of `search_answer`."""
+    return SearchResult.model_validate(search_answer(system, text, **options))
+
+
+def search_answer(
     system: System,
     text: str,
     *,
@@ -45,8 +53,13 @@ def search_pages(
     within: int | None = None,
     sort: Sort = Sort.RELEVANCE,
     siblings: int = SIBLINGS,
-) -> SearchResult:
-    """The tree lists up to `siblings` top classes, and as many children of the class `within`."""
+    languages: Languages = (),
+) -> Plain:
+    """The plain values of a `SearchResult`, which take half as long to make and send.
+
+    The tree lists up to `siblings` top classes, and as many children of the class `within`. Classes
+    are named for a reader of these `languages`.
+    """
     if limit < 0 or offset < 0:
         raise InputError("the limit and the offset cannot be negative")
     if limit + offset > limits.SEARCH_RESULTS:
@@ -64,25 +77,24 @@ def search_pages(
         lexicon, rows = load_lexicon(catalog, db, current.state), FoundPages(db)
         run = _Run(system, db, current, lexicon, rows, mode, sort, within, offset + limit)
         query, found, mends = run.find(text)
-        hits = show_hits(db, found.ranked[offset : offset + limit], rows, query, current.taxonomy)
+        hits = show_hits(
+            db, found.ranked[offset : offset + limit], rows, query, current.taxonomy, languages
+        )
     tree, left_out = build_tree(
         found.ranked[:POOL], found.counts, current.taxonomy, within, siblings
     )
-    # Validating plain values all at once is much quicker than building each model by itself.
-    return SearchResult.model_validate(
-        {
-            "total": sum(found.totals.values()),
-            "by_words": found.totals[Way.WORDS],
-            "by_meaning": found.totals[Way.MEANING],
-            "by_class": found.totals[Way.CLASS],
-            "unfiled": found.unfiled,
-            "pages": hits,
-            "classes": show_branches(tree, rows, current.taxonomy),
-            "more_classes": left_out,
-            "respelled": [mend._asdict() for mend in mends if run.applies_mends(text)],
-            "did_you_mean": mended(text, mends) if mends else None,
-        }
-    )
+    return {
+        "total": sum(found.totals.values()),
+        "by_words": found.totals[Way.WORDS],
+        "by_meaning": found.totals[Way.MEANING],
+        "by_class": found.totals[Way.CLASS],
+        "unfiled": found.unfiled,
+        "pages": hits,
+        "classes": show_branches(tree, rows, current.taxonomy, languages),
+        "more_classes": left_out,
+        "respelled": [mend._asdict() for mend in mends if run.applies_mends(text)],
+        "did_you_mean": mended(text, mends) if mends else None,
+    }
 
 
 @contextmanager
@@ -123,7 +135,7 @@ class _Run:
 
     def applies_mends(self, text: str) -> bool:
         """Quotation marks ask for the words as they are, and then a mend is only offered."""
-        return self.mode is Mode.BLENDED and not re.search('["“„「『＂]', text)
+        return self.mode is Mode.BLENDED and not _has_quote(text)
 
     def _ask(
         self,

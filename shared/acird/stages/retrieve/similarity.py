@@ -29,4 +29,4 @@ def similar_pages(catalog: Catalog, index: Index, page_id: int, limit: int = 10)
         return cosine if own_classes.isdisjoint(page.classes) else 2 * cosine
 
     nearest = sorted(others, key=likeness, reverse=True)[:limit]
-    return [PageLink.model_validate(found.link(page.id)) for page in nearest]
+    return [PageLink.model_validate(found.links[page.id]) for page in nearest]

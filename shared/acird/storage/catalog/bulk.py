@@ -24,6 +24,7 @@ from sqlalchemy import (
     select,
     update,
 )
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.elements import ColumnElement
@@ -48,13 +49,20 @@ def plain_rows(db: Connection, query: Any, ids: Sequence[int] | None = None) -> 
 
     A search reads a hundred rows in less time than SQLAlchemy takes to wrap them.
     """
-    parameters: Any = None
+    parameters: Any = ()
     if ids is not None:
         listed = _List().bind_processor(db.dialect)(ids)
         parameters = (listed,) if db.dialect.positional else {"among": listed}
-    result = db.exec_driver_sql(_spelled(query, db.dialect), parameters)
-    with result:
-        return list(result.cursor.fetchall())
+    return run_on_driver(db, _spelled(query, db.dialect), parameters)
+
+
+def run_on_driver(db: Connection, statement: str, parameters: Any = ()) -> list[Any]:
+    driver: Any = db.connection.driver_connection
+    failure = db.dialect.loaded_dbapi.Error
+    try:
+        return driver.execute(statement, parameters).fetchall()  # type: ignore[no-any-return]
+    except failure as error:
+        raise DBAPIError.instance(None, None, error, failure) from error
 
 
 def insert_rows(db: Connection, table: Table, rows: Rows, then: OnConflict | None = None) -> None:

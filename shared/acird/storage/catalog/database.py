@@ -14,6 +14,7 @@ from acird.errors import AcirdError, BackendDownError, InputError
 from acird.logs import log
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analyser
+from acird.storage.catalog.bulk import run_on_driver
 from acird.storage.catalog.cache import Cache
 from acird.storage.catalog.classes import load_taxonomy
 from acird.storage.catalog.state import State, read_state
@@ -66,7 +67,7 @@ class Catalog:
         """A reading transaction. With `snapshot` it sees one moment, as it always does on SQLite."""
         with self._connect() as db:
             if self.is_sqlite:
-                db.exec_driver_sql("BEGIN")
+                run_on_driver(db, "BEGIN")
             elif snapshot:
                 db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
                 db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")

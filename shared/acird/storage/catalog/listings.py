@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, func, select
 
@@ -12,17 +12,9 @@ from acird.storage.catalog.compression import decompress
 from acird.storage.catalog.filings import FiledBy, Filing
 from acird.storage.catalog.tables import analyses, filings, pages
 
-
-class PageFacts(NamedTuple):
-    """What ranking and the class tree need of a page."""
-
-    id: int
-    url: str
-    title: str
-    placement: str
-    soft_labels: str
-    signature: str
-    has_twins: bool
+# What ranking and the class tree need of a page. Naming the fields would take as long as reading them.
+_FACT_COLUMNS = ("id", "url", "title", "placement", "soft_labels", "signature", "has_twins")
+PageFacts: TypeAlias = tuple[int, str, str, str, str, str, bool]
 
 
 class ShownPage(NamedTuple):
@@ -63,7 +55,7 @@ class FiledText(NamedTuple):
     filings: list[Filing]
 
 
-_FACTS = select(*pages.c[PageFacts._fields]).where(among(pages.c.id), pages.c.visible)
+_FACTS = select(*pages.c[_FACT_COLUMNS]).where(among(pages.c.id), pages.c.visible)
 _SHOWN_PAGES = (
     select(*pages.c[ShownPage._fields[:-2]], func.coalesce(pages.c.saved_at, pages.c.added_at))
     .add_columns(analyses.c.text)
@@ -78,9 +70,9 @@ _FILED_AND_SHOWN = filings.join(pages).join(
 )
 
 
-def get_facts(db: Connection, page_ids: list[int]) -> dict[int, PageFacts]:
+def get_facts(db: Connection, page_ids: Collection[int]) -> list[PageFacts]:
     """Of those pages that are visible."""
-    return {row[0]: PageFacts._make(row) for row in plain_rows(db, _FACTS, page_ids)}
+    return plain_rows(db, _FACTS, list(page_ids)) if page_ids else []
 
 
 def get_shown(db: Connection, page_ids: list[int]) -> dict[int, ShownPage]:

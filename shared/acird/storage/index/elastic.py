@@ -15,6 +15,7 @@ from acird.method.search.engine import (
     decode_placement,
     encode_grades,
 )
+from acird.method.search.placements import Placements
 from acird.storage.index.elastic_clients import RefusedError, SearchClient
 from acird.storage.index.elastic_queries import (
     KEYWORD_INDEX,
@@ -219,7 +220,7 @@ def _matches(search: Search, reply: Json) -> Matches:
             placements[()] = placements.get((), 0) + uncounted
     keys = (hit["sort"] for hit in reply.get("hits", {}).get("hits", []))
     hits = [(page_id, first if search.weights else 0.0) for first, page_id in keys]
-    return Matches(hits, placements)
+    return Matches(hits, Placements.of(placements))
 
 
 def _page_actions(documents: Sequence[IndexedPage]) -> Iterator[Json]:

@@ -20,7 +20,7 @@ from acird.errors import BackendDownError
 from acird.logs import log
 from acird.method.search.engine import IndexedPage, Matches, Postings, Search, encode_grades
 from acird.storage.index.revisions import Revisions
-from acird.storage.index.tantivy_queries import SCHEMA, answer
+from acird.storage.index.tantivy_queries import SCHEMA, answer_all
 from acird.storage.index.tantivy_writes import changed_pages, write_pages
 from acird.storage.sqlite import PRIVATE
 
@@ -87,8 +87,7 @@ class EmbeddedIndex:
 
     def search(self, *searches: Search) -> list[Matches]:
         with self._failures():
-            searcher = self._searcher()
-            return [answer(searcher, search) for search in searches]
+            return answer_all(self._searcher(), searches)
 
     @contextmanager
     def rebuild(self, owner: str) -> Iterator[Callable[[Sequence[IndexedPage]], None]]:

@@ -1,6 +1,7 @@
 """The embedded index's schema, and searches in tantivy's terms."""
 
-from functools import cache
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from tantivy import FieldType, Occur, Query, SchemaBuilder, Searcher
@@ -17,13 +18,13 @@ from acird.method.search.engine import (
     Near,
     Not,
     Phrase,
-    Placements,
     Prefix,
     SavedSince,
     Search,
     decode_placement,
     field_of,
 )
+from acird.method.search.placements import NO_PAGES, UNFILED, Placements
 
 SCHEMA = (
     SchemaBuilder()
@@ -34,12 +35,16 @@ SCHEMA = (
     .add_integer_field("id", indexed=True, fast=True)
     .add_integer_field("checksum", fast=True)
     .add_integer_field("newness", fast=True)
-    # Counting by a number is twice as quick, so only pages with several classes are counted by text.
+    # Counting by a number is twice as quick. Pages with several classes have the number of the
+    # unfiled, and are counted again by text.
     .add_unsigned_field("sole_class", fast=True)
     .add_text_field("several_classes", tokenizer_name="raw", index_option="basic", fast=True)
     .build()
 )
-_SEVERAL = 0
+SEVERAL_CLASSES = Marked("several classes")
+_KEY_AND_COUNT = itemgetter("key", "doc_count")
+# A set of terms is first compiled, which takes as long as looking up this many.
+_FEW_CLASSES = 30
 # tantivy sorts by one field, so a page's id breaks ties in the low bits of its date.
 _ID_RANGE, _MOST_SECONDS = 2**28, 2**35 - 1
 
@@ -48,50 +53,42 @@ def newness(saved: int, page_id: int = 0) -> int:
     return max(-_MOST_SECONDS, min(saved, _MOST_SECONDS)) * _ID_RANGE + page_id % _ID_RANGE
 
 
-def sole_class(classes: tuple[int, ...]) -> int:
-    """One more than the id of a page's only class, and 1 for none."""
-    return _SEVERAL if len(classes) > 1 else sum(classes) + 1
+def answer_all(searcher: Searcher, searches: Sequence[Search]) -> list[Matches]:
+    answers: list[Matches] = []
+    for search in searches:
+        depth = search.depth - (len(answers[0].hits) if search.fills_up else 0)
+        hits = _best(searcher, search, depth) if depth > 0 else []
+        placements = _count(searcher, search.condition) if search.is_counted else NO_PAGES
+        instead = answer_all(searcher, [search.instead]) if search.instead and not hits else []
+        answers.append(Matches(hits, placements, *instead))
+    return answers
 
 
-@cache
-def _placement_of(sole: int) -> tuple[int, ...]:
-    return (sole - 1,) if sole > 1 else ()
-
-
-def answer(searcher: Searcher, search: Search) -> Matches:
-    hits = _best(searcher, search) if search.depth else []
-    placements = _count(searcher, search.condition) if search.is_counted else {}
-    instead = answer(searcher, search.instead) if search.instead and not hits else None
-    return Matches(hits, placements, instead)
-
-
-def _best(searcher: Searcher, search: Search) -> list[tuple[int, float]]:
+def _best(searcher: Searcher, search: Search, depth: int) -> list[tuple[int, float]]:
     if search.weights:
-        found = searcher.search(_scored(search), search.depth, False).hits
+        found = searcher.search(_scored(search), depth, False).hits
         scores = [score for score, _ in found]
     else:
-        found = searcher.search(matching(search.condition), search.depth, False, "newness").hits
+        found = searcher.search(matching(search.condition), depth, False, "newness").hits
         scores = [0.0] * len(found)
     ids = searcher.fast_field_values("id", [address for _, address in found])
     return list(zip(ids, scores, strict=True))  # type: ignore[arg-type]
 
 
 def _count(searcher: Searcher, condition: Condition) -> Placements:
-    query = matching(condition)
+    alone = _count_by(searcher, condition, "sole_class")
+    several = {}
+    if UNFILED in alone and searcher.doc_freq("marks", SEVERAL_CLASSES.mark):
+        by_text = _count_by(searcher, AllOf((SEVERAL_CLASSES, condition)), "several_classes")
+        several = dict(zip(map(decode_placement, by_text), by_text.values(), strict=True))
+        alone[UNFILED] -= sum(several.values())
+    return Placements(alone, several)
 
-    def buckets(field: str) -> Any:
-        terms = {"field": field, "size": MOST_PLACEMENTS, "order": {"_key": "asc"}}
-        return searcher.aggregate(query, {"counts": {"terms": terms}})["counts"]["buckets"]
 
-    by_sole = buckets("sole_class")
-    has_several = bool(by_sole) and by_sole[0]["key"] == _SEVERAL
-    counts = {_placement_of(each["key"]): each["doc_count"] for each in by_sole[has_several:]}
-    if has_several:
-        several = {decode_placement(b["key"]): b["doc_count"] for b in buckets("several_classes")}
-        if uncounted := by_sole[0]["doc_count"] - sum(several.values()):
-            counts[()] = counts.get((), 0) + uncounted
-        counts |= several
-    return counts
+def _count_by(searcher: Searcher, condition: Condition, field: str) -> dict[Any, int]:
+    terms = {"field": field, "size": MOST_PLACEMENTS, "order": {"_key": "asc"}}
+    counted = searcher.aggregate(matching(condition), {"counts": {"terms": terms}})
+    return dict(map(_KEY_AND_COUNT, counted["counts"]["buckets"]))
 
 
 def _scored(search: Search) -> Query:
@@ -129,6 +126,9 @@ def matching(condition: Condition) -> Query:
             return Query.boolean_query(clauses)
         case Not():
             return matching(AllOf((condition,)))
+        case InClasses(class_ids) if len(class_ids) <= _FEW_CLASSES:
+            terms = [Query.term_query(SCHEMA, "classes", each, "basic") for each in class_ids]
+            return Query.boolean_query([(Occur.Should, term) for term in terms])
         case InClasses(class_ids):
             return Query.term_set_query(SCHEMA, "classes", list(class_ids))
         case Among(page_ids):

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from tantivy import Document, IndexWriter, Searcher
 
 from acird.method.search.engine import Among, IndexedPage, encode_placement
-from acird.storage.index.tantivy_queries import matching, newness, sole_class
+from acird.method.search.placements import UNFILED
+from acird.storage.index.tantivy_queries import SEVERAL_CLASSES, matching, newness
 
 
 def changed_pages(
@@ -41,8 +42,9 @@ def _document(page: IndexedPage) -> Document:
     document.add_integer("id", page.id)
     document.add_integer("checksum", _checksum(page) or 0)
     document.add_integer("newness", newness(page.saved, page.id))
-    document.add_unsigned("sole_class", sole_class(page.classes))
+    document.add_unsigned("sole_class", page.classes[0] if len(page.classes) == 1 else UNFILED)
     if len(page.classes) > 1:
+        document.add_text("marks", SEVERAL_CLASSES.mark)
         document.add_text("several_classes", encode_placement(page.classes))
     return document
 

@@ -97,7 +97,8 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(system, remote):
     headers = bearer(system, "reader")
     assert remote.get("/metrics", headers=headers).status_code == 200
     secret = headers["Authorization"].split()[1].encode()
-    assert not any(secret in path.read_bytes() for path in system.settings.data.iterdir())
+    files = [path for path in system.settings.data.rglob("*") if path.is_file()]
+    assert not any(secret in path.read_bytes() for path in files)
     with system.catalog.write() as db:
         tokens.revoke_token(db, "reader")
     assert remote.get("/metrics", headers=headers).status_code == 401
@@ -304,3 +305,11 @@ def test_a_link_to_a_merged_class_leads_to_its_successor(directory, local):
     assert local.get("/api/v1/classes/1").json()["class"] == "Drinks"
     assert local.get("/api/v1/search?q=leaf&within=1").json()["total"] == 1
     assert local.delete("/api/v1/classes/1").status_code == 404
+
+
+def test_the_search_route_sends_just_what_its_schema_says(learned, local):
+    for query in ("regatta", "regata tag:x OR bank", ""):
+        sent = local.get("/api/v1/search", params={"q": query}).json()
+        assert sent == learned.search(query).model_dump(mode="json")
+    refused = local.get("/api/v1/search?q=bank&sort=size")
+    assert (refused.status_code, refused.json()["detail"][:5]) == (422, "sort:")
