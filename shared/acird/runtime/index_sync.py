@@ -11,6 +11,7 @@ from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.embeddings import refresh_sketch_blocks
 from acird.storage.catalog.job_kinds import Job, Kind, Priority
+from acird.storage.catalog.lexicon import outdate_lexicon
 from acird.storage.catalog.models import THESAURUS, get_grades, published_models
 from acird.storage.catalog.pages import mark_indexed, mark_none_indexed
 from acird.storage.catalog.selections import visible_ids
@@ -73,6 +74,7 @@ def ensure_index(catalog: Catalog, index: Index, *, force: bool = False) -> bool
         if owner is not None:
             _take_over(db, index, owner, force=force)
         mark_none_indexed(db)
+        outdate_lexicon(db)
         page_ids = visible_ids(db)
         jobs.enqueue(db, Kind.INDEX, page_ids)
         versions = [model.version for model in published_models(db)]

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -14,13 +14,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acird.method.search.vocabulary import Vocabulary
-from acird.method.text.analyser import Run
+from acird.method.text.analyser import Run, first_words
 from acird.method.text.languages import COMMON, Language, get_language, is_language_token
+from acird.method.text.signature import term_weights
 from acird.method.text.words import BREAKS, term_of
 
 _MOST_TERMS = 200_000
-_MOST_INFLECTIONS = 50_000
+_MOST_OTHERS = 50_000
+# Long pages repeat every word, so only an abstract's worth of each is counted.
+_WORDS_PER_PAGE, _ENOUGH_USES = 500, 1_000_000
+USUAL_REPEATS = 1.7
 Floats: TypeAlias = NDArray[np.floating]
+
+
+class _Uses:
+    """Counts how often pages use each term that they have, in as many pages as that takes."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, float] = defaultdict(float)
+        self._pages: Counter[str] = Counter()
+        self._counted = 0
+
+    def add(self, runs: Sequence[Run]) -> None:
+        if self._counted < _ENOUGH_USES:
+            weights = term_weights(first_words(runs, _WORDS_PER_PAGE))
+            self._counted += len(weights)
+            self._pages.update(weights.keys())
+            for term, weight in weights.items():
+                self._uses[term] += weight
+
+    def means(self) -> dict[str, float]:
+        """Drawn toward the usual, as if two more pages had each term."""
+        return {
+            term: round((self._uses[term] + 2 * USUAL_REPEATS) / (pages + 2), 2)
+            for term, pages in self._pages.most_common(_MOST_OTHERS)
+        }
 
 
 @dataclass(frozen=True)
@@ -28,7 +56,8 @@ class Lexicon:
     """How many pages have each common term, and each language's own tokens.
 
     `spellings` has each common term's commonest spelling, where that differs from the term.
-    `inflections` has how many pages have each of the other spellings.
+    `inflections` has how many pages have each of the other spellings, and `repeats` how often the
+    pages that have a term use it.
     """
 
     page_count: int = 0
@@ -36,6 +65,7 @@ class Lexicon:
     spellings: dict[str, str] = field(default_factory=dict)
     language_pages: dict[str, int] = field(default_factory=dict)
     inflections: dict[str, int] = field(default_factory=dict)
+    repeats: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, pages: Iterable[Sequence[Run]], languages: Iterable[str] = ()) -> Self:
@@ -43,11 +73,12 @@ class Lexicon:
         word_counts: Counter[str] = Counter()
         term_counts: Counter[str] = Counter()
         language_pages = Counter(dict.fromkeys(languages, 0))
-        page_count = 0
+        page_count, uses = 0, _Uses()
         # A language remembers fewer words than a directory may have, and stemming is slow.
         remembered = cache(cache)
         for runs in pages:
             page_count += 1
+            uses.add(runs)
             language_pages.update({run.language for run in runs} - {COMMON.code})
             terms: set[str] = set()
             for code, group in groupby(runs, attrgetter("language")):
@@ -71,8 +102,8 @@ class Lexicon:
                 if term_of(word) in kept and word.lower() != commonest[term_of(word)]
             }
         )
-        inflections = dict(others.most_common(_MOST_INFLECTIONS))
-        return cls(page_count, kept, spellings, dict(language_pages), inflections)
+        inflections = dict(others.most_common(_MOST_OTHERS))
+        return cls(page_count, kept, spellings, dict(language_pages), inflections, uses.means())
 
     @classmethod
     def decode(cls, encoded: str) -> Self:
@@ -80,7 +111,7 @@ class Lexicon:
 
     def encode(self) -> str:
         parts = [self.page_count, self.pages_with, self.spellings, self.language_pages]
-        return json.dumps([*parts, self.inflections], ensure_ascii=False)
+        return json.dumps([*parts, self.inflections, self.repeats], ensure_ascii=False)
 
     def pages_in(self, language: Language) -> int:
         if language is COMMON:

@@ -23,7 +23,7 @@ EXACT_RAISE = 10.0
 # Only CACM has classes, so those for keywords and votes rest on its 26 queries.
 _KEYWORD_WEIGHT = 0.1
 _VOTERS = 10
-_VOTE_WEIGHT = 0.7
+_VOTE_WEIGHT = 0.4
 # A voter's say falls off with this power of its score.
 _SHARPNESS = 3
 _FEEDBACK_WEIGHT = 3.0
@@ -118,7 +118,8 @@ def raise_by_feedback(pool: Sequence[Candidate], lexicon: Lexicon) -> None:
         return
     ties = page_cosines([page.signature for page in best], lexicon) ** 2
     np.fill_diagonal(ties, 0)
-    strengths = np.array([page.text**2 for page in best])
+    strengths = np.array([page.text + page.votes for page in best])
+    strengths = (strengths / max(1, strengths.max())) ** 2
     pulls = ties @ strengths + _OWN_TIE * strengths
     raises = _FEEDBACK_WEIGHT * pulls / (ties.sum(axis=1) + _WEAK_TIES)
     # Hashes, and so the order of the sums, differ from process to process.

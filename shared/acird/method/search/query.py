@@ -127,7 +127,9 @@ class _Reader:
         return Query(
             loose=AnyOf(finders) if finders or not filters else _EVERYTHING,
             filters=filters,
-            weights=weigh(required, optional, self._analyser.words(typed), self._languages),
+            weights=weigh(
+                required, optional, self._analyser.words(typed), self._languages, self._lexicon
+            ),
             words=required.words + optional.words,
             spellings=required.spellings | optional.spellings,
             starts=required.starts | optional.starts,

@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from typing import TypeVar
 
 from acird.method.search.engine import Condition, Phrase
+from acird.method.search.lexicon import USUAL_REPEATS, Lexicon
 from acird.method.search.query_languages import QueryLanguages
 from acird.method.search.sought_words import SoughtWords
 from acird.method.search.tokens import phrase_tokens
@@ -19,6 +20,8 @@ _MOST_RANKED, _MOST_HINTS, _MOST_FAINT = 300, 100, 100
 _MOST_REPEATS = 5
 _HINT_WEIGHT = 0.4
 _PAIR_WEIGHT = 0.4
+_TITLE_WEIGHT = 0.1
+_SUBJECT_POWER = 0.3
 # A rare language's tokens are rare, and at full weight would lift its few pages above all others.
 _FAINT_WEIGHT = 0.05
 # In a query this short, a stop word may be a part of a name: "with statement", "The Who". Not tuned.
@@ -32,7 +35,11 @@ def loose_finders(sought: SoughtWords) -> tuple[Condition, ...]:
 
 
 def weigh(
-    required: SoughtWords, loose: SoughtWords, typed: Sequence[str], languages: QueryLanguages
+    required: SoughtWords,
+    loose: SoughtWords,
+    typed: Sequence[str],
+    languages: QueryLanguages,
+    lexicon: Lexicon,
 ) -> dict[Condition, float]:
     """`typed` are all the query's words in order, with breaks between those not side by side."""
     weights: dict[Condition, float] = {}
@@ -43,7 +50,16 @@ def weigh(
     counts = Counter(loose.finders)
     counts.update(dict.fromkeys(required.finders, 1))
     for phrase, count in islice(counts.items(), _MOST_RANKED):
-        weights[phrase] = min(count, _MOST_REPEATS)
+        # A word that pages dwell on is a subject. One that they use once is only a way of speaking.
+        repeats = (
+            lexicon.repeats.get(" ".join(phrase.tokens), USUAL_REPEATS)
+            if len(counts) > 1
+            else USUAL_REPEATS
+        )
+        weights[phrase] = min(count, _MOST_REPEATS) * (repeats / USUAL_REPEATS) ** _SUBJECT_POWER
+    # The title is in the text too. One word is left to that, since a second term would slow it down.
+    for phrase in islice(counts, _MOST_HINTS) if len(counts) > 1 else ():
+        weights[Phrase(phrase.tokens, in_title=True)] = _TITLE_WEIGHT
     if _may_be_name(typed, languages):
         for in_title in (False, True):
             weights[Phrase(phrase_tokens(typed), in_title)] = _NAME_WEIGHT
