@@ -57,12 +57,17 @@ def changing_manual(name, folder):
 
 
 def outages(folder):
+    def trouble():
+        commands.start("sources", "run").wait()
+        return str(commands.json("sources", "show", 1)["last_run"]["trouble"])
+
     print_heading("Every address answers", "Trouble on two runs", "Pages lost")
     with closing(Site()) as site, embedded() as commands:
         web = manual_on(site, folder)
-        commands("sources", "add", web / "index.html")
-        for name, web.outage in OUTAGES.items():
-            troubles = [commands.json("sources", "run", code=1)[0]["trouble"] for _ in range(2)]
+        commands.start("sources", "add", web / "index.html").wait()
+        for name, outage in OUTAGES.items():
+            web.outage = outage
+            troubles = [trouble(), trouble()]
             found = commands.json("search", '"everypage"')["total"]
             print_row(name, ", ".join(troubles), len(web.pages) - found)
 

@@ -26,7 +26,7 @@ def upheave(commands, web, start, count, kill=None):
     """Each of the site's pages must hold `MARK`, still unfilled. `kill` ends the run's workers."""
     templates, chance = dict(web.pages), random.Random(0)
     web.pages |= {path: _marked(html, "asbefore") for path, html in templates.items()}
-    commands("sources", "add", web / start)
+    assert commands.start("sources", "add", web / start).wait(1_200) == 0, commands.log()
 
     chosen = chance.sample(sorted(templates.keys() - {start}), 2 * count)
     changed, removed = chosen[:count], chosen[count:]

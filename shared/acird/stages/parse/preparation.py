@@ -60,9 +60,8 @@ class Ready:
     @property
     def size(self) -> int:
         listed = (self.reading.listing and self.reading.listing.entries) or []
-        return sum(map(len, [*(self.tokens or ()), *self.reading.links])) + _ENTRY_SIZE * len(
-            listed
-        )
+        held = sum(map(len, [*(self.tokens or ()), *self.reading.links]))
+        return held + _ENTRY_SIZE * len(listed)
 
     def runs(self) -> list[Run]:
         return decode_runs(decompress(self.analysis.runs)) if self.analysis else []
