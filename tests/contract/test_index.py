@@ -149,11 +149,12 @@ def test_each_kind_of_condition(index):
         Prefix("te"),
         Near("terrafrom"),
     ):
-        assert found(index, condition) == {1}
+        assert found(index, condition) == {1}, condition
         # Past the nesting that a server allows, it is asked in other terms.
+        nested = condition
         for _ in range(10):
-            condition = AllOf((AnyOf((condition, word("none"))),))
-        assert found(index, condition) == {1}
+            nested = AllOf((AnyOf((nested, word("none"))),))
+        assert found(index, nested) == {1}, condition
 
 
 def test_conditions_equal_set_algebra(index):

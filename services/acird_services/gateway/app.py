@@ -64,7 +64,7 @@ def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.system = system
-    add_search_route(app)
+    add_search_route(app, ERROR_RESPONSES)
     api = APIRouter(prefix="/api/v1", responses=ERROR_RESPONSES)
     for module in (search, pages, sources, advice, classes, knowledge, proposals, operations):
         api.include_router(module.router)

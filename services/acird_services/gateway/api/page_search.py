@@ -15,7 +15,6 @@ from acird.stages.retrieve.lattice import surviving_class
 from acird.stages.retrieve.search import SIBLINGS, counting, search_answer
 from acird_services.gateway.access import Anyone
 from acird_services.gateway.api.parameters import Limit, Offset, Siblings
-from acird_services.gateway.errors import ERROR_RESPONSES
 from acird_services.gateway.reader_languages import Language, accepted_languages
 
 _SMALL_QUERY, _SMALL_DEPTH = 100, 100
@@ -53,13 +52,13 @@ class _QuickRoute(APIRoute):
         return handle
 
 
-def add_search_route(app: FastAPI) -> None:
+def add_search_route(app: FastAPI, errors: dict[int | str, dict[str, Any]]) -> None:
     """Call this before adding other routes, since they are tried in order."""
     app.router.add_api_route(
         "/api/v1/search",
         search,
         response_model=SearchResult,
-        responses=ERROR_RESPONSES,
+        responses=errors,
         tags=["search"],
         route_class_override=_QuickRoute,
     )

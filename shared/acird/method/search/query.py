@@ -33,8 +33,8 @@ from acird.method.text.words import BREAKS, fold_spelling, is_unspaced, term_of
 
 # In a question, or with this many words around them, quotation marks are prose and not a demand.
 _PROSE_WORDS = 10
-# Engines limit a query's clauses. Past this many, a run's words are required as one phrase.
-_MOST_REQUIRED_IN_RUN = 20
+# Engines limit a query's clauses. In a query of more words, a run's words are required as one phrase.
+_MOST_REQUIRED = 300
 _PREFIX = re.compile(r"([^\W_]{2,64})\*")
 _NOTHING, _EVERYTHING = AnyOf(()), AllOf(())
 
@@ -86,11 +86,10 @@ def read_query(
     words = [word for word in words if word not in BREAKS]
     asked = (language_code(p.text) for p in parts if isinstance(p, Text) and p.field == "lang")
     guessed = guess_languages(words, languages, lexicon, next(asked, None))
-    is_short = len(words) <= MOST_TYPED_WORDS
-    query = _Reader(analyser, taxonomy, lexicon, guessed, is_short=is_short).read(parts)
+    query = _Reader(analyser, taxonomy, lexicon, guessed, len(words)).read(parts)
     if not text.strip():
         query.loose = _EVERYTHING
-    elif is_short:
+    elif len(words) <= MOST_TYPED_WORDS:
         typed = plain_query(text)
         query.exact = exact_match(typed, analyser.words(typed))
     return query
@@ -103,11 +102,11 @@ class _Reader:
         taxonomy: Taxonomy,
         lexicon: Lexicon,
         languages: QueryLanguages,
-        *,
-        is_short: bool,
+        length: int,
     ) -> None:
         self._analyser, self._taxonomy, self._lexicon = analyser, taxonomy, lexicon
-        self._languages, self._is_short = languages, is_short
+        self._languages, self._length = languages, length
+        self._is_short = length <= MOST_TYPED_WORDS
         self._required_words, self._loose_words = SoughtWords(languages), SoughtWords(languages)
 
     def read(self, parts: Sequence[Expression]) -> Query:
@@ -199,7 +198,7 @@ class _Reader:
             return None
         if wanted:
             self._required_words.add(words, is_alone=False)
-        if part.quoted or not all(map(is_unspaced, words)) or len(words) > _MOST_REQUIRED_IN_RUN:
+        if part.quoted or not all(map(is_unspaced, words)) or self._length > _MOST_REQUIRED:
             or_compounds = wanted and not part.quoted
             phrase = self._languages.phrase(words, in_title=in_title, or_compounds=or_compounds)
             names = [Phrase((each,)) for each in code_tokens(part.text) if is_underscored(each)]

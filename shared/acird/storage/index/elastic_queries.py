@@ -1,6 +1,7 @@
 """Mappings and queries, in the part of the language that Elasticsearch and OpenSearch share."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from typing import Any
 
 from acird.method.search.engine import (
@@ -25,6 +26,8 @@ from acird.method.search.engine import (
 Json = dict[str, Any]
 # OpenSearch refuses `bool` queries nested deeper than 20.
 _MOST_LEVELS = 16
+# Either server may allow as few as 1,024, and a weighted part may be a few.
+_MOST_CLAUSES = 950
 _SETTINGS = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}
 _TOKENS = {"type": "text", "analyzer": "whitespace"}
 
@@ -70,10 +73,20 @@ def page_source(document: IndexedPage) -> Json:
 
 
 def search_body(search: Search) -> Json:
-    scoring = {part: _weighted(part, weight) for part, weight in search.weights.items()}
-    if finders := search.finders():
-        others = [query for part, query in scoring.items() if part not in finders]
-        query = {"must": {"bool": {"should": [scoring[p] for p in finders]}}, "should": others}
+    finders = search.finders()
+    room = _MOST_CLAUSES - (0 if finders else _clauses(search.condition))
+    others = [part for part in search.weights if part not in finders]
+    # Past the server's limit, the parts that weigh least do not rank.
+    kept = {
+        *finders,
+        *nlargest(max(1, room - len(finders)), others, key=search.weights.__getitem__),
+    }
+    scoring = {
+        part: _weighted(part, weight) for part, weight in search.weights.items() if part in kept
+    }
+    if finders:
+        hints = [scoring[part] for part in others if part in kept]
+        query = {"must": {"bool": {"should": [scoring[p] for p in finders]}}, "should": hints}
     else:
         query = {"filter": _query(search.condition, _MOST_LEVELS), "should": [*scoring.values()]}
     newest_first = [{"saved": "desc"}, {"id": "desc"}]
@@ -88,6 +101,15 @@ def search_body(search: Search) -> Json:
         placements = {"field": "placement", "size": MOST_PLACEMENTS, "shard_size": MOST_PLACEMENTS}
         body["aggs"] = {"placements": {"terms": placements}}
     return body
+
+
+def _clauses(condition: Condition) -> int:
+    match condition:
+        case AllOf(parts) | AnyOf(parts):
+            return sum(map(_clauses, parts))
+        case Not(part):
+            return 1 + _clauses(part)
+    return 1
 
 
 def _weighted(part: Condition, weight: float) -> Json:
@@ -154,9 +176,9 @@ def _lucene(condition: Condition) -> str:
         case SavedSince(seconds):
             return f"saved:[{seconds} TO *]"
         case InClasses(class_ids):
-            return f"classes:({' '.join(map(str, sorted(class_ids))) or 0})"
+            return f"classes:({' OR '.join(map(str, sorted(class_ids))) or 0})"
         case Among(page_ids):
-            return f"id:({' '.join(map(str, sorted(page_ids))) or 0})"
+            return f"id:({' OR '.join(map(str, sorted(page_ids))) or 0})"
         case Not(part):
             return f"(+*:* -{_lucene(part)})"
         case AllOf(parts):
