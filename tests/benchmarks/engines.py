@@ -1,10 +1,10 @@
-"""The cluster beside embedded: nDCG@10 on cacm, and suggestions on awesome512."""
+"""The cluster beside embedded: nDCG@10 on the search collections, and suggestions on awesome512."""
 
 from statistics import fmean
 
 from tests.benchmarks.common import acird, arguments, data_folder, print_heading, print_row
 from tests.benchmarks.deployments import cluster, started_servers
-from tests.benchmarks.search import ndcg, read_judgements, run_acird
+from tests.benchmarks.search import COLLECTIONS, ndcg, read_judgements, run_acird
 
 
 def search_quality(collection, folder, env=None):
@@ -27,10 +27,13 @@ def on_both(measure, servers, options, name):
 
 
 def main():
-    options = arguments(__doc__, [])
+    options = arguments(__doc__, COLLECTIONS, no_filing="leave out the suggestions")
     with started_servers() as servers:
-        print_heading("nDCG@10, embedded", "nDCG@10, cluster")
-        print_row(*on_both(search_quality, servers, options, "cacm"))
+        print_heading("Collection", "nDCG@10, embedded", "nDCG@10, cluster")
+        for name in options.names:
+            print_row(name, *on_both(search_quality, servers, options, name))
+        if options.no_filing:
+            return
         embedded, clustered = on_both(suggestions, servers, options, "awesome512")
     print_heading("Test pages", "With the same five suggestions")
     print_row(len(embedded), sum(a == b for a, b in zip(embedded, clustered, strict=True)))

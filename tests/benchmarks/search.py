@@ -12,7 +12,16 @@ from scipy.stats import permutation_test
 from tests.benchmarks.common import acird, arguments, data_folder, print_heading, print_row, records
 from tests.benchmarks.peers import peer_terms
 
-COLLECTIONS = ["cacm", "cranfield", "drcd-zh-hant", "xquad-en", "xquad-de", "xquad-ru", "xquad-th"]
+COLLECTIONS = [
+    "cacm",
+    "cranfield",
+    "scifact",
+    "drcd-zh-hant",
+    "xquad-en",
+    "xquad-de",
+    "xquad-ru",
+    "xquad-th",
+]
 STEMMERS = {"xquad-de": "german", "xquad-ru": "russian"}
 DEPTH = 100
 

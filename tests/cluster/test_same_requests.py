@@ -6,12 +6,14 @@ the other client, against a stand-in that gives the recorded replies.
 
 import inspect
 import json
+from functools import partial
 from urllib.parse import parse_qs, unquote, urlsplit
 from uuid import UUID
 
 import httpx
 from elasticsearch import dsl
 
+from acird import Directory
 from acird.method.search.engine import (
     AllOf,
     Among,
@@ -28,6 +30,7 @@ from acird.method.search.engine import (
 )
 from acird.storage.index import elastic
 from acird.storage.index.elastic_clients import elasticsearch_client, opensearch_client
+from tests.support.pages import filed_pages
 from tests.support.sites import Answer
 
 
@@ -53,6 +56,21 @@ def use_every_call(index):
         Search(AnyOf(words), weights, 10, is_counted=True), Search(narrow, depth=10)
     )
     return [*seen, index.get_keywords(1, "default", ["fox"]), index.owner()]
+
+
+def forward(server, visit):
+    headers = {"Content-Type": "application/json"}
+    reply = httpx.request(
+        visit.method,
+        server + visit.path,
+        content=visit.body,
+        headers=headers,
+        trust_env=False,
+        timeout=60,
+    )
+    return Answer(
+        reply.content, reply.status_code, {**headers, "X-Elastic-Product": "Elasticsearch"}
+    )
 
 
 def meaning(visit):
@@ -86,18 +104,7 @@ def test_both_clients_send_the_same(servers, make_site, monkeypatch):
     recorder, stand_in, replies = make_site(), make_site(), []
 
     def record(visit):
-        url, headers = (
-            servers.settings["ACIRD_OPENSEARCH_URL"] + visit.path,
-            {"Content-Type": "application/json"},
-        )
-        reply = httpx.request(
-            visit.method, url, content=visit.body, headers=headers, trust_env=False, timeout=60
-        )
-        replies.append(
-            Answer(
-                reply.content, reply.status_code, {**headers, "X-Elastic-Product": "Elasticsearch"}
-            )
-        )
+        replies.append(forward(servers.settings["ACIRD_OPENSEARCH_URL"], visit))
         return replies[-1]
 
     recorder.fallback, stand_in.fallback = record, replies
@@ -115,3 +122,26 @@ def test_both_clients_send_the_same(servers, make_site, monkeypatch):
     for *_, bodies in map(meaning, stand_in.visits):
         for body in bodies:
             check_against_the_specification(body)
+
+
+def test_a_search_is_one_request(backends, make_site, tmp_path, monkeypatch):
+    proxy = make_site()
+    proxy.fallback = partial(forward, backends["ACIRD_OPENSEARCH_URL"])
+    for name, value in (backends | {"ACIRD_OPENSEARCH_URL": proxy.url}).items():
+        monkeypatch.setenv(name, value)
+    with Directory(tmp_path) as directory:
+        directory.add(filed_pages())
+        directory.learn()
+        for query in ("bank", "loan"):
+            directory.search(query)
+        for query, within in [
+            ("regatta", None),
+            ("mortgage yacht", "Sport"),
+            ("morgage", None),
+            ("zzzzqq", None),
+        ]:
+            before = len(proxy.visits)
+            directory.search(query, within=within)
+            assert [
+                visit.path.partition("?")[0].rpartition("/")[2] for visit in proxy.visits[before:]
+            ] == ["_msearch"]

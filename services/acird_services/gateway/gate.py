@@ -88,7 +88,11 @@ class Gate:
         token = token.strip() if scheme.lower() == "bearer" else token_as_password(request)
         session = "" if token else request.cookies.get(SESSION_COOKIE, "")
         if token or session:
-            holder = await run_in_threadpool(self._holder, token, session)
+            if self._system.catalog.is_sqlite:
+                # Reading a local file takes less time than handing it to a thread.
+                holder = self._holder(token, session)
+            else:
+                holder = await run_in_threadpool(self._holder, token, session)
             if holder:
                 return Caller(holder.name, holder.role, session)
         if token:

@@ -29,7 +29,10 @@ _WRITER_BYTES = 64_000_000
 # A turn may include the merging of a million pages.
 _TURN_SECONDS, _POLL_SECONDS = 300, 0.005
 # tantivy raises ValueError for everything, so only its words tell damage from a full disk.
-_DAMAGE = re.compile("corrupt|footer|incompatible|does ?not ?exist|invalid ?data", re.IGNORECASE)
+_DAMAGE = re.compile(
+    "corrupt|footer|incompatible|does ?not ?exist|invalid ?data|io ?error(?!.*os (error|{))",
+    re.IGNORECASE,
+)
 
 
 class _MissingError(BackendDownError):
@@ -200,6 +203,12 @@ class EmbeddedIndex:
                 raise BackendDownError(self.name, str(error)) from error
             self._owner.unlink(missing_ok=True)
             raise _MissingError(self.name, "it is damaged, and will be rebuilt") from error
+        except BaseException as error:
+            # A Rust panic has no class to import. A query may have caused it, so the index stays.
+            if type(error).__name__ != "PanicException":
+                raise
+            advice = "it failed; if that lasts, delete the `index` folder to have it rebuilt"
+            raise BackendDownError(self.name, advice) from error
 
 
 def _replace(path: Path, content: str) -> None:
