@@ -101,3 +101,10 @@ def test_search_prefers_the_page_that_means_the_query(reopen):
 def test_a_folder_without_a_model_is_explained(reopen, tmp_path):
     with pytest.raises(AcirdError, match=f"no ONNX weights.*{MODEL}"):
         reopen(tmp_path)
+
+
+def test_nonsense_does_not_find_other_nonsense(reopen):
+    with reopen(MODEL) as directory:
+        directory.add(texts("qzxjv kfhgq", "The judge dismissed the appeal"))
+        assert directory.search("kfjhgz qxzvk").total == 0
+        assert directory.search("court ruling").by_meaning == 1

@@ -21,7 +21,7 @@ _JOINING = 50
 # A page that lacks the words must be this near, and have this share of the nearest page's nearness.
 _LEAST_NEARNESS = 0.3
 _LEAST_SHARE = 0.6
-_WEIGHT = 2.0
+_WEIGHT = 1.75
 
 Floats: TypeAlias = NDArray[np.floating]
 

@@ -1,5 +1,6 @@
 """Turn text into a vector, on the CPU."""
 
+import re
 from functools import cached_property
 from importlib.util import find_spec
 
@@ -14,6 +15,8 @@ from acird.method.semantic.passages import passages_of
 _FIRST_PASSAGE_WEIGHT = 3
 # Text with this share of unknown tokens cannot be read. Set by judgement.
 _MOST_UNKNOWN_SHARE = 0.25
+# Words that break into tokens of fewer letters than this are unknown. Set by judgement.
+_SPELLED_OUT = 2.5
 # Texts with nothing in common. Sketches depend on them: with a change, raise `IDENTITY_VERSION`.
 _UNRELATED = (
     "Knead the dough and let it rise overnight",
@@ -99,6 +102,14 @@ class Embedder:
     def sketch(self, embedding: Array) -> bytes:
         """A bit for each dimension: whether it lies above the centre. Unread text has no sketch."""
         return np.packbits(embedding > self.centre).tobytes() if embedding.any() else b""
+
+    def knows_words(self, text: str) -> bool:
+        """False for text that the model can only spell out, which is near other such text alone."""
+        tokens = len(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        words = re.findall(r"\w+|\S", text)
+        is_in_pieces = tokens > 2 * len(words) and len("".join(words)) < _SPELLED_OUT * tokens
+        # Other scripts have few letters to a token at the best of times.
+        return not (is_in_pieces and text.isascii())
 
     def _can_read(self, text: str) -> bool:
         """Whether most of the text is in the model's vocabulary."""

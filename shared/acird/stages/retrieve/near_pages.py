@@ -33,7 +33,7 @@ def meaning_of(
     if not asked.any():
         return None
     shortlist: list[int] = []
-    if query.admits_near_pages:
+    if query.admits_near_pages and embedder.knows_words(query.gist):
         sketches = load_sketches(catalog, db, state, embedder.identity)
         count = _FILTERED_SHORTLIST if query.filters else COMPARED
         shortlist = sketches.nearest(asked, embedder.centre, count, _narrowed(db, query.filters))
