@@ -73,3 +73,12 @@ def test_failed_jobs_are_counted_retried_and_discarded(system):
     ) == (2, 1)
     parse = monitor.queues(system.catalog).queues[QueueName.PARSE]
     assert (parse.waiting, parse.failed) == (2, 0)
+
+
+def test_jobs_that_crashed_run_in_small_batches_and_then_alone(db):
+    jobs.enqueue(db, Kind.PARSE, range(1, 51))
+    sizes = []
+    for _ in range(3):
+        sizes.append(len(batch := claim(db)))
+        leases.record_batch_crash(db, batch, Cause("crash", "killed"))
+    assert sizes == [50, 20, 1]

@@ -24,6 +24,9 @@ from acird.storage.catalog.job_kinds import (
 from acird.storage.catalog.state import read_state
 from acird.storage.catalog.tables import jobs
 
+# Most crashes are kills, with no job to blame, and a commit for each page would take minutes.
+_AFTER_A_CRASH = 20
+
 
 class FailedAttempt(NamedTuple):
     """Without `retry_in`, it is the job's last."""
@@ -161,7 +164,7 @@ def record_batch_crash(db: Connection, batch: Sequence[Job], cause: Cause) -> No
 
 
 def record_crash(db: Connection, which: ColumnElement[bool], cause: Cause) -> None:
-    """Count a crash against running jobs. Any may be to blame, so each now runs alone."""
+    """Count a crash against running jobs. Any may be to blame, so they run in small batches, then alone."""
     running = and_(jobs.c.state == JobState.RUNNING, which)
     queues = db.scalars(select(jobs.c.queue).where(running)).all()
     # Fetches run side by side and never alone, so a bystander needs more lives.
@@ -191,12 +194,12 @@ def _one_batch(rows: list[_Waiting]) -> list[_Waiting]:
     if not rows or rows[0].kind == Kind.FETCH:
         return rows
     first = rows[0]
-    if first.crashes or first.kind not in PAGE_KINDS:
+    if first.crashes > 1 or first.kind not in PAGE_KINDS:
         return [first]
     batch, size = [], 0
     for row in rows:
-        if (row.kind, row.priority, row.crashes) == (first.kind, first.priority, 0):
+        if (row.kind, row.priority, row.crashes) == (first.kind, first.priority, first.crashes):
             batch.append(row)
             if (size := size + row.size) >= BATCH_BYTES:
                 break
-    return batch
+    return batch[:_AFTER_A_CRASH] if first.crashes else batch
