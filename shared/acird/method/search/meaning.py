@@ -22,6 +22,10 @@ _JOINING = 50
 _LEAST_NEARNESS = 0.3
 _LEAST_SHARE = 0.6
 _WEIGHT = 1.75
+_FEEDBACK_PAGES = 10
+_FEEDBACK_WEIGHT = 0.3
+# A page's say in the feedback falls off by this much, exponentially, with its score.
+_SHARPNESS = 8
 
 Floats: TypeAlias = NDArray[np.floating]
 
@@ -46,6 +50,7 @@ class Meaning:
     shortlist: Sequence[int]
     read_parts: Callable[[list[int]], Mapping[int, Floats]]
     _known: dict[int, float] = field(default_factory=dict)
+    _embeddings: dict[int, Floats] = field(default_factory=dict)
 
     def searches(self, query: Query, weights: Weights) -> list[Search]:
         """Ask which of the shortlist meet the filters: those with the words, and those without."""
@@ -68,16 +73,38 @@ class Meaning:
         )
 
     def raise_pages(self, pool: Sequence[Candidate]) -> None:
-        """Raise each page by its nearness. One that has no embedding counts as a typical one."""
-        if nearness := self._nearness([page.id for page in pool]):
-            typical = median(nearness.values())
-            for page in pool:
-                page.meaning = _WEIGHT * max(0, nearness.get(page.id, typical))
+        """Raise each page by its nearness to the query, and a little by that to the best pages.
+
+        One that has no embedding counts as a typical one.
+        """
+        nearness = self._nearness([page.id for page in pool])
+        if not (embedded := [page for page in pool if page.id in nearness]):
+            return
+        for page in embedded:
+            page.meaning = _WEIGHT * max(0, nearness[page.id])
+        for page, near_best in zip(embedded, self._nearness_to_best(embedded), strict=True):
+            page.meaning += _WEIGHT * _FEEDBACK_WEIGHT * max(0, near_best)
+        typical = median(page.meaning for page in embedded)
+        for page in pool:
+            if page.id not in nearness:
+                page.meaning = typical
+
+    def _nearness_to_best(self, pages: Sequence[Candidate]) -> list[float]:
+        """Rocchio's feedback: how near each page is to a weighted mean of the best ones."""
+        embeddings = np.array([self._embeddings[page.id] for page in pages], np.float32)
+        scores = np.array([page.exact + page.text + page.meaning for page in pages])
+        best = np.argsort(-scores, kind="stable")[:_FEEDBACK_PAGES]
+        says = np.exp(_SHARPNESS * (scores[best] - scores.max()))
+        mean = np.average(embeddings[best], axis=0, weights=says)
+        scaled = (embeddings - self.centre) @ mean / (1 - self.centre @ self.centre)
+        nearness: list[float] = scaled.tolist()
+        return nearness
 
     def _nearness(self, page_ids: list[int]) -> dict[int, float]:
         """Of those pages that have an embedding. Each is read and compared only once."""
         if parts := self.read_parts([each for each in page_ids if each not in self._known]):
             self._known.update(self._compared(parts))
+            self._embeddings.update((each, rows[0]) for each, rows in parts.items())
         return {each: self._known[each] for each in page_ids if each in self._known}
 
     def _compared(self, parts: Mapping[int, Floats]) -> dict[int, float]:
