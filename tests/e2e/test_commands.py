@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -59,6 +60,7 @@ def test_mistakes_get_a_sentence_and_the_right_exit_code(acird):
     )
     acird("search", code=2)
     acird("search", "x", "--limt", "3", code=2)
+    acird("search", "--", "push", "--force")
     acird.settings["ACIRD_HOST_DELAY"] = "soon"
     assert "ACIRD_HOST_DELAY" in acird("status", code=1).stderr
 
@@ -166,6 +168,42 @@ def test_when_the_miner_is_killed_the_old_model_serves_and_the_run_is_retried(ac
         "Money/Banks"
     ]
     eventually(lambda: status(learned.system.catalog).model > 1)
+
+
+def test_several_gateway_processes_answer_alike_and_a_killed_one_is_replaced(acird, learned):
+    acird.settings["ACIRD_GATEWAY_PROCESSES"] = "2"
+    client = acird.serve()
+    port, first = client.base_url.port, psutil.Process(client.process.pid)
+    # Each new connection may go to another process.
+    client.headers["Connection"] = "close"
+
+    def further_gateway():
+        for child in first.children():
+            with suppress(psutil.Error):
+                own = [each for each in child.net_connections() if each.status == "LISTEN"]
+                if own and child.cmdline()[-2] == "gateway" and _has_own_socket(child, own):
+                    return child
+
+    def totals():
+        return {client.get("/api/v1/search?q=quagga").json()["total"] for _ in range(12)}
+
+    further = eventually(further_gateway)
+    assert totals() == {0}
+    learned.add([{"url": "urn:new", "text": "quagga"}])
+    assert totals() == {1}
+    assert "cannot listen" in acird("serve", "--port", port, code=1).stderr
+
+    further.kill()
+    eventually(lambda: not further.is_running())
+    replacement = eventually(further_gateway)
+    assert totals() == {1}
+    first.kill()
+    eventually(lambda: not replacement.is_running() or replacement.status() == "zombie")
+
+
+def _has_own_socket(gateway, listeners):
+    """It starts with the first process's socket, whose descriptor is its last argument."""
+    return any(each.fd != int(gateway.cmdline()[-1]) for each in listeners)
 
 
 def test_a_deleted_index_is_rebuilt(acird):

@@ -1,5 +1,6 @@
 """search, similar and complete."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -35,6 +36,7 @@ Limit = Annotated[int, typer.Option(min=0, max=limits.SEARCH_RESULTS)]
 # Less likely classes only clutter the tree. The likeliest of each level is always drawn.
 _SHOWN_PROBABILITY = 0.03
 _NAMED_CLASSES = 30
+_OPTION = re.compile(r"--[A-Za-z]\S*")
 
 
 def search(
@@ -59,8 +61,9 @@ def search(
 ) -> None:
     if (query and queries) or not (query or queries or sort or within):
         raise typer.BadParameter("give a query, or --queries FILE")
-    if unknown := [word for word in query or [] if word.startswith("--") and word[2:3].isalpha()]:
-        raise typer.BadParameter(f"no such option: {unknown[0]}")
+    # Typer takes the `--` away before it hands over the words.
+    if "--" not in sys.argv and (unknown := list(filter(_OPTION.fullmatch, query or []))):
+        raise typer.BadParameter(f"no such option: {unknown[0]}. To search for it, put -- first.")
     with directory() as system:
         _bring_index_up_to_date(system)
         find = partial(
