@@ -147,6 +147,27 @@ def test_search_works_without_javascript(served, open_page):
     expect(page.locator(".hit")).to_have_count(5)
 
 
+def test_a_search_is_corrected_narrowed_sorted_and_mended(served, open_page):
+    page = open_page(served())
+    search(page, "regata")
+    expect(page.locator(".respelled")).to_contain_text("Corrected to “regatta”")
+    expect(page.locator(".summary")).to_contain_text("more by class")
+
+    page.locator(".tree a", has_text="Sailing").click()
+    expect(page.locator(".summary .chip")).to_contain_text("Sport › Sailing")
+    click(page, "Newest first", "link")
+    expect(page.locator(".hit time").first).to_be_visible()
+    expect(page.locator(".tree [aria-current]")).to_contain_text("Sailing")
+
+    search(page, "class:Sport")
+    expect(page.locator(".hit")).to_have_count(10)
+    expect(page.locator(".sorts")).to_have_count(0)
+
+    search(page, "yacht after:1/2/2024")
+    expect(page.locator("#error")).to_contain_text("is not a date")
+    expect(page.get_by_role("combobox")).to_have_value("yacht after:1/2/2024")
+
+
 def test_editing_with_a_preview_and_lighting_a_chain(served, open_page):
     page = open_page(client := served())
     page.goto("/directory")

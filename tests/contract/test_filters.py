@@ -2,8 +2,12 @@
 
 import pytest
 
+from acird.method.search.filters import tag_filter
 from acird.stages.curate.page_edits import PageEdit, edit_page
 from acird.stages.curate.pages import page_id_of
+from tests.support.crawling import crawl
+from tests.support.documents import pdf_of
+from tests.support.sites import Answer
 
 PAGES = {
     "a": ("https://github.com/spatie/once", "2024-01-30T23:59:59Z", ["PHP", "To read"], ["Code"]),
@@ -84,3 +88,26 @@ def test_the_twin_that_meets_the_filter_is_shown(directory):
     for query in ("tag:{}", "text site:{}.test"):
         shown = [[hit.url for hit in directory.search(query.format(n)).pages] for n in "xy"]
         assert shown == [["https://x.test/"], ["https://y.test/"]]
+
+
+def test_a_tag_with_quotation_marks_can_be_asked_for(directory):
+    tags = ['12" vinyl', "「書」評", "12"]
+    directory.add({"url": f"urn:x:{n}", "title": "t", "tags": [tag]} for n, tag in enumerate(tags))
+    assert [[hit.tags for hit in directory.search(tag_filter(tag)).pages] for tag in tags] == [
+        [[tag]] for tag in tags
+    ]
+
+
+def test_a_crawl_says_what_type_a_page_is_and_whether_it_is_dead(directory, system, site):
+    def found(query):
+        return {hit.url for hit in directory.search(query).pages}
+
+    report, viewer = site / "report", site / "viewer.pdf"
+    site["/report"] = Answer(pdf_of("Annual figures"), headers={"Content-Type": "application/pdf"})
+    site["/viewer.pdf"] = "<p>A page that shows a file"
+    crawl(system, report, viewer)
+    assert (found("type:pdf"), found("type:html"), found("is:dead")) == ({report}, {viewer}, set())
+    for answer, dead in [(Answer(status=404), {viewer}), ("<p>The page is back", set())]:
+        site["/viewer.pdf"] = answer
+        crawl(system, viewer)
+        assert (found("is:dead"), found("-is:dead")) == (dead, {report, viewer} - dead)

@@ -2,6 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
+from acird.errors import InputError, LimitError
+from acird.method.search.filters import tag_filter
 from acird.method.search.results import Sort
 from acird.stages.operate import monitor
 from acird.stages.retrieve import lattice, search
@@ -33,16 +35,21 @@ def search_page(
     siblings: Siblings = 0,
 ) -> Response:
     within = within and lattice.surviving_class(system.catalog, within)
-    with search.counting(system.search_counts, q, offset):
-        result = search.search_pages(
-            system,
-            q,
-            limit=_PER_PAGE,
-            offset=offset,
-            within=within or None,
-            sort=sort,
-            siblings=siblings or search.SIBLINGS,
-        )
+    try:
+        with search.counting(system.search_counts, q, offset):
+            result = search.search_pages(
+                system,
+                q,
+                limit=_PER_PAGE,
+                offset=offset,
+                within=within or None,
+                sort=sort,
+                siblings=siblings or search.SIBLINGS,
+            )
+    except InputError as error:
+        # The query stays in its box, to be mended.
+        status = 413 if isinstance(error, LimitError) else 422
+        return render(request, "search_refused", status, q=q, detail=str(error))
     return render(
         request,
         "search",
@@ -54,4 +61,5 @@ def search_page(
         step=_PER_PAGE,
         sort="" if sort is Sort.RELEVANCE else sort,
         siblings=siblings,
+        tag_filter=tag_filter,
     )

@@ -38,6 +38,7 @@ FILE_TYPES = {
 }
 # Chosen bounds on a page's marks. A filter past them is cut in the same way.
 _MOST_LABELS, _MOST_FOLDERS, _LONGEST_MARK = 8, 12, 600
+_QUOTES = re.compile('["“”„「」『』＂｢｣]')
 _DATE = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2}))?)?")
 
 
@@ -108,8 +109,18 @@ def _folders(path: str) -> list[str]:
     return [each for each in fold_spelling(unquote(path)).split("/") if each][:_MOST_FOLDERS]
 
 
+def tag_filter(tag: str) -> str:
+    """The query that finds a tag's pages."""
+    return f'tag:"{_without_quotes(tag)}"'
+
+
 def _tag_mark(tag: str) -> str:
-    return f"tag:{' '.join(fold_spelling(tag).split())}"[:_LONGEST_MARK]
+    return f"tag:{_without_quotes(fold_spelling(tag))}"[:_LONGEST_MARK]
+
+
+def _without_quotes(tag: str) -> str:
+    """A query has no way to write them inside a value."""
+    return " ".join(_QUOTES.sub(" ", tag).split())
 
 
 def _start_of(name: str, typed: str) -> int:
