@@ -2,6 +2,7 @@
 
 import pytest
 
+from acird.method.search.class_phase import ClassMatches
 from acird.stages.curate.keywords import KeywordAction, advise_keyword
 from acird.stages.retrieve.lattice import resolve_class
 from acird.stages.retrieve.search import search_pages
@@ -80,3 +81,22 @@ def test_a_ban_cuts_a_class_out_of_its_parents_pin(learned, system):
     advise(system, "Money", "thrift", "pin")
     advise(system, "Money/Shops", "thrift", "ban")
     assert by_class(learned, "thrift") == {"Money/Banks"}
+
+
+def test_a_pinned_word_is_not_corrected_into_another(learned, system):
+    assert learned.search("regata").did_you_mean == "regatta"
+    advise(system, "Money/Banks", "regata", "pin")
+    assert (by_class(learned, "regata"), learned.search("regata").respelled) == (
+        {"Money/Banks"},
+        [],
+    )
+
+
+def test_a_ban_lets_no_other_class_in_once_the_word_is_gone_from_its_keywords(directory, system):
+    directory.add({"url": f"urn:test:{n}", "text": "x", "classes": [f"C{n}"]} for n in range(4))
+    with system.catalog.read() as db:
+        taxonomy = system.catalog.current(db).taxonomy
+    banning, *others = [each.id for each in taxonomy]
+    grades = {"term": dict(zip(others, (0.9, 0.8, 0.7), strict=True))}
+    matches = ClassMatches(grades, {"term": 1}, banned=frozenset({banning}), banning={banning})
+    assert matches.widening(taxonomy) == set(others[:2])

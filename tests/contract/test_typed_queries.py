@@ -32,6 +32,8 @@ def order(directory, query):
             "a table exists",
             "create table",
         ),
+        ("kill -9", "Then kill -9 it", "kill 9 birds at -5", "kill kill"),
+        ("id NOT IN (SELECT", "WHERE id NOT IN (SELECT 1)", "select id in it", "id id select"),
         ("IS NOT NULL", "where x is not null", "x is null", "it is"),
         ("integer NOT NULL", "id integer NOT NULL,", "an integer, not null", "integer integer"),
     ],
@@ -56,6 +58,11 @@ def test_exclusion_keeps_its_meaning(directory):
         assert numbers(directory, query) == {0}
 
 
+def test_excluding_a_number_keeps_its_meaning(directory):
+    directory.add(texts("Windows 11", "Windows 10", "Windows-10", "Windows\n\n-10 degrees"))
+    assert numbers(directory, "windows -10") == {0}
+
+
 def test_code_ranks_above_its_bare_words(directory):
     filler = "and much else " * 30
     directory.add(
@@ -71,6 +78,58 @@ def test_code_ranks_above_its_bare_words(directory):
     queries = ("__slots__", "push --force", "with statement")
     assert [order(directory, query)[0] for query in queries] == [1, 3, 4]
     assert order(directory, '"__init__"') == [2]
+    assert order(directory, "__init__()")[0] == order(directory, "__init__ -tag:old")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ("createdb -T template0", ["createdb -T template0"]),
+        ("__slots__", ["__slots__"]),
+        ("createdb --echo", ["--echo"]),
+        ("環境保護", ["環境保護"]),
+    ],
+)
+def test_a_snippet_shows_where_the_page_has_it_as_typed(directory, query, shown):
+    passages = ["createdb, slots, 環境 and echo. " * 20, "createdb -T template0", "__slots__"]
+    passages += ["--echo", "環境保護", ""]
+    directory.add(texts((" and so on" * 40 + " ").join(passages)))
+    assert marked(directory.search(query).pages[0]) == shown
+
+
+def test_a_lone_letter_does_not_hide_the_words_that_start_with_it(directory):
+    directory.add(texts("error or rare terror " * 100 + "regression in R"))
+    assert "regression" in marked(directory.search("R regression").pages[0])
+
+
+@pytest.mark.parametrize("has_lexicon", [True, False])
+def test_names_and_joined_words_are_mended_too(directory, has_lexicon):
+    directory.add(
+        texts(
+            "Run pg_restore or jsonb_build_object",
+            "It was built to rest and rest, built with __getattr__",
+            "React Native on Kubernetes",
+            "a cube with a filename",
+            "file_name_part",
+        )
+    )
+    if has_lexicon:
+        directory.learn()
+    mends = {
+        "pg_restroe": "pg_restore",
+        "pg_rest": "pg_restore",
+        "jsonb_buil": "jsonb_build_object",
+        "__getatt": "__getattr__",
+        "react-natve": "react-native",
+        "natve.": "native.",
+        "kube is:unfiled": "kubernetes is:unfiled",
+        "pg_restore": None,
+        "file_name": None,
+        "react -natve": None,
+        "natve.example": None,
+    }
+    assert {query: directory.search(query).did_you_mean for query in mends} == mends
+    assert (order(directory, "pg_rest"), order(directory, "react-natve")) == ([0], [2])
 
 
 @pytest.mark.parametrize("has_lexicon", [True, False])
@@ -143,6 +202,17 @@ def test_chinese_words_rank_whole_and_are_highlighted_and_corrected(directory):
     directory.learn()
     assert directory.search("環竟保護").did_you_mean == "環境保護"
     assert directory.search("環境保育").did_you_mean is None
+
+
+def test_a_wrong_chinese_character_is_found_wherever_it_stands(directory):
+    directory.add(texts("個人資料保護法與著作權", "個人的保護", "個別的保險", "個案"))
+    mends = {
+        "個人資枓保護": "個人資料保護",
+        "著作全": "著作權",
+        "「著做權」": "「著作權」",
+        'tag:"著做權"': None,
+    }
+    assert {query: directory.search(query).did_you_mean for query in mends} == mends
 
 
 def test_a_katakana_word_finds_only_the_pages_that_have_it(directory):

@@ -23,17 +23,19 @@ def not_meant_as_negation(
         phrase = Phrase(phrase_tokens([*previous, sign, *own]))
         is_all_capitals = f"{before} {word}".isupper()
         return phrase if is_all_capitals else AllOf((phrase, Phrase((NOT_TOKEN,))))
-    if not (flags := code_tokens(sign + word)):
+    # A number is a flag only after a word, so one is put before it.
+    if not (flags := code_tokens(f"a {sign}{word}")):
         return None
     flag = Phrase((flags[0],))
     # Nobody writes `-a` or `-Fc` as a bullet, so these are flags wherever they stand.
-    if len(word) == 1 or (len(word) == 2 and not word.islower() and not word.isupper()):
+    is_short = len(word) == 1 or (len(word) == 2 and not word.islower() and not word.isupper())
+    if is_short and word[0].isalpha():
         return flag
     return AllOf((Phrase(phrase_tokens([*previous, *own])), flag)) if previous else None
 
 
 def exact_match(typed: str, words: Sequence[str]) -> Condition | None:
-    """What a page must hold to come first. `typed` is a query without filters, quotes or brackets.
+    """What a page must hold to come first. `typed` is a query without its filters.
 
     Ordinary words need no such help, but code does, and so does a Chinese word among its parts.
     """

@@ -66,7 +66,9 @@ class ClassMatches:
         # A class that bans a word still stands in for its ancestors, or the ban would widen the search.
         parents = {up for each in whole.union(self.banning) for up in taxonomy[each].parents}
         mined = whole.difference(self.pinned, taxonomy.covering(parents))
-        chosen = [*self.best(_WIDENING_CLASSES, mined), *whole.intersection(self.pinned)]
+        # For the same reason it keeps its place once the word is no longer its keyword.
+        places = _WIDENING_CLASSES - len(set(self.banning) - whole)
+        chosen = [*self.best(places, mined), *whole.intersection(self.pinned)]
         return frozenset().union(*map(taxonomy.subtree, chosen)) - self.banned
 
 

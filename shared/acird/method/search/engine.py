@@ -31,7 +31,10 @@ class IndexedPage:
 
 
 class Phrase(NamedTuple):
-    """Tokens side by side; most phrases are one token. Up to `gaps` others may stand among them."""
+    """Tokens side by side; most phrases are one token. With `gaps`, they may stand a little apart.
+
+    Engines measure that differently: tantivy may count one gap once for each token but the first.
+    """
 
     tokens: tuple[str, ...]
     in_title: bool = False

@@ -8,7 +8,7 @@ from itertools import chain
 
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.as_typed import MOST_TYPED_WORDS, exact_match, not_meant_as_negation
-from acird.method.search.code_tokens import code_tokens, is_underscored
+from acird.method.search.code_tokens import code_pieces, code_tokens, is_underscored
 from acird.method.search.engine import (
     AllOf,
     AnyOf,
@@ -45,7 +45,8 @@ class Query:
 
     A page must meet `loose`, which any one of the plain words does, and all the `filters`. `words`
     are the telling words as typed. `spellings` and the words with these `starts` are highlighted too.
-    `gist` is the text that says what is wanted, without filters and exclusions.
+    `gist` is the text that says what is wanted, without filters and exclusions. A snippet shows the first
+    of the `literals` that its page has.
     """
 
     loose: Condition = _NOTHING
@@ -55,6 +56,7 @@ class Query:
     words: list[str] = field(default_factory=list)
     spellings: set[str] = field(default_factory=set)
     starts: set[str] = field(default_factory=set)
+    literals: list[str] = field(default_factory=list)
     is_strict: bool = False
     gist: str = ""
     # Whether pages that lack the words may be found by their meaning.
@@ -92,6 +94,8 @@ def read_query(
     elif len(words) <= MOST_TYPED_WORDS:
         typed = plain_query(text)
         query.exact = exact_match(typed, analyser.words(typed))
+        query.literals = [typed] if query.exact else []
+        query.literals += sorted(code_pieces(typed), key=len, reverse=True)
     return query
 
 
@@ -186,7 +190,9 @@ class _Reader:
             return None
         found = not_meant_as_negation(negation.before, negation.sign, inner.text, self._analyser)
         if found:
-            self._required_words.add_as_typed(found, self._words(inner.text))
+            # A lone letter is highlighted only as a flag, by the literals.
+            words = [word for word in self._words(inner.text) if len(word) > 1]
+            self._required_words.add_as_typed(found, words)
         return found
 
     def _required(self, part: Text, *, wanted: bool) -> Condition | None:

@@ -10,9 +10,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from acird.method.search.engine import AnyOf, Condition, Matches, Near, Phrase, Prefix, Search
+from acird.method.search.code_tokens import code_tokens
+from acird.method.search.engine import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Matches,
+    Near,
+    Phrase,
+    Prefix,
+    Search,
+)
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.query import Query
+from acird.method.search.syntax import plain_query
 from acird.method.search.vocabulary import Vocabulary
 from acird.method.text.analyser import Analyser
 from acird.method.text.chinese import HAN, in_script_of, simplify
@@ -20,8 +31,14 @@ from acird.method.text.words import fold_spelling, is_unspaced, term_of
 
 # Chosen bounds: a long query is mostly pasted text, which its other words serve well enough.
 _MOST_DOUBTS, _MOST_WORDS, _NEAR_PAGES = 3, 30, 5
-_SHORTEST_COMPLETED, _LONGEST_ENDING = 2, 4
-_HAN_RUN = re.compile(f"(?<![^\\s(])[{HAN}]{{3,10}}(?![^\\s)])")
+_SHORTEST_COMPLETED, _LONGEST_ENDING, _MOST_NAME_PARTS = 2, 4, 6
+# What may be mended stands between these, and so is no part of an address, a filter, a flag or a prefix.
+_BEFORE = r"(?:(?<![^\s(\"“「『])|(?<=title:))"
+_AFTER = r"(?=[\s()\"”」』,;?!]|[.:]?(?:\s|$))"
+_PIECE = re.compile(rf"{_BEFORE}\w+(?:-\w+)*{_AFTER}")
+# A run that punctuation ends is a part of a sentence, which pages seldom hold whole.
+_HAN_RUN = re.compile(f"(?<!\\S)[{HAN}]{{3,10}}(?!\\S)")
+_UNDERSCORED = re.compile(r"\b[A-Za-z0-9]*_\w*[A-Za-z0-9]_*\b", re.ASCII)
 
 
 class Mend(NamedTuple):
@@ -55,48 +72,70 @@ def find_doubts(text: str, query: Query, lexicon: Lexicon, analyser: Analyser) -
     if len(query.words) > _MOST_WORDS:
         return []
     doubts: list[Doubt] = []
-    for word in dict.fromkeys(query.words):
-        is_unknown = term_of(word) not in lexicon.pages_with and not is_unspaced(word)
-        if is_unknown and word.isalpha() and _alone(word).search(text):
-            doubts.append(_doubt_word(word, text.rstrip().endswith(word), query, lexicon))
+    pieces = [part for piece in _PIECE.findall(text) for part in piece.split("-")]
+    for piece in dict.fromkeys(pieces):
+        if "_" in piece:
+            doubt = _doubt_name(piece, text, query, analyser)
+        elif is_unspaced(piece):
+            is_run = piece in _HAN_RUN.findall(query.gist)
+            doubt = _doubt_han(piece, lexicon, analyser) if is_run else None
+        elif piece in query.words and piece.isalpha() and term_of(piece) not in lexicon.pages_with:
+            doubt = _doubt_word(piece, _is_last(piece, text), query, lexicon)
+        else:
+            continue
+        if doubt:
+            doubts.append(doubt)
         if len(doubts) == _MOST_DOUBTS:
-            return doubts
-    runs = [] if text.isascii() else dict.fromkeys(_HAN_RUN.findall(text))
-    doubts += filter(None, (_doubt_han(run, lexicon, analyser) for run in runs))
-    return doubts[:_MOST_DOUBTS]
+            break
+    return doubts
 
 
 def mended(text: str, mends: Iterable[Mend], *, keep_starts: bool = False) -> str:
     """The query with its words mended. With `keep_starts`, other completions are sought too."""
-    for typed, word, how in mends:
-        others = f" {typed}*" if keep_starts and how == "completed" else ""
-        # In a query with operators, words side by side would both be required.
-        is_loose = not re.search(r"[():]|\b(?:AND|OR)\b", text)
-        text = _alone(typed).sub(word + others if is_loose else word, text)
-    return text
+    by_typed = {mend.typed: mend for mend in mends}
+    # In a query with operators, words side by side would both be required.
+    is_loose = not re.search(r"[():]|\b(?:AND|OR)\b", text)
+
+    def mend_piece(found: re.Match[str]) -> str:
+        piece = found[0]
+        parts = [by_typed[part].word if part in by_typed else part for part in piece.split("-")]
+        is_completed = piece in by_typed and by_typed[piece].how == "completed"
+        has_others = keep_starts and is_loose and is_completed and piece.isalpha()
+        return "-".join(parts) + (f" {piece}*" if has_others else "")
+
+    return _PIECE.sub(mend_piece, text) if by_typed else text
 
 
-def _alone(word: str) -> re.Pattern[str]:
-    """The word where it is no part of an address, a filter, a flag or a prefix."""
-    return re.compile(rf"(?:(?<![^\s(\"“])|(?<=title:)){re.escape(word)}(?![^\s)\"”,?!])")
+def _is_last(word: str, text: str) -> bool:
+    """Filters that follow do not count."""
+    return text.rstrip().endswith(word) or plain_query(text).endswith(word)
+
+
+def _mend_from(vocabulary: Vocabulary, word: str, *, may_complete: bool) -> Mend | None:
+    if may_complete and (completions := vocabulary.starting_with(word, 1)):
+        return Mend(word, next(iter(completions)), "completed")
+    better = vocabulary.nearest(word)
+    return Mend(word, better, "corrected") if better else None
 
 
 def _doubt_word(word: str, is_last: bool, query: Query, lexicon: Lexicon) -> Doubt:
     may_complete = is_last and len(word) >= _SHORTEST_COMPLETED
 
-    def mend_from(vocabulary: Vocabulary) -> Mend | None:
-        if may_complete and (completions := vocabulary.starting_with(word, 1)):
-            return Mend(word, next(iter(completions)), "completed")
-        better = vocabulary.nearest(word)
-        return Mend(word, better, "corrected") if better else None
-
     def find_in(text: str) -> Mend | None:
-        return mend_from(Vocabulary(Counter(re.findall(r"[^\W\d_]+", text.lower()))))
+        words = Vocabulary(Counter(re.findall(r"[^\W\d_]+", text.lower())))
+        return _mend_from(words, word, may_complete=may_complete)
 
     any_form = query.languages.phrase([word], or_compounds=True)
-    if guess := mend_from(lexicon.vocabulary):
+    if guess := _mend_from(lexicon.vocabulary, word, may_complete=may_complete):
         guessed = Phrase((term_of(guess.word),))
         return Doubt(guess, [_presence(any_form), _presence(guessed)], find_in)
+    near = _near_tokens(word, may_complete=may_complete)
+    nearest = Search(AnyOf(tuple(near)), near, _NEAR_PAGES)
+    return Doubt(None, [_presence(any_form, nearest)], find_in)
+
+
+def _near_tokens(word: str, *, may_complete: bool) -> dict[Condition, float]:
+    """What finds the pages that may have the word that was meant, with weights."""
     start = fold_spelling(word)
     near: dict[Condition, float] = {Near(term_of(word)): 2}
     if may_complete and start.isalnum():
@@ -104,8 +143,35 @@ def _doubt_word(word: str, is_last: bool, query: Query, lexicon: Lexicon) -> Dou
         # The index holds stems, and the typed letters may go past the end of one.
         ends = range(max(_LONGEST_ENDING, len(start) - _LONGEST_ENDING), len(start))
         near[AnyOf(tuple(Phrase((start[:end],)) for end in ends))] = 1
-    nearest = Search(AnyOf(tuple(near)), near, _NEAR_PAGES)
-    return Doubt(None, [_presence(any_form, nearest)], find_in)
+    return near
+
+
+def _doubt_name(name: str, text: str, query: Query, analyser: Analyser) -> Doubt | None:
+    """Doubt `pg_dum` or `__getatt` as a whole, since its parts may well be words."""
+    words = analyser.words(name)
+    is_sought = any(word in query.words for word in words)
+    if not (is_sought and _UNDERSCORED.fullmatch(name) and len(words) <= _MOST_NAME_PARTS):
+        return None
+    may_complete = _is_last(name, text)
+
+    def find_in(pages: str) -> Mend | None:
+        names = Counter(_UNDERSCORED.findall(pages.lower()))
+        if name.lower() in names:
+            return None
+        return _mend_from(Vocabulary(names), name, may_complete=may_complete)
+
+    each_part: list[Condition] = []
+    weights: dict[Condition, float] = {}
+    for word in words:
+        is_open = may_complete and word == words[-1] and len(word) >= _SHORTEST_COMPLETED
+        near = _near_tokens(word, may_complete=is_open)
+        each_part.append(AnyOf(tuple(near)))
+        weights |= {**near, Phrase((term_of(word),)): 1}
+    nearest = Search(AllOf(tuple(each_part)), weights, 2 * _NEAR_PAGES)
+    # A search for the name also finds it written solid.
+    spelled = AnyOf((query.languages.phrase(words), Phrase((term_of("".join(words)),))))
+    as_typed = AllOf((spelled, *(Phrase((token,)) for token in code_tokens(name))))
+    return Doubt(None, [_presence(as_typed, nearest)], find_in)
 
 
 def _doubt_han(run: str, lexicon: Lexicon, analyser: Analyser) -> Doubt | None:
@@ -123,16 +189,20 @@ def _doubt_han(run: str, lexicon: Lexicon, analyser: Analyser) -> Doubt | None:
 
     def find_in(text: str) -> Mend | None:
         others = "|".join(f"{simple[:at]}[{HAN}]{simple[at + 1 :]}" for at in suspects)
-        for found, _ in Counter(re.findall(others, simplify(text))).most_common():
+        written = [text[slice(*each.span())] for each in re.finditer(others, simplify(text))]
+        for as_written, _ in Counter(written).most_common():
+            found = simplify(as_written)
             # A mend makes a word whole again, so fewer characters are left by themselves.
             if _lone_characters(found, analyser) < max(1, _lone_characters(simple, analyser)):
-                pairs = zip(run, simple, found, in_script_of(run, found), strict=True)
+                pairs = zip(run, simple, found, in_script_of(run, as_written), strict=True)
                 word = "".join(typed if old == new else shown for typed, old, new, shown in pairs)
                 return Mend(run, word, "corrected")
         return None
 
+    # The one gap may be counted for each token but the first.
+    gaps = len(simple) - 2
     near: dict[Condition, float] = {
-        Phrase(tuple(simple[:at] + simple[at + 1 :]), gaps=1): 1 for at in suspects
+        Phrase(tuple(simple[:at] + simple[at + 1 :]), gaps=gaps): 1 for at in suspects
     }
     nearest = Search(AnyOf(tuple(near)), near, 2 * _NEAR_PAGES)
     return Doubt(None, [_presence(Phrase(tuple(simple)), nearest)], find_in)

@@ -1,7 +1,7 @@
 """The best passage of a page's own text, and where the query's words stand in it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from acird.method.search.word_parts import holds_part, part_spellings
@@ -24,6 +24,7 @@ _MOST_WORDS, _MOST_TRIES, _ENOUGH_SIGHTINGS = 60, 300, 30
 _BLOCK_CHARACTERS, _FIRST_BLOCKS, _MOST_BLOCKS = 20_000, 3, 8
 # Folding keeps the text's length, so only the first letter of œ, æ and ß is left in it.
 _SECOND_HALF = re.compile("(?<=[oa])e|(?<=s)s")
+_has_name_character = re.compile(r"[\w-]", re.ASCII).search
 Place = tuple[int, int]
 # A start, an end, and which of the sought words stands there.
 _Sighting = tuple[int, int, str]
@@ -46,14 +47,18 @@ class Snippet(NamedTuple):
 class Highlighter:
     """Finds `words` in text that is in `language`: as written, inflected, or inside compounds.
 
-    It also finds the words that begin with one of the `starts`.
+    It also finds the words that begin with one of the `starts`, and the `literals` letter for letter.
     """
 
     def __init__(
-        self, words: Sequence[str], language: Language = COMMON, starts: Collection[str] = ()
+        self,
+        words: Sequence[str],
+        language: Language = COMMON,
+        starts: Collection[str] = (),
+        literals: Sequence[str] = (),
     ) -> None:
         words = list(dict.fromkeys(words))[:_MOST_WORDS]
-        self._language, self._starts = language, tuple(starts)
+        self._language, self._starts, self._literals = language, tuple(starts), literals
         self._terms = set(map(term_of, words))
         self._own_terms = set(map(language.term, words))
         self._parts: set[str] = set()
@@ -70,18 +75,23 @@ class Highlighter:
         if language is not COMMON:
             # Other stemmers change more: Dutch "huizen" has the stem "huis".
             beginnings |= {each[:2] for each in beginnings}
-        self._beginnings = [b for b in beginnings if not b[:-1].startswith(tuple(beginnings))]
+        # One letter cannot stand in for longer beginnings: it would use up their tries.
+        telling = tuple(each for each in beginnings if len(each) > 1)
+        self._beginnings = [each for each in beginnings if not each[:-1].startswith(telling)]
 
     def places(self, text: str) -> list[Place]:
         """Where the words start and end in the text."""
         return _joined(self._sightings(text), 0)
 
     def snippet(self, text: str) -> Snippet:
-        """Cut out the passage that has the most of the words."""
-        sightings = self._sightings(text)
+        """Cut out the passage that has a literal, or else the most of the words."""
         is_wide = not text.isascii() and len(text[:_WIDTH].encode()) > 2 * len(text[:_WIDTH])
         width = _UNSPACED_WIDTH if is_wide else _WIDTH
-        first = _densest(sightings, width * 3 // 4)
+        if (first := self._first_literal(text)) is None:
+            sightings = self._sightings(text)
+            first = _densest(sightings, width * 3 // 4)
+        else:
+            sightings = self._between(text, max(0, first - width), first + width)
         start = max(0, min(first - width // 4, len(text) - width))
         start = _word_start(text, start, first) if start else 0
         end = _word_end(text, start + width)
@@ -90,6 +100,15 @@ class Highlighter:
         passage = lead + text[start:end].replace("\n", " ").rstrip() + tail
         inside = [each for each in sightings if each[0] >= start and each[1] <= end]
         return Snippet(passage, _joined(inside, len(lead) - start))
+
+    def _first_literal(self, text: str) -> int | None:
+        for literal in self._literals:
+            for at in _standing_alone(literal, text):
+                return at
+        return None
+
+    def _between(self, text: str, start: int, end: int) -> list[_Sighting]:
+        return [(start + a, start + b, word) for a, b, word in self._in_block(text[start:end])]
 
     def _sightings(self, text: str) -> list[_Sighting]:
         if len(text) <= _BLOCK_CHARACTERS:
@@ -100,7 +119,7 @@ class Highlighter:
             end = _word_end(text, start + _BLOCK_CHARACTERS)
             block = text[start:end]
             if blocks_read < _FIRST_BLOCKS or any(map(block.lower().__contains__, self._quick)):
-                sightings += [(start + a, start + b, word) for a, b, word in self._in_block(block)]
+                sightings += self._between(text, start, end)
                 blocks_read += 1
             if len(sightings) >= _ENOUGH_SIGHTINGS:
                 break
@@ -113,6 +132,8 @@ class Highlighter:
         sightings = self._words_in(seen, folded)
         for part in self._unspaced:
             sightings += [(at, at + len(part), part) for at in _occurrences(part, folded)]
+        for literal in self._literals:
+            sightings += [(at, at + len(literal), literal) for at in _standing_alone(literal, seen)]
         sightings.sort()
         if seen is text or not sightings:
             return sightings
@@ -160,6 +181,18 @@ def _occurrences(part: str, text: str) -> list[int]:
         places.append(at)
         at = text.find(part, at + 1)
     return places
+
+
+def _standing_alone(literal: str, text: str) -> Iterator[int]:
+    """Where the literal is no part of a longer name: `-d` is not in "e-d" or "-dry"."""
+    at = -1
+    for _ in range(_MOST_TRIES):
+        if (at := text.find(literal, at + 1)) < 0:
+            return
+        end = at + len(literal)
+        neighbours = text[max(0, at - 1) : at] + text[end : end + 1]
+        if is_unspaced(literal) or not _has_name_character(neighbours):
+            yield at
 
 
 def _letters_start(text: str, inside: int) -> int:

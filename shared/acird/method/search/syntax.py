@@ -20,6 +20,9 @@ _TOKEN = re.compile(
         (?:"(?P<quoted>[^"]*)"|(?P<word>[^\s()"]+))""",
     re.VERBOSE,
 )
+# Stands where a filter was taken out. A normalised query has no such character.
+_GAP = "\x00"
+_NEGATED_GAP = re.compile(rf"(?:-|\bNOT\s+)?{_GAP}")
 
 
 class Text(NamedTuple):
@@ -57,25 +60,26 @@ def parse_query(query: str) -> Expression:
 
 
 def plain_query(query: str) -> str:
-    """The query as typed but for its filters, or nothing if it has quotes, brackets or a star."""
-    kept: list[str] = []
-    for token in _tokens(query):
-        if token in ("(", ")") or (isinstance(token, Text) and token.quoted and not token.field):
-            return ""
-        if not isinstance(token, Text):
-            kept.append(token)
-        elif not token.field:
-            kept.append(token.text)
-        elif kept[-1:] in (["-"], ["NOT"]):
-            kept.pop()
-    return "" if "*" in query else " ".join(kept).replace("- ", "-")
+    """The query as typed, but for its filters and what negates them."""
+    plain = _normalised(query)
+    if ":" in plain:
+        plain = _NEGATED_GAP.sub("", _TOKEN.sub(_gap_for_filter, plain))
+    return " ".join(plain.split())
+
+
+def _gap_for_filter(found: re.Match[str]) -> str:
+    field, text = (found["field"] or "").lower(), found["word"] or found["quoted"]
+    return _GAP if field == "title" or is_filter(field, text) else found[0]
+
+
+def _normalised(query: str) -> str:
+    printable = query.encode(errors="replace").decode()
+    return unicodedata.normalize("NFKC", as_seen(printable)).translate(_LOOKALIKES)
 
 
 def _tokens(query: str) -> list[_Token]:
-    printable = query.encode(errors="replace").decode()
-    plain = unicodedata.normalize("NFKC", as_seen(printable)).translate(_LOOKALIKES)
     tokens: list[_Token] = []
-    for found in _TOKEN.finditer(plain):
+    for found in _TOKEN.finditer(_normalised(query)):
         field, text = (found["field"] or "").lower(), found["word"] or found["quoted"]
         if found["minus"] or found["bracket"]:
             tokens.append(found[0])

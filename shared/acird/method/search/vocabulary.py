@@ -63,6 +63,7 @@ class Vocabulary:
     @cached_property
     def _by_length(self) -> dict[int, list[str]]:
         by_length = defaultdict(list)
-        for folded in filter(str.isalpha, self._words):
-            by_length[len(folded)].append(folded)
+        for folded in self._words:
+            if folded.isalpha() or "_" in folded:
+                by_length[len(folded)].append(folded)
         return by_length

@@ -23,9 +23,10 @@ Plain = dict[str, object]
 class _Highlighters(dict[Language, Highlighter]):
     def __init__(self, query: Query) -> None:
         self._words, self._starts = [*query.words, *sorted(query.spellings)], query.starts
+        self._literals = query.literals
 
     def __missing__(self, language: Language) -> Highlighter:
-        made = self[language] = Highlighter(self._words, language, self._starts)
+        made = self[language] = Highlighter(self._words, language, self._starts, self._literals)
         return made
 
 

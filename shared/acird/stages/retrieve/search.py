@@ -12,6 +12,7 @@ from typing import Any
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.method.knowledge.labels import Languages
+from acird.method.search.class_phase import ClassMatches
 from acird.method.search.finder import Finder, Found, Way
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.meaning import Meaning
@@ -126,6 +127,9 @@ class _Run:
         """Search with the guessed spellings, and again only if the index shows a guess wrong."""
         typed = self._read(text)
         doubts = find_doubts(text, typed, self.lexicon, self.current.analyser)
+        if doubts and self._classes(typed).pinned:
+            # An editor has given these words a meaning, even if no page has them.
+            doubts = []
         guesses = [doubt.guess for doubt in doubts if doubt.guess and self.applies_mends(text)]
         meaning = self._meaning(typed)
         query, found, mends = self._ask(text, typed, meaning, guesses, doubts)
@@ -151,9 +155,7 @@ class _Run:
         query = self._read(sought) if mends else typed
         finder = Finder(
             query=query,
-            classes=classes_for(
-                system.catalog, system.index, self.db, self.current, query, self.mode
-            ),
+            classes=self._classes(query),
             mode=self.mode,
             sort=self.sort,
             within=self.within,
@@ -169,6 +171,10 @@ class _Run:
         found = finder.rank({way: list(islice(answers, len(own))) for way, own in ways.items()})
         settled = [d.settle(list(islice(answers, len(d.searches))), self._texts) for d in doubts]
         return query, found, list(filter(None, settled))
+
+    def _classes(self, query: Query) -> ClassMatches:
+        system = self.system
+        return classes_for(system.catalog, system.index, self.db, self.current, query, self.mode)
 
     def _meaning(self, typed: Query) -> Meaning | None:
         """As typed: a word that is on no page may be a foreign one, and not a mistake."""
