@@ -9,6 +9,7 @@ from acird import limits
 from acird.errors import AcirdError
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import OpenSystem, Reader
+from acird_services.gateway.mcp.protocol import PATH
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 router = APIRouter(include_in_schema=False)
 
 
-@router.post("/mcp")
+@router.post(PATH)
 def mcp(system: OpenSystem, caller: Reader) -> Response:
     try:
         # Loaded late, since the SDK is optional and slow to import.

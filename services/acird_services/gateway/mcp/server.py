@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
+from typing import Any
 
 from acird.errors import AcirdError
 from acird.runtime.system import System
@@ -28,9 +29,19 @@ _ADDS = ToolAnnotations(read_only_hint=False, idempotent_hint=True, open_world_h
 _FILES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """Refuse an unknown argument. The SDK would drop it, and the tool would do something else."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known.keys()):
+                raise ToolError(f"{min(unknown)[:100]} is not one of {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def create_server(system: System, who: str, *, may_edit: bool) -> MCPServer:
     """Make a server for one person. It lists only the tools that they may use."""
-    server = MCPServer(
+    server = _Server(
         "acird",
         title="ACIRD",
         instructions=_INSTRUCTIONS,

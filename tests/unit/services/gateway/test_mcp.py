@@ -141,6 +141,9 @@ def test_each_role_has_its_own_tools(directory, system):
         assert httpx.post(f"{address}/mcp", json=LIST_TOOLS, trust_env=False).status_code == 401
         converse(over_http(address, token_for(system, "reader")), as_reader)
         converse(over_http(address, token_for(system, "editor")), as_editor)
+        with pytest.raises(ExceptionGroup) as refused:
+            converse(over_http(address, "wrong"), as_reader)
+        assert refused.group_contains(Exception, match="the token is not valid")
     assert directory.status().pages == 1
     assert [each.who for each in directory.page(1).history] == ["editor"]
 
@@ -183,6 +186,10 @@ def test_an_assistant_is_told_what_is_wrong(directory, gateway):
         assert "no model" in await ask.refusal("classify", text="tea")
         assert "a url or a text" in await ask.refusal("add_page", title="Nothing")
         assert "limit" in await ask.refusal("search", query="tea", limit=10_000)
+        assert "note is not one of" in await ask.refusal("add_page", text="Black tea", note="Mine")
+        assert "class is not one of" in await ask.refusal(
+            "file_page", page=1, action="accept", **{"class": "Food"}
+        )
 
     converse(over_http(gateway), conversation)
 
@@ -191,4 +198,4 @@ def test_without_the_sdk_the_extra_is_named(gateway, monkeypatch):
     monkeypatch.delitem(sys.modules, "acird_services.gateway.mcp.server", raising=False)
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
     answer = httpx.post(f"{gateway}/mcp", json=LIST_TOOLS, trust_env=False)
-    assert (answer.status_code, "`mcp` extra" in answer.json()["detail"]) == (501, True)
+    assert (answer.status_code, "`mcp` extra" in answer.json()["error"]["message"]) == (501, True)
