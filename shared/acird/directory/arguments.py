@@ -1,13 +1,13 @@
 """Check the arguments that the command line and the gateway leave to their frameworks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 from acird.errors import InputError
-from acird.formats.records import Model, validated
+from acird.formats.records import validated
 from acird.storage.catalog.submissions import Scope
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -43,12 +43,3 @@ def crawl_scope(options: Fields) -> Scope:
 def check_window(limit: int, offset: int) -> None:
     if limit < 0 or offset < 0:
         raise InputError("the limit and the offset cannot be negative")
-
-
-def each_validated(model: type[Model], records: Iterable[Fields]) -> Iterator[Model]:
-    """Read records one by one. An error says which of them is wrong."""
-    for number, fields in enumerate(records, 1):
-        try:
-            yield validated(model, dict(fields) if isinstance(fields, Mapping) else fields)
-        except InputError as error:
-            raise type(error)(f"record {number}: {error}") from None

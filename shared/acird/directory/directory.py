@@ -14,15 +14,15 @@ from acird.directory.arguments import (
     check_window,
     chosen,
     crawl_scope,
-    each_validated,
     listed,
     local_path,
 )
 from acird.directory.classes import Classes
+from acird.directory.records import each_validated, items_of
 from acird.directory.sources import Sources
 from acird.directory.work import finish_jobs, finish_submission
 from acird.errors import InputError, NotFoundError
-from acird.formats.items import Item, page_item
+from acird.formats.items import Item
 from acird.formats.readers import read_items
 from acird.formats.records import Page, Record, validated
 from acird.method.evaluation.report import Report
@@ -94,8 +94,7 @@ class Directory:
         """
         if isinstance(records, Mapping | str):
             raise InputError("give a list of records")
-        items = (page_item(number, dict(each)) for number, each in enumerate(records, 1))
-        return self._import("records", items, fetch=fetch, dry_run=False)
+        return self._import("records", items_of(records), fetch=fetch, dry_run=False)
 
     def import_file(
         self, path: FilePath, *, fetch: bool = False, dry_run: bool = False
@@ -130,6 +129,8 @@ class Directory:
         self, method: str = "default", limit: int = SUGGESTIONS, **page: str
     ) -> Classification:
         """Suggest classes for a page, given as any of `url`, `title`, `text` and `html`."""
+        if method not in list(Method) and not page:
+            raise InputError("give the page by name, as in classify(text=…)")
         if page and page.keys().isdisjoint(Page.model_fields):
             raise InputError(f"{min(page)} is not one of {', '.join(Page.model_fields)}")
         [found] = self._classify([Page.read(page)], method, limit)

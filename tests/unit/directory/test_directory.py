@@ -2,6 +2,7 @@ import asyncio
 import inspect
 import json
 import re
+from datetime import UTC, datetime
 
 import pytest
 
@@ -40,6 +41,21 @@ def test_many_records_and_texts_are_classified_in_order(model):
     assert model.classify_many([]) == []
 
 
+def test_records_are_read_as_a_files_are(model, directory):
+    gap, saved = float("nan"), datetime(2020, 1, 2, tzinfo=UTC)
+    rows = [
+        {"link": "urn:1", "content": "Green tea", "category": "Tea", "stars": 5, "saved": saved},
+        {"url": "urn:2", "text": "Rye", "title": gap, "tags": gap, "classes": gap, 7: "x"},
+        "urn:3",
+    ]
+    report = directory.add(iter(rows))
+    assert (report.imported, report.errors, report.unread_fields) == (2, 1, ["stars", "7"])
+    assert (directory.page("urn:1").classes, directory.page("urn:1").saved) == (["Tea"], saved)
+    [found] = model.classify_many([{"body": new_page("Sport/Sailing")["text"], "title": gap}])
+    assert found.suggestions[0].path == "Sport/Sailing"
+    assert found.suggestions[0].terms
+
+
 def test_a_files_bad_row_is_a_warning_and_the_others_count(model, tmp_path):
     rows = [new_page(path) | {"classes": [path]} for path in SUBJECTS]
     file = write_lines(tmp_path / "tests.jsonl", rows[0], "{broken", *rows[1:])
@@ -60,8 +76,9 @@ def test_evaluation_takes_records_or_cross_validates(model):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda d: d.classify_many(["fine", {"title": ["no"]}]), 'record 2: "title"'),
+        (lambda d: d.classify_many(["fine", {"text": ["no"]}]), 'record 2: "text"'),
         (lambda d: d.classify_many("one text"), "a list"),
+        (lambda d: d.classify("bank"), "text="),
         (lambda d: d.classify(txet="bank"), "txet"),
         (lambda d: d.classify(text="bank", method="best"), "default, paper"),
         (lambda d: d.classify_file("missing.jsonl"), "No such file"),
