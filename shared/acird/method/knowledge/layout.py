@@ -1,6 +1,6 @@
 """Fit changed and new classes in among the others: no cycle, and no two siblings of one name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, pairwise
@@ -59,11 +59,18 @@ def without_cycles(
             return {each: classes[each] for each in order if each in wanted}, refused
 
 
-def with_free_names(old: Taxonomy, wanted: Mapping[int, Class]) -> dict[int, Class]:
-    """Number the names that a sibling has a better right to, as in `History (2)`."""
+def with_free_names(
+    old: Taxonomy, wanted: Mapping[int, Class], leaving: Collection[int] = ()
+) -> dict[int, Class]:
+    """Number the names that a sibling has a better right to, as in `History (2)`.
+
+    Classes that are `leaving`, by a merge, have the least right.
+    """
     taken = {place for each in old if each.id not in wanted for place in _places(each, each.name)}
 
     def rank(each: Class) -> tuple[bool, int]:
+        if each.id in leaving:
+            return True, 4
         if each.id not in old:
             return each.deprecated, 3
         before = old[each.id]

@@ -1,18 +1,19 @@
 """Put a scheme's rows in order: one a key, and parents first."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
 from acird.formats.items import ClassItem, Remark, Skip
+from acird.method.knowledge.taxonomy import Taxonomy
 
 
 class SchemeRows:
-    """`ordered` holds the rows that can be placed. Each parent is among them, or `is_stored`."""
+    """`ordered` holds the rows that can be placed. Each parent is among them, or is `stored`."""
 
-    def __init__(self, items: Iterable[ClassItem], is_stored: Callable[[str], object]) -> None:
-        self._is_stored = is_stored
+    def __init__(self, items: Iterable[ClassItem], stored: Taxonomy) -> None:
+        self._stored = stored
         self.remarks: list[Skip | Remark] = []
         self.repeated = 0
         self.by_key: dict[str, ClassItem] = {}
@@ -29,7 +30,8 @@ class SchemeRows:
     def successors(self, key: str) -> list[str]:
         """The keys that finally replace a deprecated row. They need not be rows."""
         found, seen, waiting = [], {key}, list(self.by_key[key].record.replaced_by)
-        for each in waiting:
+        for named in waiting:
+            each = self._current(named, key)
             row = self.by_key.get(each)
             if each not in seen and row and row.record.deprecated:
                 waiting += row.record.replaced_by
@@ -37,6 +39,12 @@ class SchemeRows:
                 found.append(each)
             seen.add(each)
         return found
+
+    def _current(self, named: str, naming_key: str) -> str:
+        """A concept that was merged away, and has no row, stands for the class that took it in."""
+        class_id = None if named in self.by_key else self._stored.with_uri(named)
+        heir = self._stored[class_id].uri if class_id else named
+        return named if heir == naming_key else heir
 
     def _gather(self, item: ClassItem) -> None:
         """A key that comes again is the same class, perhaps under one more parent."""
@@ -68,7 +76,8 @@ class SchemeRows:
     def _listed_parents(self, key: str) -> list[str]:
         record, parents = self.by_key[key].record, []
         waiting = list(record.parents)
-        for parent in waiting:
+        for named in waiting:
+            parent = self._current(named, key)
             is_gone = parent in self.by_key and not self.by_key[parent].record.is_kept
             heirs = self.successors(parent) if is_gone else []
             if heirs == [key]:
@@ -84,7 +93,7 @@ class SchemeRows:
         return list(filter(self._exists, dict.fromkeys(parents)))
 
     def _exists(self, key: str) -> bool:
-        return key in self.by_key or bool(self._is_stored(key))
+        return key in self.by_key or bool(self._stored.with_uri(key))
 
     def _break_cycle(self, graph: dict[str, list[str]], cycle: list[str]) -> None:
         # Keep the links that join the cycle to the rest of the scheme.

@@ -86,7 +86,8 @@ def _name(old: Class, update: Update) -> str:
         return name
     # The file names its classes by their labels. Each keeps to the language that its name is in.
     if language is None:
-        return old.name if record.name in old.preferred_labels else name
+        is_a_label = any(labels[:1] == [old.name] for labels in record.labels.values())
+        return old.name if is_a_label or record.name in old.preferred_labels else name
     if labels := record.labels.get(language):
         return scheme_name(labels[0])
     return name if language in update.languages else old.name
@@ -112,8 +113,13 @@ def _labels(old: Class, update: Update) -> Labels:
         for tag in update.earlier.labels.keys() & set(update.languages) - record.labels.keys():
             labels.pop(tag, None)
     for tag, own in record.labels.items():
-        before = labels.get(tag, ()) if update.only_adds or record.is_unnamed else ()
-        labels[tag] = list(dict.fromkeys([*before, *own]))
+        before = labels.get(tag, [])
+        if update.only_adds or record.is_unnamed:
+            labels[tag] = list(dict.fromkeys([*before, *own]))
+        else:
+            # A table has room only for the preferred label, and says nothing of the others.
+            others = before[1:] if record.deprecated is None else []
+            labels[tag] = list(dict.fromkeys([*own, *others]))
     for tag in labels.keys() - record.labels.keys():
         # An earlier release stored hidden labels among the others.
         labels[tag] = [each for each in labels[tag] if each not in record.hidden_labels]

@@ -55,7 +55,7 @@ class _Application:
         self, db: Connection, items: Sequence[ClassItem], statements: Statements | None
     ) -> None:
         self._db, self._old, self._former_uris = db, load_taxonomy(db), get_former_uris(db)
-        self._rows = SchemeRows(items, self._old.with_uri)
+        self._rows = SchemeRows(items, self._old)
         self._matches = SchemeMatches(self._rows, self._old, self._former_uris, FormerPaths(db))
         self._remarks = [*self._rows.remarks, *self._matches.remarks]
         self._overruled = list(self._matches.overruled)
@@ -69,7 +69,7 @@ class _Application:
         merges = self._follow_replacements(wanted)
         wanted, refused = without_cycles(self._old, with_children_moved(self._old, wanted, merges))
         self._overruled += self._old.paths(refused)
-        stored_ids = self._store(with_free_names(self._old, wanted))
+        stored_ids = self._store(with_free_names(self._old, wanted, merges))
         new = commit_classes(self._db)
         if merges:
             heirs = {old: stored_ids.get(heir, heir) for old, heir in merges.items()}

@@ -64,6 +64,7 @@ class Version:
                 self._db, new, self._statements.to_json() if self._statements else None
             )
             return
+        self._set_large_addition_apart(members)
         others_members = frozenset[str]().union(*(each.members for each in self._continued[1:]))
         for place, each in enumerate(self._continued):
             own = each.members.intersection(members)
@@ -77,6 +78,15 @@ class Version:
                 stored = joined.to_json()
             now = own if is_whole else own | each.members
             store_vocabulary(self._db, each._replace(members=now), stored)
+
+    def _set_large_addition_apart(self, members: Collection[str]) -> None:
+        """Or the same file, imported again, would pass for a whole version that drops the rest."""
+        first = self._continued[0]
+        added = frozenset(members).difference(*(each.members for each in self._continued))
+        grown = first._replace(members=first.members | added)
+        if self._is_whole(grown) and not self._is_whole(first) and first.members:
+            self._earlier.append((Statements(), Concepts(Statements())))
+            self._continued.append(Vocabulary(None, frozenset(), added))
 
     @cached_property
     def _earlier(self) -> list[tuple[Statements, Concepts]]:

@@ -210,3 +210,59 @@ def test_an_export_revives_no_concept_whose_successor_was_deleted(energy, load, 
     with Directory(tmp_path / "copy") as copy:
         load(exported(energy, "skos"), into=copy)
         assert paths(copy) == paths(energy)
+
+
+def replaced(name, *successors, parent=None, label=None):
+    listed = ", ".join(f":{each}" for each in successors)
+    return concept(name, parent, f"dct:isReplacedBy {listed}", label=label)
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        # Both successors lead to one class, though the file no longer lists one of them.
+        (
+            replaced("coal", "gas", "steam") + replaced("gas", "heat") + concept("heat"),
+            ["Heat"],
+        ),
+        (
+            concept("coal", "steam") + replaced("gas", "heat") + concept("heat"),
+            ["Heat", "Heat/Coal"],
+        ),
+        # The name of a merged class is free for another.
+        (
+            replaced("gas", "coal")
+            + concept("coal", "old")
+            + concept("old", None, "owl:deprecated true", label="Gas"),
+            ["Gas", "Gas/Coal"],
+        ),
+    ],
+)
+def test_a_tangled_version_is_done_in_one_import(directory, load, second, expected):
+    load(PREFIXES + concept("coal") + concept("gas") + replaced("steam", "gas"))
+    load(PREFIXES + second)
+    assert paths(directory) == expected
+    assert load(PREFIXES + second).changes == []
+
+
+def test_a_large_addition_imported_twice_leaves_nothing_out(energy, load):
+    load(PREFIXES + FIRST + ":green a skos:Collection; skos:member :solar .")
+    more = TOPS + concept("oil", "fuels") + concept("wood", "fuels")
+    assert [each.kind for each in load(PREFIXES + more).changes] == ["added", "added"]
+    before = exported_graph(energy)
+    assert load(PREFIXES + more).changes == []
+    assert isomorphic(exported_graph(energy), before)
+
+
+def test_a_table_of_the_same_vocabulary_keeps_the_other_labels(directory, load):
+    load(PREFIXES + concept("tea", None, 'skos:altLabel "Chai"@en'))
+    assert load("uri,label_en\nhttp://v.test/tea,Tea\n").changes == []
+    load("uri,label_en\nhttp://v.test/tea,Teas\n")
+    assert directory.classes.show("Chai").path == "Teas"
+
+
+def test_labels_in_more_languages_rename_nothing(directory, load):
+    load("<http://v.test/music>\tMusiikki\n")
+    load("uri,label_fi,label_en\nhttp://v.test/music,Musiikki,Music\n")
+    assert paths(directory) == ["Musiikki"]
+    assert directory.classes.show("Music").path == "Musiikki"
