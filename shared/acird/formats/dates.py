@@ -31,6 +31,9 @@ _RESPELLINGS = {
     r"(?:星期|週|周)[一二三四五六日天]|\(.*\)": " ",
     r"上午 ?([\d:]+)": r" \1 AM",
     r"下午 ?([\d:]+)": r" \1 PM",
+    # Finnish and Danish part hours from minutes by a dot.
+    r"(?<=\d{4}) (?:klo |kl\. )?(\d\d?)\.(\d\d)\.(\d\d)$": r" \1:\2:\3",
+    r"(?<=\d{4}) (?:klo |kl\. )?(\d\d?)\.(\d\d)$": r" \1:\2",
     # It takes GMT+8 for eight hours behind, as POSIX does.
     r"(?:GMT|UTC)(?=[+-]\d)": "",
 }

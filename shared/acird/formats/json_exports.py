@@ -20,6 +20,7 @@ _CONTAINERS = frozenset(
     "links list lists pages posts records results roots".split()
 )
 _RECORD_KEYS = frozenset({"url", "uri", "href", "link", "text", "html", "itemtype"})
+_POCKET_COLLECTION = frozenset({"slug", "title", "items"})
 _FOLDER_TABLES = ("lists", "collections", "folders")
 _FIREFOX_FOLDER, _FIREFOX_LINE = "text/x-moz-place-container", "text/x-moz-place-separator"
 Folder = tuple[str, ...]
@@ -84,12 +85,16 @@ class _Export:
         self.unread: set[str] = set()
         self._paths = _folder_table(document) if isinstance(document, dict) else {}
         if is_container(document):
-            self._open(document, ())
+            self._open(document, self._own_folder(document))
         else:
             self._walk(document if isinstance(document, list) else [document], ())
         if self.folders and self.records and isinstance(first := self.records[0], dict):
             # The first records show the file's fields, and may all be outside the folders.
             first.setdefault("folder", [])
+
+    def _own_folder(self, document: Any) -> Folder:
+        """Pocket gives each collection a file. Any other file's title is no class."""
+        return self._folder_of(document, ()) if _POCKET_COLLECTION.issubset(document) else ()
 
     def _walk(self, entries: Iterable[Any], folder: Folder, *, are_roots: bool = False) -> None:
         for entry in entries:

@@ -100,11 +100,16 @@ class JsonRecords:
         cells = [""] * len(self._columns.headings)
         known, classes = self._columns.known_places, self._columns.places("classes")
         notes = self._columns.places("note", "description", "highlights")
+        titles = self._columns.places("title", "name")
         has_own_classes = any(key.lower() in ("classes", "class") for key in record)
         for key, at in places.items():
             if at is None or not (every_key or at in known):
                 continue
-            cell = _note_cell(record[key]) if at in notes else _cell(record[key])
+            value = record[key]
+            if at in titles and isinstance(value, list) and len(value) == 1:
+                # Crossref gives a title as a list.
+                [value] = value
+            cell = _note_cell(value) if at in notes else _cell(value)
             if at in classes and has_own_classes:
                 # Beside ACIRD's own classes, "subjects" are of some other scheme.
                 cell = "" if key.lower() in _OWN_KEYS else None

@@ -8,7 +8,7 @@ from acird.errors import InputError
 from acird.formats import file_types
 from acird.formats.capped_files import read_under_cap
 from acird.formats.input_file import InputFile
-from acird.formats.items import Item, PageItem, Remark, Skip
+from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip
 from acird.formats.jsonl import read_lone_pages
 from acird.formats.recognition import DOCUMENT, JSON_LINES, reader_called, reader_name
 from acird.formats.records import Page
@@ -25,6 +25,25 @@ def read_items(file: InputFile) -> Iterator[Item]:
 def read_pages(file: InputFile) -> Iterator[Page | Skip]:
     """Read pages to classify. They need no address, and a text or table that lists none is the page."""
     return read_under_cap(_read_pages, file)
+
+
+def is_scheme(file: InputFile) -> bool:
+    """Tell whether a file's first row is a class. Why a file cannot be read is left to its import."""
+    with suppress(InputError):
+        return file.path.is_file() and any(list(read_under_cap(_first_row_is_class, file)))
+    return False
+
+
+def _first_row_is_class(file: InputFile) -> Iterator[bool]:
+    reader = reader_name(file)
+    if reader == DOCUMENT or reader.startswith("skos:"):
+        # These would have to be read whole.
+        yield reader != DOCUMENT
+        return
+    for item in reader_called(reader)(file):
+        if isinstance(item, PageItem) or (isinstance(item, ClassItem) and item.is_row):
+            yield isinstance(item, ClassItem)
+            return
 
 
 def _read_items(file: InputFile) -> Iterator[Item]:

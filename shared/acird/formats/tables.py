@@ -19,6 +19,7 @@ from acird.formats.scheme_tables import read_scheme_rows
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 50
+_BROKEN_LINE = "a quotation mark is out of place"
 csv.field_size_limit(limits.PAGE_BYTES)
 # Each call reads the table from its top.
 RowReader = Callable[[], Iterator[Row | Skip]]
@@ -29,6 +30,8 @@ def read_delimited(file: InputFile) -> Iterator[Item]:
         first_filled = list(islice(filter(str.strip, lines), _SAMPLE_ROWS))
     if separator := _find_separator(first_filled):
         yield from read_table(lambda: _delimited_rows(_lines(file), separator))
+    elif _is_csv_in_one_column(list(_tabbed_rows(first_filled))):
+        yield from read_table(lambda: _tabbed_rows(_lines(file)))
     else:
         yield from read_list(_tabbed_rows(map(_indented_by_tabs, _lines(file))), file.suffix)
 
@@ -79,7 +82,7 @@ def _delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row | Skip
                 # Most programs write TSV with no quoting, so the mark is the cell's own.
                 yield from _tabbed_rows(taken, first)
             else:
-                reason = f"a quotation mark is out of place, up to line {reader.line_num}: {error}"
+                reason = f"{_BROKEN_LINE}, up to line {reader.line_num}: {error}"
                 yield Skip(first, reason)
 
 
@@ -100,16 +103,42 @@ def read_table(read_rows: RowReader) -> Iterator[Item]:
     filled = (row for row in read_rows() if isinstance(row, Skip) or any(row.cells))
     first = list(islice(filled, _SAMPLE_ROWS))
     sound = [row for row in first if isinstance(row, Row)]
+    if _is_csv_in_one_column(sound):
+        return read_table(lambda: map(_split_at_commas, read_rows()))
     if not (found := find_header(sound)):
         return read_list(row for row in chain(first, filled) if isinstance(row, Row))
     header, columns = sound[found[0]], found[1]
     at = first.index(header)
-    below = _within_header(chain(first[at + 1 :], filled), header)
+    rows = (_unwrapped(row, header) for row in chain(first[at + 1 :], filled))
+    below = _within_header(rows, header)
     body = chain(_addresses_above_header(sound[: found[0]]), below)
     if not columns.lists_pages:
         return read_scheme_rows(columns, body)
     find_date_order = cache(partial(_find_date_order, read_rows, columns, header))
     return read_page_rows(columns, body, find_date_order)
+
+
+def _is_csv_in_one_column(rows: list[Row]) -> bool:
+    """A spreadsheet that expects semicolons puts each line of a CSV file into one cell."""
+    if not rows or any(any(row.cells[1:]) for row in rows):
+        return False
+    return _count_known_columns([row.cells[0] for row in rows], ",") > 1
+
+
+def _split_at_commas(row: Row | Skip) -> Row | Skip:
+    if isinstance(row, Skip) or any(row.cells[1:]):
+        return row
+    split = next(_delimited_rows(["".join(row.cells)], ","))
+    return Row(row.line, split.cells) if isinstance(split, Row) else Skip(row.line, _BROKEN_LINE)
+
+
+def _unwrapped(row: Row | Skip, header: Row) -> Row | Skip:
+    """Saved as CSV again, such a line is quoted as a whole if it holds a quotation mark."""
+    if isinstance(row, Row) and len(row.cells) == 1 and '"' in row.cells[0]:
+        split = _split_at_commas(row)
+        if isinstance(split, Row) and len(split.cells) == len(header.cells) > 1:
+            return split
+    return row
 
 
 def _addresses_above_header(rows: list[Row]) -> Iterator[Skip]:

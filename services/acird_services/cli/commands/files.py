@@ -11,7 +11,7 @@ from rich.progress import Progress
 
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item
-from acird.formats.readers import read_items
+from acird.formats.readers import is_scheme, read_items
 from acird.runtime.system import System
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
 from acird.stages.ingest.scheme_changes import ChangeKind
@@ -90,11 +90,18 @@ def _import(
 
 
 def _read_files(importer: Importer, files: list[Path], bars: Progress) -> None:
-    for path in files:
+    for path in _schemes_first(files):
         with input_file(path) as source:
             importer.read(source.name, _with_progress(source, bars))
     for note in importer.report.notes:
         remark(note)
+
+
+def _schemes_first(files: list[Path]) -> list[Path]:
+    """A shell lists corpus.tsv before vocabulary.tsv. An order that begins with a scheme is kept."""
+    if len(files) == 1 or is_scheme(InputFile(files[0])):
+        return files
+    return sorted(files, key=lambda path: not is_scheme(InputFile(path)))
 
 
 def _with_progress(source: InputFile, bars: Progress) -> Iterator[Item]:

@@ -28,7 +28,9 @@ class Incoming:
     rejected: list[str] = field(default_factory=list)
 
     def add(self, record: Record) -> None:
-        self.title = record.title or self.title
+        # Services write the address where they know no title. It would hide the page's own.
+        if record.title not in ("", record.url):
+            self.title = record.title
         self.description = _joined(self.description, record.description)
         if record.tags:
             self.tags = distinct_tags(self.tags + record.tags)
