@@ -35,16 +35,21 @@ from acird.urls import authority, check_identifier, page_key
 _LEFT_OUT_LINKS = 10_000
 
 
-def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Reading) -> bool:
-    """Queue the addresses that one page leads to. Returns whether any page was filed."""
+def follow(
+    db: Connection, frontier: Frontier, page: StoredPage, reading: Reading, *, is_last: bool = True
+) -> bool:
+    """Queue the addresses that one page leads to. Returns whether any page was filed.
+
+    A long listing is followed in parts, and keeps its own filings until the one that `is_last`.
+    """
     if not (reading.listing or (reading.links and frontier.depth > 0)):
         return False
     submission = get_submission(db, frontier.submission_id)
     scope, run = submission.scope, run_of_submission(db, submission.id)
     if reading.listing and run:
         kind = SourceKind.FEED if reading.listing.is_feed else SourceKind.SITEMAP
-        if new_scope := note_listing(db, run, page, kind):
-            scope, frontier = new_scope, replace(frontier, depth=new_scope.depth)
+        scope = note_listing(db, run, page, kind) or scope
+        frontier = replace(frontier, depth=min(frontier.depth, scope.depth))
     elif reading.listing and page.origin == Origin.LISTED:
         return False
     urls, depth = _next_step(frontier, scope, page, reading)
@@ -77,7 +82,7 @@ def follow(db: Connection, frontier: Frontier, page: StoredPage, reading: Readin
     if run or not reading.listing:
         return False
     entries = [each for each in (*ids.values(), *depths) if each != page.id]
-    if entries and _hand_down_filings(db, page.id, entries):
+    if entries and _hand_down_filings(db, page.id, entries, is_last=is_last):
         enqueue(db, Kind.PARSE, {row.id for row in known.values()} - {page.id})
         return True
     return False
@@ -113,13 +118,15 @@ def _leave_out_by_type(db: Connection, submission_id: str, links: list[str]) -> 
     return kept
 
 
-def _hand_down_filings(db: Connection, listing_id: int, entries: list[int]) -> bool:
+def _hand_down_filings(
+    db: Connection, listing_id: int, entries: list[int], *, is_last: bool
+) -> bool:
     """Pass a sitemap's or a feed's filings to what it lists. Returns whether it had any."""
     if not (
         given := [f for f in get_filings(db, [listing_id])[listing_id] if f.source != FiledBy.MODEL]
     ):
         return False
-    new: dict[int, list[Filing]] = {listing_id: []}
+    new: dict[int, list[Filing]] = {listing_id: []} if is_last else {}
     stored = get_filings(db, entries)
     for page_id in entries:
         by_people = [filing for filing in stored[page_id] if filing.source != FiledBy.MODEL]

@@ -17,6 +17,7 @@ from acird.runtime.suggestions import PageText, suggest
 from acird.runtime.system import System
 from acird.stages.parse.canonicals import follow_canonicals
 from acird.stages.parse.frontier import follow
+from acird.stages.parse.long_listings import ENTRIES_AT_ONCE, follow_early_parts
 from acird.stages.parse.preparation import Ready, ToRead, prepare_pages
 from acird.stages.parse.shared_texts import doubt_shared_texts
 from acird.stages.sources.rules import file_by_rules
@@ -76,6 +77,8 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         with catalog.write() as db:
             leases.release(db, put_back)
         batch = [job for job in batch if job not in put_back]
+    for job in (job for job in batch if job.subject in ready):
+        ready[job.subject].reading = follow_early_parts(catalog, job, ready[job.subject].reading)
     # These are searchable by their words first. The embed job then files them.
     to_embed = _keep_embeddings(system.embedder, ready, embeddings) if system.embedder else set()
     # Without a model, nothing would look at the words.
@@ -130,11 +133,12 @@ def _outdates(latest: State, used: State) -> bool:
 
 def _take_some(prepared: Iterable[Ready]) -> dict[int, Ready]:
     """Take pages, by id, until they are all that one batch should hold."""
-    ready, size, deadline = {}, 0, time.monotonic() + _BATCH_SECONDS
+    ready, size, entries, deadline = {}, 0, 0, time.monotonic() + _BATCH_SECONDS
     for each in prepared:
         ready[each.page.id] = each
         size += each.size
-        if size > _HELD_CHARACTERS or time.monotonic() > deadline:
+        entries += each.entry_count
+        if size > _HELD_CHARACTERS or entries > ENTRIES_AT_ONCE or time.monotonic() > deadline:
             break
     return ready
 

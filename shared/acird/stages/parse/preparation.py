@@ -27,9 +27,6 @@ from acird.storage.catalog.page_values import PageChanges, StoredPage
 if TYPE_CHECKING:
     from acird.method.arrays import Array
 
-# A sitemap's entries are stored under the write lock, so a batch holds only some 20,000 of them.
-_ENTRY_SIZE = 1_000
-
 
 class ToRead(NamedTuple):
     """A page with all that reading it needs."""
@@ -59,9 +56,11 @@ class Ready:
 
     @property
     def size(self) -> int:
-        listed = (self.reading.listing and self.reading.listing.entries) or []
-        held = sum(map(len, [*(self.tokens or ()), *self.reading.links]))
-        return held + _ENTRY_SIZE * len(listed)
+        return sum(map(len, [*(self.tokens or ()), *self.reading.links]))
+
+    @property
+    def entry_count(self) -> int:
+        return len((self.reading.listing and self.reading.listing.entries) or [])
 
     def runs(self) -> list[Run]:
         return decode_runs(decompress(self.analysis.runs)) if self.analysis else []

@@ -57,20 +57,26 @@ def _look_further(system: System, job: Job, at: Pass) -> None:
     with _writing(system.catalog, job) as (db, at):
         if trouble := _interruption(db, at):
             runs.set_trouble(db, at.run.id, *trouble)
-        elif not is_folder:
-            _check_unreached(db, at)
+    if not (trouble or is_folder):
+        _check_unreached(system.catalog, job, at)
+    with _writing(system.catalog, job) as (db, at):
         runs.set_phase(db, at.run.id, Phase.CHECKING)
 
 
-def _check_unreached(db: Connection, at: Pass) -> None:
-    page_ids = unreached_ids(db, at.source.id, at.run.id)
+def _check_unreached(catalog: Catalog, job: Job, at: Pass) -> None:
+    with catalog.read() as db:
+        page_ids = unreached_ids(db, at.source.id, at.run.id)
     if at.source.kind is SourceKind.FEED:
         page_ids = page_ids[:_OLD_FEED_ENTRIES]
     for ids in batches(page_ids):
-        own = get_source_pages(db, at.source.id, ids)
-        pages = [page for page in get_pages(db, ids).values() if at.covers(page, own[page.id])]
-        add_members(db, at.submission.id, [page.id for page in pages], NO_LINKS)
-        jobs.enqueue(db, Kind.FETCH, (page.id for page in pages if not page.supplied))
+        with _writing(catalog, job) as (db, at):
+            if at.submission.cancelled:
+                return
+            own = get_source_pages(db, at.source.id, ids)
+            pages = [page for page in get_pages(db, own).values() if at.covers(page, own[page.id])]
+            add_members(db, at.submission.id, [page.id for page in pages], NO_LINKS)
+            jobs.enqueue(db, Kind.FETCH, (page.id for page in pages if not page.supplied))
+        catalog.give_way()
 
 
 def _interruption(db: Connection, at: Pass) -> tuple[Trouble, str] | None:
@@ -118,6 +124,8 @@ def _report(system: System, job: Job, at: Pass) -> None:
                 request_learning(db, system.settings.learn_delay)
         # Once a run has ended, search agrees with its report.
         index_stored(catalog, system.index, changed)
+        if ids[-1] != page_ids[-1]:
+            catalog.give_way()
     with _writing(catalog, job) as (db, at):
         runs.end_run(db, at.run, count_left_out(db, at.submission.id))
 

@@ -1,6 +1,7 @@
 """Connections and transactions. Writers take turns, on PostgreSQL as on SQLite."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ from acird.storage.sqlite import EMPTY_THE_LOG, PRIVATE, WAIT_SECONDS, make_priv
 __all__ = ["Catalog", "Connection", "Current"]
 
 _WRITE_LOCK = 0xAC12D
+# A writer that waits for SQLite tries again this often.
+_SQLITE_RETRY_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,11 @@ class Catalog:
                 self._lock(db)
             yield db
             db.commit()
+
+    def give_way(self) -> None:
+        """Between two writes, let a waiting writer in. PostgreSQL queues them, but SQLite does not."""
+        if self.is_sqlite:
+            time.sleep(_SQLITE_RETRY_SECONDS)
 
     def scrub(self) -> None:
         """Leave no deleted text in the files. PostgreSQL reuses the space in its own time."""

@@ -1,0 +1,40 @@
+"""Follow a long sitemap or feed in parts, so that other writers get their turns between them."""
+
+from dataclasses import replace
+
+from acird.stages.parse.frontier import follow
+from acird.stages.parse.page_reader import Reading
+from acird.storage.catalog import jobs, leases
+from acird.storage.catalog.bulk import batches
+from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.job_kinds import Job, Kind
+from acird.storage.catalog.pages import get_pages
+from acird.storage.catalog.submissions import get_frontiers
+
+# Storing this many holds the write lock for about a quarter of a second.
+ENTRIES_AT_ONCE = 2_000
+
+
+def follow_early_parts(catalog: Catalog, job: Job, reading: Reading) -> Reading:
+    """Follow all but a listing's last part, and return the reading with only that part left.
+
+    The download stays until the last part is stored. So after a kill the job starts again,
+    and passes over the entries that the submission already has.
+    """
+    listing = reading.listing
+    if not (listing and listing.entries):
+        return reading
+    parts = batches(listing.entries, ENTRIES_AT_ONCE)
+    *early, last = (replace(reading, listing=replace(listing, entries=part)) for part in parts)
+    for part in early:
+        with catalog.write() as db:
+            frontiers = get_frontiers(db, [job.subject])
+            is_outdated = jobs.open_subjects(db, Kind.FETCH, [job.subject])
+            if is_outdated or not (frontiers and leases.still_held(db, [job], unchanged=True)):
+                return reading
+            page = get_pages(db, [job.subject])[job.subject]
+            page = page._replace(final_url=reading.changes["final_url"])
+            for frontier in frontiers:
+                follow(db, frontier, page, part, is_last=False)
+        catalog.give_way()
+    return last
