@@ -52,12 +52,16 @@ def followed_links(tree: LexborHTMLParser, url: str) -> list[str]:
     return resolve_all(base, references) + _routes(base, references)
 
 
+def is_route(url: str) -> bool:
+    """Whether the address's fragment names a view of an app."""
+    return "#" in url and bool(_ROUTE.fullmatch(url[url.index("#") :].strip()))
+
+
 def _routes(base: str, references: Iterable[str | None]) -> list[str]:
     routes = []
     for reference in dict.fromkeys(each for each in references if each and "#" in each):
-        route = _ROUTE.fullmatch(reference[reference.index("#") :].strip())
-        if route and (page := resolve(base, reference)):
-            routes.append(page + route[0])
+        if is_route(reference) and (page := resolve(base, reference)):
+            routes.append(page + reference[reference.index("#") :].strip())
     return routes
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import Field
 
 from acird.errors import ConflictError, InputError
+from acird.method.text.links import is_route
 from acird.results import Result
 from acird.runtime.removal import forget_pages
 from acird.runtime.schedule import request_learning
@@ -119,7 +120,9 @@ def _address_of(place: str | Path) -> tuple[str, SourceKind]:
     if isinstance(place, str):
         if place.strip().startswith(("/", "file:")):
             raise InputError("a folder can be added only from the command line")
-        return check_web_address(place), SourceKind.SITE
+        url = check_web_address(place)
+        # An address copied from a browser may name a place in the page, which is the same site.
+        return url if is_route(url) else url.partition("#")[0], SourceKind.SITE
     if not place.is_dir():
         raise InputError(f"{place}: no such folder")
     return check_identifier(place.resolve().as_uri()), SourceKind.FOLDER

@@ -275,3 +275,7 @@ def test_a_site_that_asks_for_a_pause_is_held_until_it_is_tried_now(system, web)
     source = reports.describe_source(system.catalog, 1)
     assert (source.held, source.held_until.timestamp() > time.time() + 3_000) == (1, True)
     assert counts(run(system, now=True)) == {"unchanged": 4}
+
+
+def test_a_place_in_a_page_is_the_same_source(system, web):
+    assert [add(system, web / end).source_id for end in ("#top", "", "#/tax")] == [1, 1, 2]
