@@ -26,6 +26,16 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 _PARKED = "a parked domain"
 _LOGIN_FORM = "a login form"
+_ERROR_PAGE = "an error page"
+NOT_FOUND = "a “not found” page"
+_SAYS_NOT_FOUND = _any_of(
+    r"(?:^| [|–—-] )(?:error )?(?:4(?:04|10)\W+)?(?:page |file )?not found(?:\W*$| [|–—-] )",
+    r"^(?:error )?404\W*(?:error)?$|(?:can['’]t|cannot|couldn['’]t) find (?:that|the|this) page",
+    r"\b(?:that|the|this) (?:requested )?page (?:you(?:['’]re| are| were)? \w+ (?:for )?)?"
+    r"(?:(?:can|could|was)(?: ?not|n?['’]t) (?:be )?found|does(?: not|n['’]t) exist|no longer exists)",
+    r"seite (?:wurde )?nicht gefunden|page introuvable|página no encontrada|страница не найдена",
+    r"(?:頁面|页面|網頁|网页)(?:不存在|未找到)|找不到(?:頁面|页面|網頁|网页)",
+)
 _SIGNS = {
     _PARKED: _any_of(
         r"(?:this|the) domain(?: name)? (?:\S+\.\S+ )?(?:is|may be|has been) (?:for sale|parked)",
@@ -49,15 +59,13 @@ _SIGNS = {
         r"\bin (?:manutenzione|onderhoud)|технически[ех] работ|техническом обслуживании|점검 ?중",
         r"(?:系統|系统|網站|网站|伺服器|服务器)(?:正在)?(?:維護|维护|升級|升级)中|メンテナンス中",
     ),
-    "an error page": _any_of(
-        r"^(?:error )?(?:[45]\d\d\W+)?(?:page |file )?not found(?:\W*$| [|–-] )",
-        r"^(?:error )?404\W*(?:error)?$|(?:can't|can’t|cannot|couldn't) find (?:that|the|this) page",
-        r"seite (?:wurde )?nicht gefunden|page introuvable|página no encontrada|страница не найдена",
+    _ERROR_PAGE: _any_of(
         r"page (?:you (?:are|were) looking for|you requested) (?:\w+ )?(?:not|n't|cannot|no longer)",
         r"^(?:[45]\d\d\W+)?(?:access denied|forbidden|service unavailable|bad gateway)\W*$",
         r"^(?:[45]\d\d\W+)?(?:too many requests|internal server error|something went wrong)\W*$",
         r"error establishing a database connection|^welcome to nginx|^apache2 \w+ default page",
-        r"(?:頁面|页面|網頁|网页)(?:不存在|未找到)|找不到(?:頁面|页面|網頁|网页)",
+        r"^(?:error )?[45]\d\d\W+(?:page |file )?not found(?:\W*$| [|–-] )",
+        _SAYS_NOT_FOUND.pattern,
     ),
     _LOGIN_FORM: _any_of(
         r"(?:please|must|need to) (?:log|sign) ?in to (?:continue|view|see|read|access)",
@@ -87,7 +95,10 @@ def find_placeholder(
     if not kind and len(side_text) <= _LONGEST_PLACEHOLDER and _SIGNS[_PARKED].search(side_text):
         kind = _PARKED
     prose = sum(len(block) for block in text.split("\n") if len(block) >= _SENTENCE_CHARACTERS)
-    return Placeholder(kind, prose <= _MOST_PROSE) if kind else None
+    is_sure = prose <= _MOST_PROSE
+    if kind and is_sure and _is_not_found(tree, title, text, kind):
+        kind = NOT_FOUND
+    return Placeholder(kind, is_sure) if kind else None
 
 
 def has_few_words(text: str) -> bool:
@@ -117,6 +128,16 @@ def keeps_text(before: str, after: str) -> bool:
 
 def terms_in(text: str) -> set[str]:
     return set(map(term_of, TOKEN.findall(text)))
+
+
+def _is_not_found(tree: LexborHTMLParser | None, title: str, text: str, kind: str) -> bool:
+    """Whether a placeholder says that the page is gone, and not that it is hidden or will be back."""
+    if asks_for_password(tree) or _LOGIN.search(text):
+        return False
+    # Under such a title, "or is temporarily unavailable" is only a stock phrase.
+    return bool(
+        _SAYS_NOT_FOUND.search(title) or (kind == _ERROR_PAGE and _SAYS_NOT_FOUND.search(text))
+    )
 
 
 def _kind(tree: LexborHTMLParser | None, title: str, text: str) -> str | None:

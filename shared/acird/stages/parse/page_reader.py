@@ -1,10 +1,7 @@
 """Read one page: from its stored content, from a new download, or from its entry alone."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from urllib.parse import urlsplit
-
-from selectolax.lexbor import LexborHTMLParser
 
 from acird.errors import InputError
 from acird.formats.documents import Document, read_document
@@ -14,22 +11,18 @@ from acird.method.text.analyser import Analyser, Analysis, Run
 from acird.method.text.links import canonical_address, followed_links, robot_directives
 from acird.method.text.placeholders import (
     SHELL,
-    Placeholder,
-    asks_for_password,
-    find_placeholder,
     has_few_words,
     keeps_text,
     may_be_placeholder,
 )
-from acird.method.text.shells import says_nothing
-from acird.method.text.spans import Markup, parse_html, read_html
-from acird.stages.parse.doubts import Shown, doubt_about_change, doubt_about_first
+from acird.method.text.spans import Markup
+from acird.stages.parse.doubts import doubt_about_change, doubt_about_first
+from acird.stages.parse.parsed_content import Parsed
 from acird.storage.catalog.job_kinds import Cause
 from acird.storage.catalog.page_parts import RENDERED, Content, Download, digest
 from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
 from acird.urls import loose_form, page_key, site_of
 
-_QUOTED_CHARACTERS = 80
 _NOINDEX = Cause("noindex", "the page asks robots not to index it")
 _NO_TEXT = Cause("unreadable", "the file has no text; if it is a scan, it needs OCR first")
 _CUT_OFF = Cause("cut-off", "the sitemap is cut off; the addresses before the break were read")
@@ -60,54 +53,6 @@ class Reading:
     needs_browser: bool = False
 
 
-class _Parsed:
-    """A content, parsed when it is first looked at."""
-
-    def __init__(self, content: Content, analyser: Analyser) -> None:
-        self.content, self._analyser = content, analyser
-
-    @cached_property
-    def tree(self) -> LexborHTMLParser | None:
-        return parse_html(self.content.html) if self.content.html else None
-
-    @cached_property
-    def markup(self) -> Markup:
-        return read_html(self.tree, self._analyser.tags) if self.tree else Markup()
-
-    @cached_property
-    def text(self) -> str:
-        return self.markup.text or (self.content.text or "").strip()
-
-    @cached_property
-    def text_digest(self) -> str:
-        return digest(self.markup.title, " ".join(self.text.split())) if self.text else ""
-
-    @cached_property
-    def placeholder(self) -> Placeholder | None:
-        return find_placeholder(self.tree, self.markup.title, self.text, self.markup.side_text)
-
-    @property
-    def is_shell(self) -> bool:
-        return self.placeholder is not None and self.placeholder.kind == SHELL
-
-    @property
-    def is_empty_file(self) -> bool:
-        return self.content.html is None and not self.text
-
-    @property
-    def is_empty_shell(self) -> bool:
-        return self.is_shell and self.tree is not None and says_nothing(self.tree)
-
-    @property
-    def start(self) -> str:
-        """Enough of it for an editor to tell what it is."""
-        words = " ".join(f"{self.markup.title} {self.text[:_QUOTED_CHARACTERS]}".split())
-        return words.replace("\x00", "")[:_QUOTED_CHARACTERS]
-
-    def shown_at(self, url: str) -> Shown:
-        return Shown(url, self.markup.title, self.text, asks_for_password(self.tree))
-
-
 class PageReader:
     """`stored` is the page's good content or, if it never had any, the content in doubt."""
 
@@ -115,8 +60,8 @@ class PageReader:
         self, analyser: Analyser, page: StoredPage, stored: Content, *, wants_links: bool
     ) -> None:
         self._analyser, self._page, self._wants_links = analyser, page, wants_links
-        self._stored = _Parsed(stored, analyser)
-        self._nothing = _Parsed(Content(), analyser)
+        self._stored = Parsed(stored, analyser)
+        self._nothing = Parsed(Content(), analyser)
 
     def read(self, download: Download | None) -> Reading:
         """Read the download if there is one, or raise an InputError that says why it cannot be."""
@@ -173,7 +118,7 @@ class PageReader:
         is_filed_page = page.origin == Origin.LISTED and bool(document.html or document.text)
         if document.entries is not None and not is_filed_page:
             return self._read_listing(document, download)
-        served = _Parsed(Content(document.text, document.html), self._analyser)
+        served = Parsed(Content(document.text, document.html), self._analyser)
         if page.is_stand_in:
             return self._read_links_only(served, download)
         if served.is_empty_file:
@@ -204,11 +149,11 @@ class PageReader:
             reading.changes |= PageChanges(etag=None, last_modified=None)
         return reading
 
-    def _read_links_only(self, served: _Parsed, download: Download) -> Reading:
+    def _read_links_only(self, served: Parsed, download: Download) -> Reading:
         links = self._links(served, download.url, download.headers.get("x-robots-tag", ""))
         return Reading(changes=PageChanges(final_url=download.url, lists_pages=True), links=links)
 
-    def _doubt(self, served: _Parsed, download: Download, *, is_noindex: bool) -> str | None:
+    def _doubt(self, served: Parsed, download: Download, *, is_noindex: bool) -> str | None:
         page = self._page
         if page.content and served.text_digest == page.text_digest:
             return None
@@ -240,7 +185,7 @@ class PageReader:
             reading.changes["last_modified"] = download.headers.get("last-modified")
         return reading
 
-    def _read_good(self, served: _Parsed, download: Download) -> Reading:
+    def _read_good(self, served: Parsed, download: Download) -> Reading:
         page, reading = self._page, self._analyse(served)
         # Without its links stored, a page must be read whole again, not asked "has it changed?".
         may_ask = "nofollow" not in download.headers.get("x-robots-tag", "").lower()
@@ -264,7 +209,7 @@ class PageReader:
         return reading
 
     def _read_doubted(
-        self, served: _Parsed, download: Download, doubt: str, *, is_noindex: bool
+        self, served: Parsed, download: Download, doubt: str, *, is_noindex: bool
     ) -> Reading:
         if is_noindex:
             served = self._nothing
@@ -293,7 +238,7 @@ class PageReader:
         )
         return reading
 
-    def _analyse(self, parsed: _Parsed) -> Reading:
+    def _analyse(self, parsed: Parsed) -> Reading:
         page, markup, text = self._page, parsed.markup, parsed.content.text
         if text and not page.given_title and not page.supplied:
             markup = replace(markup, title=first_line(text))
@@ -301,9 +246,10 @@ class PageReader:
         changes = PageChanges(text_digest=parsed.text_digest, twin_key=self._twin_key(parsed))
         return Reading(analysis, changes=changes)
 
-    def _analyse_doubted(self, parsed: _Parsed) -> Reading:
+    def _analyse_doubted(self, parsed: Parsed) -> Reading:
         """The entry's own words are learned as ever. The content is only shown and searched."""
-        if parsed.is_empty_shell:
+        is_broken_link = self._page.origin == Origin.FOUND and parsed.is_not_found
+        if parsed.is_empty_shell or is_broken_link:
             return self._read_entry()
         reading = self._analyse(self._nothing)
         text = parsed.content.text
@@ -314,7 +260,7 @@ class PageReader:
         reading.doubted_runs = doubted.runs
         return reading
 
-    def _twin_key(self, parsed: _Parsed) -> str:
+    def _twin_key(self, parsed: Parsed) -> str:
         page = self._page
         if not (page.supplied and parsed.text):
             return parsed.text_digest
@@ -325,13 +271,13 @@ class PageReader:
             return parsed.text_digest
         return digest(parsed.text_digest, title, "" if is_telling else loose_form(page.url))
 
-    def _links(self, parsed: _Parsed, url: str, robots_header: str) -> list[str]:
+    def _links(self, parsed: Parsed, url: str, robots_header: str) -> list[str]:
         if not (self._wants_links and parsed.tree):
             return []
         is_nofollow = "nofollow" in robot_directives(parsed.tree, robots_header)
         return [] if is_nofollow else followed_links(parsed.tree, url)
 
-    def _canonical_key(self, parsed: _Parsed, url: str) -> str:
+    def _canonical_key(self, parsed: Parsed, url: str) -> str:
         canonical = canonical_address(parsed.tree, url) if parsed.tree else None
         # Some sites name their front page as every page's canonical form; that is not believed.
         if not canonical or urlsplit(canonical).path in ("", "/"):

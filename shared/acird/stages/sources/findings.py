@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from acird.method.text.placeholders import NOT_FOUND
 from acird.stages.sources.patterns import is_in_scope, matched_part
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.page_values import LinkState, StoredPage
@@ -17,7 +18,8 @@ from acird.storage.catalog.submissions import StoredSubmission
 READ = (Outcome.NEW, Outcome.CHANGED, Outcome.UNCHANGED)
 # A site that keeps fewer of its pages than this is more likely broken than tidied. By judgement.
 _LEAST_SHARE_READ = 0.2
-_NOT_FOUND = ("http-404", "http-410")
+_MISSING_CODES = ("http-404", "http-410")
+_SHOWS_NOT_FOUND = f"the address shows {NOT_FOUND}"
 _INTERRUPTIONS = (Trouble.DOWN, Trouble.PAGE_LIMIT, Trouble.STOPPED)
 _REFUSALS = ("unsupported-type", "too-large")
 
@@ -73,14 +75,15 @@ def _judge(at: Pass, page: StoredPage, own: SourcePage, member: Member | None) -
         return _judge_unasked(at, page, own)
     if member.standing == Standing.STOPPED:
         return Finding(page, own, None)
+    is_missing = member.code in _MISSING_CODES or member.cause.startswith(_SHOWS_NOT_FOUND)
+    if is_missing and member.standing != Standing.PENDING and not page.is_blank:
+        return Finding(page, own, Outcome.GONE, member.cause, is_missing=True)
     # Entries roll off a feed as a matter of course.
     is_unlinked = own.reached_in != at.run.id and at.source.kind is not SourceKind.FEED
     if member.standing in (Standing.DONE, Standing.PENDING) and page.link != LinkState.SUSPECT:
         if is_unlinked and page.link == LinkState.MOVED and (page.has_twins or page.duplicate_of):
             return Finding(page, own, Outcome.GONE, "it has moved", is_withdrawn=True)
         return Finding(page, own, _change(page, own))
-    if member.code in _NOT_FOUND and not page.is_blank:
-        return Finding(page, own, Outcome.GONE, member.cause, is_missing=True)
     is_blocked = page.link == LinkState.BLOCKED
     if is_unlinked and (is_blocked or page.link == LinkState.SUSPECT):
         cause = f"nothing links to it, and {member.cause}"

@@ -89,7 +89,7 @@ def _memories(
 
 
 def _mark_dead(db: Connection, missing: Sequence[Finding]) -> list[int]:
-    """Mark missing files, as the crawler has marked missing web pages."""
+    """Mark missing files and "not found" pages, as the crawler has marked those that answer 404."""
     changes = {
         each.page.id: PageChanges(link=LinkState.DEAD, cause=each.cause)
         for each in missing
@@ -108,7 +108,7 @@ def _row(finding: Finding, fate: _Fate, *, is_removed: bool) -> ReportRow | None
         outcome = Outcome.FAILED
     elif outcome is Outcome.GONE and not is_removed:
         if page.origin != Origin.FOUND:
-            cause += "; it stays, since a person entered it"
+            cause += "; it stays, since a person entered it or worked on it"
         elif fate is _Fate.WARNED:
             cause += "; it leaves search if the next run agrees"
         else:
