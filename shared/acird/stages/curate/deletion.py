@@ -26,6 +26,7 @@ from acird.storage.catalog.pages import find_page, get_page, update_pages
 from acird.storage.catalog.proposals import delete_proposals_with
 from acird.storage.catalog.runs import drop_from_reports
 from acird.storage.catalog.state import set_state
+from acird.storage.catalog.twins import get_duplicates
 from acird.storage.queues.port import announce
 from acird.urls import is_web, page_key, shown
 
@@ -52,7 +53,7 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
         deleted = trash.get_deleted(db, page_ids)
         kept = [get_page(db, each).id for each in page_ids if each not in deleted]
         _hide(db, system.catalog.current(db).taxonomy, kept)
-        doomed = trash.get_deleted(db, page_ids)
+        doomed = trash.with_deleted_twins(db, page_ids)
         delete_proposals_with(db, doomed)
         drop_from_reports(db, (page_key(page.url) for page in doomed.values()))
         trash.erase_pages(db, doomed.values())
@@ -75,6 +76,7 @@ def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
     """Bring deleted pages back, with their filings and history."""
     with system.catalog.write() as db:
         deleted = trash.get_deleted(db, page_ids)
+        twins = trash.with_deleted_twins(db, page_ids).values()
         for page_id in page_ids:
             if page_id not in deleted:
                 raise NotFoundError(f"there is no deleted page with id {page_id}")
@@ -83,6 +85,10 @@ def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
                     f"{shown(newer.url)} has been added again as page {newer.id}; delete that first"
                 )
             trash.take_from_trash(db, page_id)
+        for twin in twins:
+            if not find_page(db, twin.url):
+                deleted[twin.id] = twin
+                trash.take_from_trash(db, twin.id)
         trash.lift_bars(db, (page_key(page.url) for page in deleted.values()))
         # Each shows at once as it was stored. The parser then looks for its twins.
         update_pages(db, {p.id: {"visible": bool(p.words_digest)} for p in deleted.values()})
@@ -122,8 +128,11 @@ def all_ids_of(catalog: Catalog, name: str) -> list[int]:
 
 
 def _hide(db: Connection, taxonomy: Taxonomy, page_ids: Collection[int]) -> None:
-    trash.bar_from_crawls(db, page_ids)
-    hide_pages(db, taxonomy, page_ids, Priority.URGENT)
+    """Twins that only a crawl found go too, or one of them would take the page's place in search."""
+    twins = (twin for each in get_duplicates(db, page_ids).values() for twin in each)
+    doomed = {*page_ids, *(twin.id for twin in twins if twin.origin == Origin.FOUND)}
+    trash.bar_from_crawls(db, doomed)
+    hide_pages(db, taxonomy, doomed, Priority.URGENT)
 
 
 def _is_unfetched(page: StoredPage) -> bool:

@@ -27,6 +27,7 @@ _NOINDEX = Cause("noindex", "the page asks robots not to index it")
 _NO_TEXT = Cause("unreadable", "the file has no text; if it is a scan, it needs OCR first")
 _CUT_OFF = Cause("cut-off", "the sitemap is cut off; the addresses before the break were read")
 _NO_LISTING = Cause("no-listing", "the address shows a web page in place of its sitemap or feed")
+_DELETED = "the address leads to a page that an editor has deleted"
 _SHOWS_SHELL = f"the address shows {SHELL}"
 # Two records that say only "N/A" or "See the website" are not one page.
 _LEAST_SUPPLIED_TWIN_CHARACTERS = 100
@@ -63,10 +64,13 @@ class PageReader:
         self._stored = Parsed(stored, analyser)
         self._nothing = Parsed(Content(), analyser)
 
-    def read(self, download: Download | None) -> Reading:
-        """Read the download if there is one, or raise an InputError that says why it cannot be."""
+    def read(self, download: Download | None, *, is_deleted: bool) -> Reading:
+        """Read the download if there is one, or raise an InputError that says why it cannot be.
+
+        With `is_deleted`, a redirect has led to a page that an editor deleted.
+        """
         if download and not self._page.supplied:
-            return self._read_download(download)
+            return self._read_download(download, is_deleted=is_deleted)
         return self._read_stored()
 
     def _read_stored(self) -> Reading:
@@ -111,7 +115,7 @@ class PageReader:
         )
         return reading
 
-    def _read_download(self, download: Download) -> Reading:
+    def _read_download(self, download: Download, *, is_deleted: bool) -> Reading:
         page = self._page
         content_type = download.headers.get("content-type", "")
         document = read_document(download.content, content_type, download.url)
@@ -119,7 +123,7 @@ class PageReader:
         if document.entries is not None and not is_filed_page:
             return self._read_listing(document, download)
         served = Parsed(Content(document.text, document.html), self._analyser)
-        if page.is_stand_in:
+        if page.is_stand_in or is_deleted:
             return self._read_links_only(served, download)
         if served.is_empty_file:
             raise InputError("the file is empty")
@@ -151,7 +155,8 @@ class PageReader:
 
     def _read_links_only(self, served: Parsed, download: Download) -> Reading:
         links = self._links(served, download.url, download.headers.get("x-robots-tag", ""))
-        return Reading(changes=PageChanges(final_url=download.url, lists_pages=True), links=links)
+        changes = PageChanges(final_url=download.url, lists_pages=self._page.is_stand_in)
+        return Reading(changes=changes | PageChanges(cause=_DELETED), links=links)
 
     def _doubt(self, served: Parsed, download: Download, *, is_noindex: bool) -> str | None:
         page = self._page

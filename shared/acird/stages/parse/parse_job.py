@@ -38,10 +38,13 @@ from acird.storage.catalog.embeddings import StoredEmbedding, get_stored_embeddi
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, Kind, Priority
 from acird.storage.catalog.lexicon import note_languages, outdate_lexicon
-from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.page_parts import Download
+from acird.storage.catalog.page_values import Origin, StoredPage
 from acird.storage.catalog.pages import get_pages, raise_revisions, update_pages
 from acird.storage.catalog.state import State, set_state
 from acird.storage.catalog.submissions import Frontier, get_frontiers, mark_expanded
+from acird.storage.catalog.trash import barred_keys
+from acird.urls import page_key
 
 if TYPE_CHECKING:
     from acird.method.semantic.embedder import Embedder
@@ -58,6 +61,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         pages = get_pages(db, ids)
         contents = get_packed_contents(db, {p.content or p.doubted_content for p in pages.values()})
         downloads = get_downloads(db, ids)
+        to_deleted = _led_to_deleted(db, pages, downloads)
         filings = get_filings(db, ids)
         frontiers = get_frontiers(db, ids)
         embeddings = get_stored_embeddings(db, ids, identity_of(system.embedder))
@@ -69,6 +73,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
             stored=contents.get(page.content or page.doubted_content),
             download=downloads.get(page.id),
             wants_links=page.id in linked,
+            leads_to_deleted=page.id in to_deleted,
         )
         for page in pages.values()
     )
@@ -125,6 +130,20 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
     with catalog.write() as db:
         record_written(db, alone)
         leases.finish(db, batch)
+
+
+def _led_to_deleted(
+    db: Connection, pages: Mapping[int, StoredPage], downloads: Mapping[int, Download]
+) -> set[int]:
+    """The links that a crawl has newly found, and that redirect to pages which editors deleted."""
+    new = (page for page in pages.values() if page.origin == Origin.FOUND and page.is_blank)
+    targets = {
+        page.id: page_key(downloads[page.id].url)
+        for page in new
+        if page.id in downloads and downloads[page.id].url != page.url
+    }
+    barred = barred_keys(db, targets.values()) if targets else {}
+    return {page_id for page_id, key in targets.items() if key in barred}
 
 
 def _outdates(latest: State, used: State) -> bool:

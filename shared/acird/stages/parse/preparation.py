@@ -35,6 +35,7 @@ class ToRead(NamedTuple):
     stored: PackedContent | None
     download: Download | None
     wants_links: bool
+    leads_to_deleted: bool
 
 
 @dataclass
@@ -91,10 +92,10 @@ def _prepare_what_is_left(analyser: Analyser, refused: ToRead) -> Ready:
 
 
 def _prepare(analyser: Analyser, to_read: ToRead) -> Ready:
-    page, stored, download, wants_links = to_read
+    page, stored, download, wants_links, leads_to_deleted = to_read
     content = stored.unpacked() if stored else Content()
-    reading = PageReader(analyser, page, content, wants_links=wants_links).read(download)
-    return _packed(analyser, page, reading)
+    reader = PageReader(analyser, page, content, wants_links=wants_links)
+    return _packed(analyser, page, reader.read(download, is_deleted=leads_to_deleted))
 
 
 def _packed(analyser: Analyser, page: StoredPage, reading: Reading) -> Ready:

@@ -7,10 +7,11 @@ from sqlalchemy import Connection, Text, cast, delete, exists, select, update
 
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.contents import contents_of, drop_unused_contents
-from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.page_values import Origin, StoredPage
 from acird.storage.catalog.pages import pages_where
 from acird.storage.catalog.source_tables import deleted_keys, source_pages
 from acird.storage.catalog.tables import downloads, pages, submission_pages
+from acird.urls import page_key
 
 KEPT_DAYS = 30
 _IS_DELETED = pages.c.deleted_key.is_not(None)
@@ -56,6 +57,21 @@ def take_from_trash(db: Connection, page_id: int) -> None:
 def get_deleted(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
     possible = [each for each in page_ids if 0 < each < 2**63]
     return {page.id: page for page in pages_where(db, among(pages.c.id, possible), _IS_DELETED)}
+
+
+def with_deleted_twins(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
+    """These deleted pages, and the twins that were deleted along with them."""
+    named = get_deleted(db, page_ids)
+    texts = {page.text_digest for page in named.values()} - {""}
+    keys = {page_key(page.url) for page in named.values()}
+    twins = pages_where(
+        db,
+        _IS_DELETED,
+        pages.c.origin == Origin.FOUND,
+        among(pages.c.text_digest, texts) | among(pages.c.canonical_key, keys),
+    )
+    moments = {page.deleted_at for page in named.values()}
+    return named | {page.id: page for page in twins if page.deleted_at in moments}
 
 
 def find_deleted(db: Connection, keys: Iterable[str]) -> list[StoredPage]:
