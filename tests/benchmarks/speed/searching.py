@@ -9,6 +9,8 @@ from urllib.parse import urlencode
 
 import numpy as np
 
+from acird import Directory
+from acird.runtime.lexicon import refresh_lexicon
 from tests.benchmarks import meilisearch as peer
 from tests.benchmarks.common import acird
 from tests.benchmarks.deployments import embedded
@@ -73,7 +75,7 @@ def compare(name, sides, queries):
     yield Ratio(f"Search, {name}, {CLIENTS} clients, p95", "ms", *figures, at_most=0.5)
 
 
-def measure(options, count=100_000, sentences=ORDINARY):
+def measure(options, count=100_000, sentences=ORDINARY, learns=True):
     with (
         embedded(options.keep, f"made-up-{count}") as commands,
         peer.meilisearch(commands.folder / "meilisearch") as theirs,
@@ -85,7 +87,9 @@ def measure(options, count=100_000, sentences=ORDINARY):
         if lacks_ours or lacks_theirs:
             path = write_made_up_pages(options.data, count, sentences, commands.folder)
         if lacks_ours:
-            acird(commands.folder, "import", path)
+            acird(commands.folder, "import", path, *[] if learns else ["--no-learn"])
+        with Directory(commands.folder) as directory:
+            refresh_lexicon(directory.system.catalog)
         if lacks_theirs:
             peer.import_pages(theirs, path)
         ours = commands.serve()
