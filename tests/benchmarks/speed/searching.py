@@ -81,7 +81,7 @@ def measure(options, count=100_000, sentences=ORDINARY, learns=True):
         peer.meilisearch(commands.folder / "meilisearch") as theirs,
     ):
         lacks_ours, lacks_theirs = (
-            commands.json("status")["pages"] < count,
+            not commands.json("status")["pages"],
             peer.count_pages(theirs) < count,
         )
         if lacks_ours or lacks_theirs:
