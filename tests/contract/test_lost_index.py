@@ -7,6 +7,7 @@ from acird.errors import BackendDownError, ConflictError
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.upkeep import sweep
 from acird.stages.operate import backup
+from acird.stages.retrieve.search import search_pages
 from tests.support.pages import texts
 
 
@@ -16,6 +17,8 @@ def test_an_index_that_is_dropped_while_in_use_comes_back(learned, system):
     with pytest.raises(BackendDownError, match="will be rebuilt"):
         learned.search("regatta")
     sweep(system)
+    meanwhile = search_pages(system, "regatta")
+    assert (meanwhile.total, meanwhile.rebuilding, before.rebuilding) == (0, True, False)
     assert learned.search("regatta") == before
 
 

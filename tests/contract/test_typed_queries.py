@@ -261,3 +261,12 @@ def test_a_date_that_could_be_read_two_ways_is_refused(directory):
     for query in ("after:01/02/2024", "before:2024-13-01"):
         with pytest.raises(InputError, match="2024-01-31"):
             directory.search(query)
+
+
+def test_a_common_word_that_lacks_a_letter_beats_a_rare_completion(directory):
+    directory.add(texts("sorcery", *(f"source {n}" for n in range(10))))
+    directory.learn()
+    assert [directory.search(each).did_you_mean for each in ("sorce", "sorcer")] == [
+        "source",
+        "sorcery",
+    ]

@@ -29,7 +29,7 @@ _STOP_SECONDS = 10
 _PAGES_PER_WORKER = 100
 # Each miner may take up to 2 GB.
 _MOST_MINERS = 4
-_BACKGROUND_NICENESS = 10
+_BACKGROUND_NICENESS = 5
 
 
 class Supervisor:

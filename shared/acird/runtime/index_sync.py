@@ -22,6 +22,8 @@ def index_pages(system: System, batch: Sequence[Job]) -> None:
     index_stored(system.catalog, system.index, [job.subject for job in batch])
     with system.catalog.write() as db:
         leases.finish(db, batch)
+        if read_state(db).is_refilling and not jobs.has_open_jobs(db, [Kind.INDEX]):
+            set_state(db, is_refilling=False)
 
 
 def restore_keywords(system: System, batch: Sequence[Job]) -> None:
@@ -77,6 +79,7 @@ def ensure_index(catalog: Catalog, index: Index, *, force: bool = False) -> bool
         outdate_lexicon(db)
         page_ids = visible_ids(db)
         jobs.enqueue(db, Kind.INDEX, page_ids)
+        set_state(db, is_refilling=bool(page_ids))
         versions = [model.version for model in published_models(db)]
         jobs.enqueue(db, Kind.KEYWORDS, versions, Priority.URGENT)
     index.create(wanted)

@@ -132,6 +132,8 @@ def _batch_lines(path: Path) -> Iterator[tuple[str, str, str | None]]:
 
 
 def show_search(result: SearchResult, offset: int, *, explain: bool) -> None:
+    if result.rebuilding:
+        remark("The search index is being built again, so some pages may be missing.")
     for each in result.respelled:
         show(plain(f"No page has “{each.typed}”. {each.how.title()} to “{each.word}”.", "italic"))
     if result.did_you_mean and not result.respelled:

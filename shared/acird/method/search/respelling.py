@@ -32,6 +32,7 @@ from acird.method.text.words import fold_spelling, is_unspaced, term_of
 # Chosen bounds: a long query is mostly pasted text, which its other words serve well enough.
 _MOST_DOUBTS, _MOST_WORDS, _NEAR_PAGES = 3, 30, 5
 _SHORTEST_COMPLETED, _LONGEST_ENDING, _MOST_NAME_PARTS = 2, 4, 6
+_FAR_COMMONER = 10
 # What may be mended stands between these, and so is no part of an address, a filter, a flag or a prefix.
 _BEFORE = r"(?:(?<![^\s(\"“「『])|(?<=title:))"
 _AFTER = r"(?=[\s()\"”」』,;?!]|[.:]?(?:\s|$))"
@@ -112,9 +113,14 @@ def _is_last(word: str, text: str) -> bool:
 
 
 def _mend_from(vocabulary: Vocabulary, word: str, *, may_complete: bool) -> Mend | None:
-    if may_complete and (completions := vocabulary.starting_with(word, 1)):
-        return Mend(word, next(iter(completions)), "completed")
+    completion = next(iter(vocabulary.starting_with(word, 1)), None) if may_complete else None
     better = vocabulary.nearest(word)
+    if completion and better and len(better) > len(word):
+        # "sorce" lacks a letter of "source" far more often than it starts "sorcery".
+        is_far_commoner = vocabulary.counts[better] >= _FAR_COMMONER * vocabulary.counts[completion]
+        completion = None if is_far_commoner else completion
+    if completion:
+        return Mend(word, completion, "completed")
     return Mend(word, better, "corrected") if better else None
 
 

@@ -74,5 +74,6 @@ class SearchResult(Result):
     pages: list[Hit]
     classes: list[ClassBranch]
     more_classes: int = Field(description="Top classes, or children of `within`, left unlisted")
+    rebuilding: bool = Field(description="The index is being built again, so pages may be missing")
     respelled: list[Respelling]
     did_you_mean: str | None = Field(None, description="The query with its unknown words mended")

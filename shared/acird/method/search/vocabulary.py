@@ -16,7 +16,7 @@ class Vocabulary:
     """`counts` says how common each word is."""
 
     def __init__(self, counts: Mapping[str, float]) -> None:
-        self._counts = counts
+        self.counts = counts
 
     def starting_with(self, start: str, limit: int) -> dict[str, float]:
         """The commonest words that start so, with their counts."""
@@ -25,9 +25,7 @@ class Vocabulary:
             bisect_left(self._sorted, key) for key in (folded, folded + _AFTER_ALL_LETTERS)
         )
         words = map(self._words.__getitem__, self._sorted[first:end])
-        return {
-            word: self._counts[word] for word in nlargest(limit, words, self._counts.__getitem__)
-        }
+        return {word: self.counts[word] for word in nlargest(limit, words, self.counts.__getitem__)}
 
     def nearest(self, typed: str) -> str | None:
         """The commonest of the words that are fewest edits away."""
@@ -45,14 +43,14 @@ class Vocabulary:
                 folded, words, scorer=OSA.distance, score_cutoff=most_edits
             ):
                 word = self._words[best[0]]
-                near.append((best[1], -self._counts[word], word))
+                near.append((best[1], -self.counts[word], word))
         return min(near)[2] if near else None
 
     @cached_property
     def _words(self) -> dict[str, str]:
         """The commonest word for each folded spelling, commonest first."""
         words: dict[str, str] = {}
-        for word in sorted(self._counts, key=self._counts.__getitem__, reverse=True):
+        for word in sorted(self.counts, key=self.counts.__getitem__, reverse=True):
             words.setdefault(fold_spelling(word), word)
         return words
 

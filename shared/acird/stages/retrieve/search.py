@@ -93,6 +93,7 @@ def search_answer(
         "pages": hits,
         "classes": show_branches(tree, rows, current.taxonomy, languages),
         "more_classes": left_out,
+        "rebuilding": current.state.is_refilling,
         "respelled": [mend._asdict() for mend in mends if run.applies_mends(text)],
         "did_you_mean": mended(text, mends) if mends else None,
     }

@@ -48,6 +48,8 @@ class State(BaseModel, frozen=True):
     paused: list[str] = []
     embedder: str = ""
     analysed_with: str = ""
+    # The index was made anew, and the jobs that fill it are not all done.
+    is_refilling: bool = False
     # The directory whose index this one last replaced.
     index_taken_from: str = ""
     # Models up to this version learned from a purged page, and go when the next is published.
@@ -85,6 +87,7 @@ class StateChanges(TypedDict, total=False):
     paused: list[str]
     embedder: str
     analysed_with: str
+    is_refilling: bool
     index_taken_from: str
     purged_model: int
     survey: Survey
