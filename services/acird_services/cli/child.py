@@ -3,6 +3,7 @@
 The number is how many seconds a worker may idle, or the descriptor of the gateway's socket.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -15,7 +16,6 @@ from pkgutil import resolve_name
 from acird.formats import cap
 from acird.logs import configure_logging
 from acird.memory import settle_memory
-from acird.runtime.wiring import open_system
 from acird.settings import load_settings
 from acird.storage.catalog.job_kinds import QueueName
 
@@ -78,7 +78,10 @@ def _follow_parent(stop: threading.Event) -> None:
 
 
 def main(service: str, number: str) -> None:
-    settle_memory()
+    # Importing makes many objects and no garbage. `settle_memory` turns collecting on again.
+    gc.disable()
+    from acird.runtime.wiring import open_system
+
     stop = threading.Event()
     threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
     try:
@@ -86,6 +89,7 @@ def main(service: str, number: str) -> None:
         configure_logging(settings.log_level)
         with closing(open_system(settings)) as system:
             run_service = resolve_name(SERVICES[service])
+            settle_memory()
             run_service(system, stop, float(number))
     except Exception as error:
         print(f"acird: the {service} worker cannot run: {error}", file=sys.stderr)

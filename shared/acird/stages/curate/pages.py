@@ -11,7 +11,7 @@ from acird.results import ClassPath, ClassPaths, PageLink, Result, moment
 from acird.runtime.placement import counted_filings
 from acird.stages.curate.advice import Advice, described
 from acird.stages.ingest.link_rot import LinkStatus, link_of
-from acird.stages.retrieve.twin_hits import link_to
+from acird.stages.retrieve.page_links import link_to
 from acird.storage.catalog.advice import page_history
 from acird.storage.catalog.analyses import get_runs, get_tag_counts, get_texts
 from acird.storage.catalog.database import Catalog, Connection

@@ -8,12 +8,12 @@ from acird.method.search.query import Query
 from acird.method.search.snippets import Highlighter
 from acird.results import PageLink
 from acird.runtime.index_pages import marks_of
+from acird.stages.retrieve.page_links import link_to
 from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.page_values import StoredPage
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.twins import get_duplicates
-from acird.urls import shown
 
 _LISTED_TWINS = 20
 
@@ -60,10 +60,6 @@ def _best_fit(
         )
 
     return max(twins, key=fit)
-
-
-def link_to(page: StoredPage) -> PageLink:
-    return PageLink(id=page.id, url=shown(page.url), title=page.title)
 
 
 def _matched(highlighter: Highlighter, text: str) -> int:
