@@ -95,6 +95,8 @@ def beside_scrapy():
             commands("status")
             seconds, process = timed(crawl_with_acird, commands, urls)
             assert process.wait() == 0, commands.log()
-            assert commands.json("links")["counts"]["live"] == count
+            # One of the pages is its site's own "not found" page, and so is in doubt.
+            links = commands.json("links")["counts"]
+            assert links["live"] + links.get("suspect", 0) == count
         work = f"Crawl, {delay:g} s between a host's requests"
         yield Ratio(work, "pages/s", count / seconds, count / baseline, at_least=1 if delay else 2)
