@@ -270,3 +270,10 @@ def test_a_common_word_that_lacks_a_letter_beats_a_rare_completion(directory):
         "source",
         "sorcery",
     ]
+
+
+def test_abbreviations_and_sentences_are_searched_as_typed(directory):
+    directory.add(texts("lns", "angular"))
+    assert directory.search("dLNs").did_you_mean is None
+    result = directory.search("how do I learn angualr in only one week")
+    assert (result.total, result.did_you_mean) == (0, "how do I learn angular in only one week")

@@ -40,6 +40,7 @@ _PIECE = re.compile(rf"{_BEFORE}\w+(?:-\w+)*{_AFTER}")
 # A run that punctuation ends is a part of a sentence, which pages seldom hold whole.
 _HAN_RUN = re.compile(f"(?<!\\S)[{HAN}]{{3,10}}(?!\\S)")
 _UNDERSCORED = re.compile(r"\b[A-Za-z0-9]*_\w*[A-Za-z0-9]_*\b", re.ASCII)
+_has_inner_capital = re.compile("[a-z][A-Z]{2}").search
 
 
 class Mend(NamedTuple):
@@ -114,7 +115,8 @@ def _is_last(word: str, text: str) -> bool:
 
 def _mend_from(vocabulary: Vocabulary, word: str, *, may_complete: bool) -> Mend | None:
     completion = next(iter(vocabulary.starting_with(word, 1)), None) if may_complete else None
-    better = vocabulary.nearest(word)
+    # "dLNs" is an abbreviation, not a slip.
+    better = None if _has_inner_capital(word) else vocabulary.nearest(word)
     if completion and better and len(better) > len(word):
         # "sorce" lacks a letter of "source" far more often than it starts "sorcery".
         is_far_commoner = vocabulary.counts[better] >= _FAR_COMMONER * vocabulary.counts[completion]
