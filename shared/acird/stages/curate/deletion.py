@@ -22,13 +22,13 @@ from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.lexicon import outdate_lexicon
 from acird.storage.catalog.models import newest_version
 from acird.storage.catalog.page_values import LinkState, Origin, StoredPage
-from acird.storage.catalog.pages import find_page, get_page, update_pages
+from acird.storage.catalog.pages import find_page, get_page, get_pages, update_pages
 from acird.storage.catalog.proposals import delete_proposals_with
 from acird.storage.catalog.runs import drop_from_reports
 from acird.storage.catalog.state import set_state
 from acird.storage.catalog.twins import get_duplicates
 from acird.storage.queues.port import announce
-from acird.urls import is_web, page_key, shown
+from acird.urls import is_web, page_key, place_of, shown
 
 _DAY = 24 * 3600
 
@@ -128,11 +128,18 @@ def all_ids_of(catalog: Catalog, name: str) -> list[int]:
 
 
 def _hide(db: Connection, taxonomy: Taxonomy, page_ids: Collection[int]) -> None:
-    """Twins that only a crawl found go too, or one of them would take the page's place in search."""
-    twins = (twin for each in get_duplicates(db, page_ids).values() for twin in each)
-    doomed = {*page_ids, *(twin.id for twin in twins if twin.origin == Origin.FOUND)}
+    """A page's other addresses go too, or one of them would take its place in search."""
+    doomed, duplicates = set(page_ids), get_duplicates(db, page_ids)
+    for page in get_pages(db, duplicates).values():
+        doomed.update(twin.id for twin in duplicates[page.id] if _is_alias(twin, page))
     trash.bar_from_crawls(db, doomed)
     hide_pages(db, taxonomy, doomed, Priority.URGENT)
+
+
+def _is_alias(twin: StoredPage, page: StoredPage) -> bool:
+    """Whether a crawl found a redirect to the page, or another view of it. A mere copy stays."""
+    is_same_place = place_of(twin.final_url or twin.url) == place_of(page.final_url or page.url)
+    return twin.origin == Origin.FOUND and (is_same_place or twin.canonical_key == page.key)
 
 
 def _is_unfetched(page: StoredPage) -> bool:
