@@ -272,8 +272,6 @@ def test_a_common_word_that_lacks_a_letter_beats_a_rare_completion(directory):
     ]
 
 
-def test_abbreviations_and_sentences_are_searched_as_typed(directory):
-    directory.add(texts("lns", "angular"))
-    assert directory.search("dLNs").did_you_mean is None
-    result = directory.search("how do I learn angualr in only one week")
-    assert (result.total, result.did_you_mean) == (0, "how do I learn angular in only one week")
+def test_an_abbreviation_is_not_corrected(directory):
+    directory.add(texts("lns"))
+    assert [directory.search(each).did_you_mean for each in ("dLNs", "dlns")] == [None, "lns"]

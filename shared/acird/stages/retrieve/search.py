@@ -35,8 +35,6 @@ from acird.storage.catalog.pages import get_pages
 SIBLINGS = 100
 _POSSIBLE_TERM = re.compile("[\u4e00-\u9fff]{2,6}")
 _has_quote = re.compile('["“„「『＂]').search
-# In a sentence the other words find the page, and a wrong mend costs more than a right one gains.
-_MOST_MENDED_WORDS = 8
 # Of each page that is read for a word's right spelling. A chosen bound.
 _READ_CHARACTERS = 300_000
 
@@ -142,8 +140,7 @@ class _Run:
 
     def applies_mends(self, text: str) -> bool:
         """Otherwise a mend is only offered. Quotation marks ask for the words as they are."""
-        is_short = len(text.split()) <= _MOST_MENDED_WORDS
-        return self.mode is Mode.BLENDED and is_short and not _has_quote(text)
+        return self.mode is Mode.BLENDED and not _has_quote(text)
 
     def _ask(
         self,
