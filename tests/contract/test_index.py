@@ -100,6 +100,12 @@ def test_phrases_and_other_conditions_rank_and_counts_go_past_the_depth(index):
     assert (first, score) == (4, 7)
 
 
+def test_equal_scores_come_by_id_however_the_pages_were_written(index):
+    for ids in (range(101, 300), range(1, 101)):
+        index.put([IndexedPage(n, 1, "same") for n in ids])
+    assert ranked(ask(index, word("same"), {word("same"): 1}, depth=3)) == [1, 2, 3]
+
+
 def test_without_weights_the_newest_come_first(index):
     dates = [-100, 1_700_000_000, 5, 1_700_000_000]
     index.put([IndexedPage(n, 1, "x", saved=saved) for n, saved in enumerate(dates, 1)])

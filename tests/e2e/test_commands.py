@@ -112,12 +112,15 @@ def test_a_killed_import_run_again_ends_like_an_undisturbed_one(acird, tmp_path,
         calm.import_file(file)
         calm.learn()
     undisturbed = Commands({"ACIRD_DATA": str(tmp_path / "calm")}, tmp_path)
-    for command in (
-        ["export"],
-        ["keywords", "Money/Banks", "--json"],
-        ["search", "yacht", "--json"],
-    ):
+    for command in (["export"], ["keywords", "Money/Banks", "--json"]):
         assert acird(*command).stdout == undisturbed(*command).stdout
+
+    def found(run):
+        # Scores differ a little, since replaced pages count in BM25 until their segments merge.
+        result = run.json("search", "yacht", "--limit", 2_000)
+        return sorted((hit["url"], hit["classes"], hit["snippet"]) for hit in result["pages"])
+
+    assert found(acird) == found(undisturbed)
     assert not any(
         queue["waiting"] + queue["running"] + queue["failed"]
         for queue in acird.json("status")["queues"].values()

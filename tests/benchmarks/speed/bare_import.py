@@ -1,4 +1,4 @@
-"""The baseline of importing: `bare_import FILE SQLITE_FILE|OPENSEARCH_URL` prints the page count."""
+"""The baseline of importing: `bare_import FILE FOLDER|OPENSEARCH_URL` prints the page count."""
 
 import json
 import sys
@@ -15,12 +15,17 @@ def texts(path):
             yield record["url"], tree.root.text(separator=" ")
 
 
-def into_fts5(pages, path):
-    import sqlite3
+def into_tantivy(pages, path):
+    import tantivy
 
-    with sqlite3.connect(path) as db:
-        db.execute("CREATE VIRTUAL TABLE pages USING fts5(url UNINDEXED, text, tokenize = porter)")
-        return db.executemany("INSERT INTO pages VALUES (?, ?)", pages).rowcount
+    fields = tantivy.SchemaBuilder().add_text_field("url", stored=True, tokenizer_name="raw")
+    Path(path).mkdir()
+    index = tantivy.Index(fields.add_text_field("text", tokenizer_name="en_stem").build(), path)
+    with index.writer() as writer:
+        for url, text in pages:
+            writer.add_document(tantivy.Document(url=url, text=text))
+    index.reload()
+    return index.searcher().num_docs
 
 
 def into_opensearch(pages, url):
@@ -38,4 +43,4 @@ def into_opensearch(pages, url):
 
 if __name__ == "__main__":
     source, target = sys.argv[1:]
-    print((into_opensearch if target.startswith("http") else into_fts5)(texts(source), target))
+    print((into_opensearch if target.startswith("http") else into_tantivy)(texts(source), target))

@@ -179,7 +179,7 @@ def _show_hit(number: int, hit: Hit, *, explain: bool) -> None:
         lines.append(plain(", ".join(hit.classes), "cyan"))
     if hit.tags:
         lines.append(plain(" ".join(f"#{tag}" for tag in hit.tags), "dim"))
-    if not hit.score and not hit.found_by_class:
+    if hit.saved and not hit.score:
         lines.append(plain(f"saved {hit.saved.date()}", "dim"))
     if hit.found_by_class or hit.found_by_meaning:
         way = "class" if hit.found_by_class else "meaning"

@@ -109,7 +109,7 @@ Postings: TypeAlias = Mapping[str, Mapping[int, float]]
 class Search:
     """Asks for the best `depth` pages that meet a condition. With no `weights`, for the newest.
 
-    Pages with equal scores keep one order until the next write. If no page is listed, the search
+    Pages with equal scores come by their ids. If no page is listed, the search
     `instead` is made too. One that `fills_up` a request's first search need list only as many pages
     as that one falls short.
     """

@@ -36,7 +36,7 @@ class Hit(PageLink):
     snippet: str
     classes: ClassPaths
     tags: list[str]
-    saved: datetime
+    saved: datetime | None = Field(description="When a person saved it, if that is known")
     highlights: list[tuple[int, int]] = Field(description="Start and end, in the snippet")
     title_highlights: list[tuple[int, int]]
     found_by_class: bool = Field(description="The page lacks the query's words; its class has them")

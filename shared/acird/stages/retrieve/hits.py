@@ -59,7 +59,7 @@ def show_hits(
                 "snippet": snippet.text,
                 "classes": taxonomy.paths(page.classes, languages),
                 "tags": own.tag_lines.split("\n") if own.tag_lines else [],
-                "saved": moment(own.saved),
+                "saved": None if own.saved_at is None else moment(own.saved_at),
                 "highlights": snippet.highlights,
                 "title_highlights": highlighter.places(own.title),
                 "found_by_class": page.found_by_class,

@@ -26,7 +26,7 @@ class ShownPage(NamedTuple):
     language: str
     tag_lines: str
     link: str
-    saved: float
+    saved_at: float | None
     text: str
 
 
@@ -57,8 +57,7 @@ class FiledText(NamedTuple):
 
 _FACTS = select(*pages.c[_FACT_COLUMNS]).where(among(pages.c.id), pages.c.visible)
 _SHOWN_PAGES = (
-    select(*pages.c[ShownPage._fields[:-2]], func.coalesce(pages.c.saved_at, pages.c.added_at))
-    .add_columns(analyses.c.text)
+    select(*pages.c[ShownPage._fields[:-1]], analyses.c.text)
     .join_from(pages, analyses)
     .where(among(pages.c.id))
 )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from tantivy import FieldType, Occur, Query, SchemaBuilder, Searcher
+from tantivy import DocAddress, FieldType, Occur, Query, SchemaBuilder, Searcher
 
 from acird.method.search.engine import (
     MOST_PLACEMENTS,
@@ -45,6 +45,7 @@ SEVERAL_CLASSES = Marked("several classes")
 _KEY_AND_COUNT = itemgetter("key", "doc_count")
 # A set of terms is first compiled, which takes as long as looking up this many.
 _FEW_CLASSES = 30
+_USUAL_TIES, _MOST_TIES = 30, 10_100
 # tantivy sorts by one field, so a page's id breaks ties in the low bits of its date.
 _ID_RANGE, _MOST_SECONDS = 2**28, 2**35 - 1
 
@@ -66,13 +67,24 @@ def answer_all(searcher: Searcher, searches: Sequence[Search]) -> list[Matches]:
 
 def _best(searcher: Searcher, search: Search, depth: int) -> list[tuple[int, float]]:
     if search.weights:
-        found = searcher.search(_scored(search), depth, False).hits
-        scores = [score for score, _ in found]
+        found = _with_last_ties(searcher, _scored(search), depth)
     else:
         found = searcher.search(matching(search.condition), depth, False, "newness").hits
-        scores = [0.0] * len(found)
-    ids = searcher.fast_field_values("id", [address for _, address in found])
-    return list(zip(ids, scores, strict=True))  # type: ignore[arg-type]
+    ids: list[Any] = searcher.fast_field_values("id", [address for _, address in found])
+    if not search.weights:
+        return [(page_id, 0.0) for page_id in ids]
+    by_id = sorted(zip(ids, [score for score, _ in found], strict=True))
+    return sorted(by_id, key=itemgetter(1), reverse=True)[:depth]
+
+
+def _with_last_ties(searcher: Searcher, query: Query, depth: int) -> list[tuple[Any, DocAddress]]:
+    """tantivy orders equal scores by where the pages lie, which changes as segments merge."""
+    limit = depth + _USUAL_TIES
+    while True:
+        found = searcher.search(query, limit, False).hits
+        if len(found) < limit or found[-1][0] < found[depth - 1][0] or limit >= _MOST_TIES:
+            return found
+        limit = min(8 * limit, _MOST_TIES)
 
 
 def _count(searcher: Searcher, condition: Condition) -> Placements:
