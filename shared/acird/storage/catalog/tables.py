@@ -21,6 +21,7 @@ from sqlalchemy import (
     UniqueConstraint,
     and_,
     column,
+    false,
     literal_column,
 )
 
@@ -160,7 +161,8 @@ pages = _numbered(
     Column("last_modified", Text),
     Column("checked_at", Double),
     Index("ix_pages_indexed", "indexed"),
-    Index("ix_pages_site", "site"),
+    # SQLite scans this in place of the wide rows. PostgreSQL would not, and refuses a very long name.
+    Index("ix_pages_site", "site", postgresql_where=false()),
     _partial_index("placement", column("visible", Boolean)),
     *(
         _partial_index(name, is_set(column(name)))
