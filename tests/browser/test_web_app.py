@@ -257,7 +257,7 @@ def test_each_role_sees_only_what_it_may_do(acird, served, open_page):
     client = served(ACIRD_REQUIRE_TOKEN="true")
     sections = {
         "reader": "Search Directory Quality",
-        "editor": "Search Directory Add Review Quality",
+        "editor": "Search Directory Add Sources Review Quality",
     }
     for role, names in (sections | {"admin": sections["editor"] + " Operations"}).items():
         page = open_page(client)
