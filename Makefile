@@ -31,7 +31,9 @@ test-semantic: .venv/installed-test ## Downloads two models, 500 MB in all
 test-install: .venv/installed-test ## Installs the wheel, and from git, outside the checkout
 	$(PYTEST) tests/install
 
-test-all: test test-browser test-cluster test-semantic test-install
+# The cluster's tests mostly wait for their servers, so the others run beside them.
+test-all: test
+	$(MAKE) -j2 test-cluster test-browser test-semantic test-install
 
 bench: .venv/installed-bench ## ACIRD beside its baselines; docs/benchmarks.md lists other NAMEs
 	$(if $(DATA),,$(error give DATA, the folder of corpora that docs/benchmarks.md describes))

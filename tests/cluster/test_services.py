@@ -1,3 +1,4 @@
+import re
 import threading
 from contextlib import closing
 
@@ -56,7 +57,12 @@ def test_a_run_fans_out_over_miners_and_learns_what_embedded_does(cluster, acird
     workers += start_workers(cluster, "miner", "miner")
     for commands in (acird, cluster):
         commands("learn")
-    assert cluster.lines("classify", tests) == acird.lines("classify", tests)
+    # Each directory makes its own URIs for its classes.
+    ours, theirs = (
+        re.sub(r'"urn:acird:class:[^"]*"', "", each("classify", tests, "--json").stdout)
+        for each in (cluster, acird)
+    )
+    assert ours == theirs
     assert cluster.json("keywords", "Money") == acird.json("keywords", "Money") != []
     assert (cluster.log().count('"kind": "mine"'), len(cluster.json("models", "list"))) == (2, 1)
     cluster("worker", "miner", "--check")
