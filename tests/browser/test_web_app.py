@@ -156,7 +156,7 @@ def test_a_search_is_corrected_narrowed_sorted_and_mended(served, open_page):
     page.locator(".tree a", has_text="Sailing").click()
     expect(page.locator(".summary .chip")).to_contain_text("Sport › Sailing")
     click(page, "Newest first", "link")
-    expect(page.locator(".hit time").first).to_be_visible()
+    expect(page.locator(".sorts [aria-current]")).to_have_text("Newest first")
     expect(page.locator(".tree [aria-current]")).to_contain_text("Sailing")
 
     search(page, "class:Sport")
