@@ -1,8 +1,21 @@
 """Failures that are told to the user as one sentence."""
 
+from acird.messages import Message
+
 
 class AcirdError(Exception):
-    """A failure whose message is written for the user."""
+    """A failure whose message is written for the user: `InputError("{0} is no date", text)`.
+
+    It takes what a `Message` takes, or a message that is already made.
+    """
+
+    def __init__(self, template: str, *values: object) -> None:
+        self.message = template if isinstance(template, Message) else Message(template, *values)
+        super().__init__(self.message)
+
+    def __str__(self) -> Message:
+        # `str(error)` is this very object, so it can still be translated.
+        return self.message
 
 
 class InputError(AcirdError):
@@ -16,8 +29,9 @@ class LimitError(InputError):
 class UnknownUriError(InputError):
     """A class is named by a URI that none has."""
 
-    def __str__(self) -> str:
-        return f"no class has the URI {self.args[0]}; import its vocabulary first"
+    def __init__(self, uri: str) -> None:
+        super().__init__(Message("no class has the URI {0}; import its vocabulary first", uri))
+        self.uri = uri
 
 
 class NotFoundError(AcirdError):
@@ -32,5 +46,8 @@ class BackendDownError(AcirdError):
     """A server that ACIRD depends on cannot serve now. Trying again later may work."""
 
     def __init__(self, backend: str, detail: str = "") -> None:
-        super().__init__(f"{backend} is not available" + (f": {detail}" if detail else ""))
+        if detail:
+            super().__init__(Message("{0} is not available: {1}", backend, detail))
+        else:
+            super().__init__(Message("{0} is not available", backend))
         self.backend = backend

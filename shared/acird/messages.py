@@ -4,17 +4,23 @@ from gettext import NullTranslations
 from typing import Self
 
 
+class Foreign(str):
+    """Words of another program, such as a TLS library. They stay English in every language."""
+
+
 class Message(str):
     """A template and its values, as in `Message("no class is named {0}", name)`.
 
-    Write the template as one literal, since it is the key of its translations.
+    Write the template as one literal, since it is the key of its translations. A value may be
+    another message, or an exception. Without values, braces are only text.
     """
 
     template: str
     values: tuple[object, ...]
 
     def __new__(cls, template: str, *values: object) -> Self:
-        message = super().__new__(cls, template.format(*values))
+        values = tuple(words_of(each) if isinstance(each, Exception) else each for each in values)
+        message = super().__new__(cls, template.format(*values) if values else template)
         message.template, message.values = template, values
         return message
 
@@ -44,8 +50,15 @@ class Counted(Message):
         return catalog.ngettext(self.singular, self.plural, self.number)
 
 
+def words_of(error: Exception) -> Message | Foreign:
+    words = str(error)
+    return words if isinstance(words, Message) else Foreign(words)
+
+
 def translate(text: object, catalog: NullTranslations) -> object:
     """Translate a message and the messages among its values. Anything else stays as it is."""
     if not isinstance(text, Message):
         return text
-    return text.template_in(catalog).format(*(translate(each, catalog) for each in text.values))
+    template = text.template_in(catalog)
+    values = [translate(each, catalog) for each in text.values]
+    return template.format(*values) if values else template

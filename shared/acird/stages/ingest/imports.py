@@ -260,7 +260,7 @@ class Importer:
                 unknown.append(error)
         if unknown and not paths:
             raise unknown[0]
-        self._unknown_uris.update(dict.fromkeys(error.args[0] for error in unknown))
+        self._unknown_uris.update(dict.fromkeys(error.uri for error in unknown))
         return list(dict.fromkeys(paths))
 
     def _preview(self, records: list[Record]) -> int:
