@@ -69,7 +69,7 @@ def load_settings(data: Path | None = None) -> Settings:
     try:
         return Settings() if data is None else Settings(data=data)
     except SettingsError as error:
-        raise InputError(f"an ACIRD_ setting is not valid JSON: {error}") from None
+        raise InputError("an ACIRD_ setting is not valid JSON: {0}", error) from None
     except ValidationError as error:
         problem = error.errors()[0]
         name = "".join(f"ACIRD_{part}: ".upper() for part in problem["loc"][:1])

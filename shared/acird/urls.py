@@ -46,9 +46,9 @@ def check_identifier(url: str) -> str:
     if not url:
         raise InputError("the address is empty")
     if is_browser_link(url):
-        raise InputError(f"a {url.partition(':')[0].lower()}: link is not a page")
+        raise InputError("a {0}: link is not a page", url.partition(":")[0].lower())
     if len(url) > limits.URL_CHARACTERS:
-        raise LimitError(f"the address is past the limit of {limits.URL_CHARACTERS:,} characters")
+        raise LimitError("the address is past the limit of {0:,} characters", limits.URL_CHARACTERS)
     if _CONTROLS.search(url):
         raise InputError("the address contains a control character")
     if is_web(url) and not _PLAIN_ORIGIN.match(url):
@@ -69,7 +69,7 @@ def with_scheme(typed: str) -> str:
 def check_web_address(typed: str) -> str:
     url = with_scheme(typed)
     if not is_web(url):
-        raise InputError(f"only http and https addresses can be crawled: {url[:200]}")
+        raise InputError("only http and https addresses can be crawled: {0}", url[:200])
     return check_identifier(url)
 
 
@@ -155,7 +155,7 @@ def _check_host(url: str) -> None:
             raise ValueError("it has no host")
         urlsplit(url)
     except (ValueError, IndexError) as error:
-        raise InputError(f"{url[:200]} is not a valid address: {error}") from None
+        raise InputError("{0} is not a valid address: {1}", url[:200], error) from None
 
 
 def place_of(url: str) -> str:

@@ -11,6 +11,7 @@ from yarl import URL
 from acird.formats import cap
 from acird.formats.file_types import is_readable, unknown_type
 from acird.formats.pointers import Served, refresh_target
+from acird.messages import Message
 from acird.method.text.links import refresh_reference
 from acird.storage.catalog.page_values import LinkState
 from acird.urls import as_requested
@@ -53,7 +54,7 @@ def retry_after(response: Response) -> float:
 def asked_to_wait(response: Response, seconds: float) -> FetchError:
     return FetchError(
         f"http-{response.status}",
-        f"{_status_line(response)}; asked to wait {seconds:.0f} s",
+        Message("{0}; asked to wait {1:.0f} s", _status_line(response), seconds),
         retries=(seconds,) * len(PATIENTLY),
         paused_host=response.host if pause_asked(response) else "",
     )

@@ -18,6 +18,7 @@ from yarl import URL
 
 from acird import limits
 from acird.logs import log
+from acird.messages import Message
 from acird.settings import Settings
 from acird.storage.catalog.page_values import LinkState
 from acird.urls import shown
@@ -141,7 +142,7 @@ class Client:
         if url.scheme not in ("http", "https") or not url.raw_host:
             raise FetchError(
                 "scheme",
-                f"only http and https are crawled, not {str(url)[:100]}",
+                Message("only http and https are crawled, not {0}", str(url)[:100]),
                 LinkState.BLOCKED,
             )
         self._guard.check_literal(url.raw_host)
@@ -190,25 +191,30 @@ def _explain(error: Exception, url: URL) -> FetchError:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         detail = getattr(error.certificate_error, "verify_message", "")
         return FetchError(
-            "tls", f"the certificate of {host} is not trusted ({detail}); see ACIRD_CRAWL_CA_FILE"
+            "tls",
+            Message(
+                "the certificate of {0} is not trusted ({1}); see ACIRD_CRAWL_CA_FILE", host, detail
+            ),
         )
     if isinstance(error, aiohttp.ClientSSLError):
-        return FetchError("tls", f"no TLS connection to {host} could be made")
+        return FetchError("tls", Message("no TLS connection to {0} could be made", host))
     if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
         return FetchError(
-            "proxy", "the proxy did not pass the request on; see ACIRD_PROXY", retries=SOON
+            "proxy", Message("the proxy did not pass the request on; see ACIRD_PROXY"), retries=SOON
         )
     if isinstance(error, aiohttp.ClientConnectorDNSError):
-        return FetchError("dns", f"the name {url.host} was not found", retries=SOON[:1])
+        return FetchError("dns", Message("the name {0} was not found", url.host), retries=SOON[:1])
     if isinstance(error, aiohttp.ClientConnectorError):
         detail = (
             os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no answer"
         )
-        return FetchError("connection", f"could not connect to {host}: {detail}", retries=SOON)
+        return FetchError(
+            "connection", Message("could not connect to {0}: {1}", host, detail), retries=SOON
+        )
     if isinstance(error, ValueError):
-        return FetchError("bad-address", "the address cannot be requested", LinkState.DEAD)
+        return FetchError("bad-address", Message("the address cannot be requested"), LinkState.DEAD)
     return FetchError(
         "broken-answer",
-        f"{host} broke off or garbled its answer ({type(error).__name__})",
+        Message("{0} broke off or garbled its answer ({1})", host, type(error).__name__),
         retries=SOON,
     )

@@ -10,6 +10,7 @@ from yarl import URL
 from acird import limits
 from acird.formats import cap
 from acird.formats.pointers import Served, frames_of, with_frames
+from acird.messages import Message
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.page_parts import Download
 from acird.storage.catalog.page_values import LinkState
@@ -145,7 +146,9 @@ class Fetcher:
                 visit.moved_to = target
             url = target
         raise FetchError(
-            "redirects", f"past the limit of {limits.REDIRECTS} redirects", LinkState.DEAD
+            "redirects",
+            Message("past the limit of {0} redirects", limits.REDIRECTS),
+            LinkState.DEAD,
         )
 
     async def _ask(self, url: URL, headers: dict[str, str], visit: _Visit) -> Response:

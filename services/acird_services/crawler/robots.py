@@ -11,6 +11,7 @@ from urllib.parse import quote
 from protego import Protego
 from yarl import URL
 
+from acird.messages import Message
 from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.answers import asked_to_wait, pause_asked
 from acird_services.crawler.client import Response
@@ -56,7 +57,7 @@ class Robots:
             raise replace(rules)
         if not rules.can_fetch(_by_bytes(str(url)), _US):
             raise FetchError(
-                "robots", "the site's robots.txt disallows this address", LinkState.BLOCKED
+                "robots", Message("the site's robots.txt disallows this address"), LinkState.BLOCKED
             )
         return min(rules.crawl_delay(_US) or 0, _LONGEST_DELAY)
 

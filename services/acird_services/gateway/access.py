@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPBearer
 
+from acird.messages import Message
 from acird.runtime.system import System
 from acird.storage.catalog.tokens import Role
 
@@ -44,16 +45,16 @@ def _needs(role: Role | None) -> Any:
     async def check(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
         caller: Caller = request.state.caller
         if role and caller.role is None:
-            raise HTTPException(401, "this needs a token", ASK_FOR_TOKEN)
+            raise HTTPException(401, Message("this needs a token"), ASK_FOR_TOKEN)
         if role and not caller.may(role):
-            raise HTTPException(403, f"this needs the {role} role")
+            raise HTTPException(403, Message("this needs the {0} role", role))
         if caller.session and request.method not in ("GET", "HEAD"):
             sent = request.headers.get("x-csrf-token")
             if not sent:
                 form = await request.form()
                 sent = str(form.get("csrf", ""))
             if not hmac.compare_digest(sent.encode(errors="replace"), caller.csrf_token.encode()):
-                raise HTTPException(403, "the form is out of date; load the page again")
+                raise HTTPException(403, Message("the form is out of date; load the page again"))
         return caller
 
     return Depends(check)

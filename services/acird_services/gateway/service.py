@@ -37,7 +37,7 @@ def listen(host: str, port: int, *, is_joining: bool = False) -> socket.socket:
     except OSError as error:
         listener.close()
         cause = (error.strerror or str(error)).partition(" (")[0]
-        raise AcirdError(f"cannot listen on {host} port {port}: {cause}") from None
+        raise AcirdError("cannot listen on {0} port {1}: {2}", host, port, cause) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -41,7 +41,7 @@ class _MemberFile(InputFile):
             with self._archive.open(self._entry) as stream:
                 yield stream
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as e:
-            raise InputError(f"it cannot be unpacked: {e or 'it is cut short'}") from None
+            raise InputError("it cannot be unpacked: {0}", e or "it is cut short") from None
 
 
 _Members = dict[str, InputFile]
@@ -65,7 +65,7 @@ def _members(archive: zipfile.ZipFile) -> _Members:
     entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in ("/", "")]
     # The zip library reads no more of a file than the size that is stated for it.
     if sum(entry.file_size for entry in entries) > limits.ARCHIVE_BYTES:
-        raise LimitError(f"unpacked, it is past the limit of {limits.ARCHIVE_BYTES // 10**9} GB")
+        raise LimitError("unpacked, it is past the limit of {0} GB", limits.ARCHIVE_BYTES // 10**9)
     members: _Members = {}
     for name, entry in zip(_names(entries), entries, strict=True):
         if not any(

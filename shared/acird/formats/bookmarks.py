@@ -95,7 +95,7 @@ class _Outline:
         folder = (*inside, name)
         levels = len(folder) if _is_class(folder) else len(folder) - 1
         if levels > limits.CLASS_LEVELS:
-            raise LimitError(f"the folders are past the limit of {limits.CLASS_LEVELS} levels")
+            raise LimitError("the folders are past the limit of {0} levels", limits.CLASS_LEVELS)
         self.folders[folder] = None
         return folder
 

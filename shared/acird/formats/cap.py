@@ -135,17 +135,19 @@ class _Child:
                 pipe.close()
 
     def _past_memory(self) -> LimitError:
-        return LimitError(f"reading it is past the limit of {self._megabytes:,} MB of memory")
+        return LimitError("reading it is past the limit of {0:,} MB of memory", self._megabytes)
 
     def _cause_of_death(self) -> InputError:
         code = self._process.wait()
         ending = signal.Signals(-code).name if code < 0 else f"exit code {code}"
         if ending == "SIGPROF":
             self.is_out_of_time = True
-            return LimitError(f"reading it is past the limit of {self._seconds * self._pages:g} s")
+            return LimitError(
+                "reading it is past the limit of {0:g} s", self._seconds * self._pages
+            )
         if ending in _OUT_OF_MEMORY_SIGNALS:
             return self._past_memory()
-        return InputError(f"reading it crashed the parser ({ending})")
+        return InputError("reading it crashed the parser ({0})", ending)
 
 
 _idle: list[_Child] = []

@@ -50,7 +50,7 @@ def send(pipe: IO[bytes], message: object) -> int:
     """Write one message, and return its size."""
     pickled = pickle.dumps(message)
     if len(pickled) > _VALUE_BYTES:
-        raise LimitError(f"what it holds is past the limit of {_VALUE_BYTES // 10**6} MB")
+        raise LimitError("what it holds is past the limit of {0} MB", _VALUE_BYTES // 10**6)
     pipe.write(len(pickled).to_bytes(_LENGTH_BYTES))
     pipe.write(pickled)
     return len(pickled)

@@ -30,7 +30,7 @@ def read_under_cap(reader: Reader[Row], file: InputFile) -> Iterator[Row]:
             # Pages are stored as they come, but a scheme is held until it is whole.
             held += len(pickle.dumps(row)) if isinstance(row, ClassItem) else 0
             if held > most_held:
-                raise LimitError(f"its classes are past the limit of {most_held // 10**6:,} MB")
+                raise LimitError("its classes are past the limit of {0:,} MB", most_held // 10**6)
             yield row
 
 

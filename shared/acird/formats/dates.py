@@ -76,7 +76,7 @@ def read_date(written: str, find_order: Callable[[], DateOrder] = unknown_order)
     try:
         month_first, day_first = _readings(written)
     except (ValueError, ArithmeticError):
-        raise InputError(f'"{shown}" is not a whole date; write it like 2024-01-31') from None
+        raise InputError('"{0}" is not a whole date; write it like 2024-01-31', shown) from None
     if month_first == day_first:
         return month_first
     match find_order():
@@ -86,8 +86,10 @@ def read_date(written: str, find_order: Callable[[], DateOrder] = unknown_order)
             return month_first
         case DateOrder.UNKNOWN:
             raise InputError(
-                f'"{shown}" could be {day_first.date()} or {month_first.date()}; '
-                "write it as one of those"
+                '"{0}" could be {1} or {2}; write it as one of those',
+                shown,
+                day_first.date(),
+                month_first.date(),
             )
 
 

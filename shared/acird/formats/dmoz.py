@@ -28,7 +28,7 @@ def read_dmoz(file: InputFile) -> Iterator[Item]:
                 while element.getprevious() is not None:
                     del element.getparent()[0]
         except etree.XMLSyntaxError as error:
-            raise InputError(f"not valid XML: {error}") from None
+            raise InputError("not valid XML: {0}", error) from None
         if events.error_log:
             yield Remark(
                 f"the XML is damaged, and was read as far as it goes: {events.error_log[0].message}"

@@ -111,7 +111,7 @@ def _read_large_sitemap(content: bytes) -> Document:
     if not (is_xml or start.startswith(b"http")):
         refuse_oversized(len(content))
     if len(content) > limits.SITEMAP_BYTES:
-        raise LimitError(f"the sitemap is past the limit of {limits.SITEMAP_BYTES // 2**20} MB")
+        raise LimitError("the sitemap is past the limit of {0} MB", limits.SITEMAP_BYTES // 2**20)
     document = _read_xml_list(content) or _read_characters(content, "text/plain", "")
     if document.entries is None:
         refuse_oversized(len(content))
@@ -151,5 +151,5 @@ def _gunzip(content: bytes) -> bytes:
     try:
         unpacked = zlib.decompressobj(wbits=31).decompress(content, limits.SITEMAP_BYTES + 1)
     except zlib.error as error:
-        raise InputError(f"the gzip data is damaged: {error}") from None
+        raise InputError("the gzip data is damaged: {0}", error) from None
     return unpacked

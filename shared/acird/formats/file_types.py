@@ -88,4 +88,4 @@ def unknown_type(kind: str) -> str:
 
 def refuse_oversized(size: int) -> None:
     if size > limits.PAGE_BYTES:
-        raise LimitError(f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB")
+        raise LimitError("the page is past the limit of {0} MB", limits.PAGE_BYTES // 10**6)

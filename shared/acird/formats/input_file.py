@@ -83,7 +83,7 @@ class InputFile:
         with self.open() as stream:
             content = stream.read(limit + 1)
         if len(content) > limit:
-            raise LimitError(f"the file is past the limit of {limit // 10**6} MB for its format")
+            raise LimitError("the file is past the limit of {0} MB for its format", limit // 10**6)
         return content
 
     @cached_property
@@ -125,6 +125,8 @@ def bounded_lines(stream: IO[str], limit: int = limits.LINE_BYTES) -> Iterator[s
         number += 1
         if len(line) > limit:
             raise LimitError(
-                f"line {number} is past the limit of {limit // 10**6} MB; reading stopped there"
+                "line {0} is past the limit of {1} MB; reading stopped there",
+                number,
+                limit // 10**6,
             )
         yield line

@@ -34,7 +34,7 @@ def load_json(file: InputFile) -> object:
     try:
         return json.loads(file.read_whole())
     except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON at line {error.lineno}: {error.msg}") from None
+        raise InputError("not valid JSON at line {0}: {1}", error.lineno, error.msg) from None
     except (ValueError, RecursionError):
         raise InputError("not valid JSON in UTF-8") from None
 
@@ -132,7 +132,7 @@ class _Export:
             return above
         folder = self._paths.get(str(entry.get("id"))) or (*above, name)
         if len(folder) > limits.CLASS_LEVELS:
-            raise LimitError(f"the folders are past the limit of {limits.CLASS_LEVELS} levels")
+            raise LimitError("the folders are past the limit of {0} levels", limits.CLASS_LEVELS)
         self.folders.append(folder)
         return folder
 

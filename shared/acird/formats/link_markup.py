@@ -124,7 +124,7 @@ def _chunks(file: InputFile) -> Iterator[str]:
                 yield held[: last.start(1)]
                 held = held[last.start(1) :]
             if len(held) > limits.LINE_BYTES:
-                raise LimitError(f"an entry is past the limit of {limits.LINE_BYTES // 10**6} MB")
+                raise LimitError("an entry is past the limit of {0} MB", limits.LINE_BYTES // 10**6)
     yield held
 
 

@@ -50,7 +50,7 @@ def _convert(content: bytes) -> anydoc.Document:
     except anydoc.EncryptedError:
         raise InputError(ENCRYPTED) from None
     except anydoc.ResourceLimitError as error:
-        raise LimitError(f"the document is past a limit: {error}") from None
+        raise LimitError("the document is past a limit: {0}", error) from None
     except anydoc.UnsupportedError:
         raise InputError(unknown_type("") + ", or it is damaged") from None
     except anydoc.ConvertError as error:

@@ -46,7 +46,7 @@ def read_opml(file: InputFile) -> Iterator[Item]:
             enclosing.append(class_name)
         levels = len(enclosing) - 1 if url else len(enclosing)
         if levels > limits.CLASS_LEVELS:
-            raise LimitError(f"the outline is past the limit of {limits.CLASS_LEVELS} levels")
+            raise LimitError("the outline is past the limit of {0} levels", limits.CLASS_LEVELS)
     yield from folder_items(folders)
     yield from (page_item(None, link) for link in links)
 

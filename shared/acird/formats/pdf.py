@@ -37,7 +37,7 @@ def read_pdf(content: bytes) -> str:
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
             raise InputError(ENCRYPTED) from None
-        raise InputError(f"the PDF cannot be read: {error}") from None
+        raise InputError("the PDF cannot be read: {0}", error) from None
     text = _join_broken_words("\n\n".join(sheets).replace("\r\n", "\n"))
     if not any(map(str.isalnum, text)):
         raise InputError("the PDF has no text; if it is a scan, it needs OCR first")

@@ -96,7 +96,7 @@ def reader_name(file: InputFile) -> str:
         return DOCUMENT
     for pattern, advice in _OTHER_FORMATS.items():
         if re.match(pattern, start):
-            raise InputError(f"ACIRD does not read {advice}")
+            raise InputError("ACIRD does not read {0}", advice)
     # One bad first line must not make a file of JSON Lines look like something else.
     if file.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
         return JSON_LINES

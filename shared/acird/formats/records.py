@@ -83,9 +83,9 @@ def distinct_tags(tags: Iterable[str]) -> list[str]:
 
 def _check_tag_limits(tags: list[str]) -> list[str]:
     if len(tags) > limits.TAGS_PER_PAGE:
-        raise LimitError(f"the tags are past the limit of {limits.TAGS_PER_PAGE:,} a page")
+        raise LimitError("the tags are past the limit of {0:,} a page", limits.TAGS_PER_PAGE)
     if any(len(tag) > limits.TAG_CHARACTERS for tag in tags):
-        raise LimitError(f"a tag is past the limit of {limits.TAG_CHARACTERS} characters")
+        raise LimitError("a tag is past the limit of {0} characters", limits.TAG_CHARACTERS)
     return tags
 
 
@@ -125,7 +125,7 @@ def validated(model: type[Model], fields: object) -> Model:
         problem = error.errors()[0]
         name = next(iter(problem["loc"]), None)
         if problem["type"] == "missing":
-            raise InputError(f'"{name}" is missing') from None
+            raise InputError('"{0}" is missing', name) from None
         if problem["type"] == "model_type":
             raise InputError("a record must be a JSON object") from None
         raise InputError((f'"{name}": ' if name else "") + problem["msg"]) from None
@@ -164,7 +164,7 @@ class Page(BaseModel):
             may_be_past
             and sum(len(part.encode(errors="replace")) for part in parts) > limits.PAGE_BYTES
         ):
-            raise LimitError(f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB")
+            raise LimitError("the page is past the limit of {0} MB", limits.PAGE_BYTES // 10**6)
         return self
 
     @property

@@ -23,7 +23,9 @@ def read_turtle(file: InputFile) -> Iterator[Item]:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = 1 + content.count(b"\n", 0, error.start)
-        raise InputError(f"line {line} is not UTF-8, as Turtle must be; save the file so") from None
+        raise InputError(
+            "line {0} is not UTF-8, as Turtle must be; save the file so", line
+        ) from None
     # rdflib does not take a lone carriage return for a line's end.
     return _items(parse_statements(text if "\n" in text else text.replace("\r", "\n"), "turtle"))
 
@@ -34,7 +36,7 @@ def read_rdf_xml(file: InputFile) -> Iterator[Item]:
     try:
         root = etree.fromstring(file.read_whole().lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"not valid XML: {error.msg}") from None
+        raise InputError("not valid XML: {0}", error.msg) from None
     return _items(parse_statements(etree.tostring(root, encoding="unicode"), "xml"))
 
 
@@ -42,7 +44,7 @@ def read_json_ld(file: InputFile) -> Iterator[Item]:
     try:
         document = json.loads(file.read_whole(), object_hook=_refuse_remote_context)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid JSON: {error}") from None
+        raise InputError("not valid JSON: {0}", error) from None
     return _items(parse_statements(json.dumps(document), "json-ld"))
 
 
@@ -51,7 +53,7 @@ def _refuse_remote_context(node: dict[str, Any]) -> dict[str, Any]:
     while waiting:
         if isinstance(context := waiting.pop(), str):
             raise InputError(
-                f"the context {context[:200]} is not fetched; put it in the file, or use Turtle"
+                "the context {0} is not fetched; put it in the file, or use Turtle", context[:200]
             )
         if isinstance(context, list):
             waiting += context

@@ -27,7 +27,7 @@ def parse_statements(text: str, syntax: str) -> Statements:
     except MemoryError:
         raise
     except Exception as error:  # rdflib's parsers raise every kind
-        raise InputError(f"not valid {syntax}: {' '.join(str(error).split())[:200]}") from None
+        raise InputError("not valid {0}: {1}", syntax, " ".join(str(error).split())[:200]) from None
     finally:
         rdflib.NORMALIZE_LITERALS = was_normalising
     for said in store.statements.about.values():

@@ -39,7 +39,9 @@ def _responses(file: InputFile) -> Iterator[_Response | Skip]:
                 if record.rec_type in ("response", "resource", "conversion", "revisit"):
                     yield _response(record)
         except (ArchiveLoadFailed, AttributeError) as error:
-            raise InputError(f"the WARC is damaged: {' '.join(str(error).split())[:100]}") from None
+            raise InputError(
+                "the WARC is damaged: {0}", " ".join(str(error).split())[:100]
+            ) from None
 
 
 def _response(record: Any) -> _Response | Skip:

@@ -16,11 +16,11 @@ def read_xml_export(file: InputFile) -> Iterator[Item]:
     try:
         root = etree.fromstring(file.read_whole(), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"not valid XML: {error.msg}") from None
+        raise InputError("not valid XML: {0}", error.msg) from None
     records = list(map(_record, root.iterchildren("*")))
     if not records or not all(record.get("url") or record.get("href") for record in records[:20]):
         kind = etree.QName(root).localname
-        raise InputError(f"XML of the kind <{kind}> is not a format that ACIRD reads")
+        raise InputError("XML of the kind <{0}> is not a format that ACIRD reads", kind)
     yield from read_export(records)
 
 

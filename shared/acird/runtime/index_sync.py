@@ -92,8 +92,9 @@ def _take_over(db: Connection, index: Index, owner: str, *, force: bool) -> None
         # If the other has taken it back, it is alive, and the two would take turns for ever.
         if other == state.index_taken_from and not force:
             raise ConflictError(
-                f"another directory is using the {index.name} indexes; set ACIRD_PREFIX to keep "
-                "both, or run `acird reindex` to take them"
+                "another directory is using the {0} indexes; set ACIRD_PREFIX to keep both, or "
+                "run `acird reindex` to take them",
+                index.name,
             )
         set_state(db, index_taken_from=other)
     index.drop()

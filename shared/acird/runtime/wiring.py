@@ -53,7 +53,7 @@ def _broker(settings: Settings, catalog: Catalog) -> Broker:
         try:
             client = Redis.from_url(url, socket_connect_timeout=3, socket_timeout=10, protocol=2)
         except ValueError as error:
-            raise InputError(f"ACIRD_REDIS_URL: {error}") from None
+            raise InputError("ACIRD_REDIS_URL: {0}", error) from None
         app = miner_app(settings)
         return StreamQueue(
             catalog, client, settings.prefix, lambda job_id: app.send_task(LEARN_TASK, [job_id])

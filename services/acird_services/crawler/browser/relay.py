@@ -10,6 +10,7 @@ from yarl import URL
 
 from acird import limits
 from acird.formats.pointers import Served
+from acird.messages import Message
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.page_values import LinkState
 from acird.urls import is_web, shown
@@ -101,7 +102,9 @@ class Relay:
         except FetchError as error:
             self._note_failure(question.url, error)
         except ValueError:
-            self._note_failure(question.url, FetchError("bad-address", "it is no valid address"))
+            self._note_failure(
+                question.url, FetchError("bad-address", Message("it is no valid address"))
+            )
         return None
 
     def _navigate(self, question: Question) -> Answer:
@@ -120,7 +123,7 @@ class Relay:
 
     async def _load(self, url: URL, question: Question) -> Answer:
         if question.method not in ("GET", "HEAD"):
-            raise FetchError("method", f"the crawler sends no {question.method[:20]}")
+            raise FetchError("method", Message("the crawler sends no {0}", question.method[:20]))
         self._count_request()
         is_awaited = not self._answered[url]
         self.awaited += is_awaited
@@ -130,7 +133,9 @@ class Relay:
             self.awaited -= is_awaited
             self._note_answered(url)
         if response.status >= 400:
-            self._note_failure(question.url, FetchError("http", f"HTTP {response.status}"))
+            self._note_failure(
+                question.url, FetchError("http", Message("HTTP {0}", response.status))
+            )
         headers = [
             (name, value.encode(errors="replace").decode())
             for name, value in response.headers.items()

@@ -24,11 +24,11 @@ class Projects:
         """The language in which to label suggestions: the one asked for, or else the project's."""
         if project_id not in self.label_languages:
             known = ", ".join(self.label_languages)
-            raise NotFoundError(f"there is no project {project_id[:100]}; there is {known}")
+            raise NotFoundError("there is no project {0}; there is {1}", project_id[:100], known)
         wanted = language_tags([asked])
         if not set(wanted) <= set(self.vocabulary.languages):
             known = ", ".join(self.vocabulary.languages)
-            raise InputError(f"the vocabulary has no labels in {asked[:100]}, only in {known}")
+            raise InputError("the vocabulary has no labels in {0}, only in {1}", asked[:100], known)
         return wanted or self.label_languages[project_id]
 
 

@@ -65,7 +65,7 @@ def score_keywords(
     members = pages_under_classes(examples.labels, taxonomy)
     judged = [each for each, wanted in reference.items() if wanted and each in members]
     if not judged:
-        raise InputError(f"no class can be judged; the reference is {described}")
+        raise InputError("no class can be judged; the reference is {0}", described)
     scores = []
     for method in Method:
         miner = ClassMiner(examples.corpus, method, members, taxonomy)

@@ -69,7 +69,7 @@ def splits(examples: Examples, folds: int, *, by_site: bool) -> Iterator[tuple[E
     used = np.unique(assigned[is_filed])
     if len(used) < 2:
         needed = "filed pages from two sites" if by_site else "a class with two filed pages"
-        raise InputError(f"cross-validation needs {needed}")
+        raise InputError("cross-validation needs {0}", needed)
     for fold in used:
         held = assigned == fold
         yield examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held & is_filed))

@@ -17,7 +17,7 @@ def clean_name(name: str) -> str:
     cleaned = " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", name)).split())
     if len(cleaned) > limits.CLASS_NAME_CHARACTERS:
         raise LimitError(
-            f"a class name is past the limit of {limits.CLASS_NAME_CHARACTERS} characters"
+            "a class name is past the limit of {0} characters", limits.CLASS_NAME_CHARACTERS
         )
     return cleaned
 
@@ -31,7 +31,7 @@ def parse_path(path: str) -> tuple[str, ...]:
     if not names:
         raise InputError("a class path needs a name, such as Arts/Photography")
     if len(names) > limits.CLASS_LEVELS:
-        raise LimitError(f"a class path is past the limit of {limits.CLASS_LEVELS} levels")
+        raise LimitError("a class path is past the limit of {0} levels", limits.CLASS_LEVELS)
     return names
 
 

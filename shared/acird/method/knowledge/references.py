@@ -27,5 +27,5 @@ class ClassFinder:
         if found := self._by_code.get(reference.casefold()) or taxonomy.candidates(reference):
             return taxonomy.path(taxonomy.only_one(reference, found))
         if reference.isdecimal() and self._by_code:
-            raise InputError(f"no class has the id {reference}")
+            raise InputError("no class has the id {0}", reference)
         return format_path(parse_path(reference))

@@ -53,7 +53,7 @@ class Taxonomy:
 
     def __getitem__(self, class_id: int) -> Class:
         if class_id not in self._classes:
-            raise NotFoundError(f"there is no class with id {class_id}")
+            raise NotFoundError("there is no class with id {0}", class_id)
         return self._classes[class_id]
 
     def name(self, class_id: int, languages: Languages = ()) -> str:
@@ -171,7 +171,7 @@ class Taxonomy:
         options = " or ".join(self.paths(class_ids)[:_NAMED_CANDIDATES])
         if (more := len(class_ids) - _NAMED_CANDIDATES) > 0:
             options += f" or {more:,} more"
-        raise InputError(f"{reference} could be {options}; give its path")
+        raise InputError("{0} could be {1}; give its path", reference, options)
 
     def find(self, path: str) -> int | None:
         """The class at `path`, which may lead through any parent and be in any language."""
@@ -231,7 +231,7 @@ class Taxonomy:
         similar = self.paths(self.called(parse_path(reference)[-1]))[:3]
         similar = similar or get_close_matches(reference, self._paths.values(), n=1, cutoff=0.75)
         hint = f"; did you mean {' or '.join(similar)}?" if similar else ""
-        raise NotFoundError(f"there is no class {reference}{hint}")
+        raise NotFoundError("there is no class {0}{1}", reference, hint)
 
     @cached_property
     def _by_uri(self) -> dict[str, int]:
@@ -293,7 +293,7 @@ class Taxonomy:
             return list(TopologicalSorter(graph).static_order())
         except CycleError as error:
             names = " > ".join(self._classes[each].name for each in error.args[1])
-            raise ConflictError(f"classes would form a cycle: {names}") from None
+            raise ConflictError("classes would form a cycle: {0}", names) from None
 
     def _link(self, new: Class) -> None:
         self._depths[new.id] = 1 + max((self._depths[each] for each in new.parents), default=0)
@@ -307,7 +307,7 @@ class Taxonomy:
             holder = self._children[parent].setdefault(new.name.casefold(), new.id)
             if holder != new.id:
                 place = "the top level" if parent is None else self._paths[parent]
-                raise ConflictError(f"{place} already has a class named {new.name}")
+                raise ConflictError("{0} already has a class named {1}", place, new.name)
 
 
 def _best(found: Sequence[tuple[int, Match]]) -> list[int]:
@@ -317,7 +317,7 @@ def _best(found: Sequence[tuple[int, Match]]) -> list[int]:
 
 def check_depth(name: str, depth: int) -> None:
     if depth > limits.CLASS_LEVELS:
-        raise LimitError(f"{name} is past the limit of {limits.CLASS_LEVELS} levels")
+        raise LimitError("{0} is past the limit of {1} levels", name, limits.CLASS_LEVELS)
 
 
 def taxonomy_of(paths: Iterable[str], base: Taxonomy | None = None) -> Taxonomy:

@@ -131,4 +131,4 @@ def _start_of(name: str, typed: str) -> int:
             return int(datetime(year, month, day, tzinfo=UTC).timestamp())
     except ValueError:
         pass
-    raise InputError(f"{name}:{typed} is not a date; write it as {name}:2024-01-31")
+    raise InputError("{0}:{1} is not a date; write it as {0}:2024-01-31", name, typed)

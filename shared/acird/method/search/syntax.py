@@ -55,7 +55,7 @@ _Token: TypeAlias = Text | str
 def parse_query(query: str) -> Expression:
     """Parse what was typed. Only a query that is past a limit is refused."""
     if len(query) > limits.QUERY_CHARACTERS:
-        raise LimitError(f"the query is past the limit of {limits.QUERY_CHARACTERS:,} characters")
+        raise LimitError("the query is past the limit of {0:,} characters", limits.QUERY_CHARACTERS)
     return _Parser(_with_operands(_balanced(_tokens(query)))).parse()
 
 
@@ -157,7 +157,7 @@ class _Parser:
         self._depth += 1
         if self._depth > limits.QUERY_BRACKET_LEVELS:
             limit = limits.QUERY_BRACKET_LEVELS
-            raise LimitError(f"the query is past the limit of {limit} levels of brackets")
+            raise LimitError("the query is past the limit of {0} levels of brackets", limit)
         inner = self.parse()
         self._take(")")
         self._depth -= 1

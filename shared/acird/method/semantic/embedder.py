@@ -64,7 +64,9 @@ class Embedder:
             )
             tokenizer = tokenizers.Tokenizer.from_file(self._files.tokenizer)
         except Exception as error:  # neither library has a base class for its errors
-            raise AcirdError(f"ACIRD_EMBEDDING_MODEL: {name} cannot be loaded: {error}") from None
+            raise AcirdError(
+                "ACIRD_EMBEDDING_MODEL: {0} cannot be loaded: {1}", name, error
+            ) from None
         self._inputs = {each.name for each in self._session.get_inputs()}
         tokenizer.padding = None
         tokenizer.truncation = tokenizers.Truncation(self._files.most_tokens)

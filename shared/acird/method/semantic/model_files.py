@@ -104,8 +104,10 @@ def _find_weights(name: str, find: Callable[[str], Path | None]) -> list[Path]:
 
 def _lacks(name: str, part: str) -> AcirdError:
     return AcirdError(
-        f"ACIRD_EMBEDDING_MODEL: {name} has no {part}; "
-        "choose an ONNX model, such as Xenova/all-MiniLM-L6-v2"
+        "ACIRD_EMBEDDING_MODEL: {0} has no {1}; choose an ONNX model, such as "
+        "Xenova/all-MiniLM-L6-v2",
+        name,
+        part,
     )
 
 
@@ -152,8 +154,10 @@ class _Hub:
             return None if self._is_out_of_reach else self._download(file)
         except (OSError, ValueError, hub.errors.HfHubHTTPError) as error:
             raise AcirdError(
-                f"ACIRD_EMBEDDING_MODEL: {self._name} is not a folder, and could not be downloaded "
-                f"from huggingface.co ({type(error).__name__}); check the name, or unset it"
+                "ACIRD_EMBEDDING_MODEL: {0} is not a folder, and could not be downloaded from "
+                "huggingface.co ({1}); check the name, or unset it",
+                self._name,
+                type(error).__name__,
             ) from None
 
     def _download(self, file: str) -> Path | None:

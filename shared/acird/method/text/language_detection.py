@@ -92,7 +92,7 @@ def language_shares(text: str, candidates: Iterable[str]) -> dict[str | None, fl
     codes = {candidate: language_code(candidate) for candidate in candidates}
     detectable = {language_code(name) for name in pycld2.DETECTED_LANGUAGES} - {""}
     if unknown := [candidate for candidate, code in codes.items() if code not in detectable]:
-        raise InputError(f"the language {unknown[0]} cannot be detected")
+        raise InputError("the language {0} cannot be detected", unknown[0])
     shares: dict[str | None, float] = {each: percents[code] / 100 for each, code in codes.items()}
     shares[None] = (100 - sum(percents[code] for code in set(codes.values()))) / 100
     return shares

@@ -26,7 +26,7 @@ class TagRule:
 
     def __post_init__(self) -> None:
         if not PLAIN_WEIGHT <= self.weight <= MAX_WEIGHT:
-            raise InputError(f"a tag's weight is from {PLAIN_WEIGHT:g} to {MAX_WEIGHT:g}")
+            raise InputError("a tag's weight is from {0:g} to {1:g}", PLAIN_WEIGHT, MAX_WEIGHT)
 
     @property
     def is_read(self) -> bool:

@@ -78,7 +78,7 @@ def advise(
     Without `paths`, accept and reject mean a page's classes, or else its best suggestion.
     """
     if not paths and action in (Action.MOVE, Action.ADD):
-        raise InputError(f"{action} needs a class")
+        raise InputError("{0} needs a class", action)
     page_ids = list(dict.fromkeys(page_ids))
     with system.catalog.read() as db:
         pages = [get_page(db, each) for each in page_ids]
@@ -192,7 +192,7 @@ def _undoable(db: Connection, advice_id: int | None, who: str) -> StoredAdvice:
     page = get_page(db, advice.page_id)
     latest = [each for each in page_history(db, page.id) if not each.undone_at][-1]
     if latest.id != advice.id:
-        raise ConflictError(f"the page has later advice; undo advice {latest.id} first")
+        raise ConflictError("the page has later advice; undo advice {0} first", latest.id)
     return advice
 
 
@@ -201,7 +201,7 @@ def _meant(own: list[Filing], verdict: Verdict, taxonomy: Taxonomy) -> list[int]
     if split := awaiting_successors(own, taxonomy):
         options = " or ".join(taxonomy.paths(taxonomy.successors(split[0])))
         raise InputError(
-            f"{taxonomy.path(split[0])} has been split; name a class, such as {options}"
+            "{0} has been split; name a class, such as {1}", taxonomy.path(split[0]), options
         )
     filed = [f.class_id for f in own if not f.rejected and taxonomy.is_subject(f.class_id)]
     best = [each.class_id for each in verdict.suggestions[:1] if each.class_id in taxonomy]

@@ -85,7 +85,7 @@ class Edit(Result):
 def create_class(system: System, path: str, changes: ClassChanges | None = None) -> Edit:
     def edit(db: Connection, taxonomy: Taxonomy) -> int:
         if found := taxonomy.find(path):
-            raise ConflictError(f"the class {taxonomy.path(found)} already exists")
+            raise ConflictError("the class {0} already exists", taxonomy.path(found))
         class_id = ensure_paths(db, taxonomy, [path])[path]
         return _change(db, commit_classes(db), class_id, changes or ClassChanges())
 
@@ -196,7 +196,7 @@ def _parents(taxonomy: Taxonomy, old: tuple[int, ...], changes: ClassChanges) ->
             place = old.index(replaced)
             parents[place : place + 1] = new
         else:
-            raise ConflictError(f"the class is not under {changes.instead_of}")
+            raise ConflictError("the class is not under {0}", changes.instead_of)
     return tuple(dict.fromkeys([*parents, *map(taxonomy.resolve, changes.add_parents)]))
 
 

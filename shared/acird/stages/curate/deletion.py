@@ -79,10 +79,12 @@ def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
         twins = trash.with_deleted_twins(db, page_ids).values()
         for page_id in page_ids:
             if page_id not in deleted:
-                raise NotFoundError(f"there is no deleted page with id {page_id}")
+                raise NotFoundError("there is no deleted page with id {0}", page_id)
             if newer := find_page(db, deleted[page_id].url):
                 raise ConflictError(
-                    f"{shown(newer.url)} has been added again as page {newer.id}; delete that first"
+                    "{0} has been added again as page {1}; delete that first",
+                    shown(newer.url),
+                    newer.id,
                 )
             trash.take_from_trash(db, page_id)
         for twin in twins:

@@ -129,14 +129,14 @@ def advise_keyword(
         path = current.taxonomy.path(current.taxonomy[class_id].id)
         if len(term) > _LONGEST_KEYWORD or not (key := keyword_key(current.analyser.words(term))):
             raise InputError(
-                f"a keyword is a word or a phrase of up to {_LONGEST_KEYWORD} characters"
+                "a keyword is a word or a phrase of up to {0} characters", _LONGEST_KEYWORD
             )
         if action is not KeywordAction.RESET:
             store_keyword_advice(
                 db, class_id, KeywordAdvice(key, term, action is KeywordAction.PIN), who
             )
         elif not delete_keyword_advice(db, class_id, key):
-            raise NotFoundError(f"{term} is neither pinned nor banned in {path}")
+            raise NotFoundError("{0} is neither pinned nor banned in {1}", term, path)
         request_learning(db, settings.learn_delay)
 
 

@@ -30,7 +30,7 @@ class PageEdit(BaseModel):
 def edit_page(system: System, page_id: int, edit: PageEdit) -> None:
     """Change a page, and let search see it at once. Imports leave an edited field alone."""
     if len(edit.title.encode()) + len(edit.description.encode()) > limits.PAGE_BYTES:
-        raise LimitError(f"the page is past the limit of {limits.PAGE_BYTES // 10**6} MB")
+        raise LimitError("the page is past the limit of {0} MB", limits.PAGE_BYTES // 10**6)
     with system.catalog.write() as db:
         page = get_page(db, page_id)
         changes = _changes(page, edit) | (_trusting(page) if edit.trust else PageChanges())

@@ -83,10 +83,10 @@ def page_id_of(catalog: Catalog, name: str) -> int:
         if name.isdecimal() and not get_deleted(db, [int(name)]):
             return get_page(db, int(name)).id
         if name.isdecimal() or find_deleted(db, keys):
-            raise NotFoundError(f"{name[:200]} was deleted; `acird undelete` brings it back")
+            raise NotFoundError("{0} was deleted; `acird undelete` brings it back", name[:200])
         if cause := why_unread(db, keys):
-            raise NotFoundError(f"{name[:200]} was left out: {cause}")
-    raise NotFoundError(f"{name[:200]} is not in the directory")
+            raise NotFoundError("{0} was left out: {1}", name[:200], cause)
+    raise NotFoundError("{0} is not in the directory", name[:200])
 
 
 def keys_meant_by(typed: str) -> list[str]:
@@ -103,7 +103,7 @@ def page_detail(catalog: Catalog, page_id: int, *, for_public: bool = False) -> 
     if not for_public:
         return detail
     if detail.state not in (Stage.SEARCHABLE, Stage.DUPLICATE):
-        raise NotFoundError(f"there is no page with id {page_id}")
+        raise NotFoundError("there is no page with id {0}", page_id)
     filings = [each.model_copy(update={"who": ""}) for each in detail.filings if not each.rejected]
     return detail.model_copy(update={"filings": filings, "history": [], "why": "", "cause": ""})
 
@@ -117,7 +117,7 @@ def page_text(catalog: Catalog, page_id: int) -> str:
 def _detail(catalog: Catalog, page_id: int) -> PageDetail:
     with catalog.read(snapshot=True) as db:
         if get_deleted(db, [page_id]):
-            raise NotFoundError(f"page {page_id} was deleted; an editor can bring it back")
+            raise NotFoundError("page {0} was deleted; an editor can bring it back", page_id)
         page, taxonomy = get_page(db, page_id), catalog.current(db).taxonomy
         counted = counted_filings(db, page, taxonomy)
         filings = [_described_filing(each, taxonomy) for each in counted]

@@ -26,7 +26,7 @@ def submit_filed_texts(system: System, texts: Sequence[FiledText], who: str) -> 
     class_ids = {uri: taxonomy.with_uri(uri) for text in texts for uri in text.class_uris}
     if unknown := [uri[:200] for uri, class_id in class_ids.items() if class_id is None]:
         if len(unknown) == len(class_ids):
-            raise InputError(f"no class has the URI {unknown[0]}; import its vocabulary first")
+            raise InputError("no class has the URI {0}; import its vocabulary first", unknown[0])
         log.warning("unknown subjects left out", extra={"count": len(unknown), "first": unknown[0]})
     records = []
     for page, uris in texts:

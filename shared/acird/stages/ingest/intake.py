@@ -131,7 +131,7 @@ def _check_count(count: int) -> None:
     if not count:
         raise InputError("give at least one address or page")
     if count > limits.URLS_PER_REQUEST:
-        raise LimitError(f"the request is past the limit of {limits.URLS_PER_REQUEST:,} URLs")
+        raise LimitError("the request is past the limit of {0:,} URLs", limits.URLS_PER_REQUEST)
 
 
 def _priority(count: int) -> Priority:

@@ -113,7 +113,7 @@ def _refusing_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is not a whole ACIRD backup: {error}") from None
+        raise InputError("{0} is not a whole ACIRD backup: {1}", path, error) from None
 
 
 def _encode(content: bytes) -> str:

@@ -46,7 +46,7 @@ def set_tag(catalog: Catalog, tag: str, kind: TagKind | None, weight: float | No
     """With neither kind nor weight, the tag goes back to its default. Pages are analysed again."""
     tag = tag.strip("<> ").lower()
     if not _TAG_NAME.fullmatch(tag):
-        raise InputError(f"{tag[:80]} is not a tag name; try h1, alt or meta:description")
+        raise InputError("{0} is not a tag name; try h1, alt or meta:description", tag[:80])
     rule = DEFAULT_TAGS.get(tag, SKIPPABLE)
     if kind or weight is not None:
         kind = kind or TagKind.INFORMATIVE
@@ -79,7 +79,9 @@ def change_terms(catalog: Catalog, add: Sequence[str] = (), ban: Sequence[str] =
         term.strip(): banned for banned, listed in ((False, add), (True, ban)) for term in listed
     }
     if wrong := [term for term in terms if not _CHINESE_TERM.fullmatch(term)]:
-        raise InputError(f"a term is 2 to 16 Chinese characters, which {wrong[0][:80]!r} is not")
+        raise InputError(
+            "a term is 2 to 16 Chinese characters, which {0} is not", repr(wrong[0][:80])
+        )
     if terms:
         with catalog.write() as db:
             store_terms(
@@ -95,7 +97,7 @@ def target_precision(catalog: Catalog) -> float:
 
 def set_target_precision(catalog: Catalog, settings: Settings, target: float) -> None:
     if not LOWEST_TARGET <= target <= HIGHEST_TARGET:
-        raise InputError(f"the target precision is from {LOWEST_TARGET} to {HIGHEST_TARGET}")
+        raise InputError("the target precision is from {0} to {1}", LOWEST_TARGET, HIGHEST_TARGET)
     with catalog.write() as db:
         set_state(db, target_precision=target)
         request_learning(db, settings.learn_delay)

@@ -73,7 +73,7 @@ def classify(
 ) -> Iterator[Classification]:
     """Give each page up to `limit` suggestions. One past the cap on parsing goes to `on_refusal`."""
     if not 1 <= limit <= MOST_SUGGESTIONS:
-        raise InputError(f"the limit is from 1 to {MOST_SUGGESTIONS} suggestions")
+        raise InputError("the limit is from 1 to {0} suggestions", MOST_SUGGESTIONS)
     current, classifier, circumstances = _ready_to_judge(catalog)
     analysed = chain.from_iterable(
         analyse_given(current.analyser, batch, on_refusal)

@@ -64,7 +64,7 @@ def search_answer(
     if limit < 0 or offset < 0:
         raise InputError("the limit and the offset cannot be negative")
     if limit + offset > limits.SEARCH_RESULTS:
-        raise LimitError(f"a search goes no deeper than {limits.SEARCH_RESULTS:,} pages")
+        raise LimitError("a search goes no deeper than {0:,} pages", limits.SEARCH_RESULTS)
     catalog = system.catalog
     with catalog.read() as db:
         current = catalog.current(db)

@@ -49,7 +49,9 @@ def add_source(
         stored = as_stored(db, catalog.current(db).taxonomy, settings)
         source = sources.find_source(db, url)
         if source and source.settings != stored:
-            raise ConflictError(f"{shown(url)} is already source {source.id}; edit that instead")
+            raise ConflictError(
+                "{0} is already source {1}; edit that instead", shown(url), source.id
+            )
         if source is None:
             source = sources.create_source(db, url, kind, who, stored)
             lift_bars(db, [page_key(url)])
@@ -124,5 +126,5 @@ def _address_of(place: str | Path) -> tuple[str, SourceKind]:
         # An address copied from a browser may name a place in the page, which is the same site.
         return url if is_route(url) else url.partition("#")[0], SourceKind.SITE
     if not place.is_dir():
-        raise InputError(f"{place}: no such folder")
+        raise InputError("{0}: no such folder", place)
     return check_identifier(place.resolve().as_uri()), SourceKind.FOLDER

@@ -139,7 +139,7 @@ def run_id_of(catalog: Catalog, source_id: int, run_id: int | None = None) -> in
         if run.id == run_id or (run_id is None and run.ended_at):
             return run.id
     wanted = "run that has ended" if run_id is None else f"run {run_id}"
-    raise NotFoundError(f"source {source_id} has no {wanted}")
+    raise NotFoundError("source {0} has no {1}", source_id, wanted)
 
 
 def _source(catalog: Catalog, db: Connection, source: StoredSource) -> Source:

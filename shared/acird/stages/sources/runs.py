@@ -74,7 +74,7 @@ def begin_run(db: Connection, source: StoredSource, *, prune: bool = False) -> S
     """Begin a run in the caller's transaction, or return the one that is under way."""
     if run := _open_run(db, source.id):
         if prune and not run.prunes:
-            raise ConflictError(f"source {source.id} is running; let it end, or stop it, first")
+            raise ConflictError("source {0} is running; let it end, or stop it, first", source.id)
         return run
     submission_id = create_submission(db, source.who, source.scope)
     run = runs.create_run(db, source.id, submission_id, prunes=prune)
@@ -107,7 +107,7 @@ def work_left(catalog: Catalog, broker: Broker, run_ids: Sequence[int]) -> tuple
     with catalog.read(snapshot=True) as db:
         for run in (each for each in runs.open_runs(db) if each.id in run_ids):
             if job := failed_job_of_run(db, run.id):
-                raise ConflictError(f"the run of source {run.source_id} failed: {job.cause}")
+                raise ConflictError("the run of source {0} failed: {1}", run.source_id, job.cause)
             left += max(1, count_pending(db, run.submission_id))
             total += get_submission(db, run.submission_id).page_count
         has_idle = bool(runs.idle_run_ids(db))

@@ -115,7 +115,7 @@ class Catalog:
             raise BackendDownError(self.name, cause) from error
         except exc.DatabaseError as error:
             if type(error.orig) is sqlite3.DatabaseError:
-                raise AcirdError(f"the catalog is damaged: {error.orig}") from error
+                raise AcirdError("the catalog is damaged: {0}", error.orig) from error
             raise
 
     def _migrate(self, db: Connection) -> None:

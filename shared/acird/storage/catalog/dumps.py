@@ -111,7 +111,7 @@ def _insert(db: Connection, tables: MetaData, rows: Iterable[DumpedRow]) -> None
             try:
                 db.execute(tables.tables[name].insert(), batch)
             except (exc.IntegrityError, exc.DataError):
-                raise InputError(f"the backup's {name} do not fit its other rows") from None
+                raise InputError("the backup's {0} do not fit its other rows", name) from None
 
 
 def _batches(rows: Iterable[DumpedRow]) -> Iterator[list[dict[str, object]]]:

@@ -65,7 +65,7 @@ def get_model(db: Connection, version: int) -> StoredModel:
     for model in published_models(db):
         if model.version == version:
             return model
-    raise NotFoundError(f"there is no model {version}; the last {KEPT_MODELS} are kept")
+    raise NotFoundError("there is no model {0}; the last {1} are kept", version, KEPT_MODELS)
 
 
 def published_models(db: Connection) -> list[StoredModel]:

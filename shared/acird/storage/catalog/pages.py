@@ -46,7 +46,7 @@ def get_pages(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
 def get_page(db: Connection, page_id: int) -> StoredPage:
     if 0 < page_id < 2**63 and (found := get_pages(db, [page_id])):
         return found[page_id]
-    raise NotFoundError(f"there is no page with id {page_id}")
+    raise NotFoundError("there is no page with id {0}", page_id)
 
 
 def find_pages(db: Connection, keys: Iterable[str]) -> dict[str, StoredPage]:

@@ -28,7 +28,7 @@ def get_open_proposal(db: Connection, proposal_id: int) -> StoredProposal:
     query = _OPEN.where(proposals.c.id == proposal_id)
     if 0 < proposal_id < 2**63 and (row := db.execute(query).first()):
         return StoredProposal._make(row)
-    raise NotFoundError(f"there is no open proposal {proposal_id}")
+    raise NotFoundError("there is no open proposal {0}", proposal_id)
 
 
 def dismissed_groups(db: Connection, parent_id: int | None) -> list[set[int]]:

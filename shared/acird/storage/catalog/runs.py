@@ -99,7 +99,7 @@ def open_runs(db: Connection) -> list[StoredRun]:
 def get_run(db: Connection, run_id: int) -> StoredRun:
     if 0 < run_id < 2**63 and (found := _runs_where(db, runs.c.id == run_id)):
         return found[0]
-    raise NotFoundError(f"there is no run with id {run_id}")
+    raise NotFoundError("there is no run with id {0}", run_id)
 
 
 def run_of_submission(db: Connection, submission_id: str) -> StoredRun | None:

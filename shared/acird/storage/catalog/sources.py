@@ -90,7 +90,7 @@ def get_sources(db: Connection, source_ids: Iterable[int]) -> list[StoredSource]
 def get_source(db: Connection, source_id: int) -> StoredSource:
     if 0 < source_id < 2**63 and (found := get_sources(db, [source_id])):
         return found[0]
-    raise NotFoundError(f"there is no source with id {source_id}")
+    raise NotFoundError("there is no source with id {0}", source_id)
 
 
 def find_source(db: Connection, url: str) -> StoredSource | None:

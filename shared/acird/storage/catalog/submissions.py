@@ -57,7 +57,7 @@ def create_submission(db: Connection, who: str, scope: Scope) -> str:
 def get_submission(db: Connection, submission_id: str) -> StoredSubmission:
     query = select(submissions).where(submissions.c.id == submission_id)
     if not (submission_id.isalnum() and (row := db.execute(query).first())):
-        raise NotFoundError(f"there is no submission {submission_id[:64]}")
+        raise NotFoundError("there is no submission {0}", submission_id[:64])
     scope = Scope.model_validate(row.scope)
     return StoredSubmission(
         row.id,

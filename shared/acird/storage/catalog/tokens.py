@@ -34,7 +34,7 @@ def create_token(db: Connection, name: str, role: Role) -> str:
     if not (name.strip() and name.isprintable() and len(name) <= 100):
         raise InputError("a token's name is 1 to 100 printable characters")
     if db.scalar(select(tokens.c.id).filter_by(name=name)):
-        raise ConflictError(f"there is already a token named {name}")
+        raise ConflictError("there is already a token named {0}", name)
     token = "acird_" + secrets.token_urlsafe(32)
     row = {"name": name, "role": role, "digest": _digest(token), "created_at": time.time()}
     db.execute(tokens.insert(), row)
@@ -43,7 +43,7 @@ def create_token(db: Connection, name: str, role: Role) -> str:
 
 def revoke_token(db: Connection, name: str) -> None:
     if not db.execute(delete(tokens).filter_by(name=name)).rowcount:
-        raise NotFoundError(f"there is no token named {name}")
+        raise NotFoundError("there is no token named {0}", name)
 
 
 def list_tokens(db: Connection) -> list[Holder]:

@@ -26,8 +26,11 @@ def stored_revision(db: Connection) -> str | None:
 def refuse_newer(revision: object, what: str) -> None:
     if revision not in REVISIONS:
         raise AcirdError(
-            f"a newer ACIRD wrote this {what}, in format {revision}; this one reads formats up to "
-            f"{SCHEMA_REVISION}. Upgrade ACIRD to open it"
+            "a newer ACIRD wrote this {0}, in format {1}; this one reads formats up to {2}. "
+            "Upgrade ACIRD to open it",
+            what,
+            revision,
+            SCHEMA_REVISION,
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from acird.errors import BackendDownError
+from acird.messages import Message
 from acird.method.search.engine import (
     IndexedPage,
     Matches,
@@ -166,7 +167,7 @@ class ElasticIndex:
             raise self._client.translate(reply["status"], reply, "the search failed")
         shards = reply["_shards"]
         if reply["timed_out"] or shards["successful"] < shards["total"]:
-            raise BackendDownError(self.name, "a part of its index did not answer")
+            raise BackendDownError(self.name, Message("a part of its index did not answer"))
         return reply
 
     def _aliases(self) -> dict[str, list[str]]:
@@ -207,7 +208,9 @@ class ElasticIndex:
             if not error or status == _CONFLICT or (status == _NOT_FOUND and may_be_gone):
                 continue
             if status in (_NOT_FOUND, _TOO_MANY_REQUESTS, 403) or status >= _SERVER_ERRORS:
-                raise BackendDownError(self.name, f"a write got {status} {error['type']}")
+                raise BackendDownError(
+                    self.name, Message("a write got {0} {1}", status, error["type"])
+                )
             raise RefusedError(self.name, status, error["type"], error.get("reason", ""))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from acird.errors import AcirdError, BackendDownError, InputError, LimitError
+from acird.messages import Message
 
 _TIMEOUT_SECONDS = 30
 _TOO_MANY_REQUESTS, _SERVER_ERRORS = 429, 500
@@ -41,13 +42,13 @@ class SearchClient:
         detail = detail if isinstance(detail, dict) else {}
         kind, reason = detail.get("type", ""), detail.get("reason") or fallback
         if "too_many_clauses" in str(detail) or "too_many_nested_clauses" in str(detail):
-            return LimitError(f"the query has more parts than {self.name} allows")
+            return LimitError("the query has more parts than {0} allows", self.name)
         if status is None:
             return BackendDownError(
                 self.name, "TLS failed" if fallback in ("SSLError", "TlsError") else "no answer"
             )
         if status in _REFUSED:
-            return BackendDownError(self.name, f"access was refused ({status})")
+            return BackendDownError(self.name, Message("access was refused ({0})", status))
         if status == _TOO_MANY_REQUESTS or status >= _SERVER_ERRORS:
             return BackendDownError(self.name, f"{status} {kind}".strip())
         return RefusedError(self.name, status, kind, reason)
@@ -73,7 +74,7 @@ def elasticsearch_client(url: str, api_key: str | None, ca_file: Path | None) ->
             **options,
         )
     except ValueError as error:
-        raise InputError(f"ACIRD_ELASTICSEARCH_URL: {error}") from None
+        raise InputError("ACIRD_ELASTICSEARCH_URL: {0}", error) from None
     return SearchClient(
         "Elasticsearch", official, (library.ApiError, library.TransportError), read_error
     )

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from acird.errors import BackendDownError
 from acird.logs import log
+from acird.messages import Message
 from acird.method.search.engine import IndexedPage, Matches, Postings, Search, encode_grades
 from acird.storage.index.revisions import Revisions
 from acird.storage.index.tantivy_queries import SCHEMA, answer_all
@@ -161,7 +162,7 @@ class EmbeddedIndex:
 
     def _check_whole(self) -> None:
         if self.owner() is None:
-            raise _MissingError(self.name, "it is missing, and will be rebuilt")
+            raise _MissingError(self.name, Message("it is missing, and will be rebuilt"))
 
     def _make_private(self) -> None:
         for entry in os.scandir(self._pages):
@@ -193,16 +194,16 @@ class EmbeddedIndex:
         try:
             yield
         except FileNotFoundError:
-            raise _MissingError(self.name, "it is missing, and will be rebuilt") from None
+            raise _MissingError(self.name, Message("it is missing, and will be rebuilt")) from None
         except Timeout:
-            raise BackendDownError(self.name, "another process keeps it locked") from None
+            raise BackendDownError(self.name, Message("another process keeps it locked")) from None
         except (OSError, sqlite3.OperationalError) as error:
             raise BackendDownError(self.name, str(error)) from error
         except (ValueError, sqlite3.DatabaseError) as error:
             if type(error) is ValueError and not _DAMAGE.search(str(error)):
                 raise BackendDownError(self.name, str(error)) from error
             self._owner.unlink(missing_ok=True)
-            raise _MissingError(self.name, "it is damaged, and will be rebuilt") from error
+            raise _MissingError(self.name, Message("it is damaged, and will be rebuilt")) from error
         except BaseException as error:
             # A Rust panic has no class to import. A query may have caused it, so the index stays.
             if type(error).__name__ != "PanicException":
