@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PYTEST := $(BIN)/python -m pytest -q
 
-.PHONY: run test lint test-browser test-cluster test-semantic test-install test-all bench cluster up down constraints
+.PHONY: run test lint test-browser test-cluster test-semantic test-install test-all bench cluster up down messages constraints
 
 run: .venv/installed ## Crawl the sample site and serve it
 	@$(BIN)/python -m deploy.sample.run data/sample $(PORT)
@@ -47,6 +47,9 @@ up: ## The cluster in Docker
 
 down:
 	docker compose down
+
+messages: .venv/installed-test ## Add new messages to the gettext catalogs, to be translated
+	$(BIN)/python -m tests.support.catalogs
 
 constraints: .venv/installed-test ## Pin today's versions
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \

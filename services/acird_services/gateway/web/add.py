@@ -18,8 +18,9 @@ from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.submissions import Scope
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.transfers import import_upload
+from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
-from acird_services.gateway.web.responses import go_to, render
+from acird_services.gateway.web.responses import render
 
 router = APIRouter()
 # What fits the bookmarklet's small window.

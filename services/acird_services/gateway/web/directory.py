@@ -13,9 +13,10 @@ from acird.stages.curate.keywords import KeywordAction
 from acird.stages.retrieve import lattice
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.network import draw
-from acird_services.gateway.web.responses import go_to, render
+from acird_services.gateway.web.responses import render
 
 router = APIRouter(prefix="/directory")
 # About a screenful of each.

@@ -1,10 +1,12 @@
-"""Translate the interface into the browser's language. English text is the key of each translation."""
+"""Choose the interface's language, and load its gettext catalog."""
 
-import re
-import tomllib
-from collections.abc import Callable
 from functools import cache
+from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
+from io import BytesIO
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
 
 from acird.method.knowledge.labels import is_traditional_chinese
 from acird_services.gateway.reader_languages import accepted_languages
@@ -22,18 +24,12 @@ def choose_language(accepted: str) -> str:
 
 
 @cache
-def translations(language: str) -> dict[str, str]:
+def translations(language: str) -> NullTranslations:
+    """Compile the language's catalog in memory, so that nothing has to be built."""
     if language == "en":
-        return {}
-    return tomllib.loads(files(__package__).joinpath(f"locales/{language}.toml").read_text("utf-8"))
-
-
-def translator(language: str) -> Callable[..., str]:
-    """Make the templates' `_`. In English, `page|pages` follows the message's first number."""
-
-    def translate(message: str, *values: object) -> str:
-        chosen = translations(language).get(message, message)
-        is_one = values[:1] == (1,)
-        return re.sub(r"(\w+)\|(\w+)", r"\1" if is_one else r"\2", chosen).format(*values)
-
-    return translate
+        return NullTranslations()
+    compiled = BytesIO()
+    with files(__package__).joinpath(f"locales/{language}.po").open("rb") as source:
+        write_mo(compiled, read_po(source))
+    compiled.seek(0)
+    return GNUTranslations(compiled)

@@ -11,8 +11,9 @@ from acird.stages.operate import job_control, monitor, preferences
 from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
-from acird_services.gateway.web.responses import go_to, render
+from acird_services.gateway.web.responses import render
 
 router = APIRouter()
 

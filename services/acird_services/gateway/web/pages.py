@@ -13,7 +13,8 @@ from acird.stages.curate.page_edits import PageEdit
 from acird.stages.retrieve import similarity
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
-from acird_services.gateway.web.responses import go_to, render
+from acird_services.gateway.web.addresses import go_to
+from acird_services.gateway.web.responses import render
 
 router = APIRouter()
 _SIMILAR_PAGES = 6

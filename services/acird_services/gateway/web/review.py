@@ -9,9 +9,9 @@ from acird.stages.curate.advice import Action
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Text
-from acird_services.gateway.web.responses import go_to, render
-from acird_services.gateway.web.sessions import local_path
+from acird_services.gateway.web.responses import render
 
 router = APIRouter()
 # As many as a person will check before accepting them together.
@@ -45,19 +45,19 @@ def advise(
     back: Text = "/",
 ) -> Response:
     advice.advise(system, [page_id], action, [path] if path.strip() else [], caller.name)
-    return go_to(local_path(back))
+    return go_to(back)
 
 
 @router.post("/pages/{page_id}/skip")
 def skip(system: OpenSystem, _: Editor, page_id: Id, back: Text = "/") -> Response:
     advice.skip(system.catalog, page_id)
-    return go_to(local_path(back))
+    return go_to(back)
 
 
 @router.post("/advice/{advice_id}/undo")
 def undo(system: OpenSystem, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
     advice.undo(system, advice_id, caller.name)
-    return go_to(local_path(back))
+    return go_to(back)
 
 
 @router.post("/review")
@@ -76,7 +76,7 @@ def accept_many(
             page_ids.append(int(page_id))
     for path, page_ids in by_class.items():
         advice.advise(system, page_ids, Action.MOVE, [path], caller.name)
-    return go_to(local_path(back))
+    return go_to(back)
 
 
 @router.get("/proposals")

@@ -1,21 +1,14 @@
 """Sign in with a token, for a cookie session; sign out; show the API's reference."""
 
-import re
-
 from fastapi import APIRouter, Request, Response
 
 from acird.storage.catalog.tokens import SESSION_SECONDS, close_session, open_session
 from acird_services.gateway.access import SESSION_COOKIE, Anyone, OpenSystem, Reader
+from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Text
-from acird_services.gateway.web.responses import go_to, render
+from acird_services.gateway.web.responses import render
 
 router = APIRouter()
-_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
-
-
-def local_path(path: str) -> str:
-    """Give the path to go back to, or `/` if it would lead to another site."""
-    return path if _LOCAL_PATH.fullmatch(path) else "/"
 
 
 @router.get("/sign-in")
@@ -34,7 +27,7 @@ def sign_in(
         secret = open_session(db, token.strip())
     if not secret:
         return render(request, "sign_in", 401, back=back, refused=True)
-    response = go_to(local_path(back))
+    response = go_to(back)
     # The browser's own word is true even behind a proxy that ends TLS.
     is_https = request.headers.get("origin", request.url.scheme).startswith("https")
     response.set_cookie(

@@ -15,8 +15,9 @@ from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.runs import Outcome
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag
-from acird_services.gateway.web.responses import go_to, render
+from acird_services.gateway.web.responses import render
 
 router = APIRouter(prefix="/sources")
 _PAGES_AT_ONCE = 25

@@ -2,6 +2,7 @@
 
 from jinja2 import Environment, PackageLoader
 
+from acird.messages import Counted, Message
 from acird.method.evaluation import plots
 from acird.method.evaluation.report import Report
 
@@ -9,7 +10,7 @@ from acird.method.evaluation.report import Report
 def html_report(report: Report) -> str:
     environment = Environment(loader=PackageLoader("acird.method.evaluation"), autoescape=True)
     environment.filters["percent"] = "{:.0%}".format
-    environment.globals |= {"plots": plots, "_": str.format}
+    environment.globals |= {"plots": plots, "_": Message, "ngettext": Counted}
     return environment.get_template("report.html").render(
         report=report, target=report.target_precision
     )

@@ -5,12 +5,10 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
-import acird.method.evaluation
-import acird_services.gateway.web
 from acird.storage.catalog import tokens
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.app import create_app
-from acird_services.gateway.web.languages import choose_language, translations
+from acird_services.gateway.web.languages import choose_language
 from tests.support.crawling import change_settings
 from tests.support.documents import UNCLOSED_FONTS
 from tests.support.gateways import token_for
@@ -233,21 +231,6 @@ def test_metrics_cover_the_queues_and_searches(learned, local):
 )
 def test_the_language_follows_the_browser(accepted, language):
     assert choose_language(accepted) == language
-
-
-@pytest.mark.parametrize("language", ["zh-Hant", "zh-Hans"])
-def test_every_message_is_translated_with_its_values(language):
-    folders = [
-        Path(module.__file__).with_name("templates")
-        for module in (acird.method.evaluation, acird_services.gateway.web)
-    ]
-    templates = "".join(path.read_text() for folder in folders for path in folder.iterdir())
-    messages = {
-        one or other for one, other in re.findall(r"""\b_\((?:"([^"]*)"|'([^']*)')""", templates)
-    }
-    assert translations(language).keys() == messages
-    for message, translated in translations(language).items():
-        assert sorted(re.findall("{.*?}", message)) == sorted(re.findall("{.*?}", translated))
 
 
 def test_only_an_admins_export_holds_the_passwords_in_addresses(directory, system, remote):

@@ -1,7 +1,7 @@
 const reference = document.getElementById("reference");
 
 SwaggerUIBundle({
-  url: "/openapi.json",
+  url: reference.dataset.address,
   domNode: reference,
   validatorUrl: null,
   requestInterceptor(request) {
