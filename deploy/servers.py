@@ -27,20 +27,21 @@ _UNPRIVILEGED: dict[str, Any] = (
 _START_SECONDS = 180
 
 
-def install() -> Path:
+def install(name: str = "servers", packages: list[str] = PACKAGES) -> Path:
     """Returns the folder with the programs, which `nobody` must be able to read."""
     cache = Path("/var/cache") if IS_ROOT else Path.home() / ".cache"
-    programs = cache / "acird-servers"
-    if (done := programs / "installed").exists() and done.read_text().split() == PACKAGES:
+    programs = cache / f"acird-{name}"
+    if (done := programs / "installed").exists() and done.read_text().split() == packages:
         return programs
     if not (tool := next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)):
         raise SystemExit("The servers come from conda-forge: install micromamba, mamba or conda.")
     shutil.rmtree(programs, ignore_errors=True)
     channel = ["--override-channels", "-c", "conda-forge"]
-    subprocess.run([tool, "create", "-qy", "-p", programs, *channel, *PACKAGES], check=True)
-    for name in ("plugins", "extensions"):
-        (programs / "libexec/opensearch" / name).mkdir(exist_ok=True)
-    done.write_text(" ".join(PACKAGES))
+    subprocess.run([tool, "create", "-qy", "-p", programs, *channel, *packages], check=True)
+    for opensearch in programs.glob("libexec/opensearch"):
+        (opensearch / "plugins").mkdir(exist_ok=True)
+        (opensearch / "extensions").mkdir(exist_ok=True)
+    done.write_text(" ".join(packages))
     return programs
 
 

@@ -1,19 +1,49 @@
 """Settings, read from `ACIRD_*` environment variables."""
 
 import getpass
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, FilePath, SecretStr, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+from yarl import URL
 
 from acird.errors import InputError
 
 
 def _split_at_commas(value: object) -> object:
     return value.replace(",", " ").lower().split() if isinstance(value, str) else value
+
+
+def _web_address(value: str) -> URL:
+    url = URL(value.strip())
+    if url.scheme not in ("http", "https") or not url.raw_host:
+        raise ValueError("it must begin with https:// or http://, and a host")
+    if not re.fullmatch(r"[\w.:-]+", url.raw_host):
+        raise ValueError(f"{url.host} is not a host's name")
+    if url.user or url.password or url.query_string or url.fragment:
+        raise ValueError("it cannot hold a user name, a query or a fragment")
+    return url
+
+
+def _tidy_public_url(value: str) -> str:
+    """Write an address as browsers write an origin, followed by any sub-path."""
+    url = _web_address(value)
+    sub_path = "".join(f"/{step}" for step in url.path.split("/") if step)
+    if not re.fullmatch(r"[A-Za-z0-9/._~-]*", sub_path):
+        raise ValueError("its sub-path can hold only the letters A to Z, digits and - . _ ~")
+    return f"{url.scheme}://{url.host_port_subcomponent}{sub_path}"
 
 
 CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)]
@@ -50,6 +80,7 @@ class Settings(BaseSettings):
     embedding_model: str | None = None
 
     gateway_processes: int | None = Field(None, ge=1, le=256)
+    public_url: Annotated[str, AfterValidator(_tidy_public_url)] | None = None
     require_token: bool = False
     public_reading: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -59,6 +90,11 @@ class Settings(BaseSettings):
         if self.elasticsearch_url and self.opensearch_url:
             raise ValueError("set ACIRD_ELASTICSEARCH_URL or ACIRD_OPENSEARCH_URL, not both")
         return self
+
+    @property
+    def needs_sign_in(self) -> bool:
+        """Whether requests from this machine must say who they are, as all others must."""
+        return self.require_token or self.public_url is not None
 
     @property
     def is_cluster(self) -> bool:

@@ -47,6 +47,9 @@ def is_run(example):
 def has_reason_not_to_run(example):
     if example.language == "sh":
         return example.code.startswith(tuple(NOT_RUN))
+    if example.language in ("caddy", "nginx"):
+        # tests/browser/test_proxies.py runs these.
+        return True
     # A block without a language is a diagram or a listing, unless it holds a command.
     return not example.language and not re.search(r"^(\$ )?(acird|curl) ", example.code, re.M)
 

@@ -64,9 +64,9 @@ class Commands:
     def log(self):
         return (self.folder / "log").read_text()
 
-    def serve(self):
+    def serve(self, port=None):
         """A client for a new gateway."""
-        port = free_port()
+        port = port or free_port()
         client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False)
         client.process = self.start("serve", "--port", port)
 

@@ -12,11 +12,11 @@ from acird_services.gateway.service import listen
 
 
 @contextmanager
-def running_gateway(system, *, is_open):
+def running_gateway(system, *, is_open, port=0):
     """Yield its address."""
     app = create_app(system, is_open=is_open)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
-    with listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", port) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

@@ -4,12 +4,14 @@ import hmac
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request, Response
 from fastapi.security import HTTPBearer
+from starlette.requests import cookie_parser
 
 from acird.messages import Message
 from acird.runtime.system import System
 from acird.storage.catalog.tokens import Role
+from acird_services.gateway.addresses import sub_path
 
 SESSION_COOKIE = "acird_session"
 ASK_FOR_TOKEN = {"WWW-Authenticate": "Bearer"}
@@ -20,11 +22,15 @@ _BEARER = HTTPBearer(
 
 @dataclass(frozen=True)
 class Caller:
-    """Who sent a request. The public has no `role`, and only a browser has a `session`."""
+    """Who sent a request. The public has no `role`, and only a browser has a `session`.
+
+    The `name` is for showing. The `identity` never changes, and no other person or token has it.
+    """
 
     name: str = ""
     role: Role | None = None
     session: str = ""
+    identity: str = ""
 
     def may(self, role: Role | str) -> bool:
         return self.role is not None and self.role.includes(Role(role))
@@ -32,6 +38,25 @@ class Caller:
     @property
     def csrf_token(self) -> str:
         return hmac.digest(self.session.encode(), b"csrf", "sha256").hex() if self.session else ""
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+    """Set a cookie that only this gateway's paths receive. With no seconds, it is removed."""
+    # The browser's own word is true even behind a proxy that ends TLS.
+    is_https = request.url.scheme == "https" or request.headers.get("origin", "").startswith(
+        "https"
+    )
+    path = sub_path(request.scope) or "/"
+    response.set_cookie(
+        name, value, seconds, path=path, secure=is_https, httponly=True, samesite="lax"
+    )
+
+
+def own_cookie(request: Request, name: str) -> str:
+    """Read a cookie, passing over one of the same name from a gateway higher up on this host."""
+    # Browsers send the cookie of the longest path first, and the parser keeps the last.
+    cookies = ";".join(request.headers.getlist("cookie")).split(";")
+    return cookie_parser(";".join(reversed(cookies))).get(name, "")
 
 
 async def _system(request: Request) -> System:

@@ -14,6 +14,7 @@ from acird.runtime import upkeep
 from acird.runtime.system import System
 from acird.stages.sources.runs import start_due_runs
 from acird_services.gateway import health
+from acird_services.gateway.addresses import AtPublicAddress, PublicAddress
 from acird_services.gateway.annif import routes as annif_routes
 from acird_services.gateway.annif.protocol import AnyOrigin
 from acird_services.gateway.api import (
@@ -76,6 +77,8 @@ def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI
     handle_errors(app)
     app.add_middleware(Gate, system=system, is_open=is_open)
     app.add_middleware(AnyOrigin)
+    if url := system.settings.public_url:
+        app.add_middleware(AtPublicAddress, address=PublicAddress(url, app.routes))
     return app
 
 

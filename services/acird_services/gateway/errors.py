@@ -15,6 +15,7 @@ from acird.errors import (
     LimitError,
     NotFoundError,
 )
+from acird_services.gateway.addresses import app_path
 from acird_services.gateway.annif.protocol import is_for_annif, problem
 from acird_services.gateway.mcp import protocol as mcp
 from acird_services.gateway.web.responses import error_page
@@ -54,9 +55,9 @@ def error_response(request: Request, error: Exception) -> Response:
     detail = detail.encode(errors="replace").decode()
     if is_for_annif(request.scope):
         return problem(status, detail, headers)
-    if request.scope["path"] == mcp.PATH:
+    if app_path(request.scope) == mcp.PATH:
         return mcp.rpc_error(status, detail, headers)
-    is_api = request.scope["path"].startswith("/api/")
+    is_api = app_path(request.scope).startswith("/api/")
     if "text/html" in request.headers.get("accept", "") and not is_api:
         return error_page(request, status, detail, headers)
     return Response(Failure(detail=detail).model_dump_json(), status, headers, "application/json")

@@ -7,13 +7,16 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Event
 
 from acird import limits
 from acird.errors import AcirdError
+from acird.messages import Message
 from acird.runtime.system import System
 from acird.storage.catalog.tokens import Holder, Role, session_holder, token_holder
-from acird_services.gateway.access import ASK_FOR_TOKEN, SESSION_COOKIE, Caller
+from acird_services.gateway.access import ASK_FOR_TOKEN, SESSION_COOKIE, Caller, own_cookie
+from acird_services.gateway.addresses import app_path, public_url
 from acird_services.gateway.annif.protocol import may_come_from_any_site, token_as_password
 from acird_services.gateway.errors import error_response
 
@@ -39,7 +42,7 @@ class Gate:
             await self._app(scope, receive, send)
             return
 
-        async def send_with_headers(message: Message) -> None:
+        async def send_with_headers(message: Event) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
@@ -49,7 +52,7 @@ class Gate:
         request = Request(scope)
         request.state.caller = Caller()
         try:
-            if scope["path"] not in _HEALTH_CHECKS:
+            if app_path(scope) not in _HEALTH_CHECKS:
                 self._check_source(request)
                 request.state.caller = await self._identify(request)
             receive = _limited(request, receive)
@@ -68,25 +71,36 @@ class Gate:
         if self._is_open and (is_proxied or not _is_loopback(host)):
             raise HTTPException(
                 403,
-                "only localhost is served without tokens; behind a proxy, set ACIRD_REQUIRE_TOKEN",
+                "only localhost is served without tokens; behind a proxy, set ACIRD_PUBLIC_URL",
             )
         if may_come_from_any_site(request):
             return
         site = request.headers.get("sec-fetch-site")
-        is_foreign = (
-            site != "same-origin" and origin is not None and origin.partition("://")[2] != host
-        )
+        is_foreign = site != "same-origin" and origin not in (None, *self._own_origins(request))
         is_visit = request.method == "GET" and request.headers.get("sec-fetch-mode") == "navigate"
         if is_foreign or (site in ("cross-site", "same-site") and not is_visit):
-            raise HTTPException(403, "requests from other sites' pages are refused")
+            raise HTTPException(
+                403,
+                Message(
+                    "requests from other sites' pages are refused; this site is {0}",
+                    public_url(request),
+                ),
+            )
+
+    def _own_origins(self, request: Request) -> list[str]:
+        # Without a public address, it is not known whether a proxy has ended TLS.
+        schemes = (
+            [request.scope["scheme"]] if self._system.settings.public_url else ["http", "https"]
+        )
+        return [f"{scheme}://{request.headers.get('host', '')}" for scheme in schemes]
 
     async def _identify(self, request: Request) -> Caller:
-        path, settings = request.scope["path"], self._system.settings
+        path, settings = app_path(request.scope), self._system.settings
         if path.startswith("/static/"):
             return Caller()
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else token_as_password(request)
-        session = "" if token else request.cookies.get(SESSION_COOKIE, "")
+        session = "" if token else own_cookie(request, SESSION_COOKIE)
         if token or session:
             if self._system.catalog.is_sqlite:
                 # Reading a local file takes less time than handing it to a thread.
@@ -94,11 +108,11 @@ class Gate:
             else:
                 holder = await run_in_threadpool(self._holder, token, session)
             if holder:
-                return Caller(holder.name, holder.role, session)
+                return Caller(holder.name, holder.role, session, holder.identity)
         if token:
             raise HTTPException(401, "the token is not valid", ASK_FOR_TOKEN)
         if self._is_open:
-            return Caller("local", Role.ADMIN)
+            return Caller("local", Role.ADMIN, identity="local")
         is_public = settings.public_reading and request.method in ("GET", "HEAD")
         if is_public or path == "/sign-in":
             return Caller()
@@ -125,13 +139,13 @@ def _body_limit(path: str, caller: Caller) -> int:
 
 def _limited(request: Request, receive: Receive) -> Receive:
     """Wrap `receive` to refuse a body past the caller's limit, whatever length it declares."""
-    limit = _body_limit(request.scope["path"], request.state.caller)
+    limit = _body_limit(app_path(request.scope), request.state.caller)
     refusal = HTTPException(413, f"the request is past the limit of {limit / 10**6:g} MB")
     declared, received = request.headers.get("content-length", ""), 0
     if declared.isdecimal() and int(declared) > limit:
         raise refusal
 
-    async def counting() -> Message:
+    async def counting() -> Event:
         nonlocal received
         message = await receive()
         received += len(message.get("body", b""))

@@ -46,9 +46,13 @@ def run_gateway(system: System, listener: socket.socket) -> None:
     address, port = listener.getsockname()[:2]
     where = f"[{address}]" if ":" in address else address
     is_open = _is_open(system, listener)
+    app = create_app(system, is_open=is_open)
+    place = f"http://{where}:{port}/"
+    if public_url := system.settings.public_url:
+        place = f"{public_url}/ (listening on {place})"
     hint = "" if is_open else " Requests need a token: `acird token create NAME --role admin`."
-    print(f"ACIRD is at http://{where}:{port}/{hint}", file=sys.stderr, flush=True)
-    _server(create_app(system, is_open=is_open)).run([listener])
+    print(f"ACIRD is at {place}{hint}", file=sys.stderr, flush=True)
+    _server(app).run([listener])
 
 
 def join_gateway(system: System, stop: threading.Event, descriptor: float) -> None:
@@ -69,7 +73,7 @@ def join_gateway(system: System, stop: threading.Event, descriptor: float) -> No
 
 
 def _is_open(system: System, listener: socket.socket) -> bool:
-    return ip_address(listener.getsockname()[0]).is_loopback and not system.settings.require_token
+    return ip_address(listener.getsockname()[0]).is_loopback and not system.settings.needs_sign_in
 
 
 def _server(app: FastAPI) -> uvicorn.Server:

@@ -31,7 +31,8 @@ def list_tokens(as_json: AsJson = False) -> None:
     """Names and roles."""
     with directory() as system, system.catalog.read() as db:
         found = [
-            {**vars(each), "created_at": moment(each.created_at)} for each in tokens.list_tokens(db)
+            {"name": each.name, "role": each.role, "created_at": moment(each.created_at)}
+            for each in tokens.list_tokens(db)
         ]
     rows = [(each["name"], each["role"], f"{each['created_at']:%Y-%m-%d}") for each in found]
     show_table(found, ["Name", "Role", "Created"], rows, "There are no tokens.", as_json=as_json)

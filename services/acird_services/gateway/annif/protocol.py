@@ -8,13 +8,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from acird_services.gateway.addresses import app_path
+
 PREFIX = "/v1"
 # Annif has no 422, and calls a project with no model unavailable.
 _STATUSES = {422: 400, 409: 503}
 
 
 def is_for_annif(scope: Scope) -> bool:
-    return f"{scope['path']}/".startswith(f"{PREFIX}/")
+    return f"{app_path(scope)}/".startswith(f"{PREFIX}/")
 
 
 def problem(status: int, detail: str, headers: dict[str, str]) -> Response:

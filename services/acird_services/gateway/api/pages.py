@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi import APIRouter, Query, Request, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import ConfigDict, model_validator
 
@@ -20,6 +20,7 @@ from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader
+from acird_services.gateway.addresses import sub_path
 from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
 from acird_services.gateway.reader_languages import InLanguage
 from acird_services.gateway.transfers import download, import_upload
@@ -45,7 +46,7 @@ class NewPages(Scope):
 
 @router.post("/pages", status_code=202)
 def submit_pages(
-    system: OpenSystem, caller: Editor, new: NewPages, response: Response
+    system: OpenSystem, caller: Editor, new: NewPages, request: Request, response: Response
 ) -> Submission:
     """Submit addresses or pages. Once this answers, the work is stored and will be done."""
     if new.pages:
@@ -55,7 +56,7 @@ def submit_pages(
     else:
         scope = Scope(**new.model_dump(include=set(Scope.model_fields)))
         submission_id = intake.submit_urls(system, new.urls, new.classes, scope, caller.name)
-    response.headers["Location"] = f"/api/v1/submissions/{submission_id}"
+    response.headers["Location"] = f"{sub_path(request.scope)}/api/v1/submissions/{submission_id}"
     return submissions.follow_submission(system.catalog, submission_id)
 
 

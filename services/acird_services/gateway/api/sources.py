@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from acird.formats.records import Paths
@@ -13,6 +13,7 @@ from acird.stages.sources.reports import Run, RunReport, Source
 from acird.stages.sources.settings import Rules, SourceSettings, rules_for_all
 from acird.storage.catalog.runs import Outcome
 from acird_services.gateway.access import Editor, OpenSystem, Reader
+from acird_services.gateway.addresses import sub_path
 from acird_services.gateway.api.parameters import Id, Limit, Offset
 
 router = APIRouter(prefix="/sources", tags=["sources"])
@@ -35,12 +36,14 @@ def list_sources(system: OpenSystem, _: Reader) -> list[Source]:
 
 
 @router.post("", status_code=201)
-def add_source(system: OpenSystem, caller: Editor, new: NewSource, response: Response) -> Source:
+def add_source(
+    system: OpenSystem, caller: Editor, new: NewSource, request: Request, response: Response
+) -> Source:
     """Add a source. Unless it is paused, its first run begins at once."""
     settings = SourceSettings(**new.model_dump(include=set(SourceSettings.model_fields)))
     settings.rules += rules_for_all(new.classes)
     source = edits.add_source(system, new.url, settings, caller.name)
-    response.headers["Location"] = f"/api/v1/sources/{source.id}"
+    response.headers["Location"] = f"{sub_path(request.scope)}/api/v1/sources/{source.id}"
     return source
 
 

@@ -17,6 +17,7 @@ from acird.stages.retrieve import classification
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.submissions import Scope
 from acird_services.gateway.access import Editor, OpenSystem
+from acird_services.gateway.addresses import public_url
 from acird_services.gateway.transfers import import_upload
 from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
@@ -136,7 +137,7 @@ def quick_file(
 
 
 def _add_page(request: Request, **shown: object) -> Response:
-    bookmarklet = _bookmarklet(str(request.base_url).rstrip("/"))
+    bookmarklet = _bookmarklet(public_url(request))
     blank = {"previews": None, "report": None, "urls": "", "path": "", "depth": 0}
     return render(request, "add", 200, bookmarklet=bookmarklet, **(blank | shown))
 

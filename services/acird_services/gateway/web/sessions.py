@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from acird.storage.catalog.tokens import SESSION_SECONDS, close_session, open_session
-from acird_services.gateway.access import SESSION_COOKIE, Anyone, OpenSystem, Reader
+from acird_services.gateway.access import SESSION_COOKIE, Anyone, OpenSystem, Reader, set_cookie
 from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.responses import render
@@ -28,20 +28,16 @@ def sign_in(
     if not secret:
         return render(request, "sign_in", 401, back=back, refused=True)
     response = go_to(back)
-    # The browser's own word is true even behind a proxy that ends TLS.
-    is_https = request.headers.get("origin", request.url.scheme).startswith("https")
-    response.set_cookie(
-        SESSION_COOKIE, secret, SESSION_SECONDS, secure=is_https, httponly=True, samesite="lax"
-    )
+    set_cookie(request, response, SESSION_COOKIE, secret, SESSION_SECONDS)
     return response
 
 
 @router.post("/sign-out")
-def sign_out(system: OpenSystem, caller: Reader) -> Response:
+def sign_out(request: Request, system: OpenSystem, caller: Reader) -> Response:
     with system.catalog.write() as db:
         close_session(db, caller.session)
     response = go_to("/")
-    response.delete_cookie(SESSION_COOKIE)
+    set_cookie(request, response, SESSION_COOKIE, "", 0)
     return response
 
 

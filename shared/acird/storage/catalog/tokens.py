@@ -5,8 +5,9 @@ import secrets
 import time
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, Row, delete, select
 
 from acird.errors import ConflictError, InputError, NotFoundError
 from acird.storage.catalog.tables import sessions, tokens
@@ -27,7 +28,8 @@ class Role(StrEnum):
 class Holder:
     name: str
     role: Role
-    created_at: float = 0
+    identity: str
+    created_at: float
 
 
 def create_token(db: Connection, name: str, role: Role) -> str:
@@ -48,12 +50,12 @@ def revoke_token(db: Connection, name: str) -> None:
 
 def list_tokens(db: Connection) -> list[Holder]:
     rows = db.execute(select(tokens).order_by(tokens.c.name))
-    return [Holder(row.name, Role(row.role), row.created_at) for row in rows]
+    return [_holder(row) for row in rows]
 
 
 def token_holder(db: Connection, token: str) -> Holder | None:
     row = db.execute(select(tokens).filter_by(digest=_digest(token))).first()
-    return Holder(row.name, Role(row.role)) if row else None
+    return _holder(row) if row else None
 
 
 def open_session(db: Connection, token: str) -> str | None:
@@ -69,11 +71,16 @@ def open_session(db: Connection, token: str) -> str | None:
 def session_holder(db: Connection, secret: str) -> Holder | None:
     is_open = (sessions.c.digest == _digest(secret), sessions.c.expires_at > time.time())
     row = db.execute(select(tokens).join(sessions).where(*is_open)).first()
-    return Holder(row.name, Role(row.role)) if row else None
+    return _holder(row) if row else None
 
 
 def close_session(db: Connection, secret: str) -> None:
     db.execute(delete(sessions).filter_by(digest=_digest(secret)))
+
+
+def _holder(row: Row[Any]) -> Holder:
+    # A revoked token's name and id can both be used again, but not its digest.
+    return Holder(row.name, Role(row.role), f"token:{row.digest[:32]}", row.created_at)
 
 
 def _digest(secret: str) -> str:
