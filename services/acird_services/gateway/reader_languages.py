@@ -25,9 +25,13 @@ def accepted_languages(header: str) -> Languages:
     return language_tags(tag for quality, tag in best_first if quality)[:_MOST_LANGUAGES]
 
 
-def class_translator(request: Request) -> ClassTranslator:
+def asked_languages(request: Request) -> Languages:
     asked = request.query_params.get("language", request.headers.get("accept-language", ""))
-    return ClassTranslator(request.app.state.system.catalog, accepted_languages(asked))
+    return accepted_languages(asked)
+
+
+def class_translator(request: Request) -> ClassTranslator:
+    return ClassTranslator(request.app.state.system.catalog, asked_languages(request))
 
 
 async def _in_language(

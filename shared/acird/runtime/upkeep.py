@@ -8,6 +8,7 @@ from acird.runtime.index_sync import ensure_index
 from acird.runtime.schedule import request_learning, request_rescan, wake_runs
 from acird.runtime.system import SearchCounts, System
 from acird.storage.catalog import jobs
+from acird.storage.catalog.actions import forget_old_actions
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.host_turns import forget_past_turns
 from acird.storage.catalog.job_counts import forget_old_counts
@@ -40,6 +41,7 @@ def tidy(system: System) -> None:
     with system.catalog.write() as db:
         forget_old_submissions(db)
         forget_past_turns(db)
+        forget_old_actions(db)
         erase_expired(db)
     catch_up(system)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi import Form, Request, Response, UploadFile
 
 from acird.errors import ConflictError
 from acird.formats.records import Page, Record
@@ -19,11 +19,12 @@ from acird.storage.catalog.submissions import Scope
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.addresses import public_url
 from acird_services.gateway.transfers import import_upload
+from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.responses import render
 
-router = APIRouter()
+router = screen_router()
 # What fits the bookmarklet's small window.
 _QUICK_SUGGESTIONS = 3
 _BOOKMARKLET = Path(__file__).with_name("bookmarklet.js")

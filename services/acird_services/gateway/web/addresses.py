@@ -14,7 +14,7 @@ class Redirect(Response):
 
     def __init__(self, path: str) -> None:
         super().__init__(status_code=303)
-        self.path = path
+        self.path = local_path(path)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.headers["Location"] = scope.get("root_path", "") + self.path
@@ -22,7 +22,7 @@ class Redirect(Response):
 
 
 def go_to(path: str, /, **query: object) -> Redirect:
-    return Redirect(local_path(link(path, **query)))
+    return Redirect(link(path, **query))
 
 
 def link(path: str, /, **query: object) -> str:
@@ -40,7 +40,9 @@ def local_path(path: str) -> str:
 
 
 def this_screen(request: Request) -> str:
-    """The path and query that lead back to the screen asked for."""
+    """The path and query that lead back to the screen asked for, or that a form came from."""
+    if form := getattr(request.state, "form", None):
+        return local_path(str(form.get("back", "")))
     path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
     query = [pair for pair in request.query_params.multi_items() if pair[0] != "done"]
     return quote(path or "/") + (f"?{urlencode(query)}" if query else "")

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import Form, Request, Response
 
 from acird.method.knowledge.paths import format_path
 from acird.runtime.system import System
@@ -13,12 +13,13 @@ from acird.stages.curate.keywords import KeywordAction
 from acird.stages.retrieve import lattice
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.network import draw
 from acird_services.gateway.web.responses import render
 
-router = APIRouter(prefix="/directory")
+router = screen_router("/directory")
 # About a screenful of each.
 _PER_PAGE = 30
 _SHOWN_KEYWORDS = 24

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import Form, Query, Request, Response
 
 from acird.method.text.tags import TagKind
 from acird.stages.learn import versions
@@ -11,11 +11,12 @@ from acird.stages.operate import job_control, monitor, preferences
 from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.responses import render
 
-router = APIRouter()
+router = screen_router()
 
 
 @router.get("/quality")

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import Form, Request, Response
 from pydantic import BaseModel
 
 from acird.errors import BackendDownError
@@ -13,10 +13,11 @@ from acird.stages.curate.page_edits import PageEdit
 from acird.stages.retrieve import similarity
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.responses import render
 
-router = APIRouter()
+router = screen_router()
 _SIMILAR_PAGES = 6
 _PER_PAGE = 50
 

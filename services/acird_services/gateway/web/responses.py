@@ -1,6 +1,8 @@
 """Render a page. Templates escape everything, and only web addresses become links."""
 
-from collections.abc import Iterable, Mapping
+import secrets
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 from urllib.parse import unquote
@@ -11,9 +13,13 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, pa
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
+from acird.errors import BackendDownError
 from acird.messages import Counted, Message, translate
 from acird.method.evaluation import plots
-from acird.method.knowledge.paths import parse_path
+from acird.method.knowledge.paths import shown_path
+from acird.stages.curate.stamps import Subject, stamps_of
+from acird.storage.catalog.actions import StoredAction, own_action
+from acird.storage.catalog.database import Catalog
 from acird.urls import is_web
 from acird_services.gateway.reader_languages import class_translator
 from acird_services.gateway.web.addresses import link, this_screen
@@ -21,17 +27,27 @@ from acird_services.gateway.web.languages import choose_language, translations
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    language = choose_language(request.headers.get("accept-language", ""))
-    page = _environment(language).get_template(f"{template}.html")
-    html = page.render(
+    html = rendered(request, template, done=_just_done(request), **values)
+    headers = {"Vary": "Accept-Language, Cookie", "Cache-Control": "private, no-cache"}
+    return HTMLResponse(html.encode(errors="replace"), status, headers)
+
+
+def rendered(request: Request, template: str, **values: Any) -> str:
+    page = _environment(_language(request)).get_template(f"{template}.html")
+    return page.render(
         request=request,
         user=request.state.caller,
         root=request.scope.get("root_path", ""),
         this_screen=this_screen(request),
+        once=secrets.token_urlsafe(12),
+        stamps=partial(_stamps, request.app.state.system.catalog),
         **class_translator(request)(values),
     )
-    headers = {"Vary": "Accept-Language, Cookie", "Cache-Control": "private, no-cache"}
-    return HTMLResponse(html.encode(errors="replace"), status, headers)
+
+
+def told(request: Request, message: str) -> str:
+    """Put a message into the language of the request."""
+    return str(translate(message, translations(_language(request))))
 
 
 def error_page(
@@ -44,6 +60,25 @@ def error_page(
         response = render(request, "error", status, code=status, detail=detail)
     response.headers.update(headers)
     return response
+
+
+def _language(request: Request) -> str:
+    return choose_language(request.headers.get("accept-language", ""))
+
+
+def _just_done(request: Request) -> StoredAction | None:
+    """The caller's action that led to this screen."""
+    number, caller = request.query_params.get("done", ""), request.state.caller
+    if not (number.isdecimal() and caller.role):
+        return None
+    # The screen may be the one that says that the catalog is down.
+    with suppress(BackendDownError), request.app.state.system.catalog.read() as db:
+        return own_action(db, int(number[:18]), caller.identity)
+    return None
+
+
+def _stamps(catalog: Catalog, subject: str, ids: Collection[int]) -> str:
+    return " ".join(map(str, stamps_of(catalog, Subject(subject), ids)))
 
 
 @pass_context
@@ -66,7 +101,7 @@ def _readable_address(url: str) -> str:
 
 @cache
 def _environment(language: str) -> Environment:
-    told = partial(translate, catalog=translations(language))
+    in_language = partial(translate, catalog=translations(language))
     environment = Environment(
         loader=ChoiceLoader(
             [PackageLoader("acird_services.gateway.web"), PackageLoader("acird.method.evaluation")]
@@ -75,11 +110,11 @@ def _environment(language: str) -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=told,
+        finalize=in_language,
     )
     environment.globals |= {
-        "_": lambda *parts: told(Message(*parts)),
-        "ngettext": lambda *parts: told(Counted(*parts)),
+        "_": lambda *parts: in_language(Message(*parts)),
+        "ngettext": lambda *parts: in_language(Counted(*parts)),
         "language": language,
         "link": _link,
         "plots": plots,
@@ -89,7 +124,7 @@ def _environment(language: str) -> Environment:
         "percent": "{:.0%}".format,
         "number": "{:,}".format,
         "when": "{:%Y-%m-%d %H:%M} UTC".format,
-        "trail": lambda path: " › ".join(parse_path(path)),
+        "trail": shown_path,
         "address": _readable_address,
         "marked": _marked,
     }

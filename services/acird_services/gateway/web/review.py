@@ -2,18 +2,21 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import Form, Request, Response
 
 from acird.stages.curate import advice, proposals, review
 from acird.stages.curate.advice import Action
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.addresses import go_to
+from acird_services.gateway.web.filing import give_advice
 from acird_services.gateway.web.forms import Text
+from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.responses import render
 
-router = APIRouter()
+router = screen_router()
 # As many as a person will check before accepting them together.
 _LISTED = 25
 
@@ -37,15 +40,15 @@ def review_page(
 
 @router.post("/pages/{page_id}/advice")
 def advise(
+    request: Request,
     system: OpenSystem,
     caller: Editor,
     page_id: Id,
     action: Annotated[Action, Form()],
-    path: Text = "",
     back: Text = "/",
 ) -> Response:
-    advice.advise(system, [page_id], action, [path] if path.strip() else [], caller.name)
-    return go_to(back)
+    path = picked_class(request)
+    return give_advice(system, caller.name, [page_id], action, path, back)
 
 
 @router.post("/pages/{page_id}/skip")

@@ -11,15 +11,18 @@ from acird_services.gateway.web import (
     directory,
     operations,
     pages,
+    picker,
     review,
     search,
     sessions,
     sources,
+    undo_route,
 )
 
 
 def mount(app: FastAPI) -> None:
-    for module in (search, pages, directory, add, sources, review, operations, sessions):
+    screens = (search, pages, directory, add, sources, review, operations, sessions)
+    for module in (*screens, picker, undo_route):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(directory=str(files("fastapi_offline") / "static")))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -1,6 +1,6 @@
 """The front page, and search."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from acird.errors import InputError, LimitError
 from acird.method.search.filters import tag_filter
@@ -9,9 +9,10 @@ from acird.stages.operate import monitor
 from acird.stages.retrieve import lattice, search
 from acird_services.gateway.access import Anyone, OpenSystem
 from acird_services.gateway.api.parameters import Offset, Siblings
+from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.responses import render
 
-router = APIRouter()
+router = screen_router()
 _PER_PAGE = 10
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import Form, Request, Response
 from pydantic import BaseModel
 
 from acird.errors import ConflictError, InputError
@@ -15,11 +15,12 @@ from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.runs import Outcome
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag
 from acird_services.gateway.web.responses import render
 
-router = APIRouter(prefix="/sources")
+router = screen_router("/sources")
 _PAGES_AT_ONCE = 25
 _LISTS = ("include", "exclude", "rules")
 # The first of these that a run has is the one to show.

@@ -39,5 +39,10 @@ def format_path(names: Iterable[str]) -> str:
     return "/".join([_NEEDS_ESCAPE.sub(_escaped, name) for name in names])
 
 
+def shown_path(path: str) -> str:
+    """Write a path as screens show it: `Arts › Photography`."""
+    return " › ".join(parse_path(path))
+
+
 def _escaped(found: re.Match[str]) -> str:
     return "\\" + found[0]

@@ -136,26 +136,23 @@ def record_advice(
 
 def undo(system: System, advice_id: int | None = None, who: str = "") -> Advice:
     """Take back one piece of advice; by default, this person's latest."""
+    return undo_all(system, [advice_id], who)[0]
+
+
+def undo_all(system: System, advice_ids: Sequence[int | None], who: str) -> list[Advice]:
+    """Take back advice on several pages: all of it, or none."""
     with system.catalog.write() as db:
-        advice = _undoable(db, advice_id, who)
+        given = [_undoable(db, each, who) for each in advice_ids]
         taxonomy = system.catalog.current(db).taxonomy
-        before = filings_before(db, advice.id)
-        gone = [filing.class_id for filing in before if filing.class_id not in taxonomy]
-        before = following_merges(before, dict.fromkeys(gone) | get_successors(db, gone))
-        # Filings that an import has brought since are not the advice's to take away.
-        since = [
-            filing
-            for filing in get_filings(db, [advice.page_id])[advice.page_id]
-            if filing.source != FiledBy.MODEL
-            and (filing.source, filing.at) != (FiledBy.EDITOR, advice.at)
-        ]
+        restored = {advice.page_id: _filings_without(db, taxonomy, advice) for advice in given}
         with refiling_if_audits_demand(db, taxonomy):
-            mark_undone(db, advice.id, who)
-        _refile(db, taxonomy, {advice.page_id: with_twins(before, since)})
+            for advice in given:
+                mark_undone(db, advice.id, who)
+        _refile(db, taxonomy, restored)
         request_learning(db, system.settings.learn_delay)
-        [undone] = get_advice(db, [advice.id])
+        undone = get_advice(db, [advice.id for advice in given])
     follow_up(system)
-    return described(undone)
+    return list(map(described, undone))
 
 
 def skip(catalog: Catalog, page_id: int) -> None:
@@ -194,6 +191,21 @@ def _undoable(db: Connection, advice_id: int | None, who: str) -> StoredAdvice:
     if latest.id != advice.id:
         raise ConflictError("the page has later advice; undo advice {0} first", latest.id)
     return advice
+
+
+def _filings_without(db: Connection, taxonomy: Taxonomy, advice: StoredAdvice) -> list[Filing]:
+    """What the page's filings would be, had the advice not been given."""
+    before = filings_before(db, advice.id)
+    gone = [filing.class_id for filing in before if filing.class_id not in taxonomy]
+    before = following_merges(before, dict.fromkeys(gone) | get_successors(db, gone))
+    # Filings that an import has brought since are not the advice's to take away.
+    since = [
+        filing
+        for filing in get_filings(db, [advice.page_id])[advice.page_id]
+        if filing.source != FiledBy.MODEL
+        and (filing.source, filing.at) != (FiledBy.EDITOR, advice.at)
+    ]
+    return with_twins(before, since)
 
 
 def _meant(own: list[Filing], verdict: Verdict, taxonomy: Taxonomy) -> list[int]:

@@ -17,6 +17,7 @@ from acird.runtime.system import System
 from acird.stages.curate.pages import keys_meant_by, page_id_of
 from acird.stages.parse.handlers import parse_now
 from acird.storage.catalog import jobs, trash
+from acird.storage.catalog.actions import forget_ended_actions
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.lexicon import outdate_lexicon
@@ -58,6 +59,7 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
         drop_from_reports(db, (page_key(page.url) for page in doomed.values()))
         trash.erase_pages(db, doomed.values())
         outdate_lexicon(db)
+        forget_ended_actions(db)
         # Their words may be keywords, so the models that could have learned them must go.
         set_state(db, purged_model=newest_version(db), learned_from="")
         learn_now(db)

@@ -73,6 +73,12 @@ class PageDetail(LinkStatus):
     tag_counts: dict[str, int]
 
 
+def page_name(catalog: Catalog, page_id: int) -> str:
+    """What to call a page in a sentence."""
+    with catalog.read() as db:
+        return get_page(db, page_id).name
+
+
 def page_id_of(catalog: Catalog, name: str) -> int:
     """Find a page by its address, or by its id."""
     with catalog.read() as db:

@@ -3,10 +3,10 @@
 from collections import Counter
 from heapq import nlargest
 
-from acird.method.knowledge.picker import ClassPicker
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.tree import subtree_counts
 from acird.results import ClassName, ClassPath, PageLink, Result
+from acird.runtime.class_picker import class_picker
 from acird.storage.catalog.classes import get_successors
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import FiledBy
@@ -61,10 +61,7 @@ def list_classes(
         current = catalog.current(db)
         taxonomy = current.taxonomy
         counts = subtree_counts(placements(db), taxonomy)
-    picker = catalog.cache.get(
-        "class picker", current.state.classes_stamp, lambda: ClassPicker(taxonomy)
-    )
-    ids = picker.matching(containing)
+    ids = class_picker(catalog, current).matching(containing)
     return [_summary(taxonomy, each, counts) for each in ids[:limit]]
 
 

@@ -21,6 +21,7 @@ from sqlalchemy import (
 
 from acird.errors import InputError
 from acird.storage.catalog import source_tables  # noqa: F401  (its tables join `metadata`)
+from acird.storage.catalog.actions import forget_ended_actions
 from acird.storage.catalog.job_kinds import JobState
 from acird.storage.catalog.tables import (
     CompressedText,
@@ -33,7 +34,7 @@ from acird.storage.catalog.tables import (
 from acird.storage.catalog.upgrades import SCHEMA_REVISION, upgrade
 
 # These hold only what lasts as long as a process or a sign-in.
-_PASSING = {"workers", "host_turns", "sessions"}
+_PASSING = {"workers", "host_turns", "sessions", "actions"}
 _TABLES = [table for table in metadata.sorted_tables if table.name not in _PASSING]
 _BATCH_ROWS = 1_000
 _BATCH_BYTES = 8_000_000
@@ -76,6 +77,7 @@ def binary_columns(revision: str) -> dict[str, list[str]]:
 
 def replace_rows(db: Connection, rows: Iterable[DumpedRow]) -> None:
     """Put these rows in place of all that the catalog holds."""
+    forget_ended_actions(db)
     for table in reversed(_TABLES):
         db.execute(delete(table))
     _insert(db, metadata, rows)

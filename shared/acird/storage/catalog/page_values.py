@@ -3,8 +3,11 @@
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
+from acird.urls import shown
+
 # Before the key of a row that stands in for a deleted page, so that its links can be followed.
 STAND_IN = "links of "
+_NAME_CHARACTERS = 80
 
 
 class Origin(StrEnum):
@@ -92,6 +95,12 @@ class StoredPage(NamedTuple):
     @property
     def tags(self) -> list[str]:
         return self.tag_lines.split("\n") if self.tag_lines else []
+
+    @property
+    def name(self) -> str:
+        """What to call it in a sentence."""
+        name = self.title or self.given_title or shown(self.url)
+        return name if len(name) <= _NAME_CHARACTERS else name[:_NAME_CHARACTERS] + "…"
 
     @property
     def saved(self) -> float:

@@ -1,33 +1,23 @@
-// Every page works without this. It adds shortcuts, live figures and suggestions.
-import { followLiveParts, refreshOnInput, previewUploads } from "./live.js";
-import { suggest } from "./suggest.js";
+// Every screen works without scripts. They add shortcuts, suggestions, and changes in place.
+import { restoreDraft } from "./drafts.js";
+import "./forms.js";
+import "./keys.js";
+import { followLiveParts } from "./live.js";
+import { withoutNotice } from "./screen.js";
+import "./suggest.js";
+import "./upload.js";
 
-document.querySelectorAll("[data-suggest]").forEach(suggest);
-document.querySelectorAll("[data-refreshes]").forEach(refreshOnInput);
-document.querySelectorAll("#upload").forEach(previewUploads);
+history.replaceState(null, "", withoutNotice(location.href));
+restoreDraft();
 followLiveParts();
 
-addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
-  if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const target = document.querySelector(`[data-key~="${CSS.escape(event.key)}"]`);
-  if (!target) return;
-  event.preventDefault();
-  target.matches("input") ? target.select() : target.click();
-  target.focus();
+addEventListener("click", (event) => {
+  const { target } = event;
+  if (target.matches("[data-check-all]")) {
+    for (const box of target.form.elements) if (box.name === "chosen") box.checked = target.checked;
+  }
+  if (target.matches("[data-back]") && history.length > 1) {
+    event.preventDefault();
+    history.back();
+  }
 });
-
-addEventListener("click", ({ target }) => {
-  if (!target.matches("[data-check-all]")) return;
-  for (const box of target.form.querySelectorAll("[type=checkbox]")) box.checked = target.checked;
-});
-
-document.querySelector("[data-back]")?.addEventListener("click", (event) => {
-  if (history.length < 2) return;
-  event.preventDefault();
-  history.back();
-});
-
-// Only the browser knows the scheme that it sees through a proxy.
-const bookmarklet = document.getElementById("bookmarklet");
-if (bookmarklet) bookmarklet.href = bookmarklet.href.replace(/https?(?=:)/, location.protocol.slice(0, -1));

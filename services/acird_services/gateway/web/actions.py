@@ -1,0 +1,142 @@
+"""Carry out a form once, say what was done, and keep the way back.
+
+Every screen's router comes from `screen_router`, so all forms pass through here.
+"""
+
+import asyncio
+import hashlib
+import secrets
+import time
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+
+from acird.errors import BackendDownError, ConflictError
+from acird.messages import Message
+from acird.runtime.system import System
+from acird.storage.catalog import actions
+from acird.storage.catalog.actions import StoredAction
+from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.tokens import Role
+from acird_services.gateway.web.addresses import Redirect, go_to, link
+from acird_services.gateway.web.picker import NewClasses
+from acird_services.gateway.web.questions import Question, ask, refuse_stale
+from acird_services.gateway.web.responses import rendered, told
+from acird_services.gateway.web.undo_steps import Undo
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+_WAIT_SECONDS = 30
+_POLL_SECONDS = 0.05
+
+
+class Done(Redirect):
+    """What a route answers when it has acted: what it did, where to go, and how to undo it."""
+
+    def __init__(self, summary: Message, path: str, undo: Sequence[Undo] = ()) -> None:
+        super().__init__(path)
+        self.summary, self.undo = summary, undo
+
+
+def screen_router(prefix: str = "") -> APIRouter:
+    return APIRouter(prefix=prefix, route_class=_ScreenRoute)
+
+
+class _ScreenRoute(APIRoute):
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def handle_once(request: Request) -> Response:
+            # The route itself refuses a caller who may change nothing.
+            if request.method != "POST" or not request.state.caller.may(Role.EDITOR):
+                return await handle(request)
+            request.state.form, request.state.new_classes = await request.form(), []
+            try:
+                return await _act_once(request, handle)
+            except Question as question:
+                return await run_in_threadpool(ask, request, question)
+            finally:
+                await request.close()
+
+        return handle_once
+
+
+async def _act_once(request: Request, handle: Handler) -> Response:
+    system: System = request.app.state.system
+    identity = request.state.caller.identity
+    key = _key(identity, request.url.path, request.state.form)
+    action_id, give_up_at = None, time.monotonic() + _WAIT_SECONDS
+    while action_id is None:
+        action_id, earlier = await run_in_threadpool(_begin, system.catalog, key, identity)
+        if earlier and earlier.destination:
+            return _answer(request, earlier)
+        if earlier and time.monotonic() > give_up_at:
+            raise ConflictError("this is still being carried out; load the page again to see")
+        if earlier:
+            await asyncio.sleep(_POLL_SECONDS)
+    try:
+        await run_in_threadpool(refuse_stale, system.catalog, request.state.form)
+        response = await handle(request)
+    except Exception:
+        await run_in_threadpool(_abandon, request, action_id)
+        raise
+    if not isinstance(response, Redirect):
+        # It only showed something, such as a preview.
+        await run_in_threadpool(_abandon, request, action_id)
+        return response
+    return await run_in_threadpool(_end, request, action_id, response)
+
+
+def _key(identity: str, path: str, form: FormData) -> str:
+    """Digest a form. Its `once` field differs each time that a screen is shown."""
+    fields = [(name, repr(value)) for name, value in form.multi_items() if name != "csrf"]
+    unmarked = "" if form.get("once") else secrets.token_hex()
+    return hashlib.sha256(ascii([identity, path, fields, unmarked]).encode()).hexdigest()
+
+
+def _begin(catalog: Catalog, key: str, identity: str) -> tuple[int | None, StoredAction | None]:
+    """Give a new action's id, or else the action that this form already is."""
+    with catalog.write() as db:
+        action_id = actions.begin_action(db, key, identity)
+        return action_id, None if action_id else actions.action_with_key(db, key)
+
+
+def _abandon(request: Request, action_id: int) -> None:
+    system: System = request.app.state.system
+    with suppress(BackendDownError):
+        NewClasses(ids=request.state.new_classes).take_back(system, "")
+        with system.catalog.write() as db:
+            actions.drop_action(db, action_id)
+
+
+def _end(request: Request, action_id: int, response: Redirect) -> Response:
+    summary, steps = "", []
+    if isinstance(response, Done):
+        summary, steps = told(request, response.summary), list(response.undo)
+    if steps and request.state.new_classes:
+        steps.append(NewClasses(ids=request.state.new_classes))
+    undo = [step.stored() for step in steps]
+    with request.app.state.system.catalog.write() as db:
+        actions.end_action(db, action_id, response.path, summary, undo)
+    ended = StoredAction(action_id, None, "", time.time(), response.path, summary, undo, False)
+    return _answer(request, ended)
+
+
+def _answer(request: Request, action: StoredAction) -> Response:
+    """Send a browser on. A script that sent the form is told where to, and what to show."""
+    destination = action.destination or "/"
+    done = action.id if action.summary else None
+    if request.headers.get("x-requested-with") != "fetch":
+        return go_to(destination, done=done)
+    return JSONResponse(
+        {
+            "address": request.scope.get("root_path", "") + link(destination, done=done),
+            "notice": rendered(request, "done", done=action if done else None),
+            "action": action.id,
+        }
+    )

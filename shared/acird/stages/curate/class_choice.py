@@ -1,0 +1,103 @@
+"""Work out which class a person means by what they typed, or which they could create."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from acird.errors import InputError
+from acird.method.knowledge.labels import Languages
+from acird.method.knowledge.paths import format_path, parse_path
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.runtime.class_picker import class_picker
+from acird.runtime.system import System
+from acird.stages.curate import class_edits
+from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.filings import get_filings, pages_in
+
+_OFFERED = 8
+_ARROW = re.compile("[›»>＞→／]")
+
+
+class Offers(NamedTuple):
+    """Paths to choose from. If `is_certain`, the first is the one class that was named."""
+
+    paths: list[str]
+    is_certain: bool
+    # The class that could be created instead.
+    new: str | None
+
+
+def offer_classes(catalog: Catalog, typed: str, languages: Languages = ()) -> Offers:
+    with catalog.read() as db:
+        current = catalog.current(db)
+    taxonomy = current.taxonomy
+    path = _as_path(taxonomy, typed)
+    named = _named(taxonomy, path)
+    like = class_picker(catalog, current).matching(path)[:_OFFERED]
+    ids = list(dict.fromkeys([*named, *(each for each in like if not taxonomy[each].deprecated)]))
+    paths = [taxonomy.path(each, languages) for each in ids[:_OFFERED]]
+    return Offers(paths, len(named) == 1, _new_path(taxonomy, path))
+
+
+def named_path(catalog: Catalog, typed: str) -> str | None:
+    """The path of the one class that was named, if there is one."""
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
+    named = _named(taxonomy, _as_path(taxonomy, typed))
+    return taxonomy.path(named[0]) if len(named) == 1 else None
+
+
+def ensure_class(system: System, path: str) -> list[int]:
+    """Create a class, unless someone has meanwhile. Gives the new classes, the deepest first."""
+    with system.catalog.read() as db:
+        _, missing = system.catalog.current(db).taxonomy.place_for(path)
+    if not missing:
+        return []
+    class_id = class_edits.create_class(system, path).id
+    with system.catalog.read() as db:
+        trail = system.catalog.current(db).taxonomy.trail(class_id) if class_id else []
+    return list(reversed(trail))[: len(missing)]
+
+
+def remove_unused(system: System, class_ids: Sequence[int]) -> None:
+    """Delete classes that were just created, unless people have begun to use them."""
+    for class_id in class_ids:
+        with system.catalog.read() as db:
+            taxonomy = system.catalog.current(db).taxonomy
+            stored = get_filings(db, pages_in(db, [class_id])).values()
+        if class_id not in taxonomy or taxonomy.children(class_id):
+            return
+        if any(f.class_id == class_id and f.is_by_people for own in stored for f in own):
+            return
+        class_edits.delete_class(system, class_id)
+
+
+def _as_path(taxonomy: Taxonomy, typed: str) -> str:
+    """Read a path that is written with arrows, as screens show it. A name may hold a slash."""
+    if _named(taxonomy, typed):
+        return typed
+    if _ARROW.search(typed):
+        return format_path(name.strip() for name in _ARROW.split(typed))
+    return typed
+
+
+def _named(taxonomy: Taxonomy, path: str) -> list[int]:
+    try:
+        return taxonomy.candidates(path)
+    except InputError:
+        # Two classes fit a level equally well, or nothing but slashes was typed.
+        return []
+
+
+def _new_path(taxonomy: Taxonomy, path: str) -> str | None:
+    """Where the class would be created. `Birds/Owls` goes under the one class named Birds."""
+    first, *below = parse_path(path)
+    if below and len(above := _named(taxonomy, format_path([first]))) == 1:
+        path = f"{taxonomy.path(above[0])}/{format_path(below)}"
+    try:
+        parent, missing = taxonomy.place_for(path)
+    except InputError:
+        return None
+    if not missing:
+        return None
+    return f"{taxonomy.path(parent)}/{format_path(missing)}" if parent else format_path(missing)

@@ -1,0 +1,133 @@
+"""Notice that something has changed since a person looked at it.
+
+A stamp, such as `filing:12:9f86d081`, names a thing and digests what people have made of it.
+What ACIRD does by itself, such as filing a page again, changes no stamp.
+"""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterable
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+from acird.errors import InputError
+from acird.messages import Message
+from acird.method.knowledge.paths import shown_path
+from acird.method.knowledge.taxonomy import Taxonomy
+from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.filings import FiledBy, Filing, get_filings
+from acird.storage.catalog.page_values import StoredPage
+from acird.storage.catalog.pages import get_pages
+from acird.storage.catalog.sources import get_sources
+from acird.urls import shown
+
+
+class Subject(StrEnum):
+    FILING = "filing"
+    CLASS = "class"
+    SOURCE = "source"
+
+
+class Stamp(NamedTuple):
+    subject: Subject
+    id: int
+    digest: str
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        try:
+            subject, number, digest = text.split(":")
+            return cls(Subject(subject), int(number[:18]), digest)
+        except ValueError:
+            raise InputError("the form is out of date; load the page again") from None
+
+    def __str__(self) -> str:
+        return f"{self.subject}:{self.id}:{self.digest}"
+
+
+class Change(NamedTuple):
+    """The stamp that a thing has now, and what to tell someone who saw it otherwise."""
+
+    stamp: Stamp
+    news: Message
+
+
+class _State(NamedTuple):
+    facts: object
+    news: Message
+
+
+def stamps_of(catalog: Catalog, subject: Subject, ids: Collection[int]) -> list[Stamp]:
+    return [change.stamp for change in _present(catalog, subject, ids)]
+
+
+def changes_since(catalog: Catalog, seen: Collection[Stamp]) -> list[Change]:
+    """What is no longer as it was seen. What is gone is left to the action to report."""
+    changes, known = [], set(seen)
+    for subject in Subject:
+        if ids := [stamp.id for stamp in seen if stamp.subject is subject]:
+            changes += [each for each in _present(catalog, subject, ids) if each.stamp not in known]
+    return changes
+
+
+def _present(catalog: Catalog, subject: Subject, ids: Collection[int]) -> list[Change]:
+    with catalog.read() as db:
+        states = _READERS[subject](db, catalog.current(db).taxonomy, ids)
+    return [
+        Change(Stamp(subject, each, _digest(state.facts)), state.news)
+        for each, state in states.items()
+    ]
+
+
+def _filings(db: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
+    states, stored = {}, get_filings(db, ids)
+    for page in get_pages(db, ids).values():
+        own = [filing for filing in stored[page.id] if filing.source != FiledBy.MODEL]
+        facts = [(filing.class_id, filing.rejected) for filing in own]
+        states[page.id] = _State(facts, _filing_news(page, own, taxonomy))
+    return states
+
+
+def _filing_news(page: StoredPage, own: list[Filing], taxonomy: Taxonomy) -> Message:
+    title = page.name
+    if not own:
+        return Message("The filing of “{0}” has been taken back.", title)
+    last = max(own, key=lambda filing: (filing.at, not filing.rejected))
+    who = last.who or Message("Someone")
+    if last.rejected:
+        places = _places([last], taxonomy)
+        return Message("{0} has said that “{1}” is not in {2}.", who, title, places)
+    places = _places([filing for filing in own if not filing.rejected], taxonomy)
+    return Message("{0} has filed “{1}” in {2}.", who, title, places)
+
+
+def _places(filings: Iterable[Filing], taxonomy: Taxonomy) -> str:
+    return ", ".join(shown_path(taxonomy.path(filing.class_id)) for filing in filings)
+
+
+def _classes(_: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
+    return {
+        each: _State(
+            taxonomy[each],
+            Message("The class {0} has been changed.", shown_path(taxonomy.path(each))),
+        )
+        for each in ids
+        if each in taxonomy
+    }
+
+
+def _sources(db: Connection, _: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
+    return {
+        each.id: _State(each.settings, Message("The source {0} has been changed.", shown(each.url)))
+        for each in get_sources(db, ids)
+    }
+
+
+def _digest(facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode(errors="replace")).hexdigest()[:12]
+
+
+_READERS: dict[Subject, Callable[[Connection, Taxonomy, Collection[int]], dict[int, _State]]] = {
+    Subject.FILING: _filings,
+    Subject.CLASS: _classes,
+    Subject.SOURCE: _sources,
+}
