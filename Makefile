@@ -22,8 +22,8 @@ lint: .venv/installed-test
 test-browser: .venv/installed-test ## Needs Chromium on the PATH
 	$(PYTEST) tests/browser
 
-test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba
-	$(PYTEST) --cluster tests/contract tests/cluster
+test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba and Chromium
+	$(PYTEST) --cluster tests/contract tests/cluster tests/browser
 
 test-semantic: .venv/installed-test ## Downloads two models, 500 MB in all
 	$(PYTEST) tests/semantic

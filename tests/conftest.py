@@ -108,3 +108,13 @@ def backends(servers):
     """Settings for a database and a prefix of this test's own."""
     with closing(Backends(servers)) as own:
         yield own.settings
+
+
+@pytest.fixture
+def any_directory(request, tmp_path, monkeypatch):
+    """An embedded directory or, with --cluster, one on the real servers."""
+    if request.config.getoption("cluster"):
+        for name, value in request.getfixturevalue("backends").items():
+            monkeypatch.setenv(name, value)
+    with Directory(tmp_path / "data") as opened:
+        yield opened

@@ -1,60 +1,42 @@
 from urllib.parse import unquote
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from acird import Directory
 from deploy.sample.site import sample_pages, serve_site
 from tests.support.commands import eventually, is_idle
 from tests.support.pages import filed_pages, html_of, new_page
 from tests.support.sources import LivingSite
+from tests.support.web import PHONE, click, faults_of, press
 
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
 
 @pytest.fixture
-def served(acird):
-    """A gateway on a learned directory with hostile text and a page to review."""
-
-    def start(**settings):
-        with Directory(acird.settings["ACIRD_DATA"]) as directory:
-            hostile = {
-                "url": "file:///x",
-                "title": HOSTILE,
-                "html": f"<p>yacht {HOSTILE}",
-                "classes": ["Sport/" + HOSTILE.replace("/", r"\/")],
-            }
-            directory.add(
-                [
-                    hostile,
-                    *filed_pages(),
-                    {"url": "urn:odd", "title": "<i>Zebra</i> & okapi", "text": "tapir gnu quagga"},
-                ]
-            )
-            directory.learn()
-        acird.settings |= settings
-        return acird.serve()
-
-    return start
-
-
-def click(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).first.click()
-    # The click may lead to another page, whose script must be there for the next step.
-    page.wait_for_load_state()
+def served(web):
+    """The app on a learned directory, with hostile text and a page to review."""
+    hostile = {
+        "url": "file:///x",
+        "title": HOSTILE,
+        "html": f"<p>yacht {HOSTILE}",
+        "classes": ["Sport/" + HOSTILE.replace("/", r"\/")],
+    }
+    odd = {"url": "urn:odd", "title": "<i>Zebra</i> & okapi", "text": "tapir gnu quagga"}
+    web.directory.add([hostile, *filed_pages(), odd])
+    web.directory.learn()
+    return web
 
 
 def search(page, words):
-    page.goto("/")
+    page.goto("./")
     page.get_by_role("combobox").fill(words)
     page.keyboard.press("Enter")
 
 
-def test_a_newcomers_whole_path(acird, open_page, tmp_path):
-    acird.settings["ACIRD_LEARN_DELAY"] = "0.5"
-    client = acird.serve()
-    page = open_page(client)
+def test_a_newcomers_whole_path(web, tmp_path):
+    web.configure(learn_delay=0.5)
+    client = web.serve()
+    page = web.open()
     with serve_site() as site:
         links = "".join(
             "".join(f"<DT><H3>{name}</H3><DL>" for name in each.filed_in.split("/"))
@@ -66,7 +48,7 @@ def test_a_newcomers_whole_path(acird, open_page, tmp_path):
         (bookmarks := tmp_path / "bookmarks.html").write_text(
             f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{links}</DL>"
         )
-        page.goto("/")
+        page.goto("./")
         click(page, "Import your first file", "link")
         page.locator("[type=file]").set_input_files(bookmarks)
         expect(page.locator("#preview")).to_contain_text("50 rows: 50 new")
@@ -85,7 +67,7 @@ def test_a_newcomers_whole_path(acird, open_page, tmp_path):
         click(page, "Crawl")
         expect(page.locator("#progress")).to_contain_text("0 of 13 done")
         operations = page.context.new_page()
-        operations.goto("/operations")
+        operations.goto("operations")
         expect(operations.locator("#queue-fetch")).to_have_attribute("data-waiting", "13")
         click(operations, "Resume")
         expect(operations.locator("#queue-fetch")).to_have_attribute("data-waiting", "0")
@@ -93,26 +75,26 @@ def test_a_newcomers_whole_path(acird, open_page, tmp_path):
 
     eventually(lambda: is_idle(client))
     client.post("/api/v1/queues/learn/pause")
-    page.goto("/review")
+    page.goto("review")
     title = page.locator("#item h2")
     skipped = title.inner_text()
 
-    def press(key):
-        with page.expect_navigation():
-            page.keyboard.press(key)
-
-    press("s")
+    press(page, "s")
+    expect(title).not_to_have_text(skipped)
     asked = title.inner_text()
     assert asked != skipped
-    for key, told in (("r", "Rejected"), ("1", "Accepted")):
-        press(key)
-        expect(page.get_by_role("status")).to_contain_text(told)
-        press("u")
+    for key, told in (("r", "Rejected"), ("1", "Filed")):
+        press(page, key)
+        expect(page.locator("#done")).to_contain_text(told)
+        press(page, "u")
+        expect(page.locator("#done")).to_contain_text("Undone")
         expect(title).to_have_text(asked)
     page.keyboard.press("m")
     page.keyboard.type("astro")
-    expect(page.get_by_role("option")).to_have_text("Nature/Astronomy")
-    press("Enter")
+    expect(page.get_by_role("option")).to_contain_text(["Nature › Astronomy"])
+    page.keyboard.press("ArrowDown")
+    press(page, "Enter")
+    expect(page.locator("#done")).to_contain_text("Astronomy")
     search(page, f'"{asked}"')
     expect(page.locator(".hit")).to_contain_text("Nature › Astronomy")
 
@@ -124,21 +106,21 @@ def test_a_newcomers_whole_path(acird, open_page, tmp_path):
     expect(page.locator("mark", has_text="望遠鏡").first).to_be_visible()
     page.get_by_role("combobox").fill("teles")
     page.get_by_role("option", name="telescope", exact=True).click()
-    expect(page).to_have_url("/search?q=telescope")
+    expect(page).to_have_url("search?q=telescope")
 
 
-def test_a_file_chosen_before_the_script_arrives_is_previewed(acird, open_page):
-    page, held = open_page(acird.serve()), []
+def test_a_file_chosen_before_the_script_arrives_is_previewed(acird, web):
+    page, held = web.open(), []
     page.route("**/live.js", lambda route: held.append(route))
-    page.goto("/add", wait_until="commit")
+    page.goto("add", wait_until="commit")
     page.locator("[type=file]").set_input_files(acird.file("a.jsonl", [{"url": "urn:1"}]))
     eventually(lambda: page.wait_for_timeout(10) or held)[0].continue_()
     expect(page.locator("#preview")).to_contain_text("1 new")
 
 
-def test_search_works_without_javascript(served, open_page):
-    page = open_page(served(), java_script_enabled=False)
-    page.goto("/")
+def test_search_works_without_javascript(served):
+    page = served.open(java_script_enabled=False)
+    page.goto("./")
     page.get_by_label("Search").fill("bank")
     click(page, "Search")
     page.get_by_text("Why this result").first.click()
@@ -147,8 +129,8 @@ def test_search_works_without_javascript(served, open_page):
     expect(page.locator(".hit")).to_have_count(5)
 
 
-def test_a_search_is_corrected_narrowed_sorted_and_mended(served, open_page):
-    page = open_page(served())
+def test_a_search_is_corrected_narrowed_sorted_and_mended(served):
+    page = served.open()
     search(page, "regata")
     expect(page.locator(".respelled")).to_contain_text("Corrected to “regatta”")
     expect(page.locator(".summary")).to_contain_text("more by class")
@@ -168,9 +150,10 @@ def test_a_search_is_corrected_narrowed_sorted_and_mended(served, open_page):
     expect(page.get_by_role("combobox")).to_have_value("yacht after:1/2/2024")
 
 
-def test_editing_with_a_preview_and_lighting_a_chain(served, open_page):
-    page = open_page(client := served())
-    page.goto("/directory")
+def test_editing_with_a_preview_and_lighting_a_chain(served):
+    client = served.serve()
+    page = served.open()
+    page.goto("directory")
     click(page, "Sailing", "link")
     keywords = client.get(f"/api/v1/classes/{page.url.rpartition('/')[2]}/keywords").json()
     promoted = next(each for each in keywords if each["chain"])
@@ -185,14 +168,14 @@ def test_editing_with_a_preview_and_lighting_a_chain(served, open_page):
     expect(page.locator("h1")).to_have_text("Banks 30")
 
 
-def test_bulk_accept_and_the_quality_target(served, open_page):
-    client = served()
-    page = open_page(client)
-    page.goto("/review?many=true")
+def test_bulk_accept_and_the_quality_target(served):
+    client = served.serve()
+    page = served.open()
+    page.goto("review?many=true")
     page.get_by_label("Choose all").check()
     click(page, "Accept the chosen")
     expect(page.locator("main")).to_contain_text("Nothing here waits for you")
-    page.goto("/quality")
+    page.goto("quality")
     page.get_by_label("Target").fill("99")
     expect(page.locator("h1")).to_have_text("At 99% precision, 0% can be filed without you.")
     click(page, "Use this target")
@@ -200,7 +183,7 @@ def test_bulk_accept_and_the_quality_target(served, open_page):
 
 
 def bookmarklet_of(page):
-    page.goto("/add")
+    page.goto("add")
     return unquote(page.locator("#bookmarklet").get_attribute("href")).removeprefix("javascript:")
 
 
@@ -212,9 +195,9 @@ def run_bookmarklet(page, script):
 
 
 @pytest.mark.parametrize("selected", ["", "Opening hours"])
-def test_the_bookmarklet_files_the_page_being_read(served, open_page, site, selected):
-    client = served()
-    page = open_page(client)
+def test_the_bookmarklet_files_the_page_being_read(served, site, selected):
+    client = served.serve()
+    page = served.open()
     site["/p"] = html_of(new_page("Money/Shops")) + "<p id=last>Opening hours</p>"
     script = bookmarklet_of(page)
     page.goto(site / "p")
@@ -223,13 +206,13 @@ def test_the_bookmarklet_files_the_page_being_read(served, open_page, site, sele
     quick = run_bookmarklet(page, script)
     expect(quick.locator(".choices button")).to_have_count(3)
     quick.locator(".choices button").first.click()
-    expect(quick.get_by_role("status")).to_have_text("Filed in Money › Shops")
+    expect(quick.locator("main").get_by_role("status")).to_have_text("Filed in Money › Shops")
     stored = client.get("/api/v1/pages", params={"url": site / "p"}).json()
     assert (stored["filings"][0]["source"], stored["description"]) == ("editor", selected)
 
 
-def test_the_bookmarklet_sends_the_main_text(served, open_page, site):
-    page = open_page(served())
+def test_the_bookmarklet_sends_the_main_text(served, site):
+    page = served.open()
     script = bookmarklet_of(page)
     links = "<li><a href=a>Home</a><li><a href=b>Shop</a><li><a href=c>Contact</a>"
     cookies = "We use cookies to improve your experience. " * 25
@@ -253,48 +236,41 @@ def test_the_bookmarklet_sends_the_main_text(served, open_page, site):
         quick.close()
 
 
-def test_each_role_sees_only_what_it_may_do(acird, served, open_page):
-    client = served(ACIRD_REQUIRE_TOKEN="true")
+def test_each_role_sees_only_what_it_may_do(served):
+    served.require_sign_in()
     sections = {
         "reader": "Search Directory Quality",
         "editor": "Search Directory Add Sources Review Quality",
     }
     for role, names in (sections | {"admin": sections["editor"] + " Operations"}).items():
-        page = open_page(client)
-        assert page.goto("/directory/2").status == 401
-        page.get_by_label("Access token").fill(
-            acird("token", "create", role, "--role", role).stdout.strip()
-        )
+        page = served.open(name=None)
+        assert page.goto("directory/2").status == 401
+        page.get_by_label("Access token").fill(served.token(role, role))
         click(page, "Sign in")
-        expect(page).to_have_url("/directory/2")
+        expect(page).to_have_url("directory/2")
         expect(page.get_by_label("Sections").get_by_role("link")).to_have_text(names.split())
         expect(page.get_by_text("Edit this class")).to_have_count(int(role != "reader"))
-        assert (page.goto("/operations").status == 200) == (role == "admin")
+        assert (page.goto("operations").status == 200) == (role == "admin")
         click(page, "Sign out")
         expect(page.get_by_label("Access token")).to_be_visible()
 
 
-def test_a_source_from_adding_to_removing(acird, open_page, site):
-    def fits():
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        faults = Axe().run(page).response["violations"]
-        assert [f["id"] for f in faults if f["impact"] in ("serious", "critical")] == []
-
-    web, client = LivingSite(site), acird.serve()
-    web.publish("hr/pay", "it/mail")
-    page = open_page(client, viewport={"width": 375, "height": 800})
-    page.goto("/sources")
-    page.get_by_label("Address of a site").fill(web / "")
+def test_a_source_from_adding_to_removing(web, site):
+    living, client = LivingSite(site), web.serve()
+    living.publish("hr/pay", "it/mail")
+    page = web.open(viewport=PHONE)
+    page.goto("sources")
+    page.get_by_label("Address of a site").fill(living / "")
     click(page, "Add and run")
     expect(page.locator(".tabs")).to_contain_text("New 3")
-    fits()
+    assert faults_of(page) == []
     click(page, "Pause")
     expect(page.locator(".heading")).to_contain_text("Paused")
     click(page, "Edit", "link")
     page.locator("[name=rules]").fill("/hr/*=HR")
     click(page, "Preview the rules")
-    expect(page.locator("#preview")).to_contain_text(web / "hr/pay")
-    fits()
+    expect(page.locator("#preview")).to_contain_text(living / "hr/pay")
+    assert faults_of(page) == []
     click(page, "Save")
     expect(page.locator("#source")).to_contain_text("/hr/* → HR")
     click(page, "Remove", "link")
@@ -303,6 +279,7 @@ def test_a_source_from_adding_to_removing(acird, open_page, site):
     eventually(lambda: client.get("/api/v1/search?q=common").json()["total"] == 0)
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     ("locale", "scheme", "width", "word"),
     [
@@ -311,27 +288,19 @@ def test_a_source_from_adding_to_removing(acird, open_page, site):
         ("zh-CN", "light", 375, "目录"),
     ],
 )
-def test_every_page_is_safe_accessible_and_fits(served, open_page, locale, scheme, width, word):
-    page = open_page(
-        served(), locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800}
-    )
+def test_every_page_is_safe_accessible_and_fits(served, locale, scheme, width, word):
+    page = served.open(locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800})
     paths = "/ /directory /directory/1 /directory/2 /directory/4 /pages/1 /search?q=alert /add /sources /review /review?many=true"
     for path in (paths + " /proposals /quality /operations /sign-in /pages/999").split():
-        page.goto(path)
+        page.goto(f".{path}")
         expect(page.locator("header")).to_contain_text(word)
         assert page.locator("main script, main img, a[href^=file]").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
-        faults = Axe().run(page).response["violations"]
-        assert [
-            (path, f["id"], f["nodes"][0]["html"])
-            for f in faults
-            if f["impact"] in ("serious", "critical")
-        ] == []
-    page.goto("/search?q=yacht+alert")
+        assert faults_of(page) == []
+    page.goto("search?q=yacht+alert")
     expect(page.locator(".hit h2").first).to_have_text(HOSTILE)
 
 
-def test_the_api_reference_needs_no_other_host(served, open_page):
-    page = open_page(served())
-    page.goto("/docs")
+def test_the_api_reference_needs_no_other_host(served):
+    page = served.open()
+    page.goto("docs")
     expect(page.get_by_text("/api/v1/search").first).to_be_visible()

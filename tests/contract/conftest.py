@@ -2,13 +2,7 @@
 
 import pytest
 
-from acird import Directory
-
 
 @pytest.fixture
-def directory(request, tmp_path, monkeypatch):
-    if request.config.getoption("cluster"):
-        for name, value in request.getfixturevalue("backends").items():
-            monkeypatch.setenv(name, value)
-    with Directory(tmp_path / "data") as opened:
-        yield opened
+def directory(any_directory):
+    return any_directory

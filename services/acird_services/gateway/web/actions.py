@@ -24,7 +24,8 @@ from acird.storage.catalog import actions
 from acird.storage.catalog.actions import StoredAction
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.tokens import Role
-from acird_services.gateway.web.addresses import Redirect, go_to, link
+from acird_services.gateway.addresses import sub_path
+from acird_services.gateway.web.links import Redirect, go_to, link
 from acird_services.gateway.web.picker import NewClasses
 from acird_services.gateway.web.questions import Question, ask, refuse_stale
 from acird_services.gateway.web.responses import rendered, told
@@ -135,7 +136,7 @@ def _answer(request: Request, action: StoredAction) -> Response:
         return go_to(destination, done=done)
     return JSONResponse(
         {
-            "address": request.scope.get("root_path", "") + link(destination, done=done),
+            "address": sub_path(request.scope) + link(destination, done=done),
             "notice": rendered(request, "done", done=action if done else None),
             "action": action.id,
         }

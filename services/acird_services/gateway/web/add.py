@@ -20,8 +20,8 @@ from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.addresses import public_url
 from acird_services.gateway.transfers import import_upload
 from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.responses import render
 
 router = screen_router()

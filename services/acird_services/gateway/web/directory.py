@@ -14,8 +14,8 @@ from acird.stages.retrieve import lattice
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.network import draw
 from acird_services.gateway.web.responses import render
 

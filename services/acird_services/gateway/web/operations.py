@@ -12,8 +12,8 @@ from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.access import Admin, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id
 from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.responses import render
 
 router = screen_router()

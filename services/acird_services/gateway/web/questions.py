@@ -12,6 +12,7 @@ from starlette.datastructures import FormData
 from acird.messages import Counted, Message
 from acird.stages.curate.stamps import Stamp, changes_since
 from acird.storage.catalog.database import Catalog
+from acird_services.gateway.addresses import app_path
 from acird_services.gateway.web.responses import render
 
 _LISTED_CHANGES = 5
@@ -67,4 +68,6 @@ def ask(request: Request, question: Question) -> Response:
         for name, value in request.state.form.multi_items()
         if name not in left_out and isinstance(value, str)
     ]
-    return render(request, "question", 409, question=question, fields=fields)
+    return render(
+        request, "question", 409, question=question, fields=fields, action=app_path(request.scope)
+    )

@@ -21,9 +21,10 @@ from acird.stages.curate.stamps import Subject, stamps_of
 from acird.storage.catalog.actions import StoredAction, own_action
 from acird.storage.catalog.database import Catalog
 from acird.urls import is_web
+from acird_services.gateway.addresses import sub_path
 from acird_services.gateway.reader_languages import class_translator
-from acird_services.gateway.web.addresses import link, this_screen
 from acird_services.gateway.web.languages import choose_language, translations
+from acird_services.gateway.web.links import link, this_screen
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -37,7 +38,7 @@ def rendered(request: Request, template: str, **values: Any) -> str:
     return page.render(
         request=request,
         user=request.state.caller,
-        root=request.scope.get("root_path", ""),
+        root=sub_path(request.scope),
         this_screen=this_screen(request),
         once=secrets.token_urlsafe(12),
         stamps=partial(_stamps, request.app.state.system.catalog),

@@ -10,9 +10,9 @@ from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id
 from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.filing import give_advice
 from acird_services.gateway.web.forms import Text
+from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.responses import render
 
@@ -25,7 +25,7 @@ _LISTED = 25
 def review_page(
     request: Request,
     system: OpenSystem,
-    caller: Editor,
+    _: Editor,
     reason: Reason = Reason.UNFILED,
     many: bool = False,
 ) -> Response:
@@ -34,8 +34,7 @@ def review_page(
     queue = review.review_queue(
         system.catalog, system.embedder, reason, _LISTED if many else 1, with_audits=not many
     )
-    latest = advice.latest_advice(system.catalog, caller.name)
-    return render(request, "review", queue=queue, reason=reason, many=many, latest=latest)
+    return render(request, "review", queue=queue, reason=reason, many=many)
 
 
 @router.post("/pages/{page_id}/advice")

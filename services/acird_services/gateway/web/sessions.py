@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from acird.storage.catalog.tokens import SESSION_SECONDS, close_session, open_session
 from acird_services.gateway.access import SESSION_COOKIE, Anyone, OpenSystem, Reader, set_cookie
-from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Text
+from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.responses import render
 
 router = APIRouter()

@@ -16,8 +16,8 @@ from acird.storage.catalog.runs import Outcome
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.addresses import go_to
 from acird_services.gateway.web.forms import Flag
+from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.responses import render
 
 router = screen_router("/sources")

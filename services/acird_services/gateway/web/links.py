@@ -6,6 +6,8 @@ from urllib.parse import quote, urlencode
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
+from acird_services.gateway.addresses import app_path, sub_path
+
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
@@ -17,7 +19,7 @@ class Redirect(Response):
         self.path = local_path(path)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self.headers["Location"] = scope.get("root_path", "") + self.path
+        self.headers["Location"] = sub_path(scope) + self.path
         await super().__call__(scope, receive, send)
 
 
@@ -43,6 +45,5 @@ def this_screen(request: Request) -> str:
     """The path and query that lead back to the screen asked for, or that a form came from."""
     if form := getattr(request.state, "form", None):
         return local_path(str(form.get("back", "")))
-    path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
     query = [pair for pair in request.query_params.multi_items() if pair[0] != "done"]
-    return quote(path or "/") + (f"?{urlencode(query)}" if query else "")
+    return quote(app_path(request.scope)) + (f"?{urlencode(query)}" if query else "")
