@@ -1,6 +1,6 @@
 """Failures that are told to the user as one sentence."""
 
-from acird.messages import Message
+from acird.messages import Foreign, Message
 
 
 class AcirdError(Exception):
@@ -51,3 +51,8 @@ class BackendDownError(AcirdError):
         else:
             super().__init__(Message("{0} is not available", backend))
         self.backend = backend
+
+
+def described(error: Exception) -> Foreign:
+    """The kind and the words of an error that nobody foresaw."""
+    return Foreign(f"{type(error).__name__}: {error}"[:500])

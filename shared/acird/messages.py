@@ -1,11 +1,12 @@
 """Sentences for users. Each is an English string that can also be told in another language."""
 
+from collections.abc import Callable, Sequence
 from gettext import NullTranslations
 from typing import Self
 
 
 class Foreign(str):
-    """Words of another program, such as a TLS library. They stay English in every language."""
+    """English that has no template, such as the words of a TLS library or of a remote server."""
 
 
 class Message(str):
@@ -25,7 +26,11 @@ class Message(str):
         return message
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (self.template, *self.values)
+        return type(self), (*self.templates, *self.values)
+
+    @property
+    def templates(self) -> tuple[str, ...]:
+        return (self.template,)
 
     def template_in(self, catalog: NullTranslations) -> str:
         return catalog.gettext(self.template)
@@ -43,16 +48,41 @@ class Counted(Message):
         message.singular, message.plural, message.number = singular, plural, number
         return message
 
-    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        return type(self), (self.singular, self.plural, *self.values)
+    @property
+    def templates(self) -> tuple[str, ...]:
+        return self.singular, self.plural
 
     def template_in(self, catalog: NullTranslations) -> str:
         return catalog.ngettext(self.singular, self.plural, self.number)
 
 
 def words_of(error: Exception) -> Message | Foreign:
-    words = str(error)
-    return words if isinstance(words, Message) else Foreign(words)
+    """What an error says: its message if it was raised with one, or else another program's words."""
+    for words in (str(error), *error.args):
+        if isinstance(words, Message):
+            return words
+    return Foreign(error)
+
+
+def joined(template: str, parts: Sequence[str]) -> str:
+    """Join any number of parts by a template for two, as in `joined("{0} or {1}", names)`."""
+    if len(parts) < 2:
+        return parts[0] if parts else ""
+    # By halves, so that a long list does not nest deeply.
+    half = len(parts) // 2
+    return Message(template, joined(template, parts[:half]), joined(template, parts[half:]))
+
+
+def cleaned(text: str, clean: Callable[[str], str]) -> str:
+    """Apply `clean` to a text, or to the texts among a message's values."""
+    if not isinstance(text, Message):
+        return Foreign(clean(text)) if isinstance(text, Foreign) else clean(text)
+    values = (cleaned(each, clean) if isinstance(each, str) else each for each in text.values)
+    return type(text)(*text.templates, *values)
+
+
+def printable(text: str) -> str:
+    return cleaned(text, lambda part: "".join(filter(str.isprintable, part)))
 
 
 def translate(text: object, catalog: NullTranslations) -> object:

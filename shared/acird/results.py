@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import Annotated
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, SkipValidation
 
 
 class Holds(Enum):
@@ -21,6 +21,8 @@ ClassPath = Annotated[str, Holds.PATHS, _AS_CLASS]
 OwnPath = Annotated[str, _AS_CLASS]
 ClassPaths = Annotated[list[str], Holds.PATHS]
 ClassName = Annotated[str, Holds.NAME]
+# Keeps a `Message`, of which a plain `str` field would keep only the English.
+Sentence = SkipValidation[str]
 
 
 class Result(BaseModel):

@@ -8,6 +8,7 @@ from yarl import URL
 
 from acird import limits
 from acird.errors import InputError, LimitError
+from acird.messages import Message
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)")
@@ -152,7 +153,7 @@ def shown(url: str) -> str:
 def _check_host(url: str) -> None:
     try:
         if not URL(url).host:
-            raise ValueError("it has no host")
+            raise ValueError(Message("it has no host"))
         urlsplit(url)
     except (ValueError, IndexError) as error:
         raise InputError("{0} is not a valid address: {1}", url[:200], error) from None

@@ -11,7 +11,7 @@ from yarl import URL
 from acird.formats import cap
 from acird.formats.file_types import is_readable, unknown_type
 from acird.formats.pointers import Served, refresh_target
-from acird.messages import Message
+from acird.messages import Foreign, Message
 from acird.method.text.links import refresh_reference
 from acird.storage.catalog.page_values import LinkState
 from acird.urls import as_requested
@@ -132,10 +132,12 @@ def _resolve(base: URL, reference: str) -> URL:
     try:
         target = as_requested(reference, base)
     except ValueError:
-        message = "it redirects to an invalid address"
+        message = Message("it redirects to an invalid address")
         raise FetchError("bad-address", message, LinkState.DEAD) from None
     if target.scheme not in ("http", "https") or not target.raw_host:
-        message = f"it redirects to a {target.scheme}: address; only http and https are crawled"
+        message = Message(
+            "it redirects to a {0}: address; only http and https are crawled", target.scheme
+        )
         raise FetchError("scheme", message, LinkState.BLOCKED)
     return target
 
@@ -159,7 +161,9 @@ def _moment(http_date: str) -> float | None:
 
 
 def _status_line(response: Response) -> str:
-    return _storable(f"HTTP {response.status} {response.reason[:80]}".strip())
+    if reason := _storable(response.reason[:80]).strip():
+        return Message("HTTP {0} {1}", response.status, Foreign(reason))
+    return Message("HTTP {0}", response.status)
 
 
 def _storable(text: str) -> str:

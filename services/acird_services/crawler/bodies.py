@@ -10,6 +10,7 @@ from aiohttp import ClientPayloadError, ClientResponse
 
 from acird import limits
 from acird.formats.file_types import is_readable
+from acird.messages import Message
 from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.failures import FetchError
 
@@ -70,7 +71,7 @@ async def _read_rest(reply: ClientResponse, beginning: bytes) -> Body:
         body = await read_up_to(limits.PAGE_BYTES, reply, beginning)
         if not body.is_cut:
             return body
-    raise _too_large("page", limits.PAGE_BYTES // 10**6)
+    raise _too_large(Message("the page is past the limit of {0} MB", limits.PAGE_BYTES // 10**6))
 
 
 async def _read_more(reply: ClientResponse, beginning: bytes, most_bytes: int) -> bytes:
@@ -89,7 +90,8 @@ async def _read_sitemap(reply: ClientResponse, beginning: bytes) -> bytes:
     while chunk:
         size += len(chunk)
         if size > limits.SITEMAP_BYTES:
-            raise _too_large("sitemap", limits.SITEMAP_BYTES // 2**20)
+            megabytes = limits.SITEMAP_BYTES // 2**20
+            raise _too_large(Message("the sitemap is past the limit of {0} MB", megabytes))
         packed.append(packer.compress(chunk) if packer else chunk)
         chunk = await reply.content.read(_CHUNK_BYTES)
     return b"".join([*packed, packer.flush() if packer else b""])
@@ -110,6 +112,5 @@ def _codings_left(reply: ClientResponse) -> list[str]:
     return re.findall(r"gzip|deflate", header)
 
 
-def _too_large(what: str, megabytes: int) -> FetchError:
-    message = f"the {what} is past the limit of {megabytes} MB"
+def _too_large(message: Message) -> FetchError:
     return FetchError("too-large", message, LinkState.LIVE)

@@ -18,7 +18,7 @@ from yarl import URL
 
 from acird import limits
 from acird.logs import log
-from acird.messages import Message
+from acird.messages import Foreign, Message
 from acird.settings import Settings
 from acird.storage.catalog.page_values import LinkState
 from acird.urls import shown
@@ -132,7 +132,7 @@ class Client:
                         is_inside=bool(own_headers or (peer and is_private(peer))),
                     )
         except TimeoutError:
-            message = f"no whole answer within the limit of {limits.FETCH_SECONDS} s"
+            message = Message("no whole answer within the limit of {0} s", limits.FETCH_SECONDS)
             raise FetchError("timeout", message, retries=SOON[:1]) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explain(error, url) from None
@@ -189,7 +189,7 @@ def _joined(headers: Mapping[str, str], own_headers: Mapping[str, str]) -> CIMul
 def _explain(error: Exception, url: URL) -> FetchError:
     host = url.host_port_subcomponent
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        detail = getattr(error.certificate_error, "verify_message", "")
+        detail: str = Foreign(getattr(error.certificate_error, "verify_message", ""))
         return FetchError(
             "tls",
             Message(
@@ -206,7 +206,9 @@ def _explain(error: Exception, url: URL) -> FetchError:
         return FetchError("dns", Message("the name {0} was not found", url.host), retries=SOON[:1])
     if isinstance(error, aiohttp.ClientConnectorError):
         detail = (
-            os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no answer"
+            Foreign(os.strerror(error.errno).lower())
+            if error.errno and error.errno > 0
+            else Message("no answer")
         )
         return FetchError(
             "connection", Message("could not connect to {0}: {1}", host, detail), retries=SOON

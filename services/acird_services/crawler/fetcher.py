@@ -110,7 +110,7 @@ class Fetcher:
         try:
             self._pacer.set_crawl_delay(host, await self._robots.check(url))
         except BusyError as busy:
-            message = f"{host} may not be asked for {busy.seconds:.0f} s"
+            message = Message("{0} may not be asked for {1:.0f} s", host, busy.seconds)
             raise FetchError("host-paused", message, retries=(busy.seconds,)) from None
         async with self._pacer.turn(host, priority):
             response = await client.get(url, headers, limits.FETCH_SECONDS, read_part)
@@ -131,7 +131,9 @@ class Fetcher:
             cookie = visit.cookies.header(url)
             if (url, state := visit.cookies.state()) in path:
                 loop = " → ".join(str(each.with_user(None)) for each, _ in [*path, (url, "")])
-                raise FetchError("redirects", f"redirect loop: {loop}"[:1_000], LinkState.DEAD)
+                raise FetchError(
+                    "redirects", Message("redirect loop: {0}", loop[:1_000]), LinkState.DEAD
+                )
             path.append((url, state))
             response = await self._ask(url, {"Cookie": cookie} if cookie else {}, visit)
             visit.cookies.keep(response)

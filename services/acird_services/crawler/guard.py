@@ -9,6 +9,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
+from acird.messages import Message
 from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.failures import FetchError
 
@@ -37,7 +38,9 @@ class Guard:
         found = _unwrapped(ip_address(address.partition("%")[0]))
         if not (_is_public(found) or self._is_allowed(host, found)):
             where = host if host == str(found) else f"{host} ({found})"
-            message = f"{where} is a private address; to crawl it, add it to ACIRD_ALLOW_HOSTS"
+            message = Message(
+                "{0} is a private address; to crawl it, add it to ACIRD_ALLOW_HOSTS", where
+            )
             raise FetchError("private-address", message, LinkState.BLOCKED)
 
     def check_literal(self, host: str) -> None:

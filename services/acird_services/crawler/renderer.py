@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from acird import limits
 from acird.formats import cap
 from acird.formats.pointers import Served, shell_words
+from acird.messages import Message, joined
 from acird.settings import Settings
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.page_parts import RENDERED, Download
@@ -42,11 +43,15 @@ def find_chromium() -> str:
     """Return Chromium's path, or raise an error that says what to install."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     missing = (
-        [] if find_spec("playwright") else ["the browser extra (pip install 'acird[browser]')"]
+        []
+        if find_spec("playwright")
+        else [Message("the browser extra (pip install 'acird[browser]')")]
     )
-    missing += [] if program else ["Chromium (on the crawler's PATH)"]
+    missing += [] if program else [Message("Chromium (on the crawler's PATH)")]
     if missing or not program:
-        message = f"the page needs JavaScript; to read it, install {' and '.join(missing)}"
+        message = Message(
+            "the page needs JavaScript; to read it, install {0}", joined("{0} and {1}", missing)
+        )
         raise FetchError("needs-browser", message, LinkState.SUSPECT)
     return program
 
@@ -71,7 +76,7 @@ class Renderer:
                     download = replace(seen, headers={**seen.headers, RENDERED: "yes"})
                     return Fetched(fetched.url, first.has_moved, download)
                 fetched = await self._fetcher.fetch(Request(seen.url, priority))
-        message = f"its scripts are past the limit of {limits.REDIRECTS} redirects"
+        message = Message("its scripts are past the limit of {0} redirects", limits.REDIRECTS)
         raise FetchError("redirects", message, LinkState.DEAD)
 
     async def close_idle_browsers(self, idle_seconds: float = _IDLE_SECONDS) -> None:

@@ -98,14 +98,16 @@ def _allowing(text: str) -> _Entry:
 
 
 def _postponing(response: Response) -> _Entry:
-    code, message = (
-        "robots-unavailable",
-        f"postponed, because robots.txt answered {response.status}",
-    )
+    code = "robots-unavailable"
     if seconds := pause_asked(response):
-        message += f" and asked to wait {seconds:.0f} s"
+        message = Message(
+            "postponed, because robots.txt answered {0} and asked to wait {1:.0f} s",
+            response.status,
+            seconds,
+        )
         # Not kept: the host's pause keeps other fetches away, and a person may end that early.
         return _Entry(0, replace(asked_to_wait(response, seconds), code=code, message=message))
+    message = Message("postponed, because robots.txt answered {0}", response.status)
     error = FetchError(code, message, retries=PATIENTLY)
     return _Entry(time.monotonic() + _FAILURE_KEPT_SECONDS, error)
 

@@ -19,11 +19,12 @@ from acird.formats.items import ClassItem, Item, Member, PageItem, Skip, unread_
 from acird.formats.json_exports import NO_PAGES, load_json, read_export
 from acird.formats.products import OMNIVORE_LISTS
 from acird.formats.recognition import ARCHIVE, DOCUMENT, reader_called, reader_name
+from acird.messages import Message, words_of
 
 # For each key of an Omnivore record, the file beside the list that holds its value.
 _OMNIVORE_PARTS = {"html": "content/{}.html", "highlights": "highlights/{}.md"}
 _LISTS = (*file_types.TABLES, ".xlsx", ".json", ".jsonl", ".ttl", ".nt", ".rdf")
-_NO_ROWS = "it has no rows"
+_NO_ROWS = Message("it has no rows")
 _OF_OTHER_THINGS = (NO_PAGES, _NO_ROWS, file_types.PASSWORDS)
 _NAME_IS_UTF8, _IS_ENCRYPTED = 0x800, 0x1
 
@@ -41,7 +42,8 @@ class _MemberFile(InputFile):
             with self._archive.open(self._entry) as stream:
                 yield stream
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as e:
-            raise InputError("it cannot be unpacked: {0}", e or "it is cut short") from None
+            cause = words_of(e) or Message("it is cut short")
+            raise InputError("it cannot be unpacked: {0}", cause) from None
 
 
 _Members = dict[str, InputFile]
@@ -109,7 +111,9 @@ def _read_members(members: _Members) -> Iterator[Item]:
     gives_nothing = not (schemes or lists or is_folder)
     for name in others:
         cause = (
-            first.reason if isinstance(first := firsts[name], Skip) else "it is no list of pages"
+            first.reason
+            if isinstance(first := firsts[name], Skip)
+            else Message("it is no list of pages")
         )
         if name not in documents or not is_folder or cause == file_types.PASSWORDS:
             is_faulty = first and cause not in _OF_OTHER_THINGS and members[name].suffix in _LISTS
@@ -117,7 +121,7 @@ def _read_members(members: _Members) -> Iterator[Item]:
             documents.discard(name)
     yield from _read_documents({name: members[name] for name in sorted(documents)}, subjects)
     for name in parts:
-        yield unread_item(name, "", "it belongs to no page in the lists", is_error=False)
+        yield unread_item(name, "", Message("it belongs to no page in the lists"), is_error=False)
 
 
 def _first_row(member: InputFile, neighbours: int) -> PageItem | ClassItem | Skip | None:
@@ -126,7 +130,7 @@ def _first_row(member: InputFile, neighbours: int) -> PageItem | ClassItem | Ski
     try:
         reader = reader_name(member)
         if reader == ARCHIVE:
-            return Skip(None, "an archive inside an archive is not opened")
+            return Skip(None, Message("an archive inside an archive is not opened"))
         is_text = member.suffix in file_types.TEXT and neighbours > 1
         if reader == DOCUMENT or (is_text and not re.match(rb"\W*http", member.head)):
             return None

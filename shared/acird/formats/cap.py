@@ -21,6 +21,7 @@ from typing import IO, Any, TypeVar, cast
 from acird.errors import InputError, LimitError
 from acird.formats import cap_child
 from acird.formats.cap_child import Reply, Request, receive, send
+from acird.messages import Message
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -139,7 +140,7 @@ class _Child:
 
     def _cause_of_death(self) -> InputError:
         code = self._process.wait()
-        ending = signal.Signals(-code).name if code < 0 else f"exit code {code}"
+        ending = signal.Signals(-code).name if code < 0 else Message("exit code {0}", code)
         if ending == "SIGPROF":
             self.is_out_of_time = True
             return LimitError(

@@ -8,6 +8,7 @@ from lxml import etree
 from acird.errors import InputError
 from acird.formats.input_file import InputFile
 from acird.formats.items import ClassItem, Item, Remark, Skip, page_item, path_items
+from acird.messages import Foreign, Message
 from acird.method.knowledge.paths import format_path
 from acird.method.text.spans import plain_text
 
@@ -31,7 +32,10 @@ def read_dmoz(file: InputFile) -> Iterator[Item]:
             raise InputError("not valid XML: {0}", error) from None
         if events.error_log:
             yield Remark(
-                f"the XML is damaged, and was read as far as it goes: {events.error_log[0].message}"
+                Message(
+                    "the XML is damaged, and was read as far as it goes: {0}",
+                    Foreign(events.error_log[0].message),
+                )
             )
 
 
@@ -50,7 +54,7 @@ def _items(element: Any) -> Iterator[Item]:
                 _label, _, child = _attribute(link, "resource").partition(":")
                 yield from _second_parent(_names(child), names)
     elif kind == "Topic":
-        yield Skip(line, "the root topic is not a class", is_error=False)
+        yield Skip(line, Message("the root topic is not a class"), is_error=False)
 
 
 def _second_parent(child: list[str], parent: list[str]) -> Iterator[ClassItem]:

@@ -12,7 +12,7 @@ from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats import file_types
 from acird.formats.feeds import read_feed
-from acird.formats.file_types import media_type, refuse_oversized, suffix_of, unknown_type
+from acird.formats.file_types import media_type, refuse_oversized, suffix_of
 from acird.formats.input_file import GZIP_MAGIC
 from acird.formats.sitemaps import read_sitemap
 
@@ -123,7 +123,7 @@ def _read_characters(content: bytes, content_type: str, name: str) -> Document:
     if "html" in kind:
         return Document(html=text)
     if "\x00" in text[:2000] or len(_CONTROL_CHARACTER.findall(text[:2000])) > 20:
-        raise InputError(unknown_type("") + ", or it is damaged")
+        raise InputError("this is not a type of file that ACIRD reads, or it is damaged")
     is_declared_text = (
         kind in ("text/plain", "text/markdown", "text/x-markdown")
         or suffix_of(name) in file_types.MARKDOWN

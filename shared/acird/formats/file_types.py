@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from acird import limits
 from acird.errors import LimitError
+from acird.messages import Message
 
 HTML = (".html", ".htm", ".xhtml")
 TEXT = (".txt", ".text", ".rst")
@@ -52,8 +53,8 @@ ZIP_MAGIC = b"PK\x03\x04"
 OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 OFFICE_MAGIC = (ZIP_MAGIC, OLE_MAGIC, b"{\\rtf")
 
-ENCRYPTED = "the file is encrypted; it opens only with a password"
-PASSWORDS = "this is a list of passwords, which must not be made searchable"
+ENCRYPTED = Message("the file is encrypted; it opens only with a password")
+PASSWORDS = Message("this is a list of passwords, which must not be made searchable")
 
 
 def media_type(content_type: str) -> str:
@@ -83,7 +84,9 @@ def file_type_of(content: bytes, content_type: str, url: str) -> str:
 
 def unknown_type(kind: str) -> str:
     """Say that a content type, or a file name's suffix, is not read."""
-    return f"{kind or 'this'} is not a type of file that ACIRD reads"
+    if kind:
+        return Message("{0} is not a type of file that ACIRD reads", kind)
+    return Message("this is not a type of file that ACIRD reads")
 
 
 def refuse_oversized(size: int) -> None:

@@ -18,6 +18,7 @@ from acird.formats.input_file import InputFile
 from acird.formats.items import Item, Skip, page_item, unread_item
 from acird.formats.products import OMNIVORE_LISTS
 from acird.formats.titles import first_line
+from acird.messages import Foreign, Message
 from acird.method.knowledge.paths import format_path
 
 _PLAIN = (*file_types.TEXT, *file_types.MARKDOWN, *file_types.TABLES)
@@ -36,7 +37,10 @@ def read_folder(file: InputFile) -> Iterator[Item]:
             yield unread_item(str(path.relative_to(root)), path.as_uri(), item)
         else:
             yield item
-    yield from (Skip(None, f"{error.filename}: {error.strerror}") for error in unreadable)
+    yield from (
+        Skip(None, Message("{0}: {1}", error.filename, Foreign(error.strerror)))
+        for error in unreadable
+    )
 
 
 def read_file(file: InputFile) -> Iterator[Item]:
@@ -98,7 +102,9 @@ def belongs_to_page(folder: str, files: Collection[str]) -> bool:
 def read_item(root: Path, path: Path) -> Item:
     file, relative, url = InputFile(path), path.relative_to(root), path.as_uri()
     if path.is_symlink() or not path.is_file():
-        return Skip(None, f"{relative}: links and special files are not followed", is_error=False)
+        return Skip(
+            None, Message("{0}: links and special files are not followed", relative), is_error=False
+        )
     if file.suffix == ".json" and (document := read_json_document(file)):
         return document
     if file.suffix not in file_types.DOCUMENTS:

@@ -13,6 +13,7 @@ from typing import IO, cast
 
 from acird import limits
 from acird.errors import InputError, LimitError
+from acird.messages import Foreign
 
 GZIP_MAGIC = b"\x1f\x8b"
 # The share of NULs past which bytes are not text in a single-byte encoding or UTF-8.
@@ -58,7 +59,7 @@ class InputFile:
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise InputError("the gzip data is damaged or cut short") from None
         except OSError as error:
-            raise InputError(error.strerror or str(error)) from None
+            raise InputError("{0}", Foreign(error.strerror or error)) from None
 
     def _open_stored(self) -> AbstractContextManager[IO[bytes]]:
         return self.path.open("rb")

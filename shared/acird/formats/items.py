@@ -9,6 +9,7 @@ from acird.errors import InputError
 from acird.formats.dates import DateOrder, read_date, unknown_order
 from acird.formats.records import ClassRecord, Record
 from acird.formats.statements import Statements
+from acird.messages import Message, printable
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import check_identifier, is_browser_link
 
@@ -49,7 +50,7 @@ class Skip:
     def at(self, file_name: str) -> str:
         """Say where the row is, and why it was left out."""
         place = f"{file_name}:{self.line}" if self.line else file_name
-        return f"{place}: {self.reason}"
+        return Message("{0}: {1}", place, self.reason)
 
 
 @dataclass(frozen=True)
@@ -129,23 +130,25 @@ def page_item(line: int | None, fields: object, references: Sequence[str] = ()) 
         return PageItem(line, Record.read(fields), references)
     except InputError as error:
         url = str(fields.get("url") or "") if isinstance(fields, dict) else ""
-        place = "" if line else f" ({url[:80]})"
-        return Skip(line, f"{error}{place}", is_error=not is_browser_link(url))
+        reason = error.message if line else Message("{0} ({1})", error, url[:80])
+        return Skip(line, reason, is_error=not is_browser_link(url))
 
 
 def unread_item(name: str, url: str, cause: object, *, is_error: bool = True) -> Skip:
     """Skip a document, so that the report gives the cause under `name`, and its address does too."""
-    printable = "".join(filter(str.isprintable, str(cause)))
-    reason = f"{name}: {printable}" if name else printable
+    words = printable(str(cause))
+    reason = Message("{0}: {1}", name, words) if name else words
     try:
-        return Skip(None, reason, is_error, (check_identifier(url), printable))
+        return Skip(None, reason, is_error, (check_identifier(url), words))
     except InputError:
         return Skip(None, reason, is_error)
 
 
 def own_folder_remarks(names: Iterable[str]) -> Iterator[Remark]:
     if listed := ", ".join(sorted(names)):
-        yield Remark(f"the exporting program's own folders did not become classes: {listed}")
+        yield Remark(
+            Message("the exporting program's own folders did not become classes: {0}", listed)
+        )
 
 
 def page_with_remarks(
@@ -156,32 +159,32 @@ def page_with_remarks(
 ) -> list[Item]:
     """Make a page as `page_item` does, with a remark in place of a date or tags that are bad."""
     kept = dict(fields)
-    problems = []
+    problems: list[Message] = []
     if written := kept.pop("saved", None):
         try:
             kept["saved"] = read_date(str(written), find_date_order)
         except InputError as error:
-            problems.append(f"the page is kept without its date: {error}")
+            problems.append(Message("the page is kept without its date: {0}", error))
     item = page_item(line, kept, references)
     if isinstance(item, Skip):
         problems += _drop_bad_details(kept)
         item = page_item(line, kept, references)
     if isinstance(item, Skip) or not problems:
         return [item]
-    place = f"line {line}" if line else item.record.url[:80]
-    return [item, *(Remark(f"{place}: {problem}") for problem in problems)]
+    place = Message("line {0}", line) if line else item.record.url[:80]
+    return [item, *(Remark(Message("{0}: {1}", place, problem)) for problem in problems)]
 
 
-def _drop_bad_details(fields: dict[str, Any]) -> list[str]:
+def _drop_bad_details(fields: dict[str, Any]) -> list[Message]:
     """Remove the details that a record would refuse, and say what was wrong with each."""
-    problems = []
+    problems: list[Message] = []
     for key in _DETAILS:
         try:
             if key in fields:
                 Record.read({"url": "urn:any", key: fields[key]})
         except InputError as error:
             del fields[key]
-            problems.append(f'the page is kept without "{key}": {error}')
+            problems.append(Message('the page is kept without "{0}": {1}', key, error))
     return problems
 
 

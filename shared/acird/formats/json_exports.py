@@ -11,9 +11,10 @@ from acird.formats.input_file import InputFile
 from acird.formats.items import Item, UnreadFields, folder_items
 from acird.formats.json_records import SAMPLE_RECORDS, Json, JsonRecords, flattened
 from acird.formats.own_folders import is_own_top_folder
+from acird.messages import Foreign, Message
 from acird.urls import is_web
 
-NO_PAGES = 'it lists no pages: its records have no "url" or "text"'
+NO_PAGES = Message('it lists no pages: its records have no "url" or "text"')
 # The keys under which exports keep their records and their folders.
 _CONTAINERS = frozenset(
     "_embedded articles bookmarks children collections data documents entries folders items "
@@ -34,7 +35,9 @@ def load_json(file: InputFile) -> object:
     try:
         return json.loads(file.read_whole())
     except json.JSONDecodeError as error:
-        raise InputError("not valid JSON at line {0}: {1}", error.lineno, error.msg) from None
+        raise InputError(
+            "not valid JSON at line {0}: {1}", error.lineno, Foreign(error.msg)
+        ) from None
     except (ValueError, RecursionError):
         raise InputError("not valid JSON in UTF-8") from None
 

@@ -14,6 +14,7 @@ from acird.formats.items import Exported, Item, Skip
 from acird.formats.json_exports import is_container, read_export
 from acird.formats.json_records import SAMPLE_RECORDS, JsonRecords
 from acird.formats.records import Page
+from acird.messages import Foreign, Message
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 _SAMPLE_CHARACTERS = 1_000_000
@@ -107,12 +108,17 @@ def _decode_line(number: int, line: str) -> object:
         line.encode()
         return json.loads(line)
     except UnicodeEncodeError:
-        return Skip(number, "the line is not UTF-8, which JSON must be")
+        return Skip(number, Message("the line is not UTF-8, which JSON must be"))
     except json.JSONDecodeError as error:
         return Skip(
-            number, f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+            number,
+            Message(
+                "not valid JSON: {0} at column {1}",
+                Foreign(error.msg.removesuffix(" at")),
+                error.colno,
+            ),
         )
     except MemoryError:
-        return Skip(number, "reading the line is past the limit on memory")
+        return Skip(number, Message("reading the line is past the limit on memory"))
     except (ValueError, RecursionError):
-        return Skip(number, "the JSON is nested too deeply, or holds too long a number")
+        return Skip(number, Message("the JSON is nested too deeply, or holds too long a number"))

@@ -9,6 +9,7 @@ from acird.errors import InputError
 from acird.formats.class_lists import lists_classes, read_class_list
 from acird.formats.items import Item, Row, Skip, page_item, path_items
 from acird.formats.page_rows import unlinked_page
+from acird.messages import Message
 from acird.urls import is_browser_link, is_web, with_scheme
 
 _SAMPLE_ROWS = 200
@@ -17,14 +18,14 @@ _BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s+")
 _NUMBER = re.compile(r"\d+(?:\.\d+){1,2}[a-z]*$")
 # A comma before a digit is more likely part of the address.
 _SEPARATOR = re.compile(r"[;|]|,(?!\d)")
-_NEEDS_HEADER = (
+_NEEDS_HEADER = Message(
     "the columns have no headings that ACIRD knows; add a first row such as: url, title, class"
 )
-_UNKNOWN_TABLE = (
+_UNKNOWN_TABLE = Message(
     "the table has no header of pages or of classes; "
     "add a first row such as: url, title, class; or: text, class; or: id, parent, name"
 )
-_UNKNOWN = (
+_UNKNOWN = Message(
     "the file is not in a format that ACIRD reads; "
     "if its lines are classes, add a first line that says: class"
 )
@@ -46,7 +47,9 @@ def read_list(rows: Iterable[Row], suffix: str = "") -> Iterator[Item]:
     if kind := _kind_of(sample):
         first = next(number for number, row in enumerate(sample) if kind.is_row(row))
         for row in sample[:first]:
-            yield Skip(row.line, f"a heading, not a row: {row.cells[0][:80]}", is_error=False)
+            yield Skip(
+                row.line, Message("a heading, not a row: {0}", row.cells[0][:80]), is_error=False
+            )
         for row in chain(sample[first:], map(_without_gaps, filled)):
             yield from kind.read_row(row)
     elif lists_classes(sample, suffix):
@@ -106,7 +109,7 @@ def _is_subject(row: Row) -> bool:
 def _read_subject(row: Row) -> Iterator[Item]:
     """Read a row of an Annif vocabulary: a URI, a label, and perhaps a notation."""
     if not _is_subject(row):
-        yield Skip(row.line, "a subject is <URI>, a tab, and its label")
+        yield Skip(row.line, Message("a subject is <URI>, a tab, and its label"))
         return
     uri, label, *rest = row.cells
     yield from path_items(row.line, [label], uri=uri.strip("<>"), code=rest[0] if rest else None)
@@ -119,7 +122,7 @@ def _is_filed_text(row: Row) -> bool:
 def _read_filed_text(row: Row) -> Iterator[Item]:
     """Read a row of an Annif corpus: a text, and its subjects' URIs."""
     if not (uris := _URI.findall(" ".join(row.cells[1:]))):
-        yield Skip(row.line, "a document is its text, a tab, and its subjects as <URI>")
+        yield Skip(row.line, Message("a document is its text, a tab, and its subjects as <URI>"))
         return
     yield page_item(row.line, unlinked_page({"text": row.cells[0]}), uris)
 
@@ -143,4 +146,4 @@ def _read_address(row: Row) -> Iterator[Item]:
         _, title = _first_word_and_rest(row)
         yield page_item(row.line, {"url": url, "title": title.strip(" -|")})
     else:
-        yield Skip(row.line, f"{row.cells[0][:80]} is not an address")
+        yield Skip(row.line, Message("{0} is not an address", row.cells[0][:80]))

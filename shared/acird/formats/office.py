@@ -13,8 +13,9 @@ import anydoc
 from lxml import etree
 
 from acird.errors import InputError, LimitError
-from acird.formats.file_types import ENCRYPTED, OLE_MAGIC, refuse_oversized, unknown_type
+from acird.formats.file_types import ENCRYPTED, OLE_MAGIC, refuse_oversized
 from acird.formats.titles import real_title
+from acird.messages import Foreign
 
 _SPREADSHEETS = ("xlsx", "ods")
 _PROPERTIES = ("docProps/core.xml", "meta.xml")
@@ -52,9 +53,9 @@ def _convert(content: bytes) -> anydoc.Document:
     except anydoc.ResourceLimitError as error:
         raise LimitError("the document is past a limit: {0}", error) from None
     except anydoc.UnsupportedError:
-        raise InputError(unknown_type("") + ", or it is damaged") from None
+        raise InputError("this is not a type of file that ACIRD reads, or it is damaged") from None
     except anydoc.ConvertError as error:
-        raise InputError(f"the document is damaged: {error}"[:300]) from None
+        raise InputError("the document is damaged: {0}", Foreign(str(error)[:275])) from None
 
 
 def _stated_title(content: bytes) -> str:

@@ -10,6 +10,7 @@ from acird.formats.columns import ADDRESS_ROLES, TEXT_ROLES, Columns
 from acird.formats.dates import DateOrder
 from acird.formats.items import Item, Row, Skip, page_with_remarks
 from acird.formats.tag_lists import read_tags
+from acird.messages import Message
 from acird.method.knowledge.paths import format_path
 from acird.method.text.spans import plain_text
 from acird.urls import text_address, with_scheme
@@ -46,14 +47,16 @@ class PageRows:
     def items(self, row: Row) -> list[Item]:
         fields, references = self.fields(row)
         if not fields["url"] and (written := self._columns.cell(row.cells, "url")):
-            return [Skip(row.line, f"{written[:80]} is not an address")]
+            return [Skip(row.line, Message("{0} is not an address", written[:80]))]
         return self.page(row, fields, references)
 
     def page(self, row: Row, fields: dict[str, Any], references: Sequence[str]) -> list[Item]:
         if not fields.get("url") and (self._columns.is_corpus or self._product.has_unlinked_items):
             fields = unlinked_page(fields, self._columns.cell(row.cells, "id"))
             if not fields.get("url"):
-                return [Skip(row.line or None, "the row has neither an address nor a text")]
+                return [
+                    Skip(row.line or None, Message("the row has neither an address nor a text"))
+                ]
         return page_with_remarks(row.line or None, fields, references, self._date_order)
 
     def fields(self, row: Row) -> tuple[dict[str, Any], list[str]]:

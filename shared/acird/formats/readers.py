@@ -12,6 +12,7 @@ from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip
 from acird.formats.jsonl import read_lone_pages
 from acird.formats.recognition import DOCUMENT, JSON_LINES, reader_called, reader_name
 from acird.formats.records import Page
+from acird.messages import Message
 
 _LIST_OR_PAGE = (*file_types.TEXT, *file_types.TABLES, ".xls", ".xlsx")
 _LISTED_REMARKS = 50
@@ -59,7 +60,7 @@ def _with_few_remarks(items: Iterable[Item]) -> Iterator[Item]:
         if remarks <= _LISTED_REMARKS or not isinstance(item, Remark):
             yield item
     if remarks > _LISTED_REMARKS:
-        yield Remark(f"{remarks - _LISTED_REMARKS:,} more remarks are not listed")
+        yield Remark(Message("{0:,} more remarks are not listed", remarks - _LISTED_REMARKS))
 
 
 def _read_pages(file: InputFile) -> Iterator[Page | Skip]:

@@ -12,6 +12,7 @@ from acird.formats import file_types
 from acird.formats.columns import Columns
 from acird.formats.input_file import MOST_NULS, InputFile
 from acird.formats.items import Item
+from acird.messages import Message
 
 # Readers are named, so that a file costs the import of its own reader alone.
 ARCHIVE = "archives:read_archive"
@@ -55,16 +56,18 @@ _BY_START = {
 
 _BY_SUFFIX = {".ttl": "skos:read_turtle", ".nt": "skos:read_turtle", ".json": _JSON}
 _UNREADABLE = {
-    b"SQLite format": "this is a database; export your bookmarks from the browser as HTML",
-    b"bplist": "this is a property list; export your bookmarks from Safari as HTML",
-    b"mozLz40": "this is Firefox's packed backup; export your bookmarks as HTML or JSON",
-    b"7z\xbc\xaf": "this is a 7-Zip archive; unpack it, or pack it as zip",
-    b"Rar!": "this is a RAR archive; unpack it, or pack it as zip",
-    b"PK\x05\x06": "the archive holds no files",
+    b"SQLite format": Message("this is a database; export your bookmarks from the browser as HTML"),
+    b"bplist": Message("this is a property list; export your bookmarks from Safari as HTML"),
+    b"mozLz40": Message("this is Firefox's packed backup; export your bookmarks as HTML or JSON"),
+    b"7z\xbc\xaf": Message("this is a 7-Zip archive; unpack it, or pack it as zip"),
+    b"Rar!": Message("this is a RAR archive; unpack it, or pack it as zip"),
+    b"PK\x05\x06": Message("the archive holds no files"),
 }
 _OTHER_FORMATS = {
-    r"\s*TY  - ": "RIS; export the references as CSV or CSL JSON",
-    r"(?:%.*\n)*\s*@\w+\s*\{": "BibTeX; export the references as CSV or CSL JSON",
+    r"\s*TY  - ": Message("ACIRD does not read RIS; export the references as CSV or CSL JSON"),
+    r"(?:%.*\n)*\s*@\w+\s*\{": Message(
+        "ACIRD does not read BibTeX; export the references as CSV or CSL JSON"
+    ),
 }
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype", "META-INF/manifest.xml"}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -96,7 +99,7 @@ def reader_name(file: InputFile) -> str:
         return DOCUMENT
     for pattern, advice in _OTHER_FORMATS.items():
         if re.match(pattern, start):
-            raise InputError("ACIRD does not read {0}", advice)
+            raise InputError(advice)
     # One bad first line must not make a file of JSON Lines look like something else.
     if file.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*\{", start):
         return JSON_LINES

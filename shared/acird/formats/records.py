@@ -1,10 +1,11 @@
 """Pages and classes as they come in from files and requests."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -16,11 +17,12 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_core import PydanticCustomError
 
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.dates import in_utc
+from acird.formats.validation import explain
+from acird.messages import Message
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.urls import check_identifier
 
@@ -97,10 +99,11 @@ def _moment_in_utc(value: object) -> datetime | None:
     try:
         return in_utc(datetime.fromisoformat(written.upper()))
     except (ValueError, OverflowError):
-        raise PydanticCustomError(
-            "iso_8601",
-            "{written} is not an ISO 8601 date, such as 2024-01-31 or 2024-01-31T09:30:00Z",
-            {"written": _clean_line(written[:80])},
+        shown = _clean_line(written[:80])
+        raise ValueError(
+            Message(
+                "{0} is not an ISO 8601 date, such as 2024-01-31 or 2024-01-31T09:30:00Z", shown
+            )
         ) from None
 
 
@@ -117,18 +120,15 @@ Tags = Annotated[
 Saved = Annotated[datetime | None, BeforeValidator(_moment_in_utc)]
 
 
-def validated(model: type[Model], fields: object) -> Model:
+def validated(
+    model: type[Model], fields: object, labels: Mapping[str, str] = MappingProxyType({})
+) -> Model:
     """Check the fields, and raise one plain sentence for the first thing wrong."""
     try:
         return model.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
-        name = next(iter(problem["loc"]), None)
-        if problem["type"] == "missing":
-            raise InputError('"{0}" is missing', name) from None
-        if problem["type"] == "model_type":
-            raise InputError("a record must be a JSON object") from None
-        raise InputError((f'"{name}": ' if name else "") + problem["msg"]) from None
+        raise InputError(explain(problem, next(iter(problem["loc"]), None), labels)) from None
 
 
 class Page(BaseModel):

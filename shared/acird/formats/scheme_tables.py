@@ -9,6 +9,7 @@ from acird.formats.class_cells import is_uri, level_names
 from acird.formats.columns import Columns
 from acird.formats.items import ClassItem, Item, Row, Skip, UnreadFields, path_items
 from acird.formats.records import ClassRecord
+from acird.messages import Message
 
 _NO_PARENT = {"0", "-1", "-", "null", "none", "n/a", "nan", "root"}
 _NAME_ROLES = ("name", "label", "title", "classes")
@@ -29,11 +30,11 @@ def read_scheme_rows(columns: Columns, rows: Iterable[Row | Skip]) -> Iterator[I
     paths = _paths(columns, sound)
     for row, names in zip(sound, paths, strict=True):
         if names and is_uri(_name(columns, row.cells)):
-            yield Skip(row.line, "the row has a URI, but no name for its class")
+            yield Skip(row.line, Message("the row has a URI, but no name for its class"))
         elif names:
             yield from path_items(row.line, names, **_facts(columns, row.cells))
         else:
-            yield Skip(row.line, "the row names no class")
+            yield Skip(row.line, Message("the row names no class"))
 
 
 def _paths(columns: Columns, rows: list[Row]) -> list[list[str]]:
@@ -108,7 +109,7 @@ def _by_parent(columns: Columns, rows: list[Row]) -> Iterator[Item]:
     items = []
     for row in rows:
         if not (name := _name(columns, row.cells)):
-            yield Skip(row.line, "the row names no class")
+            yield Skip(row.line, Message("the row names no class"))
             continue
         parents = re.split(r"\s*[|;]\s*", columns.cell(row.cells, "parent").casefold())
         key = (columns.cell(row.cells, "id", "uri").strip("<>") or name).casefold()

@@ -14,6 +14,7 @@ from acird.formats.items import ClassItem, Item, StatementsItem
 from acird.formats.skos_concepts import Concepts
 from acird.formats.statements import Statements, is_blank, uri_term
 from acird.formats.triples import parse_statements
+from acird.messages import Foreign
 from acird.method.knowledge.classes import OWN_URIS
 
 
@@ -36,7 +37,7 @@ def read_rdf_xml(file: InputFile) -> Iterator[Item]:
     try:
         root = etree.fromstring(file.read_whole().lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError("not valid XML: {0}", error.msg) from None
+        raise InputError("not valid XML: {0}", Foreign(error.msg)) from None
     return _items(parse_statements(etree.tostring(root, encoding="unicode"), "xml"))
 
 

@@ -16,10 +16,11 @@ from acird.formats.lists import read_list
 from acird.formats.page_rows import date_cell
 from acird.formats.page_tables import read_page_rows
 from acird.formats.scheme_tables import read_scheme_rows
+from acird.messages import Message
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 50
-_BROKEN_LINE = "a quotation mark is out of place"
+_BROKEN_LINE = Message("a quotation mark is out of place")
 csv.field_size_limit(limits.PAGE_BYTES)
 # Each call reads the table from its top.
 RowReader = Callable[[], Iterator[Row | Skip]]
@@ -82,7 +83,7 @@ def _delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row | Skip
                 # Most programs write TSV with no quoting, so the mark is the cell's own.
                 yield from _tabbed_rows(taken, first)
             else:
-                reason = f"{_BROKEN_LINE}, up to line {reader.line_num}: {error}"
+                reason = Message("{0}, up to line {1}: {2}", _BROKEN_LINE, reader.line_num, error)
                 yield Skip(first, reason)
 
 
@@ -144,7 +145,7 @@ def _unwrapped(row: Row | Skip, header: Row) -> Row | Skip:
 def _addresses_above_header(rows: list[Row]) -> Iterator[Skip]:
     for row in rows:
         if holds_address(row):
-            yield Skip(row.line, "the row stands above the header", is_error=False)
+            yield Skip(row.line, Message("the row stands above the header"), is_error=False)
 
 
 def _find_date_order(read_rows: RowReader, columns: Columns, header: Row) -> DateOrder:
@@ -166,6 +167,9 @@ def _within_header(rows: Iterable[Row | Skip], header: Row) -> Iterator[Row | Sk
         if isinstance(row, Skip):
             yield row
         elif any(row.cells[len(header.cells) :]):
-            yield Skip(row.line, "the row has more cells than the header; is a separator unquoted?")
+            yield Skip(
+                row.line,
+                Message("the row has more cells than the header; is a separator unquoted?"),
+            )
         elif row.cells != header.cells and not row.is_comment:
             yield row

@@ -11,6 +11,7 @@ from rdflib.term import BNode, Literal, Node
 
 from acird.errors import InputError
 from acird.formats.statements import Statements, literal_term, uri_term
+from acird.messages import Foreign
 from acird.method.knowledge.classes import BASE_URI
 
 logging.getLogger("rdflib").setLevel(logging.CRITICAL)
@@ -27,7 +28,9 @@ def parse_statements(text: str, syntax: str) -> Statements:
     except MemoryError:
         raise
     except Exception as error:  # rdflib's parsers raise every kind
-        raise InputError("not valid {0}: {1}", syntax, " ".join(str(error).split())[:200]) from None
+        raise InputError(
+            "not valid {0}: {1}", syntax, Foreign(" ".join(str(error).split())[:200])
+        ) from None
     finally:
         rdflib.NORMALIZE_LITERALS = was_normalising
     for said in store.statements.about.values():

@@ -14,6 +14,7 @@ from acird.formats.file_types import is_readable, media_type, refuse_oversized, 
 from acird.formats.folders import document_fields
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item, Skip, page_item, unread_item
+from acird.messages import Foreign, Message
 
 
 class _Response(NamedTuple):
@@ -40,7 +41,7 @@ def _responses(file: InputFile) -> Iterator[_Response | Skip]:
                     yield _response(record)
         except (ArchiveLoadFailed, AttributeError) as error:
             raise InputError(
-                "the WARC is damaged: {0}", " ".join(str(error).split())[:100]
+                "the WARC is damaged: {0}", Foreign(" ".join(str(error).split())[:100])
             ) from None
 
 
@@ -50,9 +51,13 @@ def _response(record: Any) -> _Response | Skip:
     status = record.http_headers.get_statuscode() if record.http_headers else "200"
     content_type = headers.get_header("Content-Type") or ""
     if record.rec_type == "revisit":
-        return Skip(None, f"{url}: a revisit has no content of its own", is_error=False)
+        return Skip(None, Message("{0}: a revisit has no content of its own", url), is_error=False)
     if status != "200" or url.startswith(("dns:", "metadata:")):
-        return Skip(None, f"{url}: not a page (HTTP {status}, {content_type})", is_error=False)
+        return Skip(
+            None,
+            Message("{0}: not a page (HTTP {1}, {2})", url, status, content_type),
+            is_error=False,
+        )
     if not is_readable(content_type):
         return unread_item(url, url, unknown_type(media_type(content_type)), is_error=False)
     try:

@@ -18,6 +18,7 @@ from acird.errors import InputError
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item, Remark, Row
 from acird.formats.tables import read_table
+from acird.messages import Message
 from acird.urls import is_web
 
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"((?:[^"]|"")+)"\s*[,;)]', re.IGNORECASE)
@@ -46,7 +47,7 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
             except InputError as error:
                 if len(sheets) == 1:
                     raise
-                yield Remark(f"the sheet {sheet.title} was left out: {error}")
+                yield Remark(Message("the sheet {0} was left out: {1}", sheet.title, error))
     except _DAMAGE:
         raise InputError("the file is not a whole .xlsx workbook or zip archive") from None
 

@@ -9,6 +9,7 @@ from acird.errors import InputError
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item
 from acird.formats.json_exports import read_export
+from acird.messages import Foreign
 
 
 def read_xml_export(file: InputFile) -> Iterator[Item]:
@@ -16,7 +17,7 @@ def read_xml_export(file: InputFile) -> Iterator[Item]:
     try:
         root = etree.fromstring(file.read_whole(), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError("not valid XML: {0}", error.msg) from None
+        raise InputError("not valid XML: {0}", Foreign(error.msg)) from None
     records = list(map(_record, root.iterchildren("*")))
     if not records or not all(record.get("url") or record.get("href") for record in records[:20]):
         kind = etree.QName(root).localname

@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager, suppress
 from uuid import uuid4
 
-from acird.errors import AcirdError, BackendDownError
+from acird.errors import AcirdError, BackendDownError, described
 from acird.logs import log
+from acird.messages import Message
 from acird.runtime.system import System
 from acird.runtime.upkeep import sweep
 from acird.storage.catalog import jobs, leases
@@ -101,7 +102,7 @@ class Worker:
             raise
         except Exception as error:
             log.exception("jobs crashed", extra=about)
-            cause = Cause("internal-error", f"{type(error).__name__}: {error}"[:500])
+            cause = Cause("internal-error", Message("an internal error: {0}", described(error)))
             with self.system.catalog.write() as db:
                 leases.record_batch_crash(db, batch, cause)
         else:

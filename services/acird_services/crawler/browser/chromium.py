@@ -21,6 +21,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from acird import limits
 from acird.errors import BackendDownError
+from acird.messages import Foreign, Message
 from acird.settings import Settings
 from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.browser.processes import Processes
@@ -77,7 +78,7 @@ class Tab:
     async def html(self) -> str:
         html = str(await self._evaluate(f"({_SNAPSHOT})({limits.PAGE_BYTES + 1})") or "")
         if len(html.encode()) > limits.PAGE_BYTES:
-            raise _past_limit(f"{limits.PAGE_BYTES // 10**6} MB of HTML")
+            raise _past_limit(Message("{0} MB of HTML", limits.PAGE_BYTES // 10**6))
         return html
 
     async def _evaluate(self, expression: str) -> Any:
@@ -164,7 +165,7 @@ class Chromium:
                 finally:
                     watch.cancel()
         except TimeoutError:
-            too_long = _past_limit(f"{limits.RENDER_SECONDS} s, with what they load")
+            too_long = _past_limit(Message("{0} s, with what they load", limits.RENDER_SECONDS))
             raise self._fail(too_long) from None
         except PlaywrightError:
             raise self._fail(_crash()) from None
@@ -202,9 +203,9 @@ class Chromium:
             if not self._processes.are_running:
                 self._fail(_crash())
             elif self._processes.memory() - blank_bytes > megabytes * 10**6:
-                self._fail(_past_limit(f"{megabytes:,} MB of memory"))
+                self._fail(_past_limit(Message("{0:,} MB of memory", megabytes)))
             elif used_seconds > seconds:
-                self._fail(_past_limit(f"{seconds:g} s"))
+                self._fail(_past_limit(Message("{0:g} s", seconds)))
         self._processes.kill()
         if not deadline.expired():
             deadline.reschedule(0)
@@ -260,19 +261,20 @@ def _fulfilment(answer: Answer) -> dict[str, object]:
 
 
 def _past_limit(limit: str) -> FetchError:
-    message = f"running its scripts is past the limit of {limit}"
+    message = Message("running its scripts is past the limit of {0}", limit)
     return FetchError("render-limit", message, LinkState.LIVE)
 
 
 def _crash() -> FetchError:
-    message = "the browser crashed while it ran the page's scripts"
+    message = Message("the browser crashed while it ran the page's scripts")
     return FetchError("browser-crash", message, LinkState.LIVE, retries=SOON[:1])
 
 
 def _cannot_start(program: str, error: Exception) -> FetchError:
+    detail: str
     if "sandboxing failed" in str(error) or "No usable sandbox" in str(error):
-        detail = "its sandbox needs user namespaces, which this system does not allow"
+        detail = Message("its sandbox needs user namespaces, which this system does not allow")
     else:
-        detail = str(error).partition("\n")[0][:200] or "it did not answer"
-    message = f"the page needs JavaScript, but {program} cannot start: {detail}"
+        detail = Foreign(str(error).partition("\n")[0][:200]) or Message("it did not answer")
+    message = Message("the page needs JavaScript, but {0} cannot start: {1}", program, detail)
     return FetchError("needs-browser", message, LinkState.SUSPECT)

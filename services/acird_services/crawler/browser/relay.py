@@ -168,16 +168,16 @@ class Relay:
                     self._scripts.put(key, started, response)
             self._bytes += len(response.body)
             if self._bytes > limits.RENDER_BYTES:
-                raise self._pass_limit(f"{limits.RENDER_BYTES // 10**6} MB")
+                raise self._pass_limit(Message("{0} MB", limits.RENDER_BYTES // 10**6))
         return response
 
     def _count_request(self) -> None:
         self._requests += 1
         if self._requests > limits.RENDER_REQUESTS:
-            raise self._pass_limit(f"{limits.RENDER_REQUESTS} requests")
+            raise self._pass_limit(Message("{0} requests", limits.RENDER_REQUESTS))
 
     def _pass_limit(self, limit: str) -> FetchError:
-        message = f"what its scripts load is past the limit of {limit}"
+        message = Message("what its scripts load is past the limit of {0}", limit)
         self.past_limit = FetchError("render-limit", message, LinkState.LIVE)
         return self.past_limit
 
@@ -193,7 +193,7 @@ class Relay:
         """Remember a failed request. Only the page's own host is worth trying again for."""
         if len(self.failures) < limits.RENDER_REQUESTS:
             is_own = url.startswith(f"{self._url.origin()}/")
-            message = f"{shown(url)[:200]} was not loaded: {error.message}"
+            message = Message("{0} was not loaded: {1}", shown(url)[:200], error.message)
             self.failures.append(
                 FetchError(error.code, message, retries=error.retries if is_own else ())
             )

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from acird.formats import cap
 from acird.formats.pointers import rendered_words
+from acird.messages import Message, joined
 from acird.method.text.placeholders import has_few_words
 from acird.method.text.shells import Words
 from acird.storage.catalog.page_values import LinkState
@@ -77,5 +78,7 @@ def _refuse_unfinished(words: Words, before: Words, relay: Relay) -> None:
         raise replace(passing)
     if not words.own and (words.is_waiting or words.whole in ("", before.whole)):
         causes = [failure.message for failure in relay.failures[:2]]
-        message = "; ".join(["the page is still empty after its scripts have run", *causes])
+        message = joined(
+            "{0}; {1}", [Message("the page is still empty after its scripts have run"), *causes]
+        )
         raise FetchError("empty-page", message, LinkState.SUSPECT)

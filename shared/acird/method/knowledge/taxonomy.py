@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
 from acird.errors import ConflictError, InputError, LimitError, NotFoundError, UnknownUriError
+from acird.messages import Message, joined
 from acird.method.knowledge.classes import Class, writable_uri
 from acird.method.knowledge.labels import Languages, Match, label_in
 from acird.method.knowledge.paths import format_path, parse_path
@@ -168,9 +169,9 @@ class Taxonomy:
         """The one class that was found, or else an error that names the candidates."""
         if len(class_ids) == 1:
             return class_ids[0]
-        options = " or ".join(self.paths(class_ids)[:_NAMED_CANDIDATES])
+        options = joined("{0} or {1}", self.paths(class_ids)[:_NAMED_CANDIDATES])
         if (more := len(class_ids) - _NAMED_CANDIDATES) > 0:
-            options += f" or {more:,} more"
+            options = Message("{0} or {1:,} more", options, more)
         raise InputError("{0} could be {1}; give its path", reference, options)
 
     def find(self, path: str) -> int | None:
@@ -230,8 +231,10 @@ class Taxonomy:
             return self.only_one(reference, found)
         similar = self.paths(self.called(parse_path(reference)[-1]))[:3]
         similar = similar or get_close_matches(reference, self._paths.values(), n=1, cutoff=0.75)
-        hint = f"; did you mean {' or '.join(similar)}?" if similar else ""
-        raise NotFoundError("there is no class {0}{1}", reference, hint)
+        if not similar:
+            raise NotFoundError("there is no class {0}", reference)
+        options = joined("{0} or {1}", similar)
+        raise NotFoundError("there is no class {0}; did you mean {1}?", reference, options)
 
     @cached_property
     def _by_uri(self) -> dict[str, int]:
@@ -306,7 +309,7 @@ class Taxonomy:
         for parent in new.parents or (None,):
             holder = self._children[parent].setdefault(new.name.casefold(), new.id)
             if holder != new.id:
-                place = "the top level" if parent is None else self._paths[parent]
+                place = Message("the top level") if parent is None else self._paths[parent]
                 raise ConflictError("{0} already has a class named {1}", place, new.name)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
+from acird.messages import Message
 from acird.method.text.shells import is_shell
 from acird.method.text.words import TOKEN, term_of
 
@@ -24,10 +25,10 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
 
 
-_PARKED = "a parked domain"
-_LOGIN_FORM = "a login form"
-_ERROR_PAGE = "an error page"
-NOT_FOUND = "a “not found” page"
+_PARKED = Message("a parked domain")
+_LOGIN_FORM = Message("a login form")
+_ERROR_PAGE = Message("an error page")
+NOT_FOUND = Message("a “not found” page")
 _SAYS_NOT_FOUND = _any_of(
     r"(?:^| [|–—-] )(?:error )?(?:4(?:04|10)\W+)?(?:page |file )?not found(?:\W*$| [|–—-] )",
     r"^(?:error )?404\W*(?:error)?$|(?:can['’]t|cannot|couldn['’]t) find (?:that|the|this) page",
@@ -43,13 +44,13 @@ _SIGNS = {
         r"(?:page|domain) is parked|(?:account|website|site) has been suspended",
         r"(?:域名|網域).{0,6}(?:出售|轉讓|转让|已過期|已过期|已到期)",
     ),
-    "a captcha": _any_of(
+    Message("a captcha"): _any_of(
         r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)",
         r"are you a (?:robot|human)\?|checking (?:your browser|if the site connection)",
         r"(?:complete|solve) the (?:captcha|security check)|enable javascript and cookies to continue",
         r"unusual traffic from|(?:完成|進行|进行)(?:人機|人机|安全)(?:驗證|验证)",
     ),
-    "a maintenance page": _any_of(
+    Message("a maintenance page"): _any_of(
         r"(?:down|closed|offline|unavailable) (?:for|due to)(?: \w+){0,2} maintenance",
         r"(?:under|undergoing|performing)(?: \w+){0,2} maintenance|in maintenance mode",
         r"^(?:site |scheduled )?maintenance(?: mode)?\W*$|temporarily (?:unavailable|offline|down)",
@@ -71,10 +72,12 @@ _SIGNS = {
         r"(?:please|must|need to) (?:log|sign) ?in to (?:continue|view|see|read|access)",
         r"your session has expired|請先登入|请先登录",
     ),
-    "a paywall": _any_of(r"subscribe to (?:continue|keep) reading|only available to subscribers"),
+    Message("a paywall"): _any_of(
+        r"subscribe to (?:continue|keep) reading|only available to subscribers"
+    ),
 }
 _LOGIN = _any_of(r"\b(?:log|sign)[ -]?(?:in|on)\b|登入|登录|登錄")
-SHELL = "a page that needs JavaScript"
+SHELL = Message("a page that needs JavaScript")
 
 
 class Placeholder(NamedTuple):

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from acird.errors import ConflictError, InputError, NotFoundError
+from acird.messages import joined
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import ClassPaths, Result, moment
@@ -78,7 +79,11 @@ def advise(
     Without `paths`, accept and reject mean a page's classes, or else its best suggestion.
     """
     if not paths and action in (Action.MOVE, Action.ADD):
-        raise InputError("{0} needs a class", action)
+        raise (
+            InputError("move needs a class")
+            if action is Action.MOVE
+            else InputError("add needs a class")
+        )
     page_ids = list(dict.fromkeys(page_ids))
     with system.catalog.read() as db:
         pages = [get_page(db, each) for each in page_ids]
@@ -211,7 +216,7 @@ def _filings_without(db: Connection, taxonomy: Taxonomy, advice: StoredAdvice) -
 def _meant(own: list[Filing], verdict: Verdict, taxonomy: Taxonomy) -> list[int]:
     """The classes that advice is about when it names none."""
     if split := awaiting_successors(own, taxonomy):
-        options = " or ".join(taxonomy.paths(taxonomy.successors(split[0])))
+        options = joined("{0} or {1}", taxonomy.paths(taxonomy.successors(split[0])))
         raise InputError(
             "{0} has been split; name a class, such as {1}", taxonomy.path(split[0]), options
         )

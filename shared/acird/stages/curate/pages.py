@@ -4,10 +4,11 @@ from datetime import datetime
 from enum import StrEnum
 
 from acird.errors import NotFoundError
+from acird.messages import Message, joined
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.languages import get_language
 from acird.method.text.signature import term_weights
-from acird.results import ClassPath, ClassPaths, PageLink, Result, moment
+from acird.results import ClassPath, ClassPaths, PageLink, Result, Sentence, moment
 from acird.runtime.placement import counted_filings
 from acird.stages.curate.advice import Advice, described
 from acird.stages.ingest.link_rot import LinkStatus, link_of
@@ -16,7 +17,7 @@ from acird.storage.catalog.advice import page_history
 from acird.storage.catalog.analyses import get_runs, get_tag_counts, get_texts
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing
-from acird.storage.catalog.job_kinds import JobState
+from acird.storage.catalog.job_kinds import JobState, Kind
 from acird.storage.catalog.job_reports import JobReport, jobs_of_page
 from acird.storage.catalog.page_parts import decode_runs
 from acird.storage.catalog.page_values import StoredPage
@@ -29,6 +30,12 @@ from acird.urls import check_identifier, page_key, shown, with_scheme
 _SHOWN_TERMS = 40
 _SHOWN_TWINS = 100
 _EXCERPT_CHARACTERS = 1_000
+_JOB_NAMES: dict[str, Message] = {
+    Kind.FETCH: Message("fetch"),
+    Kind.PARSE: Message("parse"),
+    Kind.INDEX: Message("index"),
+    Kind.EMBED: Message("embed"),
+}
 
 
 class Stage(StrEnum):
@@ -56,7 +63,7 @@ class WeightedTerm(Result):
 
 class PageDetail(LinkStatus):
     state: Stage
-    why: str
+    why: Sentence
     duplicate_of: int | None
     duplicates: list[PageLink]
     given_title: str
@@ -177,20 +184,27 @@ def _whereabouts(db: Connection, page: StoredPage) -> tuple[Stage, str]:
     if page.duplicate_of:
         return (
             Stage.DUPLICATE,
-            f"it has the same text as {shown(get_page(db, page.duplicate_of).url)}",
+            Message("it has the same text as {0}", shown(get_page(db, page.duplicate_of).url)),
         )
     if page.indexed:
-        return Stage.SEARCHABLE, "; ".join(["it is indexed", *reasons])
+        return Stage.SEARCHABLE, joined("{0}; {1}", [Message("it is indexed"), *reasons])
     if any(job.state != JobState.FAILED for job in own):
-        return Stage.QUEUED, "; ".join(reasons)
-    return Stage.FAILED if own else Stage.LEFT_OUT, "; ".join(reasons) or "it was never fetched"
+        return Stage.QUEUED, joined("{0}; {1}", reasons)
+    return Stage.FAILED if own else Stage.LEFT_OUT, joined("{0}; {1}", reasons) or Message(
+        "it was never fetched"
+    )
 
 
 def _job_story(job: JobReport) -> str:
+    name = Message("{0} job {1}", _JOB_NAMES[job.kind], job.id)
     if job.state == JobState.FAILED:
-        return f"{job.kind} job {job.id} failed: {job.cause}"
-    retry = f", to be tried again at {moment(job.not_before):%H:%M:%S} UTC after: {job.cause}"
-    return f"{job.kind} job {job.id} is {job.state}" + (retry if job.cause else "")
+        return Message("{0} failed: {1}", name, job.cause)
+    is_running = job.state == JobState.RUNNING
+    state = Message("{0} is running", name) if is_running else Message("{0} is waiting", name)
+    if not job.cause:
+        return state
+    retry_at = f"{moment(job.not_before):%H:%M:%S}"
+    return Message("{0}, to be tried again at {1} UTC after: {2}", state, retry_at, job.cause)
 
 
 def _weighted_terms(encoded: str | None) -> list[WeightedTerm]:

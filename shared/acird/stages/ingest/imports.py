@@ -17,9 +17,10 @@ from acird.formats.items import (
 )
 from acird.formats.records import Record
 from acird.formats.statements import Statements
+from acird.messages import Message
 from acird.method.knowledge.references import ClassFinder
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.results import Result
+from acird.results import Result, Sentence
 from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
 from acird.stages.ingest.entries import Intake, store_records
@@ -46,11 +47,11 @@ _PREVIEWED = 10
 class SkippedRow(Result):
     file: str
     line: int | None
-    reason: str
+    reason: Sentence
     is_error: bool
 
     def __str__(self) -> str:
-        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.reason}"
+        return Skip(self.line, self.reason).at(self.file)
 
 
 class PreviewedPage(Result):
@@ -73,7 +74,7 @@ class ImportReport(Result):
     skipped: int = 0
     errors: int = 0
     skips: list[SkippedRow] = []
-    notes: list[str] = []
+    notes: list[Sentence] = []
     unread_fields: list[str] = []
     preview: list[PreviewedPage] = []
     changes: list[ClassChange] = []
@@ -125,9 +126,12 @@ class Importer:
         if uris := list(self._unknown_uris):
             self._unknown_uris = {}
             listed = ", ".join(uris[:_LISTED_URIS])
-            more = f" and {len(uris) - _LISTED_URIS:,} more" if uris[_LISTED_URIS:] else ""
-            kept = "their pages were filed in their other classes"
-            self._take(name, Remark(f"no class has the URI {listed}{more}; {kept}"))
+            if more := len(uris[_LISTED_URIS:]):
+                listed = Message("{0} and {1:,} more", listed, more)
+            remark = Message(
+                "no class has the URI {0}; their pages were filed in their other classes", listed
+            )
+            self._take(name, Remark(remark))
 
     def _take(self, name: str, item: Item) -> None:
         match item:
@@ -141,7 +145,7 @@ class Importer:
                 fields = dict.fromkeys([*self.report.unread_fields, *filter(None, shown_names)])
                 self.report.unread_fields = list(fields)[:_LISTED_FIELDS]
             case Remark(message):
-                self.report.notes.append(f"{name}: {message}")
+                self.report.notes.append(Message("{0}: {1}", name, message))
             case ClassItem():
                 self._classes.append(item)
             case StatementsItem(statements):
@@ -276,7 +280,8 @@ class Importer:
             keys = {page_key(record.url) for record in records}
             deleted = find_deleted(db, keys - find_pages(db, keys).keys())
         self.report.notes += [
-            f"{shown(page.url)} had been deleted, and is now a new page" for page in deleted
+            Message("{0} had been deleted, and is now a new page", shown(page.url))
+            for page in deleted
         ]
 
     def _store(self, records: list[Record]) -> int:

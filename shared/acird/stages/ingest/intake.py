@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.records import Record, distinct_paths
-from acird.results import Result
+from acird.results import Result, Sentence
 from acird.runtime.system import System
 from acird.stages.ingest.entries import (
     URGENT_PAGES,
@@ -29,7 +29,7 @@ from acird.urls import check_web_address, is_web, page_key
 class Preview(Result):
     url: str
     is_known: bool = False
-    problem: str = ""
+    problem: Sentence = ""
 
 
 def submit_urls(

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from acird.results import PageLink, Result, moment
+from acird.results import PageLink, Result, Sentence, moment
 from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Kind, QueueName
@@ -15,7 +15,7 @@ from acird.urls import shown
 
 class LinkStatus(PageLink):
     link: LinkState
-    cause: str
+    cause: Sentence
     final_url: str | None
     checked_at: datetime | None
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from acird.errors import InputError
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.records import ClassRecord
+from acird.messages import Message
 from acird.method.knowledge.classes import Edited, is_vocabulary_uri, scheme_name
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.method.knowledge.taxonomy import Class, Taxonomy
@@ -64,7 +65,7 @@ class SchemeMatches:
         above = self._trails.get(record.parents[0], []) if record.parents else []
         self._trails[record.key] = [*above, scheme_name(record.name)]
         if self._left_out.intersection(record.parents):
-            self._leave_out(item, f"{record.name} is under a class that was skipped")
+            self._leave_out(item, Message("{0} is under a class that was skipped", record.name))
             return
         parents = tuple(dict.fromkeys(filter(None, map(self.class_of, record.parents))))
         class_id = self._identified.get(record.key)

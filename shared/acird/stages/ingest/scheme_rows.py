@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from acird import limits
 from acird.formats.items import ClassItem, Remark, Skip
+from acird.messages import Message
 from acird.method.knowledge.taxonomy import Taxonomy
 
 
@@ -50,7 +51,9 @@ class SchemeRows:
         """A key that comes again is the same class, perhaps under one more parent."""
         earlier = self.by_key.get(item.record.key)
         if earlier and item.record.name.casefold() != earlier.record.name.casefold():
-            reason = f"the id {item.record.key} already belongs to {earlier.record.name}"
+            reason = Message(
+                "the id {0} already belongs to {1}", item.record.key, earlier.record.name
+            )
             self.remarks.append(Skip(item.line, reason))
             return
         kept = item if earlier is None or (item.is_row and not earlier.is_row) else earlier
@@ -88,7 +91,9 @@ class SchemeRows:
             else:
                 parents += heirs if len(heirs) == 1 and self._exists(heirs[0]) else [parent]
         if record.parents and not any(map(self._exists, record.parents)):
-            message = f"{record.name} goes at the top: its parent {record.parents[0]} is not listed"
+            message = Message(
+                "{0} goes at the top: its parent {1} is not listed", record.name, record.parents[0]
+            )
             self.remarks.append(Remark(message))
         return list(filter(self._exists, dict.fromkeys(parents)))
 
@@ -101,7 +106,9 @@ class SchemeRows:
         child, parent = min(links, key=lambda link: (len(graph[link[0]]) == 1, link))
         graph[child].remove(parent)
         names = [self.by_key[key].record.name for key in (child, parent, *cycle)]
-        message = f"cycle {' > '.join(names[2:])}: {names[0]} is not put under {names[1]}"
+        message = Message(
+            "cycle {0}: {1} is not put under {2}", " > ".join(names[2:]), names[0], names[1]
+        )
         self.remarks.append(Remark(message))
 
     def _within_depth(self, ordered: list[ClassItem]) -> list[ClassItem]:
@@ -112,8 +119,10 @@ class SchemeRows:
                 (depths.get(each, 0) for each in record.parents), default=0
             )
             if depths[record.key] > limits.CLASS_LEVELS:
-                reason = (
-                    f"{record.name} is past the limit of {limits.CLASS_LEVELS} levels of classes"
+                reason = Message(
+                    "{0} is past the limit of {1} levels of classes",
+                    record.name,
+                    limits.CLASS_LEVELS,
                 )
                 self.remarks.append(Skip(item.line, reason))
         return [item for item in ordered if depths[item.record.key] <= limits.CLASS_LEVELS]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.statements import Statements
+from acird.messages import Message, joined
 from acird.method.knowledge.classes import is_vocabulary_uri
 from acird.method.knowledge.layout import with_children_moved, with_free_names, without_cycles
 from acird.method.knowledge.taxonomy import Class, Taxonomy
@@ -166,8 +167,10 @@ class _Application:
             record = item.record
             if len(found := self._successors(record.key)) == 1 and found[0]:
                 heirs[record.uri] = stored_ids.get(found[0], found[0])
-            fate = f"replaced by {' and '.join(record.replaced_by)}"
-            reason = f"{record.name} is {fate if record.replaced_by else 'deprecated'}"
+            if successors := joined("{0} and {1}", record.replaced_by):
+                reason = Message("{0} is replaced by {1}", record.name, successors)
+            else:
+                reason = Message("{0} is deprecated", record.name)
             self._remarks.append(Skip(item.line, reason, is_error=False))
         unknown = {
             uri: FormerUri(heir, Fate.REPLACED)
@@ -210,6 +213,7 @@ class _Application:
 
 
 def _kept_edits(paths: list[str]) -> str:
-    more = len(paths) - _NAMED_IN_A_REMARK
-    listed = ", ".join(paths[:_NAMED_IN_A_REMARK]) + (f" and {more:,} more" if more > 0 else "")
-    return f"edits made in ACIRD are kept where the file differs: {listed}"
+    listed = ", ".join(paths[:_NAMED_IN_A_REMARK])
+    if more := len(paths[_NAMED_IN_A_REMARK:]):
+        listed = Message("{0} and {1:,} more", listed, more)
+    return Message("edits made in ACIRD are kept where the file differs: {0}", listed)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from acird.results import Result, moment
+from acird.results import Result, Sentence, moment
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind, QueueName
 from acird.storage.catalog.job_reports import FailedJobs, hosts_of, retry_failed
@@ -35,7 +35,7 @@ class Progress(StrEnum):
 class Problem(Result):
     id: int
     url: str
-    cause: str
+    cause: Sentence
     retry_at: datetime | None = None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from acird.results import Result, moment
+from acird.results import Result, Sentence, moment
 from acird.stages.ingest.submissions import try_now
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import JobState, Kind, QueueName
@@ -22,7 +22,7 @@ class FailedJob(Result):
     kind: Kind
     url: str | None
     code: str
-    cause: str
+    cause: Sentence
     attempts: int
     at: datetime
     held: bool

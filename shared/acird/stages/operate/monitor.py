@@ -8,7 +8,7 @@ from datetime import datetime
 from pydantic import Field
 
 from acird.errors import AcirdError
-from acird.results import Result, moment
+from acird.results import Result, Sentence, moment
 from acird.runtime.system import System
 from acird.storage.catalog import job_counts
 from acird.storage.catalog.classes import count_classes
@@ -42,7 +42,7 @@ class FailureCount(Result):
     retrying: int
     held: int
     next_try_at: datetime | None = Field(description="When the first held job is tried again")
-    example: str
+    example: Sentence
 
 
 class Latency(Result):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from acird.messages import Message
 from acird.method.text.placeholders import Placeholder, has_collapsed, keeps_text
 from acird.urls import is_front_page, loose_form, place_of, site_of
 
@@ -26,7 +27,7 @@ class Shown:
 def doubt_about_first(url: str, now: Shown, placeholder: Placeholder | None) -> str | None:
     """Why a page's first text is in doubt, if it is."""
     if placeholder and placeholder.is_sure:
-        return f"the address shows {placeholder.kind}"
+        return Message("the address shows {0}", placeholder.kind)
     # With nothing to compare, a redirect to another site may be a short link doing its job.
     return _detour(url, now.url) if site_of(now.url) == site_of(url) else None
 
@@ -38,18 +39,18 @@ def doubt_about_change(
     if keeps_text(before.text, now.text):
         return None
     if placeholder:
-        return f"the address shows {placeholder.kind}"
+        return Message("the address shows {0}", placeholder.kind)
     if loose_form(now.url) not in (loose_form(url), loose_form(before.url)):
         if detour := _detour(url, now.url):
             return detour
         if is_noindex or place_of(url).startswith(f"{place_of(now.url)}/"):
-            return "the address leads to another page"
+            return Message("the address leads to another page")
     if now.asks_for_password and not before.asks_for_password:
-        return "the address shows a login form"
+        return Message("the address shows a login form")
     if not (now.text or is_noindex):
-        return "the address shows an empty page"
+        return Message("the address shows an empty page")
     if now.text and has_collapsed(before.text, now.text, has_new_title=now.title != before.title):
-        return "the page has shrunk to a few words"
+        return Message("the page has shrunk to a few words")
     return None
 
 
@@ -58,10 +59,10 @@ def _detour(asked: str, reached: str) -> str | None:
     if loose_form(asked) == loose_form(reached):
         return None
     if is_front_page(reached):
-        return None if is_front_page(asked) else "the address leads to a front page"
+        return None if is_front_page(asked) else Message("the address leads to a front page")
     old_place, new_place = place_of(asked).lower(), place_of(reached).lower()
     if _SIGN_IN.search(new_place) and not _SIGN_IN.search(old_place):
-        return "the address leads to a sign-in page"
+        return Message("the address leads to a sign-in page")
     if _ERROR.search(new_place) and not _ERROR.search(old_place):
-        return "the address leads to an error page"
+        return Message("the address leads to an error page")
     return None

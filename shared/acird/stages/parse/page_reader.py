@@ -7,6 +7,7 @@ from acird.errors import InputError
 from acird.formats.documents import Document, read_document
 from acird.formats.file_types import file_type_of
 from acird.formats.titles import first_line
+from acird.messages import Message
 from acird.method.text.analyser import Analyser, Analysis, Run
 from acird.method.text.links import canonical_address, followed_links, robot_directives
 from acird.method.text.placeholders import (
@@ -23,12 +24,16 @@ from acird.storage.catalog.page_parts import RENDERED, Content, Download, digest
 from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
 from acird.urls import loose_form, page_key, site_of
 
-_NOINDEX = Cause("noindex", "the page asks robots not to index it")
-_NO_TEXT = Cause("unreadable", "the file has no text; if it is a scan, it needs OCR first")
-_CUT_OFF = Cause("cut-off", "the sitemap is cut off; the addresses before the break were read")
-_NO_LISTING = Cause("no-listing", "the address shows a web page in place of its sitemap or feed")
-_DELETED = "the address leads to a page that an editor has deleted"
-_SHOWS_SHELL = f"the address shows {SHELL}"
+_NOINDEX = Cause("noindex", Message("the page asks robots not to index it"))
+_NO_TEXT = Cause("unreadable", Message("the file has no text; if it is a scan, it needs OCR first"))
+_CUT_OFF = Cause(
+    "cut-off", Message("the sitemap is cut off; the addresses before the break were read")
+)
+_NO_LISTING = Cause(
+    "no-listing", Message("the address shows a web page in place of its sitemap or feed")
+)
+_DELETED = Message("the address leads to a page that an editor has deleted")
+_SHOWS_SHELL = Message("the address shows {0}", SHELL)
 # Two records that say only "N/A" or "See the website" are not one page.
 _LEAST_SUPPLIED_TWIN_CHARACTERS = 100
 
@@ -171,15 +176,22 @@ class PageReader:
             doubt = doubt_about_change(page.url, before, now, placeholder, is_noindex=is_noindex)
         else:
             doubt = doubt_about_first(page.url, now, placeholder)
-        return f"{doubt}: “{served.start}”" if doubt and served.start and not is_noindex else doubt
+        return (
+            Message("{0}: “{1}”", doubt, served.start)
+            if doubt and served.start and not is_noindex
+            else doubt
+        )
 
     def _read_listing(self, document: Document, download: Download) -> Reading:
         page = self._page
         reading = self._read_stored() if page.content else self._read_entry()
-        kind = "feed" if document.is_feed else "sitemap"
         count = len(document.entries or [])
         reading.listing, reading.failure = document, _CUT_OFF if document.is_cut_off else None
-        reading.changes["cause"] = f"a {kind} of {count:,} addresses, which is not a page itself"
+        reading.changes["cause"] = (
+            Message("a feed of {0:,} addresses, which is not a page itself", count)
+            if document.is_feed
+            else Message("a sitemap of {0:,} addresses, which is not a page itself", count)
+        )
         reading.changes["lists_pages"] = not page.content
         reading.changes["final_url"] = download.url
         if not page.content:

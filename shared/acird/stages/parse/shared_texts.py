@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from acird.messages import Message
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
@@ -15,7 +16,7 @@ from acird.urls import is_front_page, place_of
 _TURNED_TEXTS = 3
 # Nor do this many unrelated addresses begin with the same few words.
 _UNRELATED_PLACES = 5
-_CAUSE = "the address shows the same text as several unrelated ones"
+_CAUSE = Message("the address shows the same text as several unrelated ones")
 
 
 def doubt_shared_texts(db: Connection, is_short_by_digest: Mapping[str, bool]) -> None:

@@ -8,6 +8,7 @@ from typing import NoReturn, TypeVar
 from acird.errors import InputError
 from acird.formats import cap
 from acird.formats.records import Page
+from acird.messages import Message
 from acird.method.text.analyser import Analyser, Analysis, first_words
 
 GivenPage = TypeVar("GivenPage", bound=Page)
@@ -33,8 +34,8 @@ def analyse_given(
 
     for page, analysis in cap.each(partial(_analyse, analyser, LEARNED_WORDS), pages):
         if isinstance(analysis, InputError):
-            name = page.url or page.title[:80] or "the page"
-            on_refusal(type(analysis)(f"{name}: {analysis}"))
+            name = page.url or page.title[:80] or Message("the page")
+            on_refusal(type(analysis)(Message("{0}: {1}", name, analysis)))
         else:
             yield page, analysis
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from acird.messages import Message
 from acird.method.text.placeholders import NOT_FOUND
 from acird.stages.sources.patterns import is_in_scope, matched_part
 from acird.storage.catalog.database import Connection
@@ -19,7 +20,7 @@ READ = (Outcome.NEW, Outcome.CHANGED, Outcome.UNCHANGED)
 # A site that keeps fewer of its pages than this is more likely broken than tidied. By judgement.
 _LEAST_SHARE_READ = 0.2
 _MISSING_CODES = ("http-404", "http-410")
-_SHOWS_NOT_FOUND = f"the address shows {NOT_FOUND}"
+_SHOWS_NOT_FOUND = Message("the address shows {0}", NOT_FOUND)
 _INTERRUPTIONS = (Trouble.DOWN, Trouble.PAGE_LIMIT, Trouble.STOPPED)
 _REFUSALS = ("unsupported-type", "too-large")
 
@@ -82,11 +83,11 @@ def _judge(at: Pass, page: StoredPage, own: SourcePage, member: Member | None) -
     is_unlinked = own.reached_in != at.run.id and at.source.kind is not SourceKind.FEED
     if member.standing in (Standing.DONE, Standing.PENDING) and page.link != LinkState.SUSPECT:
         if is_unlinked and page.link == LinkState.MOVED and (page.has_twins or page.duplicate_of):
-            return Finding(page, own, Outcome.GONE, "it has moved", is_withdrawn=True)
+            return Finding(page, own, Outcome.GONE, Message("it has moved"), is_withdrawn=True)
         return Finding(page, own, _change(page, own))
     is_blocked = page.link == LinkState.BLOCKED
     if is_unlinked and (is_blocked or page.link == LinkState.SUSPECT):
-        cause = f"nothing links to it, and {member.cause}"
+        cause = Message("nothing links to it, and {0}", member.cause)
         return Finding(page, own, Outcome.GONE, cause, is_withdrawn=True)
     is_refused = is_blocked or member.code in _REFUSALS
     return Finding(page, own, Outcome.REFUSED if is_refused else Outcome.FAILED, member.cause)
@@ -96,9 +97,11 @@ def _judge_unasked(at: Pass, page: StoredPage, own: SourcePage) -> Finding:
     if page.is_blank:
         return Finding(page, own, None, is_outside=True)
     if not at.covers(page, own):
-        return Finding(page, own, Outcome.GONE, "it is outside the scope", is_outside=True)
+        return Finding(page, own, Outcome.GONE, Message("it is outside the scope"), is_outside=True)
     if at.source.kind is SourceKind.FOLDER and at.run.trouble not in _INTERRUPTIONS:
-        return Finding(page, own, Outcome.GONE, "the file is no longer there", is_missing=True)
+        return Finding(
+            page, own, Outcome.GONE, Message("the file is no longer there"), is_missing=True
+        )
     return Finding(page, own, None)
 
 
@@ -137,12 +140,16 @@ class Health:
 
     def trouble(self, kind: SourceKind) -> tuple[Trouble, str] | None:
         if not self.linked and kind is SourceKind.SITEMAP:
-            return Trouble.EMPTY, "the sitemap lists no pages within its own site and the scope"
+            return Trouble.EMPTY, Message(
+                "the sitemap lists no pages within its own site and the scope"
+            )
         if not self.linked and self.known and kind is SourceKind.FOLDER:
-            return Trouble.EMPTY, f"the folder holds no pages; it had {self.known:,}"
+            return Trouble.EMPTY, Message("the folder holds no pages; it had {0:,}", self.known)
         if self.read < _LEAST_SHARE_READ * self.known or (self.failed and not self.read):
             expected = max(self.known, self.read + self.failed)
-            return Trouble.MOSTLY_MISSING, f"only {self.read:,} of {expected:,} pages could be read"
+            return Trouble.MOSTLY_MISSING, Message(
+                "only {0:,} of {1:,} pages could be read", self.read, expected
+            )
         return None
 
 

@@ -13,6 +13,7 @@ from acird.formats import cap, file_types
 from acird.formats.folders import files_in, read_item
 from acird.formats.items import PageItem, Skip
 from acird.formats.records import Record
+from acird.messages import Foreign, Message, printable
 from acird.runtime.placement import reindex_later
 from acird.stages.ingest.entries import Intake, store_records
 from acird.stages.sources.findings import Pass
@@ -63,7 +64,7 @@ class FolderScan:
             os.scandir(self._root).close()
             device = _device_of(self._root)
         except OSError as error:
-            cause = f"the folder cannot be opened: {error.strerror}"
+            cause = Message("the folder cannot be opened: {0}", Foreign(error.strerror))
             with self._catalog.write() as db:
                 runs.set_trouble(db, self._at.run.id, Trouble.DOWN, cause)
             return
@@ -89,7 +90,9 @@ class FolderScan:
                 self._errors.append(error)
                 continue
             if not stat.S_ISREG(facts.st_mode):
-                self._leave_out(path, Outcome.REFUSED, "links and special files are not followed")
+                self._leave_out(
+                    path, Outcome.REFUSED, Message("links and special files are not followed")
+                )
             elif (suffix := file_types.suffix_of(path.name)) not in file_types.DOCUMENTS:
                 self._leave_out(path, Outcome.REFUSED, file_types.unknown_type(suffix))
             elif (count := count + 1) > scope.max_pages:
@@ -155,7 +158,7 @@ class FolderScan:
     def _excuse_unseen(self, db: Connection, device: int) -> None:
         """Report as failed, and so not as gone, the files that could not be looked for."""
         run = self._at.run
-        unreadable = {Path(error.filename): str(error.strerror) for error in self._errors}
+        unreadable = {Path(error.filename): Foreign(error.strerror) for error in self._errors}
         for path, cause in unreadable.items():
             self._leave_out(path, Outcome.FAILED, cause)
         for ids in batches(unreached_ids(db, run.source_id, run.id)):
@@ -165,12 +168,14 @@ class FolderScan:
                 if closed := next((each for each in path.parents if each in unreadable), None):
                     self._leave_out(path, Outcome.FAILED, unreadable[closed])
                 elif own[page.id].is_on_mount and not run.prunes and _device_of(path) == device:
-                    self._leave_out(path, Outcome.FAILED, "its disk or share is not mounted")
+                    self._leave_out(
+                        path, Outcome.FAILED, Message("its disk or share is not mounted")
+                    )
         self._report_left_out(db)
 
     def _leave_out(self, path: Path, outcome: Outcome, cause: str) -> None:
-        url, printable = path.as_uri(), "".join(filter(str.isprintable, cause))
-        self._left_out.append(ReportRow(page_key(url), url, outcome, printable))
+        url = path.as_uri()
+        self._left_out.append(ReportRow(page_key(url), url, outcome, printable(cause)))
 
     def _report_left_out(self, db: Connection) -> None:
         runs.add_to_report(db, self._at.run.id, self._left_out)

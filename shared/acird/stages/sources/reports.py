@@ -6,7 +6,7 @@ from enum import StrEnum
 from pydantic import ConfigDict, Field
 
 from acird.errors import NotFoundError
-from acird.results import Result, moment
+from acird.results import Result, Sentence, moment
 from acird.stages.sources.settings import SourceSettings, as_shown
 from acird.storage.catalog import runs
 from acird.storage.catalog.database import Catalog, Connection
@@ -35,7 +35,7 @@ class Run(Result):
     started_at: datetime
     ended_at: datetime | None
     trouble: Trouble | None = Field(description="Why the run removed nothing")
-    cause: str
+    cause: Sentence
     total: int
     new: int = 0
     changed: int = 0
@@ -52,7 +52,7 @@ class RunPage(Result):
     url: str
     title: str
     outcome: Outcome
-    cause: str
+    cause: Sentence
     removed: bool
 
 
@@ -66,7 +66,7 @@ class Running(Result):
     started_at: datetime
     total: int
     pending: int
-    failure: str = Field(description="Why it cannot go on, until it is run again")
+    failure: Sentence = Field(description="Why it cannot go on, until it is run again")
 
 
 class Source(SourceSettings):
@@ -138,8 +138,9 @@ def run_id_of(catalog: Catalog, source_id: int, run_id: int | None = None) -> in
     for run in list_runs(catalog, source_id):
         if run.id == run_id or (run_id is None and run.ended_at):
             return run.id
-    wanted = "run that has ended" if run_id is None else f"run {run_id}"
-    raise NotFoundError("source {0} has no {1}", source_id, wanted)
+    if run_id is None:
+        raise NotFoundError("source {0} has no run that has ended", source_id)
+    raise NotFoundError("source {0} has no run {1}", source_id, run_id)
 
 
 def _source(catalog: Catalog, db: Connection, source: StoredSource) -> Source:

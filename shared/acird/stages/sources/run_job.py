@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from acird.errors import NotFoundError
+from acird.messages import Message
 from acird.runtime.index_sync import index_stored
 from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
@@ -82,7 +83,7 @@ def _check_unreached(catalog: Catalog, job: Job, at: Pass) -> None:
 def _interruption(db: Connection, at: Pass) -> tuple[Trouble, str] | None:
     """What kept the run from seeing the whole source, if anything did."""
     if at.submission.cancelled:
-        return Trouble.STOPPED, "the run was stopped"
+        return Trouble.STOPPED, Message("the run was stopped")
     for start in find_pages(db, [at.source.key, STAND_IN + at.source.key]).values():
         # A front page that asks people to sign in may still lead to all the others.
         is_only_a_wall = start.link == LinkState.SUSPECT and at.submission.page_count > 1
@@ -90,7 +91,7 @@ def _interruption(db: Connection, at: Pass) -> tuple[Trouble, str] | None:
             return Trouble.DOWN, cause
     if at.submission.cut_short:
         limit = at.submission.scope.max_pages
-        return Trouble.PAGE_LIMIT, f"the run stopped at its limit of {limit:,} pages"
+        return Trouble.PAGE_LIMIT, Message("the run stopped at its limit of {0:,} pages", limit)
     return None
 
 

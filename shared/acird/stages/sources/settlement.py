@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
 
+from acird.messages import Message
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.placement import reindex_later
 from acird.runtime.removal import forget_pages
@@ -48,7 +49,10 @@ def settle_findings(
     changed = forget_pages(db, taxonomy, removed)
     # So that `acird where` can say what became of them.
     gone = (each for each in leaving if each.page.id in removed and each.outcome)
-    causes = (Unread(each.page.url, f"it is gone from its source: {each.cause}") for each in gone)
+    causes = (
+        Unread(each.page.url, Message("it is gone from its source: {0}", each.cause))
+        for each in gone
+    )
     record_unread(db, run.submission_id, causes)
 
     rows = (
@@ -108,9 +112,9 @@ def _row(finding: Finding, fate: _Fate, *, is_removed: bool) -> ReportRow | None
         outcome = Outcome.FAILED
     elif outcome is Outcome.GONE and not is_removed:
         if page.origin != Origin.FOUND:
-            cause += "; it stays, since a person entered it or worked on it"
+            cause = Message("{0}; it stays, since a person entered it or worked on it", cause)
         elif fate is _Fate.WARNED:
-            cause += "; it leaves search if the next run agrees"
+            cause = Message("{0}; it leaves search if the next run agrees", cause)
         else:
-            cause += "; it stays, since another source has it"
+            cause = Message("{0}; it stays, since another source has it", cause)
     return ReportRow(page.key, shown(page.url), outcome, cause, is_removed)

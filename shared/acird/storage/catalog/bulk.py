@@ -31,6 +31,8 @@ from sqlalchemy.sql.elements import ColumnElement
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import UserDefinedType
 
+from acird.storage.catalog.stored_messages import MessageText, as_stored
+
 Item = TypeVar("Item")
 Rows: TypeAlias = Sequence[Mapping[str, object]]
 # Given an INSERT and the names of its columns, adds what to do about rows that exist.
@@ -69,7 +71,7 @@ def insert_rows(db: Connection, table: Table, rows: Rows, then: OnConflict | Non
     """Insert rows that all have the same columns. Text for a compressed column comes compressed."""
     if rows:
         statement = _inserting(db.dialect.name, table, tuple(rows[0]), then)
-        db.execute(statement, rows if db.dialect.name == "sqlite" else _as_one(rows))
+        db.execute(statement, rows if db.dialect.name == "sqlite" else _as_one(table, rows))
 
 
 def insert_new_rows(db: Connection, table: Table, rows: Rows) -> None:
@@ -96,7 +98,7 @@ def update_rows(db: Connection, table: Table, rows: Rows) -> None:
         given = _given(table, tuple(rows[0])).c
         changes = {name: given[name] for name in rows[0] if name not in key}
         statement = update(table).where(*(table.c[name] == given[name] for name in key))
-        db.execute(statement.values(changes), _as_one(rows))
+        db.execute(statement.values(changes), _as_one(table, rows))
 
 
 def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
@@ -140,7 +142,10 @@ def _given(table: Table, names: tuple[str, ...]) -> Any:
     return func.json_populate_recordset(shape, rows).table_valued(*names)
 
 
-def _as_one(rows: Rows) -> dict[str, str]:
+def _as_one(table: Table, rows: Rows) -> dict[str, str]:
+    # Inside one parameter, no column's type gets to prepare its values.
+    for name in [name for name in rows[0] if isinstance(table.c[name].type, MessageText)]:
+        rows = [{**row, name: as_stored(row[name])} for row in rows]  # type: ignore[arg-type]
     return {"rows": json.dumps(rows, default=lambda content: "\\x" + content.hex())}
 
 

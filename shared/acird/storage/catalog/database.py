@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
 
 from acird.errors import AcirdError, BackendDownError, InputError
 from acird.logs import log
+from acird.messages import Foreign, Message
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analyser
 from acird.storage.catalog.bulk import run_on_driver
@@ -47,7 +48,7 @@ class Catalog:
         self.report = report
         self._is_current = False
         self.is_sqlite = self._engine.dialect.name == "sqlite"
-        self.name = "SQLite catalog" if self.is_sqlite else "PostgreSQL"
+        self.name = Message("SQLite catalog") if self.is_sqlite else "PostgreSQL"
         self.cache = Cache()
 
     def current(self, db: Connection) -> Current:
@@ -112,7 +113,7 @@ class Catalog:
                 yield db
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).splitlines()[0]
-            raise BackendDownError(self.name, cause) from error
+            raise BackendDownError(self.name, Foreign(cause)) from error
         except exc.DatabaseError as error:
             if type(error.orig) is sqlite3.DatabaseError:
                 raise AcirdError("the catalog is damaged: {0}", error.orig) from error

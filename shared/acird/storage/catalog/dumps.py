@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
+    Column,
+    ColumnElement,
     Connection,
     LargeBinary,
     MetaData,
@@ -23,6 +25,7 @@ from acird.errors import InputError
 from acird.storage.catalog import source_tables  # noqa: F401  (its tables join `metadata`)
 from acird.storage.catalog.actions import forget_ended_actions
 from acird.storage.catalog.job_kinds import JobState
+from acird.storage.catalog.stored_messages import MessageText
 from acird.storage.catalog.tables import (
     CompressedText,
     class_successors,
@@ -53,11 +56,7 @@ def is_empty(db: Connection) -> bool:
 
 def dump_rows(db: Connection) -> Iterator[DumpedRow]:
     for table in _TABLES:
-        binary = _binary_columns(table)
-        columns = [
-            type_coerce(column, LargeBinary).label(column.name) if column.name in binary else column
-            for column in table.c
-        ]
+        columns = map(_as_stored, table.c)
         at_once = 1 if table.name in ("model_parts", "downloads") else 100
         query = select(*columns).order_by(*table.primary_key)
         for row in db.execute(query, execution_options={"yield_per": at_once}):
@@ -101,6 +100,12 @@ def _create_tables(db: Connection, revision: str) -> MetaData:
     tables = MetaData()
     tables.reflect(db)
     return tables
+
+
+def _as_stored(column: Column[Any]) -> ColumnElement[Any]:
+    if isinstance(column.type, CompressedText | MessageText):
+        return type_coerce(column, column.type.impl_instance).label(column.name)
+    return column
 
 
 def _binary_columns(table: Table) -> list[str]:

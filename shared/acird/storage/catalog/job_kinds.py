@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import TypedDict
 
+from acird.messages import Message
+
 # A worker takes at most this many bytes of pages at once.
 BATCH_BYTES = 2_000_000
 
@@ -94,4 +96,4 @@ class Cause:
     message: str
 
 
-HOST_PAUSED = Cause("host-paused", "the site has asked for a pause")
+HOST_PAUSED = Cause("host-paused", Message("the site has asked for a pause"))

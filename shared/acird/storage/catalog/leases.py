@@ -149,7 +149,7 @@ def fail_all(db: Connection, attempts: Sequence[FailedAttempt]) -> None:
                     **_RELEASED,
                     "state": JobState.FAILED if is_last else JobState.WAITING,
                     "cause_code": cause.code,
-                    "cause": cause.message.replace("\x00", ""),
+                    "cause": cause.message,
                     "attempts": job.attempts + 1,
                     "not_before": time.time() + (retry_in or 0),
                 }
@@ -171,7 +171,7 @@ def record_crash(db: Connection, which: ColumnElement[bool], cause: Cause) -> No
     most_crashes = case((jobs.c.kind == Kind.FETCH, 20), else_=5)
     state = case((jobs.c.crashes + 1 >= most_crashes, JobState.FAILED), else_=JobState.WAITING)
     values: dict[str, object] = {"state": state, "crashes": jobs.c.crashes + 1}
-    values |= {"cause_code": cause.code, "cause": cause.message.replace("\x00", "")}
+    values |= {"cause_code": cause.code, "cause": cause.message}
     db.execute(update(jobs).where(running).values({**_RELEASED, **values}))
     count_outcomes(db, Counter((queue, cause.code) for queue in queues))
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, Table, Text
 
+from acird.storage.catalog.stored_messages import MessageText
 from acird.storage.catalog.tables import Id, metadata
 
 sources = Table(
@@ -45,7 +46,7 @@ runs = Table(
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
     Column("trouble", Text, nullable=False, default=""),
-    Column("cause", Text, nullable=False, default=""),
+    Column("cause", MessageText, nullable=False, default=""),
     Column("counts", JSON, nullable=False, default=dict),
     Column("left_out", JSON, nullable=False, default=dict),
     sqlite_autoincrement=True,
@@ -58,7 +59,7 @@ run_pages = Table(
     Column("key", Text, primary_key=True),
     Column("url", Text, nullable=False),
     Column("outcome", Text, nullable=False),
-    Column("cause", Text, nullable=False),
+    Column("cause", MessageText, nullable=False),
     Column("is_removed", Boolean, nullable=False),
 )
 # The addresses that editors have deleted, as digests. These outlast the pages themselves.

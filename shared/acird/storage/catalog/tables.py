@@ -26,6 +26,7 @@ from sqlalchemy import (
 )
 
 from acird.storage.catalog.compression import compress, decompress
+from acird.storage.catalog.stored_messages import MessageText
 
 metadata = MetaData()
 # SQLite numbers rows only for a plain INTEGER key.
@@ -155,7 +156,7 @@ pages = _numbered(
     _required("soft_labels", Text, ""),
     # From the crawler.
     _required("link", Text, "unchecked"),
-    _required("cause", Text, ""),
+    _required("cause", MessageText, ""),
     Column("final_url", Text),
     Column("etag", Text),
     Column("last_modified", Text),
@@ -344,7 +345,7 @@ jobs = _numbered(
     Column("worker", Text),
     Column("lease", Text),
     _required("cause_code", Text, ""),
-    _required("cause", Text, ""),
+    _required("cause", MessageText, ""),
     # For a fetch, the host in whose queue it waits.
     Column("host", Text),
     UniqueConstraint("subject", "kind", name="uq_jobs_subject_kind"),
@@ -400,14 +401,14 @@ submission_pages = Table(
     _required("expanded", Boolean, False),
     _required("stopped", Boolean, False),
     # The cause of its failed job, once that has been discarded.
-    _required("failure", Text, ""),
+    _required("failure", MessageText, ""),
 )
 unread = Table(
     "unread",
     metadata,
     _link("submission_id", "submissions.id"),
     Column("key", Text, primary_key=True, index=True),
-    _required("cause", Text),
+    _required("cause", MessageText),
     _required("suffix", Text),
 )
 tokens = _numbered(

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, func, select
 
+from acird.messages import Message
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.job_kinds import Cause, JobState, QueueName
 from acird.storage.catalog.leases import record_crash, release_all
@@ -14,7 +15,7 @@ from acird.storage.catalog.tables import jobs, workers
 
 HEARTBEAT_SECONDS = 4
 SILENCE_SECONDS = 20
-_DIED = Cause("worker-died", "the worker died or stopped answering while it held this job")
+_DIED = Cause("worker-died", Message("the worker died or stopped answering while it held this job"))
 
 
 def beat(db: Connection, worker: str, queue: QueueName) -> None:

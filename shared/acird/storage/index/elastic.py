@@ -28,7 +28,7 @@ from acird.storage.index.elastic_queries import (
 
 _NOT_FOUND, _CONFLICT, _TOO_MANY_REQUESTS, _SERVER_ERRORS = 404, 409, 429, 500
 _KEYWORDS_AT_ONCE = 5_000
-_MISSING = "its index is missing, and will be rebuilt"
+_MISSING = Message("its index is missing, and will be rebuilt")
 _WANTED = ",".join(
     f"responses.{part}"
     for part in ("status", "error", "timed_out", "_shards", "hits.hits.sort", "aggregations")
@@ -164,7 +164,7 @@ class ElasticIndex:
         if reply.get("status") == _NOT_FOUND:
             raise BackendDownError(self.name, _MISSING)
         if "error" in reply:
-            raise self._client.translate(reply["status"], reply, "the search failed")
+            raise self._client.translate(reply["status"], reply, Message("the search failed"))
         shards = reply["_shards"]
         if reply["timed_out"] or shards["successful"] < shards["total"]:
             raise BackendDownError(self.name, Message("a part of its index did not answer"))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from acird.errors import AcirdError, BackendDownError, InputError, LimitError
-from acird.messages import Message
+from acird.messages import Foreign, Message
 
 _TIMEOUT_SECONDS = 30
 _TOO_MANY_REQUESTS, _SERVER_ERRORS = 429, 500
@@ -18,7 +18,9 @@ class RefusedError(AcirdError):
     """The server understood the request and will not carry it out."""
 
     def __init__(self, server: str, status: int, kind: str, reason: str) -> None:
-        super().__init__(f"{server} refused the request ({status} {kind}): {reason}")
+        super().__init__(
+            Message("{0} refused the request ({1} {2}): {3}", server, status, kind, Foreign(reason))
+        )
         self.status, self.kind = status, kind
 
 
@@ -45,12 +47,15 @@ class SearchClient:
             return LimitError("the query has more parts than {0} allows", self.name)
         if status is None:
             return BackendDownError(
-                self.name, "TLS failed" if fallback in ("SSLError", "TlsError") else "no answer"
+                self.name,
+                Message("TLS failed")
+                if fallback in ("SSLError", "TlsError")
+                else Message("no answer"),
             )
         if status in _REFUSED:
             return BackendDownError(self.name, Message("access was refused ({0})", status))
         if status == _TOO_MANY_REQUESTS or status >= _SERVER_ERRORS:
-            return BackendDownError(self.name, f"{status} {kind}".strip())
+            return BackendDownError(self.name, Foreign(f"{status} {kind}".strip()))
         return RefusedError(self.name, status, kind, reason)
 
 

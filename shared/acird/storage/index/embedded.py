@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from acird.errors import BackendDownError
 from acird.logs import log
-from acird.messages import Message
+from acird.messages import Message, words_of
 from acird.method.search.engine import IndexedPage, Matches, Postings, Search, encode_grades
 from acird.storage.index.revisions import Revisions
 from acird.storage.index.tantivy_queries import SCHEMA, answer_all
@@ -41,7 +41,7 @@ class _MissingError(BackendDownError):
 
 
 class EmbeddedIndex:
-    name = "Search index"
+    name = Message("Search index")
     is_shared = False
 
     def __init__(self, folder: Path) -> None:
@@ -198,17 +198,19 @@ class EmbeddedIndex:
         except Timeout:
             raise BackendDownError(self.name, Message("another process keeps it locked")) from None
         except (OSError, sqlite3.OperationalError) as error:
-            raise BackendDownError(self.name, str(error)) from error
+            raise BackendDownError(self.name, words_of(error)) from error
         except (ValueError, sqlite3.DatabaseError) as error:
             if type(error) is ValueError and not _DAMAGE.search(str(error)):
-                raise BackendDownError(self.name, str(error)) from error
+                raise BackendDownError(self.name, words_of(error)) from error
             self._owner.unlink(missing_ok=True)
             raise _MissingError(self.name, Message("it is damaged, and will be rebuilt")) from error
         except BaseException as error:
             # A Rust panic has no class to import. A query may have caused it, so the index stays.
             if type(error).__name__ != "PanicException":
                 raise
-            advice = "it failed; if that lasts, delete the `index` folder to have it rebuilt"
+            advice = Message(
+                "it failed; if that lasts, delete the `index` folder to have it rebuilt"
+            )
             raise BackendDownError(self.name, advice) from error
 
 

@@ -10,6 +10,7 @@ import redis
 from kombu.exceptions import OperationalError
 
 from acird.errors import BackendDownError
+from acird.messages import words_of
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Priority, QueueName
 from acird.storage.catalog.jobs import mark_published, unpublished_jobs
@@ -105,7 +106,7 @@ class StreamQueue:
         try:
             yield
         except (redis.RedisError, OperationalError) as error:
-            raise BackendDownError(self.name, str(error)) from error
+            raise BackendDownError(self.name, words_of(error)) from error
 
     def _turn(self, host: str) -> str:
         return f"{self._prefix}:host:{host}"
