@@ -9,7 +9,10 @@ from babel.messages.pofile import read_po, write_po
 ROOT = Path(__file__).parents[2]
 CATALOGS = sorted((ROOT / "services/acird_services/gateway/web/locales").glob("*.po"))
 READERS = [("**.py", "python"), ("**/templates/*.html", "jinja2")]
-MARKERS = {"_": (1,), "ngettext": (1, 2), "Message": (1,), "Counted": (1, 2)}
+# Each takes a template and its values.
+ERRORS = ("AcirdError", "InputError", "LimitError", "NotFoundError", "ConflictError")
+MARKERS = {"_": (1,), "ngettext": (1, 2), "Message": (1,), "Counted": (1, 2), "joined": (1,)}
+MARKERS |= dict.fromkeys(ERRORS, (1,))
 
 
 def source_messages():

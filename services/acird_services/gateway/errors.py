@@ -15,10 +15,12 @@ from acird.errors import (
     LimitError,
     NotFoundError,
 )
+from acird.messages import Message
 from acird_services.gateway.addresses import app_path
 from acird_services.gateway.annif.protocol import is_for_annif, problem
 from acird_services.gateway.mcp import protocol as mcp
 from acird_services.gateway.web.responses import error_page
+from acird_services.gateway.web.sentences import invalid_request, refused_request
 
 
 class Failure(BaseModel):
@@ -52,20 +54,29 @@ def error_response(request: Request, error: Exception) -> Response:
     headers = dict(getattr(error, "headers", None) or {})
     if status == 503:
         headers["Retry-After"] = "5"
-    detail = detail.encode(errors="replace").decode()
+    english = detail.encode(errors="replace").decode()
     if is_for_annif(request.scope):
-        return problem(status, detail, headers)
+        return problem(status, english, headers)
     if app_path(request.scope) == mcp.PATH:
-        return mcp.rpc_error(status, detail, headers)
+        return mcp.rpc_error(status, english, headers)
     is_api = app_path(request.scope).startswith("/api/")
     if "text/html" in request.headers.get("accept", "") and not is_api:
-        return error_page(request, status, detail, headers)
-    return Response(Failure(detail=detail).model_dump_json(), status, headers, "application/json")
+        return error_page(request, status, _for_people(error) or detail, headers)
+    return Response(Failure(detail=english).model_dump_json(), status, headers, "application/json")
 
 
 def handle_errors(app: FastAPI) -> None:
     for kind in (AcirdError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, error_response)
+
+
+def _for_people(error: Exception) -> Message | None:
+    """Reword an error whose own words are meant for programmers."""
+    if isinstance(error, HTTPException):
+        return refused_request(error)
+    if isinstance(error, RequestValidationError):
+        return invalid_request(error.errors()[0])
+    return None
 
 
 def _describe(error: Exception) -> tuple[int, str]:
@@ -80,4 +91,4 @@ def _describe(error: Exception) -> tuple[int, str]:
             if isinstance(error, kind):
                 return status, str(error)
         return 503, str(error)
-    return 500, "an internal error, which the gateway's log describes"
+    return 500, Message("an internal error, which the gateway's log describes")

@@ -16,6 +16,7 @@ from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.sentences import FIELD_LABELS
 
 router = screen_router()
 _SIMILAR_PAGES = 6
@@ -37,9 +38,8 @@ class EditForm(BaseModel):
     def changes(self) -> PageEdit:
         sent = self.model_dump()
         names = ("title", "description", "tags", "saved")
-        return validated(
-            PageEdit, {name: sent[name] for name in names if sent[name] != sent[f"old_{name}"]}
-        )
+        changed = {name: sent[name] for name in names if sent[name] != sent[f"old_{name}"]}
+        return validated(PageEdit, changed, FIELD_LABELS)
 
 
 @router.get("/pages/{page_id}")

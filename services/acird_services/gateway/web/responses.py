@@ -25,6 +25,7 @@ from acird_services.gateway.addresses import sub_path
 from acird_services.gateway.reader_languages import class_translator
 from acird_services.gateway.web.languages import choose_language, translations
 from acird_services.gateway.web.links import link, this_screen
+from acird_services.gateway.web.sentences import as_html
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -102,7 +103,7 @@ def _readable_address(url: str) -> str:
 
 @cache
 def _environment(language: str) -> Environment:
-    in_language = partial(translate, catalog=translations(language))
+    in_language = partial(as_html, catalog=translations(language))
     environment = Environment(
         loader=ChoiceLoader(
             [PackageLoader("acird_services.gateway.web"), PackageLoader("acird.method.evaluation")]

@@ -19,6 +19,7 @@ from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.forms import Flag
 from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.sentences import FIELD_LABELS
 
 router = screen_router("/sources")
 _PAGES_AT_ONCE = 25
@@ -54,7 +55,7 @@ class Typed(BaseModel):
             for name in _LISTS
         }
         numbers = {"every": self.every, "depth": self.depth or None, "max_pages": self.max_pages}
-        return validated(SourceSettings, numbers | lists)
+        return validated(SourceSettings, numbers | lists, FIELD_LABELS)
 
 
 @router.get("")

@@ -41,7 +41,7 @@ class _MissingError(BackendDownError):
 
 
 class EmbeddedIndex:
-    name = Message("Search index")
+    name: str = Message("Search index")
     is_shared = False
 
     def __init__(self, folder: Path) -> None:
