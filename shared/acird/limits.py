@@ -26,3 +26,5 @@ WHOLE_FILE_BYTES = 100_000_000
 UPLOAD_BYTES = 1_000_000_000
 # All that a zip archive holds, unpacked.
 ARCHIVE_BYTES = 2_000_000_000
+# How many of a search's pages the web app files, tags or deletes in one action.
+CHOSEN_PAGES = 1_000

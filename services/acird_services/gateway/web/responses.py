@@ -13,6 +13,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, pa
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
+from acird import limits
 from acird.errors import BackendDownError
 from acird.messages import Counted, Message, translate
 from acird.method.evaluation import plots
@@ -118,6 +119,7 @@ def _environment(language: str) -> Environment:
         "_": lambda *parts: in_language(Message(*parts)),
         "ngettext": lambda *parts: in_language(Counted(*parts)),
         "language": language,
+        "limits": limits,
         "link": _link,
         "plots": plots,
     }

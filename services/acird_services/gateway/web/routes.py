@@ -14,6 +14,7 @@ from acird_services.gateway.web import (
     picker,
     review,
     search,
+    selection,
     sessions,
     sources,
     undo_route,
@@ -22,7 +23,7 @@ from acird_services.gateway.web import (
 
 def mount(app: FastAPI) -> None:
     screens = (search, pages, directory, add, sources, review, operations, sessions)
-    for module in (*screens, picker, undo_route):
+    for module in (*screens, picker, selection, undo_route):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(directory=str(files("fastapi_offline") / "static")))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -62,7 +62,7 @@ def read_filter(name: str, value: str) -> Condition:
         case "lang":
             return Marked(f"lang:{language_code(value) or value}")
         case "tag":
-            return Marked(_tag_mark(value))
+            return Marked(tag_mark(value))
         case "after":
             return SavedSince(_start_of(name, value))
         case "before":
@@ -75,7 +75,7 @@ def page_marks(
 ) -> list[str]:
     """`file_type` is what a crawl found the page to be. Failing that, its address says."""
     path = urlsplit(url).path if site or url.startswith("file:") else ""
-    marks = [f"lang:{language}", f"lang:{language.partition('-')[0]}", *map(_tag_mark, tags)]
+    marks = [f"lang:{language}", f"lang:{language.partition('-')[0]}", *map(tag_mark, tags)]
     suffix = path.rpartition(".")[2].lower()
     if file_type := file_type or (suffix if suffix in FILE_TYPES else "html" if site else ""):
         marks += [f"type:{each}" for each in (file_type, FILE_TYPES.get(file_type)) if each]
@@ -114,7 +114,8 @@ def tag_filter(tag: str) -> str:
     return f'tag:"{_without_quotes(tag)}"'
 
 
-def _tag_mark(tag: str) -> str:
+def tag_mark(tag: str) -> str:
+    """The mark that all spellings of a tag share."""
     return f"tag:{_without_quotes(fold_spelling(tag))}"[:_LONGEST_MARK]
 
 

@@ -1,0 +1,70 @@
+"""Delete, tag and edit pages from any screen, say what was done, and keep the way back."""
+
+from collections.abc import Sequence
+
+from acird.errors import InputError
+from acird.formats.records import validated
+from acird.messages import Counted, Message
+from acird.runtime.system import System
+from acird.stages.curate import deletion, page_edits, pages
+from acird.stages.curate.page_edits import MadeEdit, PageEdit
+from acird_services.gateway.web.actions import Done
+from acird_services.gateway.web.undo_steps import Undo
+
+
+class DeletedPages(Undo):
+    ids: list[int]
+    # The screen to show once they are back, if not the one on which Undo is pressed.
+    screen: str | None = None
+
+    def take_back(self, system: System, who: str) -> str | None:
+        deletion.undelete_pages(system, self.ids)
+        return self.screen
+
+
+class EditedPages(Undo):
+    edits: list[MadeEdit]
+
+    def take_back(self, system: System, who: str) -> None:
+        page_edits.undo_edits(system, self.edits)
+
+
+def delete_pages(
+    system: System, page_ids: Sequence[int], back: str, after_undo: str | None = None
+) -> Done:
+    ids = list(dict.fromkeys(page_ids))
+    summary: Message = Counted("Deleted {0:,} page.", "Deleted {0:,} pages.", len(ids))
+    if len(ids) == 1:
+        summary = Message("Deleted “{0}”.", pages.page_name(system.catalog, ids[0]))
+    deletion.delete_pages(system, ids)
+    return Done(summary, back, [DeletedPages(ids=ids, screen=after_undo)])
+
+
+def tag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) -> Done:
+    tags = _tags_in(typed)
+    made = page_edits.tag_pages(system, page_ids, tags)
+    summary = Counted(
+        "Tagged {0:,} page with {1}.", "Tagged {0:,} pages with {1}.", len(made), ", ".join(tags)
+    )
+    return edited(summary, made, back)
+
+
+def untag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) -> Done:
+    tags = _tags_in(typed)
+    made = page_edits.untag_pages(system, page_ids, tags)
+    summary = Counted(
+        "Removed {1} from {0:,} page.", "Removed {1} from {0:,} pages.", len(made), ", ".join(tags)
+    )
+    return edited(summary, made, back)
+
+
+def edited(summary: Message, made: list[MadeEdit], back: str) -> Done:
+    if not made:
+        return Done(Message("There was nothing to change."), back)
+    return Done(summary, back, [EditedPages(edits=made)])
+
+
+def _tags_in(typed: str) -> list[str]:
+    if tags := validated(PageEdit, {"tags": typed}).tags:
+        return tags
+    raise InputError("name at least one tag")
