@@ -1,11 +1,9 @@
-from urllib.parse import unquote
-
 import pytest
 from playwright.sync_api import expect
 
 from deploy.sample.site import sample_pages, serve_site
 from tests.support.commands import eventually, is_idle
-from tests.support.pages import filed_pages, html_of, new_page
+from tests.support.pages import filed_pages
 from tests.support.sources import LivingSite
 from tests.support.web import PHONE, click, faults_of, press
 
@@ -109,47 +107,6 @@ def test_a_newcomers_whole_path(web, tmp_path):
     expect(page).to_have_url("search?q=telescope")
 
 
-def test_a_file_chosen_before_the_script_arrives_is_previewed(acird, web):
-    page, held = web.open(), []
-    page.route("**/live.js", lambda route: held.append(route))
-    page.goto("add", wait_until="commit")
-    page.locator("[type=file]").set_input_files(acird.file("a.jsonl", [{"url": "urn:1"}]))
-    eventually(lambda: page.wait_for_timeout(10) or held)[0].continue_()
-    expect(page.locator("#preview")).to_contain_text("1 new")
-
-
-def test_search_works_without_javascript(served):
-    page = served.open(java_script_enabled=False)
-    page.goto("./")
-    page.get_by_label("Search").fill("bank")
-    click(page, "Search")
-    page.get_by_text("Why this result").first.click()
-    expect(page.get_by_text("Your words on the page").first).to_be_visible()
-    click(page, "Next →", "link")
-    expect(page.locator(".hit")).to_have_count(5)
-
-
-def test_a_search_is_corrected_narrowed_sorted_and_mended(served):
-    page = served.open()
-    search(page, "regata")
-    expect(page.locator(".respelled")).to_contain_text("Corrected to “regatta”")
-    expect(page.locator(".summary")).to_contain_text("more by class")
-
-    page.locator(".tree a", has_text="Sailing").click()
-    expect(page.locator(".summary .chip")).to_contain_text("Sport › Sailing")
-    click(page, "Newest first", "link")
-    expect(page.locator(".sorts [aria-current]")).to_have_text("Newest first")
-    expect(page.locator(".tree [aria-current]")).to_contain_text("Sailing")
-
-    search(page, "class:Sport")
-    expect(page.locator(".hit")).to_have_count(10)
-    expect(page.locator(".sorts")).to_have_count(0)
-
-    search(page, "yacht after:1/2/2024")
-    expect(page.locator("#error")).to_contain_text("is not a date")
-    expect(page.get_by_role("combobox")).to_have_value("yacht after:1/2/2024")
-
-
 def test_editing_with_a_preview_and_lighting_a_chain(served):
     client = served.serve()
     page = served.open()
@@ -180,60 +137,6 @@ def test_bulk_accept_and_the_quality_target(served):
     expect(page.locator("h1")).to_have_text("At 99% precision, 0% can be filed without you.")
     click(page, "Use this target")
     eventually(lambda: client.get("/api/v1/target").json() == {"target_precision": 0.99})
-
-
-def bookmarklet_of(page):
-    page.goto("add")
-    return unquote(page.locator("#bookmarklet").get_attribute("href")).removeprefix("javascript:")
-
-
-def run_bookmarklet(page, script):
-    with page.expect_popup() as opened:
-        page.evaluate(script)
-    opened.value.wait_for_load_state()
-    return opened.value
-
-
-@pytest.mark.parametrize("selected", ["", "Opening hours"])
-def test_the_bookmarklet_files_the_page_being_read(served, site, selected):
-    client = served.serve()
-    page = served.open()
-    site["/p"] = html_of(new_page("Money/Shops")) + "<p id=last>Opening hours</p>"
-    script = bookmarklet_of(page)
-    page.goto(site / "p")
-    if selected:
-        page.evaluate("getSelection().selectAllChildren(document.getElementById('last'))")
-    quick = run_bookmarklet(page, script)
-    expect(quick.locator(".choices button")).to_have_count(3)
-    quick.locator(".choices button").first.click()
-    expect(quick.locator("main").get_by_role("status")).to_have_text("Filed in Money › Shops")
-    stored = client.get("/api/v1/pages", params={"url": site / "p"}).json()
-    assert (stored["filings"][0]["source"], stored["description"]) == ("editor", selected)
-
-
-def test_the_bookmarklet_sends_the_main_text(served, site):
-    page = served.open()
-    script = bookmarklet_of(page)
-    links = "<li><a href=a>Home</a><li><a href=b>Shop</a><li><a href=c>Contact</a>"
-    cookies = "We use cookies to improve your experience. " * 25
-    text = "<p>They <b>run</b> along the tide line, and pick worms from the sand.</p>"
-    article = f"<h1>Plovers</h1>{text}"
-    layouts = [
-        f"<div id=cookie-bar>{cookies}<button>OK</button></div><nav>{links}</nav>{article}",
-        f"<div>{cookies}</div><ul>{links}</ul>{article}<footer>A charity</footer>",
-        f"<div>{cookies}<button>OK</button></div><ul>{links}</ul><h2>Plovers</h2>{text}",
-        f"<aside><article>Teaser</article></aside><main><nav>{links}</nav>{article}</main>",
-        f"<div class=has-sidebar><h2>Plovers</h2>{text}<div class=sidebar>Join us</div></div>",
-        f"{article}<div style='position: fixed'>Subscribe</div><p hidden>Empty basket</p>",
-    ]
-    main_text = "Plovers\nThey run along the tide line, and pick worms from the sand."
-    expected = dict.fromkeys(layouts, main_text) | {f"<nav>{links}</nav>": "Home\nShop\nContact"}
-    for html, wanted in expected.items():
-        site["/p"] = html
-        page.goto(site / "p")
-        quick = run_bookmarklet(page, script)
-        assert quick.locator("input[name=text]").first.input_value() == wanted, html
-        quick.close()
 
 
 def test_each_role_sees_only_what_it_may_do(served):

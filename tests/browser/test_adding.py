@@ -1,0 +1,77 @@
+from urllib.parse import unquote
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.commands import eventually
+from tests.support.pages import filed_pages, html_of, new_page
+
+
+@pytest.fixture
+def learned(web):
+    web.directory.add(filed_pages())
+    web.directory.learn()
+    return web
+
+
+def test_a_file_chosen_before_the_script_arrives_is_previewed(acird, web):
+    page, held = web.open(), []
+    page.route("**/live.js", lambda route: held.append(route))
+    page.goto("add", wait_until="commit")
+    page.locator("[type=file]").set_input_files(acird.file("a.jsonl", [{"url": "urn:1"}]))
+    eventually(lambda: page.wait_for_timeout(10) or held)[0].continue_()
+    expect(page.locator("#preview")).to_contain_text("1 new")
+
+
+def bookmarklet_of(page):
+    page.goto("add")
+    return unquote(page.locator("#bookmarklet").get_attribute("href")).removeprefix("javascript:")
+
+
+def run_bookmarklet(page, script):
+    with page.expect_popup() as opened:
+        page.evaluate(script)
+    opened.value.wait_for_load_state()
+    return opened.value
+
+
+@pytest.mark.parametrize("selected", ["", "Opening hours"])
+def test_the_bookmarklet_files_the_page_being_read(learned, site, selected):
+    client = learned.serve()
+    page = learned.open()
+    site["/p"] = html_of(new_page("Money/Shops")) + "<p id=last>Opening hours</p>"
+    script = bookmarklet_of(page)
+    page.goto(site / "p")
+    if selected:
+        page.evaluate("getSelection().selectAllChildren(document.getElementById('last'))")
+    quick = run_bookmarklet(page, script)
+    expect(quick.locator(".choices button")).to_have_count(3)
+    quick.locator(".choices button").first.click()
+    expect(quick.locator("main").get_by_role("status")).to_have_text("Filed in Money › Shops")
+    stored = client.get("/api/v1/pages", params={"url": site / "p"}).json()
+    assert (stored["filings"][0]["source"], stored["description"]) == ("editor", selected)
+
+
+def test_the_bookmarklet_sends_the_main_text(learned, site):
+    page = learned.open()
+    script = bookmarklet_of(page)
+    links = "<li><a href=a>Home</a><li><a href=b>Shop</a><li><a href=c>Contact</a>"
+    cookies = "We use cookies to improve your experience. " * 25
+    text = "<p>They <b>run</b> along the tide line, and pick worms from the sand.</p>"
+    article = f"<h1>Plovers</h1>{text}"
+    layouts = [
+        f"<div id=cookie-bar>{cookies}<button>OK</button></div><nav>{links}</nav>{article}",
+        f"<div>{cookies}</div><ul>{links}</ul>{article}<footer>A charity</footer>",
+        f"<div>{cookies}<button>OK</button></div><ul>{links}</ul><h2>Plovers</h2>{text}",
+        f"<aside><article>Teaser</article></aside><main><nav>{links}</nav>{article}</main>",
+        f"<div class=has-sidebar><h2>Plovers</h2>{text}<div class=sidebar>Join us</div></div>",
+        f"{article}<div style='position: fixed'>Subscribe</div><p hidden>Empty basket</p>",
+    ]
+    main_text = "Plovers\nThey run along the tide line, and pick worms from the sand."
+    expected = dict.fromkeys(layouts, main_text) | {f"<nav>{links}</nav>": "Home\nShop\nContact"}
+    for html, wanted in expected.items():
+        site["/p"] = html
+        page.goto(site / "p")
+        quick = run_bookmarklet(page, script)
+        assert quick.locator("input[name=text]").first.input_value() == wanted, html
+        quick.close()
