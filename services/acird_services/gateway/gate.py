@@ -140,7 +140,8 @@ def _body_limit(path: str, caller: Caller) -> int:
 def _limited(request: Request, receive: Receive) -> Receive:
     """Wrap `receive` to refuse a body past the caller's limit, whatever length it declares."""
     limit = _body_limit(app_path(request.scope), request.state.caller)
-    refusal = HTTPException(413, f"the request is past the limit of {limit / 10**6:g} MB")
+    too_large = Message("the request is past the limit of {0:g} MB", limit / 10**6)
+    refusal = HTTPException(413, too_large)
     declared, received = request.headers.get("content-length", ""), 0
     if declared.isdecimal() and int(declared) > limit:
         raise refusal
