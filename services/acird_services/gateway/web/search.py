@@ -9,6 +9,7 @@ from acird.stages.operate import monitor
 from acird.stages.retrieve import lattice, search
 from acird_services.gateway.access import Anyone, OpenSystem
 from acird_services.gateway.api.parameters import Offset, Siblings
+from acird_services.gateway.reader_languages import asked_languages
 from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.responses import render
 
@@ -18,7 +19,7 @@ _PER_PAGE = 10
 
 @router.get("/")
 def front_page(request: Request, system: OpenSystem, _: Anyone) -> Response:
-    tops, children = lattice.outline(system.catalog)
+    tops, children = lattice.outline(system.catalog, slice(60), asked_languages(request))
     return render(
         request, "home", status_now=monitor.status(system.catalog), tops=tops, children=children
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
 
 # By language tag, in lower case. The first of each language is its preferred label.
 Labels = Mapping[str, Sequence[str]]
@@ -23,10 +24,16 @@ class Match(IntEnum):
 
 def label_in(labels: Labels, languages: Languages) -> str | None:
     """The preferred label in the first of these languages that has one. `en-gb` will do for `en`."""
+    tag = _best_tag(tuple([tag for tag, own in labels.items() if own]), languages)
+    return labels[tag][0] if tag else None
+
+
+# The classes of a scheme nearly all have the same languages.
+@lru_cache(maxsize=1_000)
+def _best_tag(tags: tuple[str, ...], languages: Languages) -> str | None:
     for wanted in languages:
-        near = [tag for tag, own in labels.items() if own and _base(tag) == _base(wanted)]
-        if near:
-            return labels[min(near, key=lambda tag: _distance(tag, wanted))][0]
+        if near := [tag for tag in tags if _base(tag) == _base(wanted)]:
+            return min(near, key=lambda tag: _distance(tag, wanted))
     return None
 
 

@@ -1,29 +1,27 @@
-"""The class lattice: any number of parents, and no cycles."""
+"""The class lattice, with every way of naming a class in it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 
-from acird import limits
-from acird.errors import ConflictError, InputError, LimitError, NotFoundError, UnknownUriError
+from acird.errors import InputError, NotFoundError, UnknownUriError
 from acird.messages import Message, joined
 from acird.method.knowledge.classes import Class, writable_uri
+from acird.method.knowledge.hierarchy import Hierarchy, check_depth
 from acird.method.knowledge.labels import Languages, Match, label_in
 from acird.method.knowledge.paths import format_path, parse_path
 
 __all__ = ["Class", "Taxonomy", "check_depth", "taxonomy_of"]
 
-_NO_CLASSES = frozenset[int]()
 _NAMED_CANDIDATES = 10
+# Out of 100: how alike a path must be to be offered for a mistyped one.
+_LEAST_LIKENESS = 75
 _URI_AS_PATH = re.compile(r"<?(?:https?:/|urn:\S+:)", re.IGNORECASE)
 _Spelled = dict[str, list[tuple[int, Match]]]
 
 
-class Taxonomy:
-    """An immutable view of all classes. Names of siblings differ by more than letter case.
+class Taxonomy(Hierarchy):
+    """All classes, found by path, name, label, notation or URI.
 
     `former_uris` gives the class that now stands for each URI that no class has any more.
     """
@@ -31,31 +29,35 @@ class Taxonomy:
     def __init__(
         self, classes: Iterable[Class] = (), former_uris: Mapping[str, int] | None = None
     ) -> None:
+        super().__init__(classes)
         self.former_uris = former_uris or {}
-        self._classes = {each.id: each for each in classes}
-        self._children: dict[int | None, dict[str, int]] = defaultdict(dict)
+        # Built on demand: most taxonomies are never asked for a label, and one may hold 40,000.
         self._spelled: dict[int | None, _Spelled] = {}
-        self._lineage: dict[int, frozenset[int]] = {}
-        self._paths: dict[int, str] = {}
-        self._depths: dict[int, int] = {}
-        self._manual: set[int] = set()
-        for class_id in self._parents_first():
-            self._link(self._classes[class_id])
 
-    def __iter__(self) -> Iterator[Class]:
-        """Classes, each after all of its parents."""
-        return (self._classes[class_id] for class_id in self._paths)
+    def with_changes(
+        self, changed: Collection[Class], gone: Collection[int], former_uris: Mapping[str, int]
+    ) -> "Taxonomy":
+        """The taxonomy with these classes new or replaced, and those gone.
 
-    def __len__(self) -> int:
-        return len(self._classes)
-
-    def __contains__(self, class_id: int) -> bool:
-        return class_id in self._classes
-
-    def __getitem__(self, class_id: int) -> Class:
-        if class_id not in self._classes:
-            raise NotFoundError("there is no class with id {0}", class_id)
-        return self._classes[class_id]
+        It takes over what has been worked out here, so a small edit of a large one is quick.
+        """
+        by_id = {each.id: each for each in changed}
+        new = Taxonomy((), former_uris)
+        new._follow_from(self, by_id, gone)
+        old = [self[each] for each in (*by_id, *gone) if each in self]
+        new._spelled = dict(self._spelled)
+        places = {up for each in (*old, *changed) for up in each.parents or (None,)}
+        for parent in places.intersection(new._spelled):
+            leaving, coming = _under(parent, old), _under(parent, changed)
+            new._spelled[parent] = _respelled(new._spelled[parent], leaving, coming)
+        if "_all_spelled" in vars(self):
+            new._all_spelled = _respelled(self._all_spelled, old, changed)
+        if "_uris" in vars(self):
+            new._uris = dict(self._uris)
+            for each in old:
+                del new._uris[each.id]
+            new._uris |= {each.id: writable_uri(each.uri) for each in changed}
+        return new
 
     def name(self, class_id: int, languages: Languages = ()) -> str:
         """The class's label for a reader of these languages, or else its own name.
@@ -73,6 +75,17 @@ class Taxonomy:
                 return this.name
         return label
 
+    def children_as_read(self, class_id: int | None, languages: Languages) -> list[int]:
+        """The classes directly under one, in the order of their labels in these languages."""
+        if not languages or not self.languages:
+            return self.children(class_id)
+
+        def label(child: int) -> str:
+            this = self._classes[child]
+            return (label_in(this.labels, languages) or this.name).casefold()
+
+        return sorted(self.children(class_id), key=label)
+
     def path(self, class_id: int, languages: Languages = ()) -> str:
         """The class's path, with each level as `name` gives it."""
         if not languages or not self.languages:
@@ -86,57 +99,6 @@ class Taxonomy:
     def languages(self) -> frozenset[str]:
         """The languages in which any class has a label."""
         return frozenset(tag for each in self._classes.values() for tag in each.labels)
-
-    def trail(self, class_id: int) -> list[int]:
-        """The classes along a class's path, from the top down to itself."""
-        trail = [class_id]
-        while parent := self.first_parent(trail[0]):
-            trail.insert(0, parent)
-        return trail
-
-    def depth(self, class_id: int) -> int:
-        """Levels down to the class by its longest path; a top class has depth 1."""
-        return self._depths[class_id]
-
-    def children(self, class_id: int | None) -> list[int]:
-        """The classes directly under one, by name; under None, the top classes."""
-        return [child for _, child in sorted(self._children.get(class_id, {}).items())]
-
-    def first_parent(self, class_id: int) -> int | None:
-        """The parent that gives the class its path; None for a top class."""
-        parents = self[class_id].parents
-        return parents[0] if parents else None
-
-    def child_named(self, parent: int | None, name: str) -> int | None:
-        return self._children.get(parent, {}).get(name.casefold())
-
-    def lineage(self, class_id: int) -> frozenset[int]:
-        """The class and all its ancestors."""
-        return self._lineage.get(class_id, _NO_CLASSES)
-
-    def covering(self, class_ids: Iterable[int]) -> set[int]:
-        """Every class under which a page with these classes counts."""
-        return set().union(*map(self.lineage, class_ids))
-
-    def subtree(self, class_id: int) -> set[int]:
-        """The class and all its descendants."""
-        found = set()
-        waiting = [class_id] if class_id in self else []
-        while waiting:
-            each = waiting.pop()
-            if each not in found:
-                found.add(each)
-                waiting += self._children.get(each, {}).values()
-        return found
-
-    def is_learned(self, class_id: int) -> bool:
-        """Whether models learn the class: not if it is deprecated, manual-only, or only under such."""
-        this = self._classes.get(class_id)
-        return this is not None and not this.deprecated and class_id not in self._manual
-
-    def is_subject(self, class_id: int) -> bool:
-        """Whether a filing there says what a page is about, as one in "To read" does not."""
-        return class_id in self._classes and class_id not in self._manual
 
     def with_uri(self, uri: str) -> int | None:
         """The class that has this URI, or that took the place of the one that had it."""
@@ -230,17 +192,27 @@ class Taxonomy:
         if found := self.candidates(reference):
             return self.only_one(reference, found)
         similar = self.paths(self.called(parse_path(reference)[-1]))[:3]
-        similar = similar or get_close_matches(reference, self._paths.values(), n=1, cutoff=0.75)
+        similar = similar or self._nearest_path(reference)
         if not similar:
             raise NotFoundError("there is no class {0}", reference)
         options = joined("{0} or {1}", similar)
         raise NotFoundError("there is no class {0}; did you mean {1}?", reference, options)
 
+    def _nearest_path(self, reference: str) -> list[str]:
+        from rapidfuzz import fuzz, process
+
+        paths = list(self._paths.values())
+        best = process.extractOne(reference, paths, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS)
+        return [best[0]] if best else []
+
+    @cached_property
+    def _uris(self) -> dict[int, str]:
+        return {each.id: writable_uri(each.uri) for each in self._classes.values()}
+
     @cached_property
     def _by_uri(self) -> dict[str, int]:
-        former = [(uri, each) for uri, each in self.former_uris.items() if each in self]
-        present = [(each.uri, each.id) for each in self if each.uri]
-        return {writable_uri(uri): each for uri, each in former + present}
+        former = {writable_uri(uri): each for uri, each in self.former_uris.items() if each in self}
+        return former | {uri: each for each, uri in self._uris.items() if self._classes[each].uri}
 
     @cached_property
     def _by_uri_as_path(self) -> dict[str, int]:
@@ -253,7 +225,7 @@ class Taxonomy:
 
     @cached_property
     def _all_spelled(self) -> _Spelled:
-        return self._by_spelling(self._classes)
+        return _respelled({}, (), self._classes.values())
 
     def _follow_labels(self, names: Sequence[str]) -> tuple[int | None, Sequence[str]]:
         # Every reading is followed, since a later level may settle what an earlier one meant.
@@ -278,49 +250,32 @@ class Taxonomy:
         return self.only_one(format_path(names[:levels]), list(filter(None, meant))), names[levels:]
 
     def _children_spelled(self, parent: int | None) -> _Spelled:
-        # Built on demand: most taxonomies are never asked for a label, and one may hold 40,000.
         if parent not in self._spelled:
-            self._spelled[parent] = self._by_spelling(self._children.get(parent, {}).values())
+            children = [self._classes[each] for each in self._children.get(parent, {}).values()]
+            self._spelled[parent] = _respelled({}, (), children)
         return self._spelled[parent]
 
-    def _by_spelling(self, class_ids: Iterable[int]) -> _Spelled:
-        spelled = defaultdict(list)
-        for class_id in class_ids:
-            for spelling, match in self._classes[class_id].spellings().items():
-                spelled[spelling].append((class_id, match))
-        return spelled
 
-    def _parents_first(self) -> list[int]:
-        graph = {each.id: each.parents for each in self._classes.values()}
-        try:
-            return list(TopologicalSorter(graph).static_order())
-        except CycleError as error:
-            names = " > ".join(self._classes[each].name for each in error.args[1])
-            raise ConflictError("classes would form a cycle: {0}", names) from None
+def _under(parent: int | None, classes: Iterable[Class]) -> list[Class]:
+    return [each for each in classes if parent in (each.parents or (None,))]
 
-    def _link(self, new: Class) -> None:
-        self._depths[new.id] = 1 + max((self._depths[each] for each in new.parents), default=0)
-        check_depth(new.name, self._depths[new.id])
-        self._lineage[new.id] = frozenset({new.id, *self.covering(new.parents)})
-        above = self._paths[new.parents[0]] + "/" if new.parents else ""
-        self._paths[new.id] = above + format_path([new.name])
-        if new.manual_only or (new.parents and self._manual.issuperset(new.parents)):
-            self._manual.add(new.id)
-        for parent in new.parents or (None,):
-            holder = self._children[parent].setdefault(new.name.casefold(), new.id)
-            if holder != new.id:
-                place = Message("the top level") if parent is None else self._paths[parent]
-                raise ConflictError("{0} already has a class named {1}", place, new.name)
+
+def _respelled(spelled: _Spelled, leaving: Collection[Class], coming: Iterable[Class]) -> _Spelled:
+    """A copy of an index of spellings, without some classes and with others."""
+    left = {each.id for each in leaving}
+    spellings = {spelling for each in leaving for spelling in each.spellings()}
+    changes = {s: [found for found in spelled[s] if found[0] not in left] for s in spellings}
+    for each in coming:
+        for spelling, match in each.spellings().items():
+            if spelling not in changes:
+                changes[spelling] = list(spelled.get(spelling, ()))
+            changes[spelling].append((each.id, match))
+    return spelled | changes
 
 
 def _best(found: Sequence[tuple[int, Match]]) -> list[int]:
     best = min((match for _, match in found), default=None)
-    return [class_id for class_id, match in found if match == best]
-
-
-def check_depth(name: str, depth: int) -> None:
-    if depth > limits.CLASS_LEVELS:
-        raise LimitError("{0} is past the limit of {1} levels", name, limits.CLASS_LEVELS)
+    return sorted(class_id for class_id, match in found if match == best)
 
 
 def taxonomy_of(paths: Iterable[str], base: Taxonomy | None = None) -> Taxonomy:

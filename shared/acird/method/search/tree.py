@@ -1,8 +1,8 @@
 """The classes of a result, as a tree with probabilities and true counts."""
 
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
@@ -66,10 +66,6 @@ def class_counts(counted: Collection[Placements], taxonomy: Taxonomy) -> list[in
             above, np.fromiter(several.values(), float).repeat(lengths), size
         )
     return counts.astype(int).tolist()  # type: ignore[no-any-return]
-
-
-def subtree_counts(placements: Mapping[tuple[int, ...], int], taxonomy: Taxonomy) -> Counter[int]:
-    return Counter(dict(enumerate(class_counts([Placements.of(placements)], taxonomy))))
 
 
 def build_tree(

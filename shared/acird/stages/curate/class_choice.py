@@ -33,7 +33,7 @@ def offer_classes(catalog: Catalog, typed: str, languages: Languages = ()) -> Of
     taxonomy = current.taxonomy
     path = _as_path(taxonomy, typed)
     named = _named(taxonomy, path)
-    like = class_picker(catalog, current).matching(path)[:_OFFERED]
+    like = class_picker(catalog, current).matching(path, _OFFERED)
     ids = list(dict.fromkeys([*named, *(each for each in like if not taxonomy[each].deprecated)]))
     paths = [taxonomy.path(each, languages) for each in ids[:_OFFERED]]
     return Offers(paths, len(named) == 1, _new_path(taxonomy, path))

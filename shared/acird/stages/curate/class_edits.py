@@ -1,6 +1,7 @@
 """Edit the lattice. Every edit can be previewed, and filings follow their classes."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -12,6 +13,7 @@ from acird.method.knowledge.labels import preferring
 from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result
+from acird.runtime.class_counts import page_counts
 from acird.runtime.class_merge import merge_classes
 from acird.runtime.fresh_index import follow_up
 from acird.runtime.placement import reindex_later, settle
@@ -30,7 +32,6 @@ from acird.storage.catalog.filings import pages_in
 from acird.storage.catalog.former_paths import remember_moves
 from acird.storage.catalog.former_uris import Fate
 from acird.storage.catalog.job_kinds import Priority
-from acird.storage.catalog.listings import placements
 
 _LISTED_MOVES = 200
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[a-z0-9]{2,8})*$")]
@@ -205,46 +206,48 @@ def _apply(
 ) -> Edit:
     """Make an edit and describe it. A dry run is the same edit, rolled back."""
     with system.catalog.write() as db:
-        before, placed = system.catalog.current(db).taxonomy, placements(db)
+        before = system.catalog.current(db).taxonomy
+        counts = page_counts(system.catalog, db, before)
         class_id = edit(db, before)
         after = commit_classes(db)
-        successors = get_successors(db, (each.id for each in before if each.id not in after))
+        reached = after.changed_since(before)
+        successors = get_successors(db, (each for each in reached if each not in after))
         remember_moves(db, before, after)
         request_learning(db, system.settings.learn_delay)
         if dry_run:
             db.rollback()
     if not dry_run:
         follow_up(system)
-    touched = {each.id for each in before if each.id not in after or after[each.id] != each}
+    touched = {i for i in reached if i in before and (i not in after or after[i] != before[i])}
     return Edit(
         id=class_id,
-        changes=_path_changes(before, after, successors)[:_LISTED_MOVES],
-        pages=sum(count for own, count in placed.items() if touched & before.covering(own)),
+        changes=list(islice(_path_changes(before, after, successors), _LISTED_MOVES)),
+        pages=counts.under_any(touched),
         applied=not dry_run,
     )
 
 
 def _path_changes(
     before: Taxonomy, after: Taxonomy, successors: Mapping[int, int | None]
-) -> list[PathChange]:
+) -> Iterator[PathChange]:
     def path(taxonomy: Taxonomy, class_id: int | None) -> str | None:
         return taxonomy.path(class_id) if class_id and class_id in taxonomy else None
 
     def also_under(taxonomy: Taxonomy, class_id: int) -> list[str]:
         return taxonomy.paths(taxonomy[class_id].parents[1:]) if class_id in taxonomy else []
 
-    changes = []
-    for class_id in dict.fromkeys(each.id for each in (*before, *after)):
+    def place(class_id: int) -> tuple[bool, int, int]:
+        is_new = class_id not in before
+        return is_new, (after if is_new else before).depth(class_id), class_id
+
+    for class_id in sorted(after.changed_since(before), key=place):
         old = path(before, class_id), also_under(before, class_id)
         new = path(after, class_id), also_under(after, class_id)
         if old != new:
-            changes.append(
-                PathChange(
-                    before=old[0],
-                    after=new[0],
-                    merged_into=path(after, successors.get(class_id)),
-                    also_under_before=old[1],
-                    also_under=new[1],
-                )
+            yield PathChange(
+                before=old[0],
+                after=new[0],
+                merged_into=path(after, successors.get(class_id)),
+                also_under_before=old[1],
+                also_under=new[1],
             )
-    return changes

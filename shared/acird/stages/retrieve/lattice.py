@@ -3,17 +3,21 @@
 from collections import Counter
 from heapq import nlargest
 
+from pydantic import Field
+
+from acird.method.knowledge.labels import Languages
 from acird.method.knowledge.taxonomy import Taxonomy
-from acird.method.search.tree import subtree_counts
 from acird.results import ClassName, ClassPath, PageLink, Result
+from acird.runtime.class_counts import page_counts
 from acird.runtime.class_picker import class_picker
 from acird.storage.catalog.classes import get_successors
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import FiledBy
-from acird.storage.catalog.listings import ClassMember, class_members, placements
+from acird.storage.catalog.listings import ClassMember, class_members
 from acird.urls import shown
 
 _OUTLINED = 5
+_ALL = slice(None)
 
 
 class NamedClass(Result):
@@ -49,6 +53,7 @@ class ClassDetail(ClassSummary):
     trail: list[ClassSummary]
     other_parents: list[ClassSummary]
     children: list[ClassSummary]
+    successors: list[ClassSummary] = Field(description="What a deprecated class was split into")
     own_count: int
     pages: list[ListedPage]
 
@@ -60,24 +65,31 @@ def list_classes(
     with catalog.read() as db:
         current = catalog.current(db)
         taxonomy = current.taxonomy
-        counts = subtree_counts(placements(db), taxonomy)
-    ids = class_picker(catalog, current).matching(containing)
-    return [_summary(taxonomy, each, counts) for each in ids[:limit]]
+        counts = page_counts(catalog, db, taxonomy).by_class
+    ids = class_picker(catalog, current).matching(containing, limit)
+    return [_summary(taxonomy, each, counts) for each in ids]
 
 
-def outline(catalog: Catalog) -> tuple[list[ClassSummary], dict[int, list[ClassSummary]]]:
-    """The top classes, and the largest few children of each."""
+def outline(
+    catalog: Catalog, window: slice = _ALL, languages: Languages = ()
+) -> tuple[list[ClassSummary], dict[int, list[ClassSummary]]]:
+    """The top classes, by their names in these languages, and the largest few children of each."""
     with catalog.read() as db:
         taxonomy = catalog.current(db).taxonomy
-        counts = subtree_counts(placements(db), taxonomy)
+        counts = page_counts(catalog, db, taxonomy).by_class
     largest = {
         top: nlargest(_OUTLINED, taxonomy.children(top), counts.__getitem__)
-        for top in taxonomy.children(None)
+        for top in taxonomy.children_as_read(None, languages)[window]
     }
     children = {
         top: [_summary(taxonomy, each, counts) for each in own] for top, own in largest.items()
     }
     return [_summary(taxonomy, top, counts) for top in largest], children
+
+
+def count_top_classes(catalog: Catalog) -> int:
+    with catalog.read() as db:
+        return catalog.current(db).taxonomy.child_count(None)
 
 
 def resolve_class(catalog: Catalog, path: str) -> int:
@@ -99,11 +111,21 @@ def surviving_class(catalog: Catalog, class_id: int) -> int:
         return get_successors(db, [class_id]).get(class_id) or class_id
 
 
-def class_detail(catalog: Catalog, class_id: int, limit: int = 50, offset: int = 0) -> ClassDetail:
+def class_detail(
+    catalog: Catalog,
+    class_id: int,
+    limit: int = 50,
+    offset: int = 0,
+    *,
+    children: slice = _ALL,
+    languages: Languages = (),
+) -> ClassDetail:
+    """A class with some of its pages, and its children by their names in these languages."""
     with catalog.read() as db:
         taxonomy = catalog.current(db).taxonomy
-        this, counts = taxonomy[class_id], subtree_counts(placements(db), taxonomy)
+        this, counts = taxonomy[class_id], page_counts(catalog, db, taxonomy).by_class
         own_count, members = class_members(db, class_id, limit, offset)
+    below = taxonomy.children_as_read(class_id, languages)[children]
     return ClassDetail(
         **dict(_summary(taxonomy, class_id, counts)),
         own_name=this.name,
@@ -113,7 +135,8 @@ def class_detail(catalog: Catalog, class_id: int, limit: int = 50, offset: int =
         code=this.code,
         trail=[_summary(taxonomy, each, counts) for each in taxonomy.trail(class_id)[:-1]],
         other_parents=[_summary(taxonomy, each, counts) for each in this.parents[1:]],
-        children=[_summary(taxonomy, each, counts) for each in taxonomy.children(class_id)],
+        children=[_summary(taxonomy, each, counts) for each in below],
+        successors=[_summary(taxonomy, each, counts) for each in taxonomy.successors(class_id)],
         own_count=own_count,
         pages=list(map(_listed, members)),
     )
@@ -126,7 +149,7 @@ def _summary(taxonomy: Taxonomy, class_id: int, counts: Counter[int]) -> ClassSu
         name=taxonomy[class_id].name,
         parents=list(taxonomy[class_id].parents),
         count=counts[class_id],
-        child_count=len(taxonomy.children(class_id)),
+        child_count=taxonomy.child_count(class_id),
         manual_only=taxonomy[class_id].manual_only,
         inbox=taxonomy[class_id].inbox,
         deprecated=taxonomy[class_id].deprecated,

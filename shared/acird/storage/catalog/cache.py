@@ -24,5 +24,13 @@ class Cache:
                 held = self._held[name] = (version, load())
         return cast("Value", held[1])
 
+    def renew(self, name: str, renewed: Callable[[Value | None], Value]) -> Value:
+        """The value of this name, as `renewed` makes it from the one before, if there was one."""
+        with self._loading[name]:
+            _, earlier = self._held.get(name, (None, None))
+            value = renewed(cast("Value | None", earlier))
+            self._held[name] = (None, value)
+        return value
+
     def clear(self) -> None:
         self._held.clear()

@@ -1,14 +1,17 @@
 """Classes and their parents."""
 
-from collections import defaultdict
+import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypedDict
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, TypedDict
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, Engine, Text, delete, func, literal_column, select, update
 
 from acird.method.knowledge.classes import new_uri
 from acird.method.knowledge.taxonomy import Class, Taxonomy, check_depth
-from acird.storage.catalog.bulk import among, upsert
+from acird.storage.catalog.bulk import among, plain_rows, upsert
 from acird.storage.catalog.former_uris import (
     Fate,
     FormerUri,
@@ -20,6 +23,24 @@ from acird.storage.catalog.state import new_stamp, set_state
 from acird.storage.catalog.tables import class_parents, class_successors, classes
 
 _CREATE = classes.insert().returning(classes.c.id)
+_LISTS_AS_ONE = literal_column(
+    "'[' || CAST(labels AS TEXT) || ',' || CAST(hidden_labels AS TEXT) || ','"
+    " || CAST(split_into AS TEXT) || ',' || CAST(edited_fields AS TEXT) || ']'",
+    Text,
+)
+# One statement, so that no edit can fall between the classes and their parents.
+_ALL = (
+    select(
+        *classes.c["id", "name", "description", "uri", "code"],
+        *classes.c["manual_only", "inbox", "deprecated"],
+        _LISTS_AS_ONE,
+        class_parents.c.parent_id,
+    )
+    .outerjoin_from(classes, class_parents, class_parents.c.class_id == classes.c.id)
+    .order_by(classes.c.id, class_parents.c.position)
+)
+# The taxonomy that was last read from each database, with a digest of each class's rows.
+_LAST_READ: WeakKeyDictionary[Engine, tuple[dict[int, int], Taxonomy]] = WeakKeyDictionary()
 
 
 class ClassFields(TypedDict, total=False):
@@ -55,20 +76,48 @@ def fields_of(each: Class) -> ClassFields:
 
 
 def load_taxonomy(db: Connection) -> Taxonomy:
-    # One statement, so that no edit can fall between the classes and their parents.
-    links = classes.outerjoin(class_parents, class_parents.c.class_id == classes.c.id)
-    query = select(classes, class_parents.c.parent_id).select_from(links)
-    parents, rows = defaultdict(list), {}
-    for *row, parent_id in db.execute(query.order_by(classes.c.id, class_parents.c.position)).all():
-        rows[row[0]] = row
-        if parent_id is not None:
-            parents[row[0]].append(parent_id)
-    stored = (
-        Class(class_id, name, tuple(parents[class_id]), *facts)
-        for class_id, name, *facts in rows.values()
-    )
+    """Read all classes. Only those that differ from this process's last reading are built anew."""
+    rows = plain_rows(db, _ALL)
+    # A class has a row for each of its parents, in their order.
+    digests: dict[int, int] = {}
+    for row in rows:
+        digests[row[0]] = hash((digests.get(row[0]), row))
+    known, taxonomy = _LAST_READ.get(db.engine) or ({}, Taxonomy())
+    changed = {each for each, digest in digests.items() if known.get(each) != digest}
     former = get_former_uris(db).items()
-    return Taxonomy(stored, {uri: each.successor_id for uri, each in former if each.successor_id})
+    taxonomy = taxonomy.with_changes(
+        _classes_of([row for row in rows if row[0] in changed]),
+        known.keys() - digests.keys(),
+        {uri: each.successor_id for uri, each in former if each.successor_id},
+    )
+    _LAST_READ[db.engine] = digests, taxonomy
+    return taxonomy
+
+
+def _classes_of(rows: list[tuple[Any, ...]]) -> list[Class]:
+    found = []
+    for class_id, own in groupby(rows, itemgetter(0)):
+        first, *others = own
+        _, name, description, uri, code, manual_only, inbox, deprecated, lists, _ = first
+        labels, hidden_labels, split_into, edited_fields = json.loads(lists)
+        found.append(
+            Class(
+                id=class_id,
+                name=name,
+                parents=tuple(row[-1] for row in (first, *others) if row[-1] is not None),
+                labels=labels,
+                description=description,
+                uri=uri,
+                code=code,
+                manual_only=bool(manual_only),
+                inbox=bool(inbox),
+                hidden_labels=hidden_labels,
+                deprecated=bool(deprecated),
+                split_into=split_into,
+                edited_fields=edited_fields,
+            )
+        )
+    return found
 
 
 def create_class(db: Connection, fields: ClassFields, parents: Sequence[int]) -> int:

@@ -34,7 +34,8 @@ class FormerPaths:
 
 def remember_moves(db: Connection, before: Taxonomy, after: Taxonomy) -> None:
     """Remember the paths that an edit has emptied, and forget those that it has filled."""
-    old, new = ({side.path(each.id): each.id for each in side} for side in (before, after))
+    reached = after.changed_since(before)
+    old, new = ({side.path(i): i for i in reached if i in side} for side in (before, after))
     left = {_key(path): class_id for path, class_id in old.items() if path not in new}
     upsert(db, former_paths, [{"digest": key, "class_id": each} for key, each in left.items()])
     filled = map(_key, new.keys() - old.keys())

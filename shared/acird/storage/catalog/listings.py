@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, func, select
 
-from acird.method.search.engine import decode_placement
 from acird.storage.catalog.bulk import among, plain_rows
 from acird.storage.catalog.compression import decompress
 from acird.storage.catalog.filings import FiledBy, Filing
@@ -62,6 +61,9 @@ _SHOWN_PAGES = (
     .where(among(pages.c.id))
 )
 _PLACES = select(*pages.c[PagePlace._fields]).where(among(pages.c.id))
+_PLACEMENTS = (
+    select(pages.c.placement, func.count()).where(pages.c.visible).group_by(pages.c.placement)
+)
 # The page that stands for a filed one: itself, or the one of which it is a duplicate.
 _SHOWN = pages.alias("shown")
 _FILED_AND_SHOWN = filings.join(pages).join(
@@ -83,11 +85,9 @@ def get_places(db: Connection, page_ids: Collection[int]) -> list[PagePlace]:
     return list(map(PagePlace._make, db.execute(_PLACES, {"among": list(page_ids)}).all()))
 
 
-def placements(db: Connection) -> dict[tuple[int, ...], int]:
-    """How many visible pages have each combination of classes."""
-    query = select(pages.c.placement, func.count()).where(pages.c.visible)
-    counts = db.execute(query.group_by(pages.c.placement))
-    return {decode_placement(placement): count for placement, count in counts}
+def placements(db: Connection) -> dict[str, int]:
+    """How many visible pages have each combination of classes, as `encode_placement` writes it."""
+    return dict(plain_rows(db, _PLACEMENTS))
 
 
 def class_members(
