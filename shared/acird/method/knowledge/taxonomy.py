@@ -6,7 +6,7 @@ from functools import cached_property
 
 from acird.errors import InputError, NotFoundError, UnknownUriError
 from acird.messages import Message, joined
-from acird.method.knowledge.classes import Class, writable_uri
+from acird.method.knowledge.classes import BASE_URI, Class, writable_uri
 from acird.method.knowledge.hierarchy import Hierarchy, check_depth
 from acird.method.knowledge.labels import Languages, Match, label_in
 from acird.method.knowledge.paths import format_path, parse_path
@@ -212,7 +212,7 @@ class Taxonomy(Hierarchy):
     @cached_property
     def _by_uri(self) -> dict[str, int]:
         former = {writable_uri(uri): each for uri, each in self.former_uris.items() if each in self}
-        return former | {uri: each for each, uri in self._uris.items() if self._classes[each].uri}
+        return former | {uri: each for each, uri in self._uris.items() if uri != BASE_URI}
 
     @cached_property
     def _by_uri_as_path(self) -> dict[str, int]:

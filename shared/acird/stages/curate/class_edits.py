@@ -88,7 +88,7 @@ def create_class(system: System, path: str, changes: ClassChanges | None = None)
         if found := taxonomy.find(path):
             raise ConflictError("the class {0} already exists", taxonomy.path(found))
         class_id = ensure_paths(db, taxonomy, [path])[path]
-        return _change(db, commit_classes(db), class_id, changes or ClassChanges())
+        return _change(db, commit_classes(db), class_id, changes) if changes else class_id
 
     return _apply(system, edit, dry_run=False)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection, Engine, Text, delete, func, literal_column, select, update
@@ -39,8 +39,17 @@ _ALL = (
     .outerjoin_from(classes, class_parents, class_parents.c.class_id == classes.c.id)
     .order_by(classes.c.id, class_parents.c.position)
 )
-# The taxonomy that was last read from each database, with a digest of each class's rows.
-_LAST_READ: WeakKeyDictionary[Engine, tuple[dict[int, int], Taxonomy]] = WeakKeyDictionary()
+
+
+class _Reading(NamedTuple):
+    """The classes as they were read, with a digest of each one's rows."""
+
+    taxonomy: Taxonomy
+    digests: dict[int, int]
+    stamp: str | None
+
+
+_LAST_READ: WeakKeyDictionary[Engine, _Reading] = WeakKeyDictionary()
 
 
 class ClassFields(TypedDict, total=False):
@@ -75,14 +84,19 @@ def fields_of(each: Class) -> ClassFields:
     )
 
 
-def load_taxonomy(db: Connection) -> Taxonomy:
-    """Read all classes. Only those that differ from this process's last reading are built anew."""
+def load_taxonomy(db: Connection, stamp: str | None = None) -> Taxonomy:
+    """Read all classes. Only those that differ from this process's last reading are built anew.
+
+    Given the classes' `stamp`, it does not read again what it has just read under that.
+    """
+    taxonomy, known, last_stamp = _LAST_READ.get(db.engine) or (Taxonomy(), {}, None)
+    if stamp and stamp == last_stamp:
+        return taxonomy
     rows = plain_rows(db, _ALL)
     # A class has a row for each of its parents, in their order.
     digests: dict[int, int] = {}
     for row in rows:
         digests[row[0]] = hash((digests.get(row[0]), row))
-    known, taxonomy = _LAST_READ.get(db.engine) or ({}, Taxonomy())
     changed = {each for each, digest in digests.items() if known.get(each) != digest}
     former = get_former_uris(db).items()
     taxonomy = taxonomy.with_changes(
@@ -90,7 +104,7 @@ def load_taxonomy(db: Connection) -> Taxonomy:
         known.keys() - digests.keys(),
         {uri: each.successor_id for uri, each in former if each.successor_id},
     )
-    _LAST_READ[db.engine] = digests, taxonomy
+    _LAST_READ[db.engine] = _Reading(taxonomy, digests, stamp)
     return taxonomy
 
 
@@ -159,8 +173,8 @@ def count_classes(db: Connection) -> int:
 
 def commit_classes(db: Connection) -> Taxonomy:
     """End an edit. This raises if it left a cycle, too many levels or two siblings of one name."""
-    set_state(db, classes_stamp=new_stamp())
-    return load_taxonomy(db)
+    set_state(db, classes_stamp=(stamp := new_stamp()))
+    return load_taxonomy(db, stamp)
 
 
 def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> dict[str, int]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,9 @@ class Catalog:
 
         return Current(
             state,
-            self.cache.get("taxonomy", state.classes_stamp, lambda: load_taxonomy(db)),
+            self.cache.get(
+                "taxonomy", state.classes_stamp, partial(load_taxonomy, db, state.classes_stamp)
+            ),
             self.cache.get("analyser", state.analyser_stamp, load_analyser),
         )
 
