@@ -1,6 +1,7 @@
 """Settings, read from `ACIRD_*` environment variables."""
 
 import getpass
+import json
 import re
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +21,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, Settin
 from yarl import URL
 
 from acird.errors import InputError
+from acird.urls import is_loopback
+
+DISCOVERY_PATH = "/.well-known/openid-configuration"
 
 
 def _split_at_commas(value: object) -> object:
@@ -46,7 +50,24 @@ def _tidy_public_url(value: str) -> str:
     return f"{url.scheme}://{url.host_port_subcomponent}{sub_path}"
 
 
+def _tidy_issuer(value: str) -> str:
+    url = _web_address(value)
+    if url.scheme == "http" and not is_loopback(url.raw_host or ""):
+        raise ValueError("it must begin with https://, unless the provider is on this machine")
+    return value.strip().removesuffix(DISCOVERY_PATH).rstrip("/")
+
+
+def _split_groups(value: object) -> object:
+    """Read names parted by commas, or a JSON list of names that hold commas themselves."""
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith("["):
+        return json.loads(value)
+    return [name.strip() for name in value.split(",") if name.strip()]
+
+
 CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)]
+Groups = Annotated[list[str], NoDecode, BeforeValidator(_split_groups)]
 
 
 class Settings(BaseSettings):
@@ -85,16 +106,34 @@ class Settings(BaseSettings):
     public_reading: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
+    oidc_issuer: Annotated[str, AfterValidator(_tidy_issuer)] | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_ca_file: FilePath | None = None
+    oidc_scopes: str = ""
+    oidc_groups_claim: str = "groups"
+    oidc_reader_groups: Groups = []
+    oidc_editor_groups: Groups = []
+    oidc_admin_groups: Groups = []
+    oidc_session_hours: float = Field(12, gt=0, le=24 * 365)
+
     @model_validator(mode="after")
     def _one_search_server(self) -> Self:
         if self.elasticsearch_url and self.opensearch_url:
             raise ValueError("set ACIRD_ELASTICSEARCH_URL or ACIRD_OPENSEARCH_URL, not both")
         return self
 
+    @model_validator(mode="after")
+    def _whole_sign_on(self) -> Self:
+        needed = (self.oidc_issuer, self.oidc_client_id)
+        if (any(needed) or self.oidc_client_secret) and not all(needed):
+            raise ValueError("single sign-on needs both ACIRD_OIDC_ISSUER and ACIRD_OIDC_CLIENT_ID")
+        return self
+
     @property
     def needs_sign_in(self) -> bool:
         """Whether requests from this machine must say who they are, as all others must."""
-        return self.require_token or self.public_url is not None
+        return bool(self.require_token or self.public_url or self.oidc_issuer)
 
     @property
     def is_cluster(self) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from ipaddress import ip_address
 from urllib.parse import quote, unquote, urlsplit
 
 from yarl import URL
@@ -34,6 +35,14 @@ _BROWSER_SCHEMES = frozenset(
 
 def is_web(url: str) -> bool:
     return url[:8].lower().startswith(("http://", "https://"))
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a host's name or IP address means this machine."""
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 def is_browser_link(url: str) -> bool:

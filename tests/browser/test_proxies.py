@@ -24,7 +24,10 @@ def test_the_manuals_example_works(proxied, system):
         assert client.get("/api/v1/status").status_code == 401
 
         token, origin = token_for(system, "editor"), proxy.url.removesuffix("/acird")
-        client.post("/sign-in", data={"token": token}, headers={"Origin": origin})
+        form = {"token": token, "back": "/quick?url=urn:a&text=" + "%E8%8C%B6" * 1_500}
+        signed_in = client.post("/sign-in", data=form, headers={"Origin": origin})
+        assert signed_in.headers["location"] == f"/acird{form['back']}"
+        assert client.get(form["back"]).status_code == 200
         [cookie] = client.cookies.jar
         assert (cookie.path, cookie.secure) == ("/acird", True)
         assert client.get("/api/v1/status/").headers["location"] == f"{proxy.url}/api/v1/status"

@@ -145,7 +145,7 @@ def test_each_role_sees_only_what_it_may_do(served):
         "reader": "Search Directory Quality",
         "editor": "Search Directory Add Sources Review Quality",
     }
-    for role, names in (sections | {"admin": sections["editor"] + " Operations"}).items():
+    for role, names in (sections | {"admin": sections["editor"] + " Operations Access"}).items():
         page = served.open(name=None)
         assert page.goto("directory/2").status == 401
         page.get_by_label("Access token").fill(served.token(role, role))

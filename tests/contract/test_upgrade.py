@@ -7,9 +7,11 @@ filed in different classes; and /article came to redirect to the front page.
 
 import base64
 import gzip
+import hashlib
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -24,6 +26,8 @@ from acird.storage.catalog import dumps
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.fetch_queue import due_hosts
 from acird.storage.catalog.job_kinds import Priority
+from acird.storage.catalog.sessions import session_holder
+from acird.storage.catalog.tokens import revoke_token, token_holder
 from acird.storage.catalog.upgrades import SCHEMA_REVISION
 from tests.support.contents import exported, records
 from tests.support.crawling import where
@@ -133,6 +137,17 @@ def test_a_fetch_that_had_booked_a_far_turn_is_due_at_its_host(old_url, tmp_path
     )
     with Directory(tmp_path) as directory, directory.system.catalog.read() as db:
         assert due_hosts(db, Priority.BULK, "", 9) == [SITE.removeprefix("http://")]
+
+
+def test_tokens_and_sessions_outlast_the_upgrade(old_url, tmp_path):
+    token, session = (hashlib.sha256(each).hexdigest() for each in (b"token", b"session"))
+    run(old_url, f"INSERT INTO tokens VALUES (7, 'desk', '{token}', 'editor', 0)")
+    run(old_url, f"INSERT INTO sessions VALUES ('{session}', 7, {time.time() + 600})")
+    with Directory(tmp_path) as directory, directory.system.catalog.write() as db:
+        holder = session_holder(db, "session")
+        assert (holder.name, holder.role, holder) == ("desk", "editor", token_holder(db, "token"))
+        revoke_token(db, "desk")
+        assert session_holder(db, "session") is None
 
 
 def test_a_backup_is_upgraded(directory):

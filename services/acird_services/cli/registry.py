@@ -80,6 +80,7 @@ PANELS = {
         Command("restore", "backups:restore_directory",
                 "Load a backup, embedded or into a cluster, and rebuild the index."),
         Command("token", "tokens:token", "Create, list and revoke access tokens."),
+        Command("sessions", "sessions:sessions", "List and end the web app's sessions."),
     ],
 }
 # fmt: on

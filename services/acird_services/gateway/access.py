@@ -8,6 +8,8 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.security import HTTPBearer
 from starlette.requests import cookie_parser
 
+from acird.errors import AcirdError, BackendDownError, ConflictError, InputError, NotFoundError
+from acird.logs import log
 from acird.messages import Message
 from acird.runtime.system import System
 from acird.storage.catalog.tokens import Role
@@ -40,12 +42,24 @@ class Caller:
         return hmac.digest(self.session.encode(), b"csrf", "sha256").hex() if self.session else ""
 
 
+def discreetly(error: AcirdError) -> str:
+    """Word an error for someone who is not an admin.
+
+    The cause of a server's own failure can hold a back end's address, so it goes only to the log.
+    """
+    if isinstance(error, InputError | NotFoundError | ConflictError):
+        return str(error)
+    log.warning("a request failed", extra={"cause": str(error)})
+    if isinstance(error, BackendDownError):
+        return Message("{0} is not available", error.backend)
+    return Message("the server cannot do this now; the gateway's log says why")
+
+
 def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
     """Set a cookie that only this gateway's paths receive. With no seconds, it is removed."""
     # The browser's own word is true even behind a proxy that ends TLS.
-    is_https = request.url.scheme == "https" or request.headers.get("origin", "").startswith(
-        "https"
-    )
+    origin = request.headers.get("origin", "")
+    is_https = request.scope["scheme"] == "https" or origin.startswith("https")
     path = sub_path(request.scope) or "/"
     response.set_cookie(
         name, value, seconds, path=path, secure=is_https, httponly=True, samesite="lax"

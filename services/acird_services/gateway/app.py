@@ -18,6 +18,7 @@ from acird_services.gateway.addresses import AtPublicAddress, PublicAddress
 from acird_services.gateway.annif import routes as annif_routes
 from acird_services.gateway.annif.protocol import AnyOrigin
 from acird_services.gateway.api import (
+    access,
     advice,
     classes,
     knowledge,
@@ -67,7 +68,17 @@ def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI
     app.state.system = system
     add_search_route(app, ERROR_RESPONSES)
     api = APIRouter(prefix="/api/v1", responses=ERROR_RESPONSES)
-    for module in (search, pages, sources, advice, classes, knowledge, proposals, operations):
+    for module in (
+        search,
+        pages,
+        sources,
+        advice,
+        classes,
+        knowledge,
+        proposals,
+        operations,
+        access,
+    ):
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(health.router)

@@ -16,6 +16,8 @@ from acird.errors import (
     NotFoundError,
 )
 from acird.messages import Message
+from acird.storage.catalog.tokens import Role
+from acird_services.gateway.access import discreetly
 from acird_services.gateway.addresses import app_path
 from acird_services.gateway.annif.protocol import is_for_annif, problem
 from acird_services.gateway.mcp import protocol as mcp
@@ -51,6 +53,8 @@ ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
 
 def error_response(request: Request, error: Exception) -> Response:
     status, detail = _describe(error)
+    if isinstance(error, AcirdError) and not request.state.caller.may(Role.ADMIN):
+        detail = discreetly(error)
     headers = dict(getattr(error, "headers", None) or {})
     if status == 503:
         headers["Retry-After"] = "5"

@@ -1,6 +1,5 @@
 """Check each request's host, origin, identity and size, before its body is read."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -14,16 +13,19 @@ from acird import limits
 from acird.errors import AcirdError
 from acird.messages import Message
 from acird.runtime.system import System
-from acird.storage.catalog.tokens import Holder, Role, session_holder, token_holder
+from acird.storage.catalog.sessions import session_holder
+from acird.storage.catalog.tokens import Holder, Role, token_holder
+from acird.urls import is_loopback
 from acird_services.gateway.access import ASK_FOR_TOKEN, SESSION_COOKIE, Caller, own_cookie
 from acird_services.gateway.addresses import app_path, public_url
 from acird_services.gateway.annif.protocol import may_come_from_any_site, token_as_password
 from acird_services.gateway.errors import error_response
 
 _HEALTH_CHECKS = ("/healthz", "/readyz")
+_WAYS_IN = ("/sign-in", "/sign-in/provider", "/sign-in/callback")
 _UPLOADS = ("/api/v1/imports", "/add/file")
-# All that a stranger may send is the sign-in form: a token and a path.
-_SIGN_IN_BYTES = 10_000
+# All that a stranger may send is the sign-in form: a token, and a path as long as the bookmarklet's.
+_SIGN_IN_BYTES = 100_000
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -68,17 +70,19 @@ class Gate:
         is_proxied = any(
             name in request.headers for name in ("x-forwarded-for", "forwarded", "x-real-ip")
         )
-        if self._is_open and (is_proxied or not _is_loopback(host)):
+        if self._is_open and (is_proxied or not _names_this_machine(host)):
             raise HTTPException(
                 403,
-                "only localhost is served without tokens; behind a proxy, set ACIRD_PUBLIC_URL",
+                Message(
+                    "only localhost is served without tokens; behind a proxy, set ACIRD_PUBLIC_URL"
+                ),
             )
         if may_come_from_any_site(request):
             return
         site = request.headers.get("sec-fetch-site")
         is_foreign = site != "same-origin" and origin not in (None, *self._own_origins(request))
         is_visit = request.method == "GET" and request.headers.get("sec-fetch-mode") == "navigate"
-        if is_foreign or (site in ("cross-site", "same-site") and not is_visit):
+        if (is_foreign or site in ("cross-site", "same-site")) and not is_visit:
             raise HTTPException(
                 403,
                 Message(
@@ -89,9 +93,8 @@ class Gate:
 
     def _own_origins(self, request: Request) -> list[str]:
         # Without a public address, it is not known whether a proxy has ended TLS.
-        schemes = (
-            [request.scope["scheme"]] if self._system.settings.public_url else ["http", "https"]
-        )
+        is_known = self._system.settings.public_url is not None
+        schemes = [request.scope["scheme"]] if is_known else ["http", "https"]
         return [f"{scheme}://{request.headers.get('host', '')}" for scheme in schemes]
 
     async def _identify(self, request: Request) -> Caller:
@@ -110,23 +113,22 @@ class Gate:
             if holder:
                 return Caller(holder.name, holder.role, session, holder.identity)
         if token:
-            raise HTTPException(401, "the token is not valid", ASK_FOR_TOKEN)
+            raise HTTPException(401, Message("the token is not valid"), ASK_FOR_TOKEN)
         if self._is_open:
             return Caller("local", Role.ADMIN, identity="local")
         is_public = settings.public_reading and request.method in ("GET", "HEAD")
-        if is_public or path == "/sign-in":
+        if is_public or path in _WAYS_IN:
             return Caller()
-        raise HTTPException(401, "this needs a token", ASK_FOR_TOKEN)
+        raise HTTPException(401, Message("this needs a token"), ASK_FOR_TOKEN)
 
     def _holder(self, token: str, session: str) -> Holder | None:
         with self._system.catalog.read() as db:
             return token_holder(db, token) if token else session_holder(db, session)
 
 
-def _is_loopback(host: str) -> bool:
+def _names_this_machine(host: str) -> bool:
     try:
-        name = urlsplit(f"//{host}").hostname or ""
-        return "@" not in host and (name == "localhost" or ip_address(name).is_loopback)
+        return "@" not in host and is_loopback(urlsplit(f"//{host}").hostname or "")
     except ValueError:
         return False
 

@@ -12,7 +12,9 @@ from fastapi import FastAPI
 from acird.errors import AcirdError
 from acird.memory import settle_memory
 from acird.runtime.system import System
+from acird.settings import Settings
 from acird_services.gateway.app import create_app
+from acird_services.gateway.sign_on.claims import role_groups
 
 # How long requests under way get to finish, once the gateway is told to stop.
 DRAIN_SECONDS = 20
@@ -50,7 +52,7 @@ def run_gateway(system: System, listener: socket.socket) -> None:
     place = f"http://{where}:{port}/"
     if public_url := system.settings.public_url:
         place = f"{public_url}/ (listening on {place})"
-    hint = "" if is_open else " Requests need a token: `acird token create NAME --role admin`."
+    hint = "" if is_open else f" {_how_to_get_in(system.settings)}"
     print(f"ACIRD is at {place}{hint}", file=sys.stderr, flush=True)
     _server(app).run([listener])
 
@@ -70,6 +72,14 @@ def join_gateway(system: System, stop: threading.Event, descriptor: float) -> No
 
     threading.Thread(target=wait_for_stop, daemon=True).start()
     server.run([listener])
+
+
+def _how_to_get_in(settings: Settings) -> str:
+    if not settings.oidc_issuer:
+        return "Requests need a token: `acird token create NAME --role admin`."
+    if any(role_groups(settings).values()):
+        return f"People sign in at {settings.oidc_issuer}."
+    return "Nobody can sign on until a role has a group: set ACIRD_OIDC_ADMIN_GROUPS."
 
 
 def _is_open(system: System, listener: socket.socket) -> bool:

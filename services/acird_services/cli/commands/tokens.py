@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from acird.results import moment
 from acird.storage.catalog import tokens
 from acird.storage.catalog.tokens import Role
 from acird_services.cli.context import directory
@@ -30,11 +29,8 @@ def create(
 def list_tokens(as_json: AsJson = False) -> None:
     """Names and roles."""
     with directory() as system, system.catalog.read() as db:
-        found = [
-            {"name": each.name, "role": each.role, "created_at": moment(each.created_at)}
-            for each in tokens.list_tokens(db)
-        ]
-    rows = [(each["name"], each["role"], f"{each['created_at']:%Y-%m-%d}") for each in found]
+        found = tokens.list_tokens(db)
+    rows = [(each.name, each.role, f"{each.created_at:%Y-%m-%d}") for each in found]
     show_table(found, ["Name", "Role", "Created"], rows, "There are no tokens.", as_json=as_json)
 
 

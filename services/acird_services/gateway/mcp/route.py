@@ -8,7 +8,7 @@ from starlette.types import Receive, Scope, Send
 from acird import limits
 from acird.errors import AcirdError
 from acird.storage.catalog.tokens import Role
-from acird_services.gateway.access import OpenSystem, Reader
+from acird_services.gateway.access import OpenSystem, Reader, discreetly
 from acird_services.gateway.mcp.protocol import PATH
 
 if TYPE_CHECKING:
@@ -24,7 +24,9 @@ def mcp(system: OpenSystem, caller: Reader) -> Response:
         from acird_services.gateway.mcp.server import create_server
     except AcirdError as error:
         raise HTTPException(501, str(error)) from None
-    return _Exchange(create_server(system, caller.name, may_edit=caller.may(Role.EDITOR)))
+    wording = str if caller.may(Role.ADMIN) else discreetly
+    may_edit = caller.may(Role.EDITOR)
+    return _Exchange(create_server(system, caller.name, may_edit=may_edit, wording=wording))
 
 
 class _Exchange(Response):

@@ -58,7 +58,7 @@ def error_page(
 ) -> HTMLResponse:
     if status == 401:
         here = this_screen(request) if request.method == "GET" else "/"
-        response = render(request, "sign_in", status, back=here, refused=False)
+        response = render(request, "sign_in", status, back=here, problem="")
     else:
         response = render(request, "error", status, code=status, detail=detail)
     response.headers.update(headers)

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from acird_services.gateway.web import (
+    access,
     add,
     directory,
     operations,
@@ -16,14 +17,15 @@ from acird_services.gateway.web import (
     search,
     selection,
     sessions,
+    sign_on,
     sources,
     undo_route,
 )
 
 
 def mount(app: FastAPI) -> None:
-    screens = (search, pages, directory, add, sources, review, operations, sessions)
-    for module in (*screens, picker, selection, undo_route):
+    screens = (search, pages, directory, add, sources, review, operations, access)
+    for module in (*screens, sessions, sign_on, picker, selection, undo_route):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(directory=str(files("fastapi_offline") / "static")))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

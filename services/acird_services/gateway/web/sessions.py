@@ -2,34 +2,51 @@
 
 from fastapi import APIRouter, Request, Response
 
-from acird.storage.catalog.tokens import SESSION_SECONDS, close_session, open_session
-from acird_services.gateway.access import SESSION_COOKIE, Anyone, OpenSystem, Reader, set_cookie
+from acird.messages import Message
+from acird.storage.catalog.database import Connection
+from acird.storage.catalog.sessions import close_session, open_session, session_holder
+from acird.storage.catalog.tokens import Holder, token_holder
+from acird_services.gateway.access import (
+    SESSION_COOKIE,
+    Anyone,
+    OpenSystem,
+    Reader,
+    own_cookie,
+    set_cookie,
+)
 from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.responses import render
 
 router = APIRouter()
+_TOKEN_SESSION_SECONDS = 14 * 24 * 3600
+
+
+def sign_in_screen(request: Request, back: str, status: int = 200, problem: str = "") -> Response:
+    return render(request, "sign_in", status, back=back, problem=problem)
+
+
+def let_in(request: Request, db: Connection, holder: Holder, seconds: int, back: str) -> Response:
+    """Give the browser a session, and send it back to where it was."""
+    response, before = go_to(back), own_cookie(request, SESSION_COOKIE)
+    # A new session would outdate the forms of a tab that has just signed in too.
+    if session_holder(db, before) != holder:
+        close_session(db, before)
+        set_cookie(request, response, SESSION_COOKIE, open_session(db, holder, seconds), seconds)
+    return response
 
 
 @router.get("/sign-in")
 def sign_in_page(request: Request, back: str = "/") -> Response:
-    return render(request, "sign_in", back=back, refused=False)
+    return sign_in_screen(request, back)
 
 
 @router.post("/sign-in")
-def sign_in(
-    request: Request,
-    system: OpenSystem,
-    token: Text = "",
-    back: Text = "/",
-) -> Response:
+def sign_in(request: Request, system: OpenSystem, token: Text = "", back: Text = "/") -> Response:
     with system.catalog.write() as db:
-        secret = open_session(db, token.strip())
-    if not secret:
-        return render(request, "sign_in", 401, back=back, refused=True)
-    response = go_to(back)
-    set_cookie(request, response, SESSION_COOKIE, secret, SESSION_SECONDS)
-    return response
+        if holder := token_holder(db, token.strip()):
+            return let_in(request, db, holder, _TOKEN_SESSION_SECONDS, back)
+    return sign_in_screen(request, back, 401, Message("That token is not valid."))
 
 
 @router.post("/sign-out")

@@ -411,17 +411,3 @@ unread = Table(
     _required("cause", MessageText),
     _required("suffix", Text),
 )
-tokens = _numbered(
-    "tokens",
-    Column("name", Text, nullable=False, unique=True),
-    Column("digest", Text, nullable=False, unique=True),
-    _required("role", Text),
-    _required("created_at", Double),
-)
-sessions = Table(
-    "sessions",
-    metadata,
-    Column("digest", Text, primary_key=True),
-    _link("token_id", "tokens.id", key=False),
-    _required("expires_at", Double),
-)

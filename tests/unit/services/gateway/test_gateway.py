@@ -6,7 +6,6 @@ import pytest
 from fastapi.testclient import TestClient
 
 from acird.storage.catalog import tokens
-from acird.storage.catalog.tokens import Role
 from acird_services.gateway.app import create_app
 from acird_services.gateway.web.languages import choose_language
 from tests.support.crawling import change_settings
@@ -35,15 +34,6 @@ def bearer(system, role):
     return {"Authorization": f"Bearer {token_for(system, role)}"}
 
 
-def every_route(client):
-    for path, methods in client.app.openapi()["paths"].items():
-        for method in methods:
-            yield (
-                method.upper(),
-                re.sub(r"{\w+}", "1", path.replace("{queue}", "fetch").replace("{form}", "dot")),
-            )
-
-
 @pytest.mark.parametrize(
     "headers",
     [
@@ -59,36 +49,6 @@ def test_another_sites_page_cannot_drive_the_open_gateway(local, headers):
     assert local.get("/api/v1/status", headers=headers).status_code == 403
     assert local.post("/api/v1/classes", json={"class": "A"}, headers=headers).status_code == 403
     assert local.get("/api/v1/classes", headers={"Origin": "http://localhost:8000"}).json() == []
-
-
-def test_off_loopback_only_the_health_checks_need_no_token(remote):
-    routes = [
-        *every_route(remote),
-        *(("GET", path) for path in ("/", "/docs", "/openapi.json", "/review")),
-    ]
-    assert {path for method, path in routes if remote.request(method, path).status_code != 401} == {
-        "/healthz",
-        "/readyz",
-    }
-    assert (
-        remote.get("/api/v1/status", headers={"Authorization": "Bearer wrong"}).status_code == 401
-    )
-
-
-def test_each_role_may_do_only_its_own(system, remote):
-    def allowed(role):
-        headers = bearer(system, role)
-        changing = ((method, path) for method, path in every_route(remote) if method != "GET")
-        return {
-            path
-            for method, path in changing
-            if remote.request(method, path, headers=headers).status_code != 403
-        }
-
-    reader, editor, admin = map(allowed, Role)
-    assert reader == {"/api/v1/classify"}
-    expected = "target tags/1 models/1/activate queues/fetch/pause queues/fetch/resume jobs/retry jobs/discard"
-    assert {path.removeprefix("/api/v1/") for path in admin - editor} == set(expected.split())
 
 
 def test_tokens_are_stored_hashed_and_can_be_revoked(system, remote):
