@@ -81,6 +81,8 @@ class Settings(BaseSettings):
     opensearch_url: SecretStr | None = None
     search_api_key: SecretStr | None = None
     search_ca_file: FilePath | None = None
+    index_shards: int | None = Field(None, ge=1, le=1024)
+    index_replicas: int | None = Field(None, ge=0, le=100)
     prefix: str = Field("acird", pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")
 
     allow_hosts: CommaSeparated = []

@@ -6,12 +6,13 @@ the other client, against a stand-in that gives the recorded replies.
 
 import inspect
 import json
-from functools import partial
+from functools import partial, reduce
 from urllib.parse import parse_qs, unquote, urlsplit
 from uuid import UUID
 
 import httpx
-from elasticsearch import dsl
+from elasticsearch import Elasticsearch, dsl
+from elasticsearch.dsl import types
 
 from acird import Directory
 from acird.method.search.engine import (
@@ -30,8 +31,18 @@ from acird.method.search.engine import (
 )
 from acird.storage.index import elastic
 from acird.storage.index.elastic_clients import elasticsearch_client, opensearch_client
+from acird.storage.index.elastic_mappings import Layout
 from tests.support.pages import filed_pages
 from tests.support.sites import Answer
+
+# The queries that are about one field, and what may be said of it.
+FIELD_OPTIONS = {
+    "term": types.TermQuery,
+    "terms": types.TermsLookup,
+    "match_phrase": types.MatchPhraseQuery,
+    "regexp": types.RegexpQuery,
+    "fuzzy": types.FuzzyQuery,
+}
 
 
 def use_every_call(index):
@@ -45,6 +56,7 @@ def use_every_call(index):
     with index.rebuild("two") as write:
         index.put([IndexedPage(3, 1, "red 字", classes=(1, 2))])
         write([IndexedPage(1, 2, "red fox", classes=(1,))])
+    assert index.unmet_setting() is None
     index.put_keywords(1, "default", {"fox": {1: 0.5}})
     index.keep_keywords([1])
     narrow = AllOf((AnyOf(words), Not(InClasses(frozenset({2})))))
@@ -53,9 +65,14 @@ def use_every_call(index):
     )
     weights = dict.fromkeys([*words, others], 1)
     seen += index.search(
-        Search(AnyOf(words), weights, 10, is_counted=True), Search(narrow, depth=10)
+        Search(AnyOf(words), weights, 10, is_counted=True),
+        Search(narrow, depth=10),
+        Search(Not(AnyOf(()))),
+        Search(reduce(lambda inner, _: Not(inner), range(20), others)),
     )
-    return [*seen, index.get_keywords(1, "default", ["fox"]), index.owner()]
+    seen += [index.get_keywords(1, "default", ["fox"]), index.owner()]
+    index.drop()
+    return seen
 
 
 def forward(server, visit):
@@ -85,18 +102,39 @@ def meaning(visit):
     )
 
 
+def parameters(function):
+    return inspect.signature(function).parameters.keys()
+
+
 def check_against_the_specification(body):
-    """The client's DSL is generated from Elasticsearch's API specification."""
+    """The client's signatures and its DSL are generated from Elasticsearch's API specification."""
     for name, mapping in body.get("mappings", {}).get("properties", {}).items():
-        known = inspect.signature(type(dsl.field.construct_field(mapping)).__init__).parameters
-        assert mapping.keys() - {"type"} <= known.keys(), name
-    if "query" in body:
-        assert dsl.Q(body["query"]).to_dict().keys() == body["query"].keys()
-    for aggregation in body.get("aggs", {}).values():
-        assert (
-            aggregation["terms"].keys()
-            <= inspect.signature(dsl.aggs.Terms.__init__).parameters.keys()
+        assert mapping.keys() - {"type"} <= parameters(type(dsl.field.construct_field(mapping))), (
+            name
         )
+    if "query" in body:
+        assert body.keys() <= parameters(Elasticsearch.search)
+        check_query(body["query"])
+    for aggregation in body.get("aggs", {}).values():
+        assert aggregation["terms"].keys() <= parameters(dsl.aggs.Terms)
+
+
+def check_query(query):
+    [(kind, arguments)] = query.items()
+    known = dsl.query.Query.get_dsl_class(kind)
+    if kind == "range":
+        # It refuses a bound that it does not know.
+        dsl.Range(*arguments.values())
+        return
+    if kind in FIELD_OPTIONS:
+        [options] = arguments.values()
+        if isinstance(options, dict):
+            assert options.keys() <= parameters(FIELD_OPTIONS[kind]), query
+        return
+    assert arguments.keys() <= parameters(known), query
+    for name in arguments.keys() & {"must", "should", "filter", "must_not"}:
+        for part in arguments[name] if isinstance(arguments[name], list) else [arguments[name]]:
+            check_query(part)
 
 
 def test_both_clients_send_the_same(servers, make_site, monkeypatch):
@@ -109,12 +147,16 @@ def test_both_clients_send_the_same(servers, make_site, monkeypatch):
 
     recorder.fallback, stand_in.fallback = record, replies
     expected = use_every_call(
-        elastic.ElasticIndex(opensearch_client(recorder.url, None, None), "acird-same")
+        elastic.ElasticIndex(
+            opensearch_client(recorder.url, None, None), "acird-same", Layout(2, 0)
+        )
     )
     assert [len(expected[1].hits), len(expected[2].hits), expected[-1]] == [2, 1, "two"]
     assert (
         use_every_call(
-            elastic.ElasticIndex(elasticsearch_client(stand_in.url, None, None), "acird-same")
+            elastic.ElasticIndex(
+                elasticsearch_client(stand_in.url, None, None), "acird-same", Layout(2, 0)
+            )
         )
         == expected
     )

@@ -4,5 +4,7 @@ import pytest
 
 
 @pytest.fixture
-def directory(any_directory):
-    return any_directory
+def directory(request, monkeypatch):
+    # The harder case for a server. tests/cluster has one shard.
+    monkeypatch.setenv("ACIRD_INDEX_SHARDS", "2")
+    return request.getfixturevalue("any_directory")

@@ -62,6 +62,26 @@ def test_a_late_write_does_not_bring_a_removed_page_back(index):
     assert found(index, word("gone")) == set()
 
 
+def test_a_removed_page_meets_no_condition(index):
+    index.put([IndexedPage(1, 1, "kept"), IndexedPage(2, 1, "gone")])
+    index.put([IndexedPage(2, 2, None), IndexedPage(3, 1, None)])
+    for condition in (AllOf(()), Not(word("other")), AllOf((Not(word("other")),))):
+        nested = condition
+        for _ in range(20):
+            nested = AnyOf((nested, word("none")))
+        for each in (condition, nested):
+            assert (found(index, each), counted(ask(index, each))) == ({1}, {(): 1})
+
+
+def test_a_condition_may_list_any_number_of_classes_or_pages(index):
+    pages = [IndexedPage(n, 1, "x", classes=(n,)) for n in (1, 69_999, 70_001)]
+    index.put([*pages, IndexedPage(2, 1, "x", classes=tuple(range(100_000, 107_000)))])
+    many = frozenset(range(1, 70_000))
+    assert found(index, InClasses(many)) == {1, 69_999}
+    assert found(index, Not(Among(many))) == {70_001}
+    assert found(index, InClasses(frozenset({106_999}))) == {2}
+
+
 def test_a_change_of_classes_alone_is_seen(index):
     index.put([IndexedPage(1, 1, "same", classes=(1,))])
     assert counted(ask(index, word("same"))) == {(1,): 1}

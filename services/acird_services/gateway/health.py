@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -19,6 +20,7 @@ from acird.results import Result
 from acird.runtime.system import System
 from acird.runtime.upkeep import save_search_counts
 from acird.stages.operate import monitor
+from acird.stages.operate.readiness import backends_up
 from acird.stages.sources.reports import Source, list_sources
 from acird.storage.catalog import job_counts
 from acird.storage.catalog.job_kinds import JobState, QueueName
@@ -27,6 +29,7 @@ from acird.storage.catalog.runs import Outcome
 from acird_services.gateway.access import OpenSystem, Reader
 
 router = APIRouter(tags=["health"])
+_WATCHED_OUTCOMES = (job_counts.DONE, "worker-died", "internal-error")
 
 
 class Readiness(Result):
@@ -43,7 +46,7 @@ async def is_alive() -> dict[str, bool]:
 @router.get("/readyz", responses={503: {"model": Readiness}})
 def is_ready(system: OpenSystem, response: Response) -> Readiness:
     """Say whether every back end answers. A 503 names those that are down, without addresses."""
-    down = [name for name, problem in monitor.readiness(system).items() if problem]
+    down = [name for name, is_up in backends_up(system).items() if not is_up]
     response.status_code = 503 if down else 200
     return Readiness(
         ready=not down, down=down, detail=f"not available: {', '.join(down)}" if down else "ready"
@@ -61,9 +64,11 @@ class _Metrics(Collector):
         self._system = system
 
     def collect(self) -> Iterator[Metric]:
-        problems = monitor.readiness(self._system)
-        is_up = {(backend,): not problem for backend, problem in problems.items()}
-        yield _gauge("backend_up", "Whether the back end answers", ["backend"], is_up)
+        is_up = backends_up(self._system)
+        by_name = {(backend,): answers for backend, answers in is_up.items()}
+        yield _gauge("backend_up", "Whether the back end answers", ["backend"], by_name)
+        if not is_up[self._system.catalog.name]:
+            return
         with suppress(BackendDownError):
             save_search_counts(self._system.catalog, self._system.search_counts)
             yield from _status_metrics(monitor.status(self._system.catalog))
@@ -77,6 +82,9 @@ class _Metrics(Collector):
         attempts = CounterMetricFamily(
             "acird_job_attempts", "Ended attempts: done, or a cause", labels=["queue", "outcome"]
         )
+        # Prometheus sees no increase in a counter that first appears with its count.
+        for watched in product(QueueName, _WATCHED_OUTCOMES):
+            totals.setdefault(watched, 0)
         for (queue, outcome), count in totals.items():
             if queue in list(QueueName):
                 attempts.add_metric([queue, outcome], count)

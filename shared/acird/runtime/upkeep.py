@@ -2,7 +2,10 @@
 
 import time
 from collections import Counter
+from functools import partial
 
+from acird.logs import log
+from acird.method.search.engine import Index
 from acird.runtime.embeddings import identity_of
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.schedule import request_learning, request_rescan, wake_runs
@@ -44,6 +47,14 @@ def tidy(system: System) -> None:
         forget_old_actions(db)
         erase_expired(db)
     catch_up(system)
+    # Once, so that gateways whose settings differ do not undo each other's for ever.
+    system.catalog.cache.get("index settings", None, partial(_follow_settings, system.index))
+
+
+def _follow_settings(index: Index) -> None:
+    index.apply_settings()
+    if unmet := index.unmet_setting():
+        log.warning("a setting is not applied", extra={"cause": unmet})
 
 
 def catch_up(system: System) -> None:

@@ -34,10 +34,12 @@ def _index(settings: Settings) -> Index:
     if url := _reveal(settings.elasticsearch_url or settings.opensearch_url):
         from acird.storage.index.elastic import ElasticIndex
         from acird.storage.index.elastic_clients import elasticsearch_client, opensearch_client
+        from acird.storage.index.elastic_mappings import Layout
 
         connect = elasticsearch_client if settings.elasticsearch_url else opensearch_client
         client = connect(url, _reveal(settings.search_api_key), settings.search_ca_file)
-        return ElasticIndex(client, settings.prefix)
+        layout = Layout(settings.index_shards, settings.index_replicas)
+        return ElasticIndex(client, settings.prefix, layout)
 
     from acird.storage.index.embedded import EmbeddedIndex
 

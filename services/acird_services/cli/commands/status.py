@@ -1,6 +1,7 @@
 """status."""
 
 import time
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -32,6 +33,10 @@ def status(
         if watch:
             _watch(system.catalog, as_json=as_json)
         found = monitor.status(system.catalog)
+        if system.settings.index_shards:
+            with suppress(BackendDownError):
+                if unmet := system.index.unmet_setting():
+                    remark(unmet)
     if as_json:
         show_json(found)
     else:

@@ -146,6 +146,12 @@ class Index(Protocol):
     def create(self, owner: str) -> None:
         """Create the index if it is missing."""
 
+    def apply_settings(self) -> None:
+        """Give an existing index those of the settings that need no rebuild."""
+
+    def unmet_setting(self) -> str | None:
+        """Name a setting that only a rebuild can apply, if the index differs from one."""
+
     def drop(self) -> None:
         """Delete the index. Until it is created again, searches and writes find it down."""
 

@@ -1,15 +1,12 @@
-"""Counts, queues, failures and readiness."""
+"""Counts, queues and failures."""
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from datetime import datetime
 
 from pydantic import Field
 
-from acird.errors import AcirdError
 from acird.results import Result, Sentence, moment
-from acird.runtime.system import System
 from acird.storage.catalog import job_counts
 from acird.storage.catalog.classes import count_classes
 from acird.storage.catalog.database import Catalog, Connection
@@ -80,27 +77,6 @@ def status(catalog: Catalog) -> Status:
 def queues(catalog: Catalog) -> Queues:
     with catalog.read(snapshot=True) as db:
         return _queues(db)
-
-
-def readiness(system: System) -> dict[str, str | None]:
-    """For each back end, what is wrong with it, or None."""
-
-    def check_catalog() -> None:
-        with system.catalog.read() as db:
-            read_state(db)
-
-    checks: dict[str, Callable[[], object]] = {
-        system.catalog.name: check_catalog,
-        system.index.name: system.index.owner,
-        system.broker.name: system.broker.ping,
-    }
-    problems: dict[str, str | None] = dict.fromkeys(checks)
-    for name, check in checks.items():
-        try:
-            check()
-        except AcirdError as error:
-            problems[name] = str(error)
-    return problems
 
 
 def _queues(db: Connection) -> Queues:

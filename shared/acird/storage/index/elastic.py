@@ -1,9 +1,8 @@
 """The cluster's index, on Elasticsearch or OpenSearch."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from uuid import uuid4
 
 from acird.errors import BackendDownError
@@ -17,18 +16,13 @@ from acird.method.search.engine import (
     encode_grades,
 )
 from acird.method.search.placements import Placements
-from acird.storage.index.elastic_clients import RefusedError, SearchClient
-from acird.storage.index.elastic_queries import (
-    KEYWORD_INDEX,
-    Json,
-    page_index,
-    page_source,
-    search_body,
-)
+from acird.storage.index.elastic_clients import MissingError, RefusedError, SearchClient
+from acird.storage.index.elastic_mappings import KEYWORD_MAPPINGS, Json, Layout, page_mappings
+from acird.storage.index.elastic_queries import search_body, search_header
+from acird.storage.index.elastic_writes import BulkWriter
 
-_NOT_FOUND, _CONFLICT, _TOO_MANY_REQUESTS, _SERVER_ERRORS = 404, 409, 429, 500
 _KEYWORDS_AT_ONCE = 5_000
-_MISSING = Message("its index is missing, and will be rebuilt")
+_OPEN_LAYOUT = Layout()
 _WANTED = ",".join(
     f"responses.{part}"
     for part in ("status", "error", "timed_out", "_shards", "hits.hits.sort", "aggregations")
@@ -40,8 +34,9 @@ class ElasticIndex:
 
     is_shared = True
 
-    def __init__(self, client: SearchClient, prefix: str) -> None:
-        self._client, self._prefix = client, prefix
+    def __init__(self, client: SearchClient, prefix: str, layout: Layout = _OPEN_LAYOUT) -> None:
+        self._client, self._call = client, client.call
+        self._prefix, self._layout = prefix, layout
         self.name = client.name
         self._pages, self._keywords = f"{prefix}-pages", f"{prefix}-keywords"
         # Points at an index being rebuilt, which writers fill beside the live one.
@@ -55,32 +50,50 @@ class ElasticIndex:
         return str(index["mappings"]["_meta"]["owner"]) if self._behind(self._keywords) else ""
 
     def create(self, owner: str) -> None:
-        for alias, body in ((self._keywords, KEYWORD_INDEX), (self._pages, page_index(owner))):
-            if not self._behind(alias):
-                # A fixed name lets only one of several racing processes create it.
-                self._create(f"{alias}-first", body, alias)
+        # A fixed name lets only one of several racing processes create an index.
+        if not self._behind(self._keywords):
+            one_shard = self._layout._replace(shards=1)
+            self._create(f"{self._keywords}-first", self._keywords, KEYWORD_MAPPINGS, one_shard)
+        if not self._behind(self._pages):
+            self._create(f"{self._pages}-first", self._pages, page_mappings(owner), self._layout)
+
+    def apply_settings(self) -> None:
+        if self._layout.replicas is not None and self._stored_layout().shards:
+            both = f"{self._pages},{self._keywords}"
+            self._call("indices.put_settings", index=both, body=self._layout.replica_settings())
+
+    def unmet_setting(self) -> str | None:
+        if not (self._layout.shards and self._behind(self._pages)):
+            return None
+        if (shards := self._stored_layout().shards) in (None, self._layout.shards):
+            return None
+        return Message(
+            "ACIRD_INDEX_SHARDS is {0}, but the index has {1}; run `acird reindex` to apply it",
+            self._layout.shards,
+            shards,
+        )
 
     def drop(self) -> None:
+        # The index that takes this one's place is spread as it was.
+        if self._behind(self._pages):
+            self._layout = self._layout.completed_by(self._stored_layout())
         for alias in (self._pages, self._next, self._keywords):
             for index in self._behind(alias):
                 self._call("indices.delete", index=index)
 
     def put(self, documents: Sequence[IndexedPage]) -> None:
         # In this order, a swap between the two writes loses neither.
-        aliases = self._aliases()
-        # `require_alias` does not stop a versioned delete from creating an index.
-        if self._pages not in aliases:
-            raise BackendDownError(self.name, _MISSING)
-        if self._next in aliases:
-            self._bulk(self._next, _page_actions(documents), may_be_gone=True)
-        self._bulk(self._pages, _page_actions(documents), refresh=True)
+        if self._behind(self._next):
+            with suppress(MissingError):
+                BulkWriter(self._client, self._next).write_pages(documents)
+        BulkWriter(self._client, self._pages, refresh=True).write_pages(documents)
 
     def search(self, *searches: Search) -> list[Matches]:
         lines: list[Json] = []
         for search in searches:
             # Whether the second is needed is not known yet, and asking later would cost more.
             for each in filter(None, (search, search.instead)):
-                lines += [{}, search_body(each)]
+                lines += [search_header(each), search_body(each)]
         reply = self._call("msearch", index=self._pages, body=lines, filter_path=_WANTED)
         replies = map(self._checked, reply["responses"])
         answers = []
@@ -96,21 +109,20 @@ class ElasticIndex:
         for abandoned in self._behind(self._next):
             self._call("indices.delete", index=abandoned)
         fresh = f"{self._pages}-{uuid4().hex[:12]}"
-        self._create(fresh, page_index(owner), self._next)
-        yield lambda documents: self._bulk(self._next, _page_actions(documents))
+        layout = self._layout.completed_by(self._stored_layout())
+        self._create(fresh, self._next, page_mappings(owner), layout)
+        yield BulkWriter(self._client, self._next).write_pages
         self._call("indices.refresh", index=fresh)
+        retired = self._behind(self._pages)
         actions = [
             {"remove": {"index": fresh, "alias": self._next}},
             {"add": {"index": fresh, "alias": self._pages}},
-            *(
-                {"remove": {"index": old, "alias": self._pages}}
-                for old in self._behind(self._pages)
-            ),
+            *({"remove": {"index": old, "alias": self._pages}} for old in retired),
         ]
-        retired = self._behind(self._pages)
         self._call("indices.update_aliases", body={"actions": actions})
         for old in retired:
             self._call("indices.delete", index=old)
+        self.apply_settings()
 
     def put_keywords(self, model: int, kind: str, postings: Postings) -> None:
         terms = list(postings)
@@ -120,7 +132,7 @@ class ElasticIndex:
                 grades = encode_grades(postings[term])
                 actions.append({"index": {"_id": _keyword_id(model, kind, term)}})
                 actions.append({"model": model, "kind": kind, "term": term, "grades": grades})
-            self._bulk(self._keywords, actions, refresh=True)
+            BulkWriter(self._client, self._keywords, refresh=True).write(actions)
 
     def get_keywords(
         self, model: int, kind: str, terms: Collection[str] | None = None
@@ -151,18 +163,8 @@ class ElasticIndex:
     def close(self) -> None:
         self._client.official.close()
 
-    def _call(self, method: str, **arguments: Any) -> Json:
-        try:
-            return self._client.call(method, **arguments)
-        except RefusedError as error:
-            if error.status == _NOT_FOUND:
-                raise BackendDownError(self.name, _MISSING) from error
-            raise
-
     def _checked(self, reply: Json) -> Json:
         """A search's reply, unless it failed or is partial. Among several, that is still a 200."""
-        if reply.get("status") == _NOT_FOUND:
-            raise BackendDownError(self.name, _MISSING)
         if "error" in reply:
             raise self._client.translate(reply["status"], reply, Message("the search failed"))
         shards = reply["_shards"]
@@ -181,37 +183,30 @@ class ElasticIndex:
     def _behind(self, alias: str) -> list[str]:
         return self._aliases().get(alias, [])
 
-    def _create(self, index: str, body: Json, alias: str) -> None:
-        try:
-            self._call("indices.create", index=index, body={**body, "aliases": {alias: {}}})
-        except RefusedError as error:
-            if error.kind != "resource_already_exists_exception":
-                raise
-            actions = [{"add": {"index": index, "alias": alias}}]
-            self._call("indices.update_aliases", body={"actions": actions})
+    def _stored_layout(self) -> Layout:
+        [index] = self._call("indices.get_settings", index=self._pages).values()
+        return Layout.from_settings(index["settings"]["index"])
 
-    def _bulk(
-        self,
-        alias: str,
-        actions: Iterable[Json],
-        *,
-        refresh: bool = False,
-        may_be_gone: bool = False,
-    ) -> None:
-        if not (body := list(actions)):
-            return
-        options = {"require_alias": "true", "refresh": "true" if refresh else "false"}
-        # The reply is 200 whatever became of the items.
-        for item in self._call("bulk", index=alias, body=body, **options)["items"]:
-            [outcome] = item.values()
-            status, error = outcome["status"], outcome.get("error")
-            if not error or status == _CONFLICT or (status == _NOT_FOUND and may_be_gone):
-                continue
-            if status in (_NOT_FOUND, _TOO_MANY_REQUESTS, 403) or status >= _SERVER_ERRORS:
-                raise BackendDownError(
-                    self.name, Message("a write got {0} {1}", status, error["type"])
-                )
-            raise RefusedError(self.name, status, error["type"], error.get("reason", ""))
+    def _create(self, index: str, alias: str, mappings: Json, layout: Layout | None) -> None:
+        body: Json = {"mappings": mappings, "aliases": {alias: {}}}
+        if layout:
+            body["settings"] = layout.settings()
+        try:
+            self._call("indices.create", index=index, body=body)
+        except RefusedError as error:
+            if error.kind == "resource_already_exists_exception":
+                actions = [{"add": {"index": index, "alias": alias}}]
+                self._call("indices.update_aliases", body={"actions": actions})
+            elif layout and _is_from_serverless(error):
+                # It spreads indexes by itself, and always keeps their sources.
+                allowed = {name: each for name, each in mappings.items() if name != "_source"}
+                self._create(index, alias, allowed, None)
+            else:
+                raise
+
+
+def _is_from_serverless(error: RefusedError) -> bool:
+    return "serverless mode" in error.reason or "not allowed in source" in error.reason
 
 
 def _matches(search: Search, reply: Json) -> Matches:
@@ -224,20 +219,6 @@ def _matches(search: Search, reply: Json) -> Matches:
     keys = (hit["sort"] for hit in reply.get("hits", {}).get("hits", []))
     hits = [(page_id, first if search.weights else 0.0) for first, page_id in keys]
     return Matches(hits, Placements.of(placements))
-
-
-def _page_actions(documents: Sequence[IndexedPage]) -> Iterator[Json]:
-    for document in documents:
-        version = {
-            "_id": str(document.id),
-            "version": document.revision,
-            "version_type": "external",
-        }
-        if document.text is None:
-            yield {"delete": version}
-        else:
-            yield {"index": version}
-            yield page_source(document)
 
 
 def _keyword_id(model: int, kind: str, term: str) -> str:

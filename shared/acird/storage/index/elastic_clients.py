@@ -1,7 +1,9 @@
 """The official client for Elasticsearch or for OpenSearch, behind the little that differs."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from http import HTTPStatus
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -10,8 +12,12 @@ from acird.errors import AcirdError, BackendDownError, InputError, LimitError
 from acird.messages import Foreign, Message
 
 _TIMEOUT_SECONDS = 30
-_TOO_MANY_REQUESTS, _SERVER_ERRORS = 429, 500
-_REFUSED = (401, 403)
+# An operator or a full disk has shut the index. The status may be 400, 403 or 429.
+_SHUT = ("cluster_block_exception", "index_closed_exception")
+# Lucene's two errors, and the words in which Elasticsearch 8 and later wrap them.
+_TOO_MANY_CLAUSES = re.compile("too_many_(nested_)?clauses|too many clauses")
+# How both servers state the memory that they have for writes.
+_ROOM = re.compile(r"(?:max_\w+_bytes=|maximum allowed limit of \[)(\d+)")
 
 
 class RefusedError(AcirdError):
@@ -21,7 +27,20 @@ class RefusedError(AcirdError):
         super().__init__(
             Message("{0} refused the request ({1} {2}): {3}", server, status, kind, Foreign(reason))
         )
-        self.status, self.kind = status, kind
+        self.kind, self.reason = kind, reason
+
+
+class MissingError(BackendDownError):
+    """The index that a request names is not there."""
+
+
+class NoRoomError(BackendDownError):
+    """The server has no memory for a request. `room` is all the bytes it has for writes, if it says."""
+
+    def __init__(self, server: str, detail: str, reason: str) -> None:
+        super().__init__(server, detail)
+        stated = _ROOM.search(reason)
+        self.room = int(stated[1]) if stated else None
 
 
 @dataclass(frozen=True)
@@ -43,7 +62,7 @@ class SearchClient:
         detail = body.get("error") if isinstance(body, dict) else None
         detail = detail if isinstance(detail, dict) else {}
         kind, reason = detail.get("type", ""), detail.get("reason") or fallback
-        if "too_many_clauses" in str(detail) or "too_many_nested_clauses" in str(detail):
+        if _TOO_MANY_CLAUSES.search(str(detail)):
             return LimitError("the query has more parts than {0} allows", self.name)
         if status is None:
             return BackendDownError(
@@ -52,10 +71,25 @@ class SearchClient:
                 if fallback in ("SSLError", "TlsError")
                 else Message("no answer"),
             )
-        if status in _REFUSED:
+        if kind == "media_type_header_exception":
+            advice = Message(
+                "it is older than the installed client; "
+                "for Elasticsearch 8, run `pip install 'elasticsearch<9'`"
+            )
+            return BackendDownError(self.name, advice)
+        summary = Foreign(f"{status} {kind}".strip())
+        if kind in _SHUT:
+            return BackendDownError(self.name, summary)
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             return BackendDownError(self.name, Message("access was refused ({0})", status))
-        if status == _TOO_MANY_REQUESTS or status >= _SERVER_ERRORS:
-            return BackendDownError(self.name, Foreign(f"{status} {kind}".strip()))
+        if status == HTTPStatus.NOT_FOUND:
+            return MissingError(self.name, Message("its index is missing, and will be rebuilt"))
+        # A full queue of requests is refused under the same name.
+        lacks_memory = kind.endswith("rejected_execution_exception") and "queue" not in reason
+        if lacks_memory or status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            return NoRoomError(self.name, summary, reason)
+        if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            return BackendDownError(self.name, summary)
         return RefusedError(self.name, status, kind, reason)
 
 

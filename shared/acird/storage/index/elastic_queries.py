@@ -1,8 +1,8 @@
-"""Mappings and queries, in the part of the language that Elasticsearch and OpenSearch share."""
+"""Queries, in the part of the language that Elasticsearch and OpenSearch share."""
 
 from collections.abc import Sequence
 from heapq import nlargest
-from typing import Any
+from zlib import crc32
 
 from acird.method.search.engine import (
     MOST_PLACEMENTS,
@@ -11,7 +11,6 @@ from acird.method.search.engine import (
     AnyOf,
     Condition,
     InClasses,
-    IndexedPage,
     Marked,
     Near,
     Not,
@@ -19,57 +18,27 @@ from acird.method.search.engine import (
     Prefix,
     SavedSince,
     Search,
-    encode_placement,
     field_of,
 )
+from acird.storage.index.elastic_mappings import Json
 
-Json = dict[str, Any]
 # OpenSearch refuses `bool` queries nested deeper than 20.
 _MOST_LEVELS = 16
 # Either server may allow as few as 1,024, and a weighted part may be a few.
 _MOST_CLAUSES = 950
-_SETTINGS = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}
-_TOKENS = {"type": "text", "analyzer": "whitespace"}
-
-KEYWORD_INDEX: Json = {
-    "settings": _SETTINGS,
-    "mappings": {
-        "dynamic": "strict",
-        "properties": {
-            "model": {"type": "long"},
-            "kind": {"type": "keyword"},
-            "term": {"type": "keyword"},
-            "grades": {"type": "text", "index": False},
-        },
-    },
-}
+# The values that one `terms` query may list.
+_MOST_VALUES = 65_536
+# Every page, but not the empty documents that stand for removed ones.
+_ANY_PAGE = {"exists": {"field": "id"}}
 
 
-def page_index(owner: str) -> Json:
-    properties = {
-        "id": {"type": "long"},
-        "text": _TOKENS,
-        "title": _TOKENS,
-        "marks": {"type": "keyword", "doc_values": False},
-        "saved": {"type": "long"},
-        "classes": {"type": "keyword"},
-        "placement": {"type": "keyword"},
-    }
-    # The catalog holds the text, so the index need not keep a copy.
-    mappings = {"dynamic": "strict", "_source": {"enabled": False}, "_meta": {"owner": owner}}
-    return {"settings": _SETTINGS, "mappings": {**mappings, "properties": properties}}
-
-
-def page_source(document: IndexedPage) -> Json:
-    return {
-        "id": document.id,
-        "text": document.text,
-        "title": document.title,
-        "marks": document.marks,
-        "saved": document.saved,
-        "classes": [str(each) for each in document.classes],
-        "placement": encode_placement(document.classes),
-    }
+def search_header(search: Search) -> Json:
+    """Have scores come out as on one shard, and the same for each page of results."""
+    if not search.weights:
+        return {}
+    # Replicas differ a little in their statistics, so a query keeps to the same ones.
+    words = repr([part.tokens for part in search.weights if isinstance(part, Phrase)])
+    return {"search_type": "dfs_query_then_fetch", "preference": str(crc32(words.encode()))}
 
 
 def search_body(search: Search) -> Json:
@@ -98,6 +67,7 @@ def search_body(search: Search) -> Json:
         "track_total_hits": False,
     }
     if search.is_counted:
+        # Each shard gives all its counts, and not only its largest, so their sums are exact.
         placements = {"field": "placement", "size": MOST_PLACEMENTS, "shard_size": MOST_PLACEMENTS}
         body["aggs"] = {"placements": {"terms": placements}}
     return body
@@ -109,6 +79,8 @@ def _clauses(condition: Condition) -> int:
             return sum(map(_clauses, parts))
         case Not(part):
             return 1 + _clauses(part)
+        case InClasses(values) | Among(values):
+            return 1 + len(values) // _MOST_VALUES
     return 1
 
 
@@ -136,23 +108,28 @@ def _query(condition: Condition, levels_left: int) -> Json:
         case SavedSince(seconds):
             return {"range": {"saved": {"gte": seconds}}}
         case InClasses(class_ids):
-            return {"terms": {"classes": [str(each) for each in sorted(class_ids)]}}
+            return _one_of("classes", [str(each) for each in sorted(class_ids)])
         case Among(page_ids):
-            return {"terms": {"id": sorted(page_ids)}}
+            return _one_of("id", sorted(page_ids))
         case AnyOf(()):
             return {"match_none": {}}
         case _ if not levels_left:
             return {"query_string": {"query": _lucene(condition)}}
         case Not(part):
-            return {"bool": {"must_not": [_query(part, levels_left - 1)]}}
+            return {"bool": {"filter": _ANY_PAGE, "must_not": [_query(part, levels_left - 1)]}}
         case AllOf(parts):
             wanted = [_query(part, levels_left - 1) for part in parts if not isinstance(part, Not)]
-            unwanted = [part.part for part in parts if isinstance(part, Not)]
-            return {
-                "bool": {"filter": wanted, "must_not": _alternatives(unwanted, levels_left - 1)}
-            }
+            negated = [part.part for part in parts if isinstance(part, Not)]
+            unwanted = _alternatives(negated, levels_left - 1)
+            return {"bool": {"filter": wanted or _ANY_PAGE, "must_not": unwanted}}
         case AnyOf(parts):
             return {"bool": {"should": _alternatives(parts, levels_left - 1)}}
+
+
+def _one_of(field: str, values: Sequence[object]) -> Json:
+    starts = range(0, len(values), _MOST_VALUES)
+    lists = [{"terms": {field: values[start : start + _MOST_VALUES]}} for start in starts]
+    return {"bool": {"should": lists}} if len(lists) > 1 else {"terms": {field: values}}
 
 
 def _alternatives(parts: Sequence[Condition], levels_left: int) -> list[Json]:
@@ -180,9 +157,9 @@ def _lucene(condition: Condition) -> str:
         case Among(page_ids):
             return f"id:({' OR '.join(map(str, sorted(page_ids))) or 0})"
         case Not(part):
-            return f"(+*:* -{_lucene(part)})"
+            return f"(+id:* -{_lucene(part)})"
         case AllOf(parts):
-            return f"({' '.join('+' + _lucene(part) for part in parts) or '*:*'})"
+            return f"({' '.join('+' + _lucene(part) for part in parts) or 'id:*'})"
         case AnyOf(parts):
             return f"({' '.join(map(_lucene, parts)) or '+*:* -*:*'})"
 

@@ -74,6 +74,12 @@ class EmbeddedIndex:
             # Last, so that an index that was cut off half made is nobody's.
             _replace(self._owner, owner)
 
+    def apply_settings(self) -> None:
+        """It has neither shards nor replicas."""
+
+    def unmet_setting(self) -> None:
+        """It has neither shards nor replicas."""
+
     def drop(self) -> None:
         with self._failures(), self._turn():
             self._delete_files()
