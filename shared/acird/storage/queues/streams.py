@@ -14,7 +14,7 @@ from acird.messages import words_of
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Priority, QueueName
 from acird.storage.catalog.jobs import mark_published, unpublished_jobs
-from acird.storage.queues.celery_app import learn_queue
+from acird.storage.queues.celery_app import LEARN_QUEUE
 from acird.storage.queues.port import Turn
 
 _GROUP = "workers"
@@ -137,7 +137,7 @@ class StreamQueue:
 
     def _unread(self, queue: QueueName, lane: str) -> int:
         if queue is QueueName.LEARN:
-            return int(self._redis.llen(learn_queue(self._prefix)))
+            return int(self._redis.llen(f"{self._prefix}:{LEARN_QUEUE}"))
         stream = self._stream(queue, lane)
         try:
             pending = self._redis.xpending(stream, _GROUP)["pending"]
