@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 from pkgutil import resolve_name
 
 from acird.formats import cap
@@ -69,9 +70,21 @@ def core_count() -> int:
     return cores or 1
 
 
-def _follow_parent(stop: threading.Event) -> None:
-    """Stop cleanly at a byte on standard input, and at once at its end: the parent is gone."""
-    while os.read(0, 1):
+def _take_input() -> int:
+    """Move the parent's pipe off standard input, and return its descriptor.
+
+    Libraries such as NumPy look at standard input as they load. On Windows that waits for as long
+    as another thread is reading it (numpy/numpy#24290).
+    """
+    pipe = os.dup(0)
+    with Path(os.devnull).open() as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def _follow_parent(pipe: int, stop: threading.Event) -> None:
+    """Stop cleanly at a byte on the pipe, and at once at its end: the parent is gone."""
+    while os.read(pipe, 1):
         stop.set()
     cap.stop_children()
     os._exit(0)
@@ -83,7 +96,7 @@ def main(service: str, number: str) -> None:
     from acird.runtime.wiring import open_system
 
     stop = threading.Event()
-    threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
+    threading.Thread(target=_follow_parent, args=[_take_input(), stop], daemon=True).start()
     try:
         settings = load_settings()
         configure_logging(settings.log_level)
