@@ -22,7 +22,7 @@ lint: .venv/installed-test
 test-browser: .venv/installed-test ## Needs Chromium on the PATH
 	$(PYTEST) tests/browser
 
-test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba and Chromium
+test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba, Chromium and Prometheus
 	$(PYTEST) --cluster tests/contract tests/cluster tests/browser
 
 test-semantic: .venv/installed-test ## Downloads two models, 500 MB in all

@@ -4,7 +4,7 @@ groups:
       - alert: GatewayDown
         expr: up{job="acird"} == 0
         for: 2m
-        annotations: {summary: "The gateway does not answer."}
+        annotations: {summary: "The gateway does not answer, or refuses the token."}
       - alert: BackendDown
         expr: acird_backend_up == 0
         for: 2m
