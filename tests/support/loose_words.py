@@ -13,7 +13,11 @@ from tests.support.catalogs import ERRORS, MARKERS, calls_in
 _CARRIERS = {"Done": 0, "Remark": 0} | dict.fromkeys(
     ("BackendDownError", "Cause", "FetchError", "HTTPException", "Skip", "Unread"), 1
 )
-_SAME_IN_ANY_LANGUAGE = re.compile(r"\b(?:ACIRD|UTC|CSV|HTML|OPML|SKOS|JSON Lines|nDCG)\b")
+# Names, sample addresses, and the attributes that a macro writes outside any tag.
+_SAME_IN_ANY_LANGUAGE = re.compile(
+    r"\b(?:ACIRD|Annif|CSV|DOT|GraphML|HTML|JSON Lines|nDCG|OPML|SKOS|UTC)\b"
+    r'|^(?:https?:)?/\S*$|[\w-]+="[^"]*"'
+)
 _WORD = re.compile(r"[A-Za-z]{2}")
 _TWO_WORDS = re.compile(r"[A-Za-z]{2},? [a-z]{2}")
 _CAPITALISED = re.compile(r"\s*[A-Z][a-z]+(?:[ .…!?]|$)")
