@@ -11,6 +11,10 @@ from babel.messages.pofile import read_po
 from acird.method.knowledge.labels import is_traditional_chinese
 from acird_services.gateway.reader_languages import accepted_languages
 
+_CATALOGS = {
+    file.name.removesuffix(".po"): file for file in (files(__package__) / "locales").iterdir()
+}
+
 
 def choose_language(accepted: str) -> str:
     """Choose a language of the interface from an Accept-Language header."""
@@ -18,8 +22,8 @@ def choose_language(accepted: str) -> str:
         base = tag.partition("-")[0]
         if base == "zh":
             return "zh-Hant" if is_traditional_chinese(tag) else "zh-Hans"
-        if base == "en":
-            break
+        if base == "en" or base in _CATALOGS:
+            return base
     return "en"
 
 
@@ -29,7 +33,7 @@ def translations(language: str) -> NullTranslations:
     if language == "en":
         return NullTranslations()
     compiled = BytesIO()
-    with files(__package__).joinpath(f"locales/{language}.po").open("rb") as source:
+    with _CATALOGS[language].open("rb") as source:
         write_mo(compiled, read_po(source))
     compiled.seek(0)
     return GNUTranslations(compiled)

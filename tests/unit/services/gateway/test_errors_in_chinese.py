@@ -65,7 +65,9 @@ def test_refusals_say_what_is_wrong(browser):
     assert_says(browser.get("/pages/x"), "這個網址沒有任何內容")
     assert_says(browser.put("/review"), "無法以這種方式開啟")
     assert_says(browser.get("/pages/99"), "沒有編號為 99 的網頁")
-    assert_says(browser.get("/search", params={"q": "before:2024-13-45"}), "before:2024-13-45 不是日期")
+    assert_says(
+        browser.get("/search", params={"q": "before:2024-13-45"}), "before:2024-13-45 不是日期"
+    )
     assert_says(browser.get("/search", params={"q": "class:{0}"}), "沒有「{0}」這個類別")
     assert_says(browser.post("/sources", data={"url": "/"}), "資料夾只能從命令列新增")
     assert_says(browser.post("/add/file"), "缺少檔案")
@@ -81,7 +83,9 @@ def test_refusals_say_what_is_wrong(browser):
 )
 def test_a_field_goes_by_its_label(browser, language, sentence):
     form = {"url": "http://127.0.0.1/", "every": "often"}
-    assert sentence in browser.post("/sources", data=form, headers={"Accept-Language": language}).text
+    assert (
+        sentence in browser.post("/sources", data=form, headers={"Accept-Language": language}).text
+    )
 
 
 def test_programs_still_get_english(browser):

@@ -21,8 +21,9 @@ FINDERS = {"*.py": loose_in_python, "*.html": loose_in_template, "*.js": loose_i
 
 def test_every_message_is_translated_with_its_values():
     wanted = source_messages()
-    faults = {path.stem: sorted(catalog_faults(read_catalog(path), wanted)) for path in CATALOGS}
-    assert faults == {"zh-Hans": [], "zh-Hant": []}
+    assert CATALOGS
+    for path in CATALOGS:
+        assert sorted(catalog_faults(read_catalog(path), wanted)) == [], path.name
 
 
 @pytest.mark.parametrize("pattern", FINDERS)
