@@ -29,7 +29,10 @@ def test_it_imports_learns_searches_and_serves(tmp_path, origin):
         acird("import", acird.file("pages.jsonl", filed_pages()))
         assert acird.json("search", "yacht")["classes"][0]["class"] == "Sport"
         client = acird.serve()
-        assert "Sport" in client.get("/", headers={"Accept-Language": "zh-TW"}).text
+        for language, word in (("zh-TW", "搜尋"), ("zh-CN", "搜索")):
+            home = client.get("/", headers={"Accept-Language": language}).text
+            assert "Sport" in home
+            assert word in home
         assert all(
             client.get(path).is_success
             for path in ("/quality", "/static/base.css", "/static/swagger/swagger-ui.css")

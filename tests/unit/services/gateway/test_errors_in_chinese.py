@@ -68,7 +68,7 @@ def test_refusals_say_what_is_wrong(browser):
     assert_says(
         browser.get("/search", params={"q": "before:2024-13-45"}), "before:2024-13-45 不是日期"
     )
-    assert_says(browser.get("/search", params={"q": "class:{0}"}), "沒有「{0}」這個類別")
+    assert_says(browser.post("/pages/1/edit", data={"saved": "{0}"}), "儲存於：「{0}」不是")
     assert_says(browser.post("/sources", data={"url": "/"}), "資料夾只能從命令列新增")
     assert_says(browser.post("/add/file"), "缺少檔案")
     assert_says(browser.post("/add/urls", data={"urls": "mailto:x"}), "mailto: 連結不是網頁")
