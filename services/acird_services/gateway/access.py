@@ -17,6 +17,11 @@ from acird_services.gateway.addresses import sub_path
 
 SESSION_COOKIE = "acird_session"
 ASK_FOR_TOKEN = {"WWW-Authenticate": "Bearer"}
+_ROLE_NAMES = {
+    Role.READER: Message("reader"),
+    Role.EDITOR: Message("editor"),
+    Role.ADMIN: Message("admin"),
+}
 _BEARER = HTTPBearer(
     auto_error=False, description="From `acird token create`. Not needed on loopback."
 )
@@ -86,7 +91,7 @@ def _needs(role: Role | None) -> Any:
         if role and caller.role is None:
             raise HTTPException(401, Message("this needs a token"), ASK_FOR_TOKEN)
         if role and not caller.may(role):
-            raise HTTPException(403, Message("this needs the {0} role", role))
+            raise HTTPException(403, Message("this needs the {0} role", _ROLE_NAMES[role]))
         if caller.session and request.method not in ("GET", "HEAD"):
             sent = request.headers.get("x-csrf-token")
             if not sent:

@@ -71,7 +71,7 @@ def test_refusals_say_what_is_wrong(browser):
     assert_says(browser.post("/pages/1/edit", data={"saved": "{0}"}), "儲存於：「{0}」不是")
     assert_says(browser.post("/sources", data={"url": "/"}), "資料夾只能從命令列新增")
     assert_says(browser.post("/add/file"), "缺少檔案")
-    assert_says(browser.post("/add/urls", data={"urls": "mailto:x"}), "mailto: 連結不是網頁")
+    assert_says(browser.post("/add/urls", data={"urls": "ftp://x"}), "只能抓取 http 和 https")
     assert_says(browser.post("/sources", headers={"Origin": "null"}), "不接受來自其他網站")
     broken = {"Content-Type": "multipart/form-data"}
     assert_says(browser.post("/add/file", content=b"x", headers=broken), "無法讀取表單：")
