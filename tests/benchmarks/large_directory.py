@@ -1,0 +1,33 @@
+"""A directory of 100,000 made-up pages in 40,000 classes, with tags, dates and pages to review."""
+
+import random
+from datetime import date, timedelta
+
+from tests.benchmarks.common import acird, write_records
+from tests.benchmarks.pages import SHORT, made_up_pages
+
+PAGES, CLASSES, LEARNED = 100_000, 40_000, 20_000
+INBOX = "To read"
+
+
+def build_large_directory(data, folder):
+    """The model learns from the first pages, which are in the corpus's own classes.
+
+    The later ones are spread over made-up classes below those.
+    """
+    draw, pages = random.Random(0), list(made_up_pages(data, PAGES, SHORT))
+    tags = [f"tag-{number}" for number in range(2_000)]
+    paths = {path for page in pages for path in page["classes"]}
+    for number, page in enumerate(pages):
+        page["saved"] = str(date(2010, 1, 1) + timedelta(draw.randrange(6_000)))
+        page["tags"] = [tags[int(len(tags) * draw.random() ** 3)] for _ in range(number % 4)]
+        if number % 50 == 0:
+            page["classes"] = [INBOX]
+        elif number >= LEARNED and page["classes"] and len(paths) < CLASSES:
+            page["classes"] = [f"{page['classes'][0]}/Part {number}"]
+            paths.update(page["classes"])
+    folder.mkdir(parents=True)
+    acird(folder, "classes", "create", INBOX)
+    acird(folder, "classes", "inbox", INBOX)
+    acird(folder, "import", write_records(folder / "first.jsonl", pages[:LEARNED]))
+    acird(folder, "import", write_records(folder / "later.jsonl", pages[LEARNED:]), "--no-learn")
