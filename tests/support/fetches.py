@@ -28,14 +28,15 @@ def serve(system, answers):
         jobs.remove_all_jobs(db, [Kind.FETCH])
         jobs.enqueue(db, Kind.FETCH, [page.id for page in pages])
         due = jobs.due_jobs(db, QueueName.FETCH, len(pages))
-    with Worker(system, QueueName.FETCH, {}).claiming(due) as (db, batch):
+    batch = Worker(system, QueueName.FETCH, {}).claim(due)
+    with system.catalog.read() as db:
         pages = get_pages(db, [job.subject for job in batch])
         outcomes = [
             FetchOutcome(job, page, _result(page.url, answers[page.url]))
             for job in batch
             for page in [pages[job.subject]]
         ]
-        record_outcomes(db, outcomes)
+    system.catalog.write_shared(record_outcomes, outcomes)
     work_here(system, QueueName.PARSE, PARSE_HANDLERS)
 
 

@@ -8,6 +8,7 @@ import random
 import time
 from typing import NamedTuple
 
+from acird.errors import BackendDownError
 from acird.runtime.worker import Worker
 from acird.storage.catalog import fetch_queue, job_kinds
 from acird.storage.catalog.job_kinds import Job, Priority, QueueName
@@ -55,8 +56,13 @@ class Scheduler:
                     hosts |= dict.fromkeys(job_ids, host)
         if not hosts:
             return []
-        with self._worker.claiming(hosts) as (db, batch):
-            pages = get_pages(db, [job.subject for job in batch])
+        batch = self._worker.claim(hosts)
+        try:
+            with self._catalog.read() as db:
+                pages = get_pages(db, [job.subject for job in batch])
+        except BackendDownError:
+            self._worker.let_go(batch)
+            raise
         return [Taken(job, hosts[job.id], pages.get(job.subject)) for job in batch]
 
     def _due_lanes(self, places: Places) -> list[_Lane]:
@@ -94,6 +100,5 @@ class Scheduler:
             elif wait > job_kinds.POSTPONED_SECONDS:
                 pauses[lane.host] = now + wait
         if pauses:
-            with self._catalog.write() as db:
-                fetch_queue.hold_jobs(db, pauses)
+            self._catalog.write_shared(fetch_queue.hold_jobs, pauses)
         return open_lanes

@@ -186,8 +186,7 @@ class _Crawler:
                     del self._outcomes[:count]
 
     def _write(self, outcomes: list[FetchOutcome]) -> bool:
-        with self._system.catalog.write() as db:
-            record_outcomes(db, outcomes)
+        self._system.catalog.write_shared(record_outcomes, outcomes)
         self._worker.let_go(outcome.job for outcome in outcomes)
         announce(self._system.broker, QueueName.PARSE)
         return True

@@ -15,22 +15,26 @@ from acird.storage.catalog.lexicon import outdate_lexicon
 from acird.storage.catalog.models import THESAURUS, get_grades, published_models
 from acird.storage.catalog.pages import mark_indexed, mark_none_indexed
 from acird.storage.catalog.selections import visible_ids
-from acird.storage.catalog.state import new_stamp, read_state, set_state
+from acird.storage.catalog.state import lock_state, new_stamp, read_state, set_state
 
 
 def index_pages(system: System, batch: Sequence[Job]) -> None:
     index_stored(system.catalog, system.index, [job.subject for job in batch])
-    with system.catalog.write() as db:
-        leases.finish(db, batch)
-        if read_state(db).is_refilling and not jobs.has_open_jobs(db, [Kind.INDEX]):
-            set_state(db, is_refilling=False)
+    system.catalog.write_shared(_finish_indexing, batch)
+
+
+def _finish_indexing(db: Connection, batch: Sequence[Job]) -> None:
+    leases.finish(db, batch)
+    # Under the lock, the last two jobs cannot each see the other still running.
+    is_refilling = read_state(db).is_refilling and lock_state(db).is_refilling
+    if is_refilling and not jobs.has_open_jobs(db, [Kind.INDEX]):
+        set_state(db, is_refilling=False)
 
 
 def restore_keywords(system: System, batch: Sequence[Job]) -> None:
     for job in batch:
         index_keywords(system.catalog, system.index, job.subject)
-    with system.catalog.write() as db:
-        leases.finish(db, batch)
+    system.catalog.write_shared(leases.finish, batch)
 
 
 INDEX_HANDLERS = {Kind.INDEX: index_pages, Kind.KEYWORDS: restore_keywords}
@@ -39,8 +43,7 @@ INDEX_HANDLERS = {Kind.INDEX: index_pages, Kind.KEYWORDS: restore_keywords}
 def index_stored(catalog: Catalog, index: Index, page_ids: Sequence[int]) -> None:
     for pages in from_catalog(catalog, page_ids):
         index.put(pages)
-        with catalog.write() as db:
-            record_written(db, pages)
+        catalog.write_shared(record_written, pages)
 
 
 def record_written(db: Connection, pages: Sequence[IndexedPage]) -> None:
@@ -53,8 +56,7 @@ def index_keywords(catalog: Catalog, index: Index, version: int) -> None:
         with catalog.read() as db:
             grades = get_grades(db, version, kind)
         index.put_keywords(version, kind, grades)
-    with catalog.write() as db:
-        set_state(db, keywords_stamp=new_stamp())
+    catalog.write_shared(set_state, keywords_stamp=new_stamp())
 
 
 def ensure_index(catalog: Catalog, index: Index, *, force: bool = False) -> bool:

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -28,7 +28,7 @@ from acird.storage.catalog.filings import (
 )
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.jobs import enqueue
-from acird.storage.catalog.listings import PagePlace, get_places
+from acird.storage.catalog.listings import get_places
 from acird.storage.catalog.page_values import LinkState, PageChanges, StoredPage
 from acird.storage.catalog.pages import raise_revisions, update_pages
 from acird.storage.catalog.reviews import Reason, Review, get_reviews, store_reviews
@@ -42,6 +42,15 @@ _LEAST_SOFT_LABEL = 0.15
 Key = TypeVar("Key")
 
 
+class _Changes(NamedTuple):
+    """What is out of line, by page. The `moved` pages are to be in other classes."""
+
+    filings: dict[int, list[Filing]]
+    reviews: dict[int, Review | None]
+    places: dict[int, PageChanges]
+    moved: list[int]
+
+
 def settle(
     db: Connection, taxonomy: Taxonomy, page_ids: Collection[int], verdicts: Mapping[int, Verdict]
 ) -> list[int]:
@@ -51,11 +60,18 @@ def settle(
     """
     moved = []
     for ids in batches(page_ids):
-        places = get_places(db, ids)
-        if shown_ids := {page.duplicate_of for page in places if page.duplicate_of} - set(ids):
-            places += get_places(db, shown_ids)
-        moved += _settle(db, taxonomy, places, verdicts)
+        changes = _changes(db, taxonomy, ids, verdicts)
+        replace_filings(db, changes.filings)
+        store_reviews(db, changes.reviews)
+        update_pages(db, changes.places)
+        moved += changes.moved
     return moved
+
+
+def unsettled(db: Connection, taxonomy: Taxonomy, verdicts: Mapping[int, Verdict]) -> list[int]:
+    """The pages that their verdicts would change. It writes nothing."""
+    changes = _changes(db, taxonomy, list(verdicts), verdicts)
+    return sorted(verdicts.keys() & {*changes.filings, *changes.reviews, *changes.places})
 
 
 def counted_filings(db: Connection, page: StoredPage, taxonomy: Taxonomy) -> list[Filing]:
@@ -68,9 +84,12 @@ def counted_filings(db: Connection, page: StoredPage, taxonomy: Taxonomy) -> lis
     return out_of_inboxes(own, taxonomy)
 
 
-def _settle(
-    db: Connection, taxonomy: Taxonomy, places: list[PagePlace], verdicts: Mapping[int, Verdict]
-) -> list[int]:
+def _changes(
+    db: Connection, taxonomy: Taxonomy, page_ids: list[int], verdicts: Mapping[int, Verdict]
+) -> _Changes:
+    places = get_places(db, page_ids)
+    if shown_ids := {page.duplicate_of for page in places if page.duplicate_of} - set(page_ids):
+        places += get_places(db, shown_ids)
     ids = [page.id for page in places]
     stored, reviews = get_filings(db, ids), get_reviews(db, ids)
     of_twins = _filings_of_duplicates(db, [page.id for page in places if page.has_twins])
@@ -98,10 +117,7 @@ def _settle(
         ):
             encoded = encode_soft_labels(soft_labels.items())
             new_places[page.id] = {"placement": placement, "soft_labels": encoded}
-    replace_filings(db, new_filings)
-    store_reviews(db, new_reviews)
-    update_pages(db, new_places)
-    return moved
+    return _Changes(new_filings, new_reviews, new_places, moved)
 
 
 def _filings_of_duplicates(db: Connection, shown_ids: list[int]) -> dict[int, list[Filing]]:

@@ -7,10 +7,11 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
+from acird.storage.catalog.locks import Busy, change_last
 from acird.storage.catalog.pages import page_ranges
 from acird.storage.catalog.runs import idle_run_ids
 from acird.storage.catalog.selections import unfiled_ranges
-from acird.storage.catalog.state import read_state, set_state
+from acird.storage.catalog.state import lock_state, set_state
 
 # Changes that never pause must not put learning off for ever.
 _LONGEST_DEBOUNCE_SECONDS = 120
@@ -22,7 +23,7 @@ def request_learning(db: Connection, delay: float) -> None:
     """Learn once changes have paused for `delay` seconds."""
     if delay and jobs.is_learning_pressing(db, time.time() - _LONGEST_DEBOUNCE_SECONDS):
         delay = 0
-    jobs.enqueue(db, Kind.LEARN, [0], Priority.BULK, delay=delay)
+    change_last(db, Busy.LEARNING, lambda: jobs.enqueue(db, Kind.LEARN, [0], delay=delay))
 
 
 def learn_now(db: Connection) -> None:
@@ -46,11 +47,15 @@ def request_survey(db: Connection) -> None:
 
 def note_arrivals(db: Connection, count: int) -> None:
     """Count new or changed pages that are left to the model, and survey them once they are many."""
-    state = read_state(db)
-    unsurveyed = state.unsurveyed_pages + count
-    set_state(db, unsurveyed_pages=unsurveyed)
-    if unsurveyed > _UNSURVEYED_SHARE * state.survey.pages:
-        request_survey(db)
+
+    def add() -> None:
+        state = lock_state(db)
+        unsurveyed = state.unsurveyed_pages + count
+        set_state(db, unsurveyed_pages=unsurveyed)
+        if unsurveyed > _UNSURVEYED_SHARE * state.survey.pages:
+            request_survey(db)
+
+    change_last(db, Busy.STATE, add)
 
 
 def request_rescan(db: Connection, terms: Iterable[str] = ()) -> None:

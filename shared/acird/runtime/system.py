@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class SearchCounts:
-    """Searches are counted in memory first, so that they never wait for the write lock."""
+    """Searches are counted in memory first, so that they never wait for a write."""
 
     queries: Counter[str] = field(default_factory=Counter)
     latencies: list[float] = field(default_factory=list)

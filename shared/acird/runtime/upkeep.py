@@ -12,7 +12,7 @@ from acird.runtime.schedule import request_learning, request_rescan, wake_runs
 from acird.runtime.system import SearchCounts, System
 from acird.storage.catalog import jobs
 from acird.storage.catalog.actions import forget_old_actions
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.host_turns import forget_past_turns
 from acird.storage.catalog.job_counts import forget_old_counts
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
@@ -31,21 +31,26 @@ _RECRAWLS_AT_ONCE = 1_000
 
 
 def sweep(system: System) -> None:
-    with system.catalog.write() as db:
+    def recover(db: Connection) -> None:
         recover_jobs(db)
         forget_old_counts(db)
         wake_runs(db)
+
+    system.catalog.write_shared(recover)
     announce(system.broker, *QueueName)
     ensure_index(system.catalog, system.index)
 
 
 def tidy(system: System) -> None:
     """Do the slower chores."""
-    with system.catalog.write() as db:
+
+    def forget(db: Connection) -> None:
         forget_old_submissions(db)
         forget_past_turns(db)
         forget_old_actions(db)
         erase_expired(db)
+
+    system.catalog.write_shared(forget)
     catch_up(system)
     # Once, so that gateways whose settings differ do not undo each other's for ever.
     system.catalog.cache.get("index settings", None, partial(_follow_settings, system.index))
@@ -72,17 +77,22 @@ def catch_up(system: System) -> None:
 
 
 def schedule_recrawls(catalog: Catalog, every_days: float) -> None:
+    def schedule(db: Connection) -> None:
+        due = due_for_recrawl(db, time.time() - every_days * _DAY, _RECRAWLS_AT_ONCE)
+        jobs.enqueue(db, Kind.FETCH, due, Priority.BACKGROUND)
+
     if every_days:
-        with catalog.write() as db:
-            due = due_for_recrawl(db, time.time() - every_days * _DAY, _RECRAWLS_AT_ONCE)
-            jobs.enqueue(db, Kind.FETCH, due, Priority.BACKGROUND)
+        catalog.write_shared(schedule)
 
 
 def save_search_counts(catalog: Catalog, counts: SearchCounts) -> None:
     queries, counts.queries = counts.queries, Counter()
     latencies, counts.latencies = counts.latencies, []
+
+    def save(db: Connection) -> None:
+        count_latencies(db, latencies)
+        if queries:
+            count_queries(db, queries)
+
     if queries or latencies:
-        with catalog.write() as db:
-            count_latencies(db, latencies)
-            if queries:
-                count_queries(db, queries)
+        catalog.write_shared(save)

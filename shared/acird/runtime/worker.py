@@ -18,6 +18,8 @@ from acird.storage.catalog.workers import HEARTBEAT_SECONDS, beat, sign_off
 
 BATCH_JOBS = 500
 _LONGEST_PAUSE_SECONDS = 5.0
+# Due jobs that another writer has locked are asked for again after this long.
+_LOCKED_JOBS_SECONDS = 0.01
 
 Handlers = Mapping[Kind, Callable[[System, Sequence[Job]], None]]
 
@@ -31,17 +33,23 @@ class Worker:
         self._in_hand: set[tuple[int, str]] = set()
         self._handlers = handlers
         self._ended = threading.Event()
-        self._heart = threading.Thread(target=self._keep_beating, daemon=True)
+        # Apart, so that upkeep which waits for a server never silences the heartbeat.
+        self._threads = [
+            threading.Thread(target=self._repeat, args=each, daemon=True)
+            for each in ((self._beat, 0), (self._keep_up, HEARTBEAT_SECONDS))
+        ]
 
     def __enter__(self) -> "Worker":
-        self._heart.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._ended.set()
-        self._heart.join()
-        with suppress(BackendDownError), self.system.catalog.write() as db:
-            sign_off(db, self.id)
+        for thread in self._threads:
+            thread.join()
+        with suppress(BackendDownError):
+            self.system.catalog.write_shared(sign_off, self.id)
 
     def run(self, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
         """Work until told to stop, or until there has been nothing to do for `idle_seconds`."""
@@ -61,34 +69,32 @@ class Worker:
     def work_on(self, job_ids: Collection[int], stop: threading.Event | None = None) -> int:
         """Do those of these jobs that are still to do. Returns how many there were."""
         remaining, done = set(job_ids), 0
-        while remaining and not (stop and stop.is_set()) and (batch := self._claim(remaining)):
+        while remaining and not (stop and stop.is_set()) and (batch := self.claim(remaining)):
             remaining -= {job.id for job in batch}
             done += len(batch)
             with self._accounting(batch):
                 self._handlers[batch[0].kind](self.system, batch)
         return done
 
-    @contextmanager
-    def claiming(self, job_ids: Collection[int]) -> Iterator[tuple[Connection, list[Job]]]:
+    def claim(self, job_ids: Collection[int]) -> list[Job]:
         """Lease a batch. Call `let_go` when its outcome is recorded."""
         batch: list[Job] = []
+
+        def lease(db: Connection) -> list[Job]:
+            # No job may be held by a worker that the catalog does not know.
+            beat(db, self.id, self.queue)
+            batch[:] = leases.claim(db, self.id, self.queue, job_ids)
+            self._in_hand.update((job.id, job.lease) for job in batch)
+            return batch
+
         try:
-            with self.system.catalog.write() as db:
-                # No job may be held by a worker that the catalog does not know.
-                beat(db, self.id, self.queue)
-                batch = leases.claim(db, self.id, self.queue, job_ids)
-                self._in_hand.update((job.id, job.lease) for job in batch)
-                yield db, batch
+            return self.system.catalog.write_shared(lease)
         except BackendDownError:
             self.let_go(batch)
             raise
 
     def let_go(self, batch: Iterable[Job]) -> None:
         self._in_hand.difference_update([(job.id, job.lease) for job in batch])
-
-    def _claim(self, job_ids: Collection[int]) -> list[Job]:
-        with self.claiming(job_ids) as (_, batch):
-            return batch
 
     @contextmanager
     def _accounting(self, batch: Sequence[Job]) -> Iterator[None]:
@@ -97,14 +103,12 @@ class Worker:
         try:
             yield
         except BackendDownError:
-            with self.system.catalog.write() as db:
-                leases.release(db, batch)
+            self.system.catalog.write_shared(leases.release, batch)
             raise
         except Exception as error:
             log.exception("jobs crashed", extra=about)
             cause = Cause("internal-error", Message("an internal error: {0}", described(error)))
-            with self.system.catalog.write() as db:
-                leases.record_batch_crash(db, batch, cause)
+            self.system.catalog.write_shared(leases.record_batch_crash, batch, cause)
         else:
             log.info(
                 "jobs handled", extra={**about, "seconds": round(time.monotonic() - started, 3)}
@@ -112,17 +116,24 @@ class Worker:
         finally:
             self.let_go(batch)
 
-    def _keep_beating(self) -> None:
-        pause = 0.0
+    def _beat(self) -> None:
+        with self.system.catalog.write_unlocked() as db:
+            beat(db, self.id, self.queue)
+
+    def _keep_up(self) -> None:
+        self.system.catalog.write_shared(self._release_dropped)
+        sweep(self.system)
+
+    def _release_dropped(self, db: Connection) -> None:
+        # A claim locks the worker's row too, so none can fall between the look and the release.
+        beat(db, self.id, self.queue)
+        held = [job_id for job_id, _ in self._in_hand.copy()]
+        leases.release_all(db, self.id, except_ids=held)
+
+    def _repeat(self, chore: Callable[[], None], pause: float) -> None:
         while not self._ended.wait(pause):
             try:
-                with self.system.catalog.write(exclusive=False) as db:
-                    beat(db, self.id, self.queue)
-                if pause:
-                    with self.system.catalog.write() as db:
-                        held = [job_id for job_id, _ in self._in_hand.copy()]
-                        leases.release_all(db, self.id, except_ids=held)
-                    sweep(self.system)
+                chore()
             except AcirdError as error:
                 log.warning("upkeep failed", extra={"cause": str(error)})
             except Exception:
@@ -150,6 +161,8 @@ def work_here(
     if job_ids := due():
         with Worker(system, queue, handlers) as worker:
             while job_ids:
-                done += worker.work_on(job_ids)
+                done += (count := worker.work_on(job_ids))
+                if not count:
+                    time.sleep(_LOCKED_JOBS_SECONDS)
                 job_ids = due() if time.monotonic() < until else []
     return done

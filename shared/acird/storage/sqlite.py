@@ -6,10 +6,24 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from acird.errors import AcirdError
+
+# The first with `RETURNING`.
+_OLDEST = (3, 35)
 WAIT_SECONDS = 60
 PRIVATE = 0o600
 # The write-ahead log holds earlier versions of rows until it is emptied.
 EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
+
+
+def check_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST:
+        raise AcirdError(
+            "ACIRD needs SQLite {0} or later, and this Python has {1}; install a newer Python, "
+            "or set ACIRD_DATABASE_URL to use PostgreSQL",
+            ".".join(map(str, _OLDEST)),
+            ".".join(map(str, sqlite3.sqlite_version_info)),
+        )
 
 
 def companion_files(path: Path) -> list[Path]:

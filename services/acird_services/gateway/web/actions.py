@@ -22,7 +22,7 @@ from acird.messages import Message
 from acird.runtime.system import System
 from acird.storage.catalog import actions
 from acird.storage.catalog.actions import StoredAction
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.addresses import sub_path
 from acird_services.gateway.web.links import Redirect, go_to, link
@@ -102,17 +102,19 @@ def _key(identity: str, path: str, form: FormData) -> str:
 
 def _begin(catalog: Catalog, key: str, identity: str) -> tuple[int | None, StoredAction | None]:
     """Give a new action's id, or else the action that this form already is."""
-    with catalog.write() as db:
+
+    def begin(db: Connection) -> tuple[int | None, StoredAction | None]:
         action_id = actions.begin_action(db, key, identity)
         return action_id, None if action_id else actions.action_with_key(db, key)
+
+    return catalog.write_shared(begin)
 
 
 def _abandon(request: Request, action_id: int) -> None:
     system: System = request.app.state.system
     with suppress(BackendDownError):
         NewClasses(ids=request.state.new_classes).take_back(system, "")
-        with system.catalog.write() as db:
-            actions.drop_action(db, action_id)
+        system.catalog.write_shared(actions.drop_action, action_id)
 
 
 def _end(request: Request, action_id: int, response: Redirect) -> Response:
@@ -122,8 +124,8 @@ def _end(request: Request, action_id: int, response: Redirect) -> Response:
     if steps and request.state.new_classes:
         steps.append(NewClasses(ids=request.state.new_classes))
     undo = [step.stored() for step in steps]
-    with request.app.state.system.catalog.write() as db:
-        actions.end_action(db, action_id, response.path, summary, undo)
+    system: System = request.app.state.system
+    system.catalog.write_shared(actions.end_action, action_id, response.path, summary, undo)
     ended = StoredAction(action_id, None, "", time.time(), response.path, summary, undo, False)
     return _answer(request, ended)
 

@@ -16,19 +16,18 @@ router = screen_router()
 
 @router.post("/actions/{action_id}/undo")
 def undo_action(system: OpenSystem, caller: Editor, action_id: Id, back: Text = "/") -> Response:
-    with system.catalog.write() as db:
+    with system.catalog.read() as db:
         action = own_action(db, action_id, caller.identity)
-        if action is None or not action.undo:
-            raise NotFoundError("that can no longer be undone")
-        steps = list(map(Undo.read, action.undo))
-        if refused := [step.role for step in steps if not caller.may(step.role)]:
-            raise HTTPException(403, Message("this needs the {0} role", refused[0]))
-        was_standing = mark_action(db, action_id, is_undone=True)
+    if action is None or not action.undo:
+        raise NotFoundError("that can no longer be undone")
+    steps = list(map(Undo.read, action.undo))
+    if refused := [step.role for step in steps if not caller.may(step.role)]:
+        raise HTTPException(403, Message("this needs the {0} role", refused[0]))
+    was_standing = system.catalog.write_shared(mark_action, action_id, is_undone=True)
     try:
         for step in steps if was_standing else []:
             back = step.take_back(system, caller.name) or back
     except Exception:
-        with system.catalog.write() as db:
-            mark_action(db, action_id, is_undone=False)
+        system.catalog.write_shared(mark_action, action_id, is_undone=False)
         raise
     return Done(Message("Undone: {0}", action.summary), back)

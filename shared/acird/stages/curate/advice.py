@@ -29,6 +29,7 @@ from acird.storage.catalog.advice import (
     get_advice,
     get_one_advice,
     latest_standing_advice,
+    lock_advice,
     mark_undone,
     page_history,
     store_advice,
@@ -38,6 +39,7 @@ from acird.storage.catalog.classes import get_successors
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Priority
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.pages import get_page, mark_added
 from acird.storage.catalog.reviews import Reason, get_reviews, skip_reviews, store_reviews
 
@@ -92,7 +94,10 @@ def advise(
         if paths
         else suggest_for_stored(system.catalog, system.embedder, [page.id for page in pages])
     )
-    with system.catalog.write() as db:
+
+    def record(db: Connection) -> list[Advice]:
+        lock_advice(db)
+        lock_pages(db, page_ids)
         taxonomy = system.catalog.current(db).taxonomy
         named = list(map(taxonomy.resolve, paths))
         decisions = {}
@@ -108,7 +113,9 @@ def advise(
                 judged = judge_filings(sampled.get(page_id, []), filed, left, taxonomy)
                 store_audit(db, advice_id, judged)
         request_learning(db, system.settings.learn_delay)
-        recorded = list(map(described, get_advice(db, advice_ids)))
+        return list(map(described, get_advice(db, advice_ids)))
+
+    recorded = system.catalog.write_shared(record)
     follow_up(system)
     return recorded
 
@@ -146,7 +153,9 @@ def undo(system: System, advice_id: int | None = None, who: str = "") -> Advice:
 
 def undo_all(system: System, advice_ids: Sequence[int | None], who: str) -> list[Advice]:
     """Take back advice on several pages: all of it, or none."""
-    with system.catalog.write() as db:
+
+    def take_back(db: Connection) -> list[StoredAdvice]:
+        lock_advice(db)
         given = [_undoable(db, each, who) for each in advice_ids]
         taxonomy = system.catalog.current(db).taxonomy
         restored = {advice.page_id: _filings_without(db, taxonomy, advice) for advice in given}
@@ -155,16 +164,21 @@ def undo_all(system: System, advice_ids: Sequence[int | None], who: str) -> list
                 mark_undone(db, advice.id, who)
         _refile(db, taxonomy, restored)
         request_learning(db, system.settings.learn_delay)
-        undone = get_advice(db, [advice.id for advice in given])
+        return get_advice(db, [advice.id for advice in given])
+
+    undone = system.catalog.write_shared(take_back)
     follow_up(system)
     return list(map(described, undone))
 
 
 def skip(catalog: Catalog, page_id: int) -> None:
     """Send a page to the back of the review queue."""
-    with catalog.write() as db:
+
+    def put_last(db: Connection) -> None:
         page = get_page(db, page_id)
         skip_reviews(db, [page.duplicate_of or page.id])
+
+    catalog.write_shared(put_last)
 
 
 def latest_advice(catalog: Catalog, who: str) -> Advice | None:

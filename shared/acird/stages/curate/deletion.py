@@ -27,7 +27,7 @@ from acird.storage.catalog.pages import find_page, get_page, get_pages, update_p
 from acird.storage.catalog.proposals import delete_proposals_with
 from acird.storage.catalog.runs import drop_from_reports
 from acird.storage.catalog.state import set_state
-from acird.storage.catalog.twins import get_duplicates
+from acird.storage.catalog.twins import get_duplicates, lock_twins
 from acird.storage.queues.port import announce
 from acird.urls import is_web, page_key, place_of, shown
 
@@ -41,10 +41,14 @@ class DeletedPage(PageLink):
 
 def delete_pages(system: System, page_ids: Sequence[int]) -> None:
     """Take pages out of search, exports and the next model. They can be brought back for a while."""
-    with system.catalog.write() as db:
+
+    def hide(db: Connection) -> None:
+        lock_twins(db, page_ids)
         _hide(db, system.catalog.current(db).taxonomy, [get_page(db, each).id for each in page_ids])
         trash.erase_expired(db)
         request_learning(db, system.settings.learn_delay)
+
+    system.catalog.write_shared(hide)
     follow_up(system)
 
 
@@ -76,7 +80,8 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
 
 def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
     """Bring deleted pages back, with their filings and history."""
-    with system.catalog.write() as db:
+
+    def bring_back(db: Connection) -> None:
         deleted = trash.get_deleted(db, page_ids)
         twins = trash.with_deleted_twins(db, page_ids).values()
         for page_id in page_ids:
@@ -101,6 +106,8 @@ def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
         jobs.enqueue(db, Kind.PARSE, deleted, Priority.URGENT)
         jobs.enqueue(db, Kind.FETCH, (page.id for page in deleted.values() if _is_unfetched(page)))
         request_learning(db, system.settings.learn_delay)
+
+    system.catalog.write_shared(bring_back)
     parse_now(system)
     announce(system.broker, QueueName.FETCH)
 

@@ -16,6 +16,7 @@ from acird.storage.catalog.advice import page_history
 from acird.storage.catalog.contents import contents_of, drop_unused_contents
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.page_parts import Content, digest
 from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
 from acird.storage.catalog.pages import get_page, mark_added, update_pages
@@ -77,18 +78,23 @@ def untag_pages(system: System, page_ids: Sequence[int], tags: list[str]) -> lis
 
 def undo_edits(system: System, made: Sequence[MadeEdit]) -> None:
     """Take edits back: all of them, or none if one of their fields has been changed again."""
-    with system.catalog.write() as db:
+
+    def take_back(db: Connection) -> None:
+        lock_pages(db, (each.page_id for each in made))
         changes = {each.page_id: _undoing(get_page(db, each.page_id), each) for each in made}
         _store(db, changes)
         # Advice that was given meanwhile still makes the page a person's.
         mark_added(db, [each for each in changes if page_history(db, each)])
+
+    system.catalog.write_shared(take_back)
     parse_now(system)
 
 
 def _edit_pages(
     system: System, page_ids: Sequence[int], edit_of: Callable[[StoredPage], PageEdit]
 ) -> list[MadeEdit]:
-    with system.catalog.write() as db:
+    def store(db: Connection) -> list[MadeEdit]:
+        lock_pages(db, page_ids)
         pages, changes = [get_page(db, each) for each in dict.fromkeys(page_ids)], {}
         for page in pages:
             edit = edit_of(page)
@@ -98,8 +104,11 @@ def _edit_pages(
             return []
         _store(db, changes)
         drop_unused_contents(db, contents_of(pages))
-    parse_now(system)
-    return [_made(page, changes[page.id]) for page in pages if page.id in changes]
+        return [_made(page, changes[page.id]) for page in pages if page.id in changes]
+
+    if made := system.catalog.write_shared(store):
+        parse_now(system)
+    return made
 
 
 def _store(db: Connection, changes: dict[int, PageChanges]) -> None:

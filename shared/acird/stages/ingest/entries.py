@@ -1,7 +1,7 @@
 """Put records into the catalog, with the jobs that make them searchable."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from acird.formats.records import Record
@@ -47,7 +47,7 @@ def store_records(catalog: Catalog, records: Sequence[Record], intake: Intake) -
         key = page_key(record.url)
         incoming.setdefault(key, Incoming(record.url)).add(record)
 
-    with catalog.write() as db:
+    def store(db: Connection) -> int:
         known = find_pages(db, incoming)
         new = [
             NewPage(key, p.url, p.as_new(intake.saved_at))
@@ -77,7 +77,25 @@ def store_records(catalog: Catalog, records: Sequence[Record], intake: Intake) -
             wanted = (key for key, page in incoming.items() if _lacks_content(page, known.get(key)))
             jobs.enqueue(db, Kind.FETCH, (ids[key] for key in wanted), intake.priority)
         add_members(db, intake.submission_id, ids.values(), NO_LINKS)
-    return len(new_ids)
+        return len(new_ids)
+
+    create_classes_first(catalog, (p for r in records for p in (*r.classes, *r.rejected)))
+    return catalog.write_shared(store)
+
+
+def create_classes_first(catalog: Catalog, paths: Iterable[str]) -> None:
+    """Create new classes in a short exclusive write, so that the long one for their pages can be shared."""
+    if catalog.is_sqlite or not (given := dict.fromkeys(paths)):
+        return
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
+        missing = [path for path in given if taxonomy.find(taxonomy.spell_out(path)) is None]
+        # Whether an old path comes back depends on the page that names it.
+        former = classes_formerly_at(db, missing)
+    if new := [path for path in missing if path not in former]:
+        with catalog.write() as db:
+            taxonomy = catalog.current(db).taxonomy
+            ensure_paths(db, taxonomy, map(taxonomy.spell_out, new))
 
 
 def _update_known(

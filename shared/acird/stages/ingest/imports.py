@@ -173,15 +173,13 @@ class Importer:
     def _store_unread(self) -> None:
         unread, self._unread = self._unread, []
         if unread:
-            submission_id = self._submission()
-            with self._system.catalog.write() as db:
-                record_unread(db, submission_id, unread)
+            self._system.catalog.write_shared(record_unread, self._submission(), unread)
 
     def _submission(self) -> str:
         """Return the import's submission, which is made when it is first needed."""
         if self.report.submission is None:
-            with self._system.catalog.write() as db:
-                self.report.submission = create_submission(db, self._options.who, Scope())
+            catalog, who = self._system.catalog, self._options.who
+            self.report.submission = catalog.write_shared(create_submission, who, Scope())
         return self.report.submission
 
     def _count(self, rows: int, new: int) -> None:

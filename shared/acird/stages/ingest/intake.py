@@ -11,12 +11,13 @@ from acird.runtime.system import System
 from acird.stages.ingest.entries import (
     URGENT_PAGES,
     Intake,
+    create_classes_first,
     file_pages,
     follow_filings,
     store_records,
 )
 from acird.storage.catalog import jobs
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.page_values import Origin, PageChanges
@@ -46,7 +47,8 @@ def submit_urls(
     for url in map(check_web_address, urls):
         wanted.setdefault(page_key(url), url)
     paths, catalog = distinct_paths(classes), system.catalog
-    with catalog.write() as db:
+
+    def store(db: Connection) -> str:
         submission_id = create_submission(db, who, scope)
         intake = Intake(
             submission_id, who, system.settings.learn_delay, priority=_priority(len(wanted))
@@ -66,8 +68,12 @@ def submit_urls(
         fetched = (ids[key] for key in wanted if ids[key] not in supplied)
         jobs.enqueue(db, Kind.FETCH, fetched, intake.priority)
         jobs.enqueue(db, Kind.PARSE, supplied, intake.priority)
+        return intake.submission_id
+
+    create_classes_first(catalog, paths)
+    submission_id = catalog.write_shared(store)
     announce(system.broker, QueueName.FETCH, QueueName.PARSE)
-    return intake.submission_id
+    return submission_id
 
 
 def preview_urls(catalog: Catalog, typed: Sequence[str]) -> list[Preview]:
@@ -89,8 +95,7 @@ def preview_urls(catalog: Catalog, typed: Sequence[str]) -> list[Preview]:
 def submit_records(system: System, records: Sequence[Record], who: str = "") -> str:
     """Store pages. Those without content are searchable by title at once, and are then fetched."""
     _check_count(len(records))
-    with system.catalog.write() as db:
-        submission_id = create_submission(db, who, Scope())
+    submission_id = system.catalog.write_shared(create_submission, who, Scope())
     intake = Intake(
         submission_id,
         who,
@@ -120,11 +125,14 @@ def submit_seen_page(system: System, record: Record, excerpt: str, who: str = ""
     )
     submission_id = submit_records(system, [seen], who)
     if seen.fetched:
-        with system.catalog.write() as db:
-            [page] = find_pages(db, [page_key(record.url)]).values()
-            jobs.enqueue(db, Kind.FETCH, [page.id], Priority.URGENT)
+        system.catalog.write_shared(_fetch_now, record.url)
         announce(system.broker, QueueName.FETCH)
     return submission_id
+
+
+def _fetch_now(db: Connection, url: str) -> None:
+    pages = find_pages(db, [page_key(url)]).values()
+    jobs.enqueue(db, Kind.FETCH, [page.id for page in pages], Priority.URGENT)
 
 
 def _check_count(count: int) -> None:

@@ -14,7 +14,7 @@ from acird.method.knowledge.term_table import TermTable
 from acird.method.knowledge.thesaurus import term_network
 from acird.runtime.keyword_advice import advised_keys, with_advice
 from acird.runtime.system import System
-from acird.stages.learn.run_store import WISHES, finishing, open_workspace
+from acird.stages.learn.run_store import WISHES, finish_job, open_workspace
 from acird.storage.catalog.job_kinds import Job
 from acird.storage.catalog.models import THESAURUS, PackedKeywords, pack_keywords, store_keywords
 
@@ -52,9 +52,7 @@ def mine_keywords(system: System, batch: Sequence[Job]) -> None:
     work = open_workspace(system.catalog, version)
     group, method = divmod(job.subject, len(Method))
     packed = mine(work, version, list(Method)[method], slice(group, None, job.payload["groups"]))
-    with finishing(system.catalog, batch) as db:
-        if db is not None:
-            store_keywords(db, packed)
+    finish_job(system.catalog, batch, lambda db: store_keywords(db, packed))
 
 
 def mine(work: Workspace, version: int, method: Method, group: slice) -> list[PackedKeywords]:

@@ -34,8 +34,7 @@ def publish_model(system: System, batch: Sequence[Job]) -> None:
             models.forget_old_models(db, purged)
     # The job ends only after this, so that a miner that dies here leaves nothing behind.
     _delete_working_parts(system.catalog, version)
-    with system.catalog.write() as db:
-        leases.finish(db, batch)
+    system.catalog.write_shared(leases.finish, batch)
     if any(each <= purged for each in kept):
         _forget_purged_words(system.catalog, system.index)
 
@@ -45,8 +44,7 @@ def _delete_working_parts(catalog: Catalog, version: int) -> None:
     with catalog.read() as db:
         names = models.working_parts(db, version)
     for name in names:
-        with catalog.write() as db:
-            models.delete_part(db, version, name)
+        catalog.write_shared(models.delete_part, version, name)
 
 
 def _forget_purged_words(catalog: Catalog, index: Index) -> None:

@@ -52,8 +52,7 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
     with system.catalog.read() as db:
         must_wait = _must_wait(db, batch[0])
     if must_wait:
-        with system.catalog.write() as db:
-            leases.release(db, batch, delay=0.5)
+        system.catalog.write_shared(leases.release, batch, delay=0.5)
         return
     refresh_lexicon(system.catalog)
 
@@ -72,7 +71,8 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
 
     shard_count = len(work.get(PLAN).shards) if work else 0
     parts = pack_results(work) if work else {}
-    with system.catalog.write() as db:
+
+    def start(db: Connection) -> None:
         if leases.still_held(db, batch):
             # Whatever is left of an earlier run has failed.
             jobs.remove_all_jobs(db, RUN_KINDS)
@@ -81,6 +81,8 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
                 store_parts(db, version, parts)
                 ask_for_training(db, version, shard_count)
         leases.finish(db, batch)
+
+    system.catalog.write_shared(start)
 
 
 def of_this_release(handler: Handler) -> Handler:

@@ -1,7 +1,6 @@
 """A run's workspace, kept in the catalog so that any miner can do any of its jobs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -20,6 +19,7 @@ from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind
 from acird.storage.catalog.keyword_advice import KeywordAdvice
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.models import get_part, store_part, working_part
 from acird.storage.classifier_format import CLASSIFIER_FORMAT
 from acird.storage.packing import Layout, pack, unpack
@@ -79,17 +79,21 @@ def store_parts(db: Connection, version: int, parts: dict[str, bytes]) -> None:
         store_part(db, version, name, content)
 
 
-@contextmanager
-def finishing(catalog: Catalog, batch: Sequence[Job]) -> Iterator[Connection | None]:
-    """Open the transaction that ends a run's job, or give None if another worker has the job.
+def finish_job(
+    catalog: Catalog, batch: Sequence[Job], store: Callable[[Connection], object]
+) -> None:
+    """End a run's job and `store` its results, unless another worker has the job.
 
     The last job to end asks for publication.
     """
-    with catalog.write() as db:
-        if not leases.still_held(db, batch):
-            yield None
-            return
-        leases.finish(db, batch)
-        yield db
-        if not jobs.has_jobs(db, [Kind.TRAIN, Kind.MINE]):
-            jobs.enqueue(db, Kind.PUBLISH, [0], payload={"model": batch[0].payload["model"]})
+
+    def finish(db: Connection) -> None:
+        # Else the last two jobs of a step could each see the other still running.
+        lock_names(db, ["learning"])
+        if leases.still_held(db, batch):
+            leases.finish(db, batch)
+            store(db)
+            if not jobs.has_jobs(db, [Kind.TRAIN, Kind.MINE]):
+                jobs.enqueue(db, Kind.PUBLISH, [0], payload={"model": batch[0].payload["model"]})
+
+    catalog.write_shared(finish)

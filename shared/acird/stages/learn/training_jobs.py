@@ -19,7 +19,7 @@ from acird.stages.learn import keyword_jobs
 from acird.stages.learn.filed_pages import read_corpus
 from acird.stages.learn.run_store import (
     WISHES,
-    finishing,
+    finish_job,
     open_workspace,
     pack_results,
     store_parts,
@@ -62,9 +62,7 @@ def train_classifier(system: System, batch: Sequence[Job]) -> None:
         _learn_whole(system.catalog, batch, work)
     elif step == _FINISH:
         finished = _finish(work)
-        with finishing(system.catalog, batch) as db:
-            if db is not None:
-                finished.store(db, job.payload["model"])
+        finish_job(system.catalog, batch, lambda db: finished.store(db, job.payload["model"]))
     else:
         if step in trainer.STEPS:
             trainer.STEPS[step].run(work, job.subject)
@@ -86,11 +84,13 @@ def _learn_whole(catalog: Catalog, batch: Sequence[Job], work: Workspace) -> Non
     if len(work.get(PLAN).classes):
         trainer.run_steps(work)
     finished = _finish(work)
-    with finishing(catalog, batch) as db:
-        if db is not None:
-            finished.store(db, version)
-            for packed in keywords:
-                store_keywords(db, packed)
+
+    def store(db: Connection) -> None:
+        finished.store(db, version)
+        for packed in keywords:
+            store_keywords(db, packed)
+
+    finish_job(catalog, batch, store)
 
 
 def _finish(work: Workspace) -> _Finished:
@@ -114,14 +114,15 @@ def _hand_on(catalog: Catalog, batch: Sequence[Job], work: Workspace) -> None:
     # Finishing is one job, so mining keeps the other miners busy meanwhile.
     groups = keyword_jobs.count_groups(work) if step == _FINISH else 0
     results = pack_results(work)
-    with finishing(catalog, batch) as db:
-        if db is None:
-            return
+
+    def store(db: Connection) -> None:
         store_parts(db, payload["model"], results)
         if not jobs.has_jobs(db, [Kind.TRAIN]):
             jobs.enqueue(db, Kind.TRAIN, range(count), payload={**payload, "step": step})
             mining = range(groups * len(Method))
             jobs.enqueue(db, Kind.MINE, mining, payload={**payload, "groups": groups})
+
+    finish_job(catalog, batch, store)
 
 
 def _next_step(work: Workspace, done: str) -> tuple[str, int]:

@@ -10,7 +10,7 @@ from acird.runtime.schedule import note_arrivals
 from acird.runtime.system import System
 from acird.stages.parse.revisits import refile
 from acird.storage.catalog import leases
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.embeddings import StoredEmbedding, store_embeddings, unembedded_ids
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import Job, Priority
@@ -38,14 +38,17 @@ def embed_pages(system: System, batch: Sequence[Job]) -> None:
         if not is_filed_by_people(filings[job.subject], current.taxonomy)
     ]
     refile(system, done, unfiled, min(batch[0].priority, Priority.BULK))
-    with catalog.write() as db:
+
+    def finish(db: Connection) -> None:
+        leases.release(db, [job for job in leases.still_held(db, batch) if job.subject in left])
+        leases.finish(db, done)
         if not embedder or read_state(db).embedder != embedder.identity:
             # The next process that has the directory's model will look for the pages that lack it.
             set_state(db, embedder="")
-        leases.release(db, [job for job in batch if job.subject in left])
-        leases.finish(db, done)
         if current.state.model and unfiled:
             note_arrivals(db, len(unfiled))
+
+    catalog.write_shared(finish)
 
 
 def _embed_some(catalog: Catalog, embedder: "Embedder", page_ids: list[int]) -> set[int]:
@@ -59,9 +62,12 @@ def _embed_some(catalog: Catalog, embedder: "Embedder", page_ids: list[int]) -> 
             made.append(StoredEmbedding(page_id, embedder.identity, parts.tobytes(), sketch))
             if time.monotonic() > deadline:
                 break
-    with catalog.write() as db:
+
+    def store(db: Connection) -> None:
         latest = get_pages(db, before)
         # A page that was parsed again meanwhile has asked for another embedding.
         same = {i for i, page in latest.items() if page.words_digest == before[i].words_digest}
         store_embeddings(db, [each for each in made if each.page_id in same])
+
+    catalog.write_shared(store)
     return before.keys() - {each.page_id for each in made}

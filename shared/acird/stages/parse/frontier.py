@@ -15,7 +15,7 @@ from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_
 from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.jobs import enqueue
 from acird.storage.catalog.page_values import STAND_IN, Origin, StoredPage
-from acird.storage.catalog.pages import NewPage, create_pages, find_pages, mark_added
+from acird.storage.catalog.pages import NewPage, create_pages, find_linked_pages, mark_added
 from acird.storage.catalog.runs import run_of_submission
 from acird.storage.catalog.sources import SourceKind
 from acird.storage.catalog.submissions import (
@@ -24,6 +24,7 @@ from acird.storage.catalog.submissions import (
     Scope,
     add_members,
     get_submission,
+    lock_submissions,
     mark_cut_short,
     member_depths,
 )
@@ -44,6 +45,7 @@ def follow(
     """
     if not (reading.listing or (reading.links and frontier.depth > 0)):
         return False
+    lock_submissions(db, [frontier.submission_id])
     submission = get_submission(db, frontier.submission_id)
     scope, run = submission.scope, run_of_submission(db, submission.id)
     if reading.listing and run:
@@ -96,12 +98,12 @@ def _without_deleted(
     With `follows_deleted`, one that led to other pages gets a stand-in, which is read only for links.
     """
     wanted = {page_key(url): url for url in urls}
-    known = find_pages(db, wanted)
+    known = find_linked_pages(db, wanted)
     for key, is_hub in barred_keys(db, wanted.keys() - known.keys()).items():
         url = wanted.pop(key)
         if is_hub and follows_deleted:
             wanted[STAND_IN + key] = url
-            known |= find_pages(db, [STAND_IN + key])
+            known |= find_linked_pages(db, [STAND_IN + key])
     return wanted, known
 
 

@@ -6,12 +6,12 @@ from acird.stages.parse.frontier import follow
 from acird.stages.parse.page_reader import Reading
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.bulk import batches
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.submissions import get_frontiers
 
-# Storing this many holds the write lock for about a quarter of a second.
+# Storing this many takes about a quarter of a second.
 ENTRIES_AT_ONCE = 2_000
 
 
@@ -27,14 +27,20 @@ def follow_early_parts(catalog: Catalog, job: Job, reading: Reading) -> Reading:
     parts = batches(listing.entries, ENTRIES_AT_ONCE)
     *early, last = (replace(reading, listing=replace(listing, entries=part)) for part in parts)
     for part in early:
-        with catalog.write() as db:
-            frontiers = get_frontiers(db, [job.subject])
-            is_outdated = jobs.open_subjects(db, Kind.FETCH, [job.subject])
-            if is_outdated or not (frontiers and leases.still_held(db, [job], unchanged=True)):
-                return reading
-            page = get_pages(db, [job.subject])[job.subject]
-            page = page._replace(final_url=reading.changes["final_url"])
-            for frontier in frontiers:
-                follow(db, frontier, page, part, is_last=False)
+        if not catalog.write_shared(_follow_part, job, part):
+            return reading
         catalog.give_way()
     return last
+
+
+def _follow_part(db: Connection, job: Job, part: Reading) -> bool:
+    """Returns whether the listing is still to be followed."""
+    is_held = leases.still_held(db, [job], unchanged=True)
+    frontiers = get_frontiers(db, [job.subject])
+    if jobs.open_subjects(db, Kind.FETCH, [job.subject]) or not (frontiers and is_held):
+        return False
+    page = get_pages(db, [job.subject])[job.subject]
+    page = page._replace(final_url=part.changes["final_url"])
+    for frontier in frontiers:
+        follow(db, frontier, page, part, is_last=False)
+    return True

@@ -1,11 +1,12 @@
 """The parse job: read a batch of pages, file them, store what was found, and index it."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from acird.method.filing.suggestions import Verdict
 from acird.method.knowledge.taxonomy import Taxonomy
+from acird.method.search.engine import IndexedPage
 from acird.runtime.duplicates import regroup
 from acird.runtime.embeddings import identity_of, unpack_parts
 from acird.runtime.filing_rules import is_filed_by_people
@@ -42,8 +43,14 @@ from acird.storage.catalog.page_parts import Download
 from acird.storage.catalog.page_values import Origin, StoredPage
 from acird.storage.catalog.pages import get_pages, raise_revisions, update_pages
 from acird.storage.catalog.state import State, set_state
-from acird.storage.catalog.submissions import Frontier, get_frontiers, mark_expanded
+from acird.storage.catalog.submissions import (
+    Frontier,
+    get_frontiers,
+    lock_submissions,
+    mark_expanded,
+)
 from acird.storage.catalog.trash import barred_keys
+from acird.storage.catalog.twins import lock_twins
 from acird.urls import page_key
 
 if TYPE_CHECKING:
@@ -52,6 +59,12 @@ if TYPE_CHECKING:
 # Small downloads can hold much text or take long, so a batch ends early at either of these.
 _HELD_CHARACTERS = 10 * BATCH_BYTES
 _BATCH_SECONDS = 60
+
+
+class _Stored(NamedTuple):
+    pages: dict[int, StoredPage]
+    # The pages that have, or have just had, twins.
+    regrouped: set[int]
 
 
 def parse_pages(system: System, batch: Sequence[Job]) -> None:
@@ -79,8 +92,7 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
     )
     ready = _take_some(prepare_pages(current.analyser, to_read))
     if put_back := [job for job in batch if job.subject in pages and job.subject not in ready]:
-        with catalog.write() as db:
-            leases.release(db, put_back)
+        catalog.write_shared(leases.release, put_back)
         batch = [job for job in batch if job not in put_back]
     for job in (job for job in batch if job.subject in ready):
         ready[job.subject].reading = follow_early_parts(catalog, job, ready[job.subject].reading)
@@ -97,11 +109,12 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
     )
     verdicts = suggest(system.catalog, system.embedder, current, unfiled, filings)
 
-    with catalog.write() as db:
+    def store(db: Connection, ready: Mapping[int, Ready]) -> _Stored | None:
         latest = catalog.current(db)
         if _outdates(latest.state, current.state):
             leases.release(db, batch)
-            return
+            return None
+        lock_twins(db, ready, _keys_named(ready.values()))
         held = [job for job in leases.still_held(db, batch, unchanged=True) if job.subject in ready]
         ready = {job.subject: ready[job.subject] for job in held}
         regrouped = _store(db, latest.taxonomy, ready, verdicts, batch[0].priority)
@@ -120,16 +133,34 @@ def parse_pages(system: System, batch: Sequence[Job]) -> None:
         has_changed = regrouped or has_filed or any(each.reads_otherwise for each in ready.values())
         if has_changed and any(job.payload.get("learn", True) for job in held):
             request_learning(db, system.settings.learn_delay)
+        return _Stored(pages, regrouped)
 
+    if not (stored := catalog.write_shared(store, ready)):
+        return
+    pages, regrouped = stored
     # A page with twins is indexed from the catalog, which has their words too.
     tokens = {page_id: each.tokens for page_id, each in ready.items() if each.tokens}
     alone = indexed_pages([page for page in pages.values() if page.id not in regrouped], tokens, {})
     system.index.put(alone)
     if regrouped:
         index_stored(catalog, system.index, sorted(regrouped))
-    with catalog.write() as db:
-        record_written(db, alone)
-        leases.finish(db, batch)
+    catalog.write_shared(_finish, batch, alone)
+
+
+def _finish(db: Connection, batch: Sequence[Job], indexed: Sequence[IndexedPage]) -> None:
+    leases.finish(db, batch)
+    record_written(db, indexed)
+
+
+def _keys_named(ready: Iterable[Ready]) -> Iterator[str]:
+    """The texts and addresses by which other pages may be tied to these."""
+    for each in ready:
+        page, changes = each.page, each.reading.changes
+        yield changes.get("twin_key", "")
+        if not page.supplied:
+            yield page.key
+            yield changes.get("served_digest", page.served_digest)
+            yield changes.get("canonical_key", page.canonical_key)
 
 
 def _led_to_deleted(
@@ -250,6 +281,7 @@ def _follow_all(
     # A shell has more links once it is rendered.
     mark_expanded(db, [each for each in followed if not ready[each.page_id].reading.needs_browser])
     has_filed = False
+    lock_submissions(db, (each.submission_id for each in followed if each.depth > 0))
     for frontier in (each for each in frontiers if each in followed):
         page_id = frontier.page_id
         has_filed |= follow(db, frontier, pages[page_id], ready[page_id].reading)

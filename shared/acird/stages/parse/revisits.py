@@ -1,12 +1,13 @@
 """Go through stored pages after a new model or a change to the analysis. Nothing is crawled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ahocorasick_rs import AhoCorasick
 
+from acird.method.filing.suggestions import Verdict
 from acird.method.text.chinese import simplify
-from acird.runtime.placement import reindex_later, settle
+from acird.runtime.placement import reindex_later, settle, unsettled
 from acird.runtime.schedule import manual_classes, request_embedding
 from acird.runtime.suggestions import stored_pages, suggest
 from acird.runtime.system import System
@@ -16,6 +17,7 @@ from acird.storage.catalog.database import Connection
 from acird.storage.catalog.embeddings import unembedded_ids
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import Job, Kind, Priority
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.selections import outdated_ids, readable_ids, unfiled_ids
 from acird.storage.catalog.state import read_state
@@ -31,19 +33,33 @@ def refile_pages(system: System, batch: Sequence[Job]) -> None:
         # A page that waits to be embedded is filed after that.
         waiting = set(_unembedded(system.embedder, db, ids))
     refile(system, batch, [each for each in ids if each not in waiting], Priority.BACKGROUND)
-    with system.catalog.write() as db:
-        leases.finish(db, batch)
+    system.catalog.write_shared(leases.finish, batch)
 
 
 def refile(system: System, batch: Sequence[Job], ids: Sequence[int], priority: Priority) -> None:
-    """File stored pages by the serving model, and ask at this `priority` for the index to follow."""
+    """File stored pages by the serving model, and ask at this `priority` for the index to follow.
+
+    Only the pages that the model changes are locked and written, and only those that it moves to
+    other classes are indexed again.
+    """
     with system.catalog.read() as db:
         current = system.catalog.current(db)
         filings = get_filings(db, ids)
         groups = list(sized_batches(db, ids))
+
+    def store(db: Connection, verdicts: Mapping[int, Verdict], judged: Mapping[int, str]) -> bool:
+        latest = get_pages(db, judged)
+        # A newer model files these pages itself.
+        is_outdated = read_state(db).model != current.state.model
+        if is_outdated or not leases.still_held(db, batch, unchanged=True):
+            return False
+        # A page parsed again meanwhile already has a verdict on its new text.
+        same = [each for each, page in latest.items() if page.words_digest == judged[each]]
+        reindex_later(db, settle(db, system.catalog.current(db).taxonomy, same, verdicts), priority)
+        return True
+
     for some in groups:
         with system.catalog.read(snapshot=True) as db:
-            rows = get_pages(db, some)
             verdicts = suggest(
                 system.catalog,
                 system.embedder,
@@ -51,18 +67,10 @@ def refile(system: System, batch: Sequence[Job], ids: Sequence[int], priority: P
                 stored_pages(system.embedder, db, some),
                 filings,
             )
-        with system.catalog.write() as db:
-            # A newer model files these pages itself.
-            is_outdated = read_state(db).model != current.state.model
-            if is_outdated or not leases.still_held(db, batch, unchanged=True):
-                break
-            latest = get_pages(db, verdicts)
-            # A page parsed again meanwhile already has a verdict on its new text.
-            same = [
-                each for each, row in latest.items() if row.words_digest == rows[each].words_digest
-            ]
-            moved = settle(db, system.catalog.current(db).taxonomy, same, verdicts)
-            reindex_later(db, moved, priority)
+            changing = get_pages(db, unsettled(db, current.taxonomy, verdicts))
+        judged = {page.id: page.words_digest for page in changing.values()}
+        if judged and not system.catalog.write_shared(store, verdicts, judged):
+            break
 
 
 def rescan_pages(system: System, batch: Sequence[Job]) -> None:
@@ -76,10 +84,14 @@ def rescan_pages(system: System, batch: Sequence[Job]) -> None:
             affected += _pages_with_terms(db, readable, terms)
         sizes = stored_sizes(db, affected)
         unembedded = _unembedded(system.embedder, db, readable)
-    with system.catalog.write() as db:
+
+    def store(db: Connection) -> None:
+        lock_pages(db, [*affected, *unembedded])
         jobs.enqueue(db, Kind.PARSE, affected, sizes=sizes)
         request_embedding(db, unembedded, job.priority)
         leases.finish(db, batch)
+
+    system.catalog.write_shared(store)
 
 
 def _unembedded(embedder: "Embedder | None", db: Connection, page_ids: list[int]) -> list[int]:

@@ -65,17 +65,16 @@ class FolderScan:
             device = _device_of(self._root)
         except OSError as error:
             cause = Message("the folder cannot be opened: {0}", Foreign(error.strerror))
-            with self._catalog.write() as db:
-                runs.set_trouble(db, self._at.run.id, Trouble.DOWN, cause)
+            self._catalog.write_shared(runs.set_trouble, self._at.run.id, Trouble.DOWN, cause)
             return
         for files in batches(self._files(device), _FILES_AT_ONCE):
             with self._catalog.read() as db:
                 if get_submission(db, self._at.submission.id).cancelled:
                     return
-            self._read(self._changed(files))
-        with self._catalog.write() as db:
-            self._report_left_out(db)
+            self._read(self._catalog.write_shared(self._changed, files))
+        with self._catalog.read(snapshot=True) as db:
             self._excuse_unseen(db, device)
+        self._report_left_out()
 
     def _files(self, device: int) -> Iterator[_File]:
         """The documents within the scope, up to its limit of pages."""
@@ -96,21 +95,19 @@ class FolderScan:
             elif (suffix := file_types.suffix_of(path.name)) not in file_types.DOCUMENTS:
                 self._leave_out(path, Outcome.REFUSED, file_types.unknown_type(suffix))
             elif (count := count + 1) > scope.max_pages:
-                with self._catalog.write() as db:
-                    mark_cut_short(db, self._at.submission.id)
+                self._catalog.write_shared(mark_cut_short, self._at.submission.id)
                 return
             else:
                 stamp = f"{facts.st_mtime_ns} {facts.st_size}"
                 yield _File(path, page_key(url), facts.st_size, stamp, _device_of(path) != device)
 
-    def _changed(self, files: list[_File]) -> list[_File]:
+    def _changed(self, db: Connection, files: list[_File]) -> list[_File]:
         """Note the files that are as they were, and return the others, but no deleted ones."""
-        with self._catalog.write() as db:
-            known = find_pages(db, (file.key for file in files))
-            barred = barred_keys(db, (file.key for file in files if file.key not in known))
-            own = get_source_pages(db, self._at.source.id, (page.id for page in known.values()))
-            stamps = {page.key: own[page.id].stamp for page in known.values() if page.id in own}
-            self._note_read(db, [file for file in files if stamps.get(file.key) == file.stamp])
+        known = find_pages(db, (file.key for file in files))
+        barred = barred_keys(db, (file.key for file in files if file.key not in known))
+        own = get_source_pages(db, self._at.source.id, (page.id for page in known.values()))
+        stamps = {page.key: own[page.id].stamp for page in known.values() if page.id in own}
+        self._note_read(db, [file for file in files if stamps.get(file.key) == file.stamp])
         return [f for f in files if stamps.get(f.key) != f.stamp and f.key not in barred]
 
     def _read(self, files: list[_File]) -> None:
@@ -135,9 +132,8 @@ class FolderScan:
             known = find_pages(db, (file.key for file in read))
         records = [_as_found(record, known.get(file.key)) for file, record in read.items()]
         store_records(self._catalog, records, self._intake)
-        with self._catalog.write() as db:
-            self._note_read(db, list(read))
-            self._report_left_out(db)
+        self._catalog.write_shared(self._note_read, list(read))
+        self._report_left_out()
         announce(self._broker, QueueName.PARSE)
 
     def _note_read(self, db: Connection, files: list[_File]) -> None:
@@ -171,15 +167,15 @@ class FolderScan:
                     self._leave_out(
                         path, Outcome.FAILED, Message("its disk or share is not mounted")
                     )
-        self._report_left_out(db)
 
     def _leave_out(self, path: Path, outcome: Outcome, cause: str) -> None:
         url = path.as_uri()
         self._left_out.append(ReportRow(page_key(url), url, outcome, printable(cause)))
 
-    def _report_left_out(self, db: Connection) -> None:
-        runs.add_to_report(db, self._at.run.id, self._left_out)
-        self._left_out.clear()
+    def _report_left_out(self) -> None:
+        if self._left_out:
+            self._catalog.write_shared(runs.add_to_report, self._at.run.id, self._left_out)
+            self._left_out.clear()
 
 
 def _as_found(record: Record, page: StoredPage | None) -> Record:

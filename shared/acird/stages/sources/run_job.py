@@ -1,7 +1,9 @@
 """The run job: whenever a run's pages are done, take its next step."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 from acird.errors import NotFoundError
 from acird.messages import Message
@@ -15,6 +17,7 @@ from acird.storage.catalog import jobs, leases, runs
 from acird.storage.catalog.bulk import batches
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind, QueueName
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.page_values import STAND_IN, LinkState
 from acird.storage.catalog.pages import find_pages, get_pages
 from acird.storage.catalog.runs import Phase, Trouble
@@ -22,11 +25,14 @@ from acird.storage.catalog.source_pages import get_source_pages, page_ids_of, un
 from acird.storage.catalog.sources import SourceKind, get_source
 from acird.storage.catalog.submission_counts import has_pending
 from acird.storage.catalog.submissions import NO_LINKS, add_members, get_submission
+from acird.storage.catalog.twins import lock_twins
 from acird.storage.catalog.unread import count_left_out
 from acird.storage.queues.port import announce
 
 # A feed's old entries only grow in number, so each run checks those that have waited longest.
 _OLD_FEED_ENTRIES = 200
+
+Value = TypeVar("Value")
 
 
 def advance_runs(system: System, batch: Sequence[Job]) -> None:
@@ -34,8 +40,7 @@ def advance_runs(system: System, batch: Sequence[Job]) -> None:
         # The source may be removed at any moment, or the job given to another worker.
         with suppress(NotFoundError):
             _advance(system, job)
-    with system.catalog.write() as db:
-        leases.finish(db, batch)
+    system.catalog.write_shared(leases.finish, batch)
     announce(system.broker, QueueName.FETCH, QueueName.PARSE)
 
 
@@ -55,13 +60,15 @@ def _look_further(system: System, job: Job, at: Pass) -> None:
     is_folder = at.source.kind is SourceKind.FOLDER
     if is_folder:
         FolderScan(system.catalog, system.broker, at, system.settings.learn_delay).run()
-    with _writing(system.catalog, job) as (db, at):
-        if trouble := _interruption(db, at):
-            runs.set_trouble(db, at.run.id, *trouble)
-    if not (trouble or is_folder):
+    if not (_write(system.catalog, job, _note_interruption) or is_folder):
         _check_unreached(system.catalog, job, at)
-    with _writing(system.catalog, job) as (db, at):
-        runs.set_phase(db, at.run.id, Phase.CHECKING)
+    _write(system.catalog, job, lambda db, at: runs.set_phase(db, at.run.id, Phase.CHECKING))
+
+
+def _note_interruption(db: Connection, at: Pass) -> bool:
+    if trouble := _interruption(db, at):
+        runs.set_trouble(db, at.run.id, *trouble)
+    return bool(trouble)
 
 
 def _check_unreached(catalog: Catalog, job: Job, at: Pass) -> None:
@@ -70,14 +77,21 @@ def _check_unreached(catalog: Catalog, job: Job, at: Pass) -> None:
     if at.source.kind is SourceKind.FEED:
         page_ids = page_ids[:_OLD_FEED_ENTRIES]
     for ids in batches(page_ids):
-        with _writing(catalog, job) as (db, at):
-            if at.submission.cancelled:
-                return
-            own = get_source_pages(db, at.source.id, ids)
-            pages = [page for page in get_pages(db, own).values() if at.covers(page, own[page.id])]
-            add_members(db, at.submission.id, [page.id for page in pages], NO_LINKS)
-            jobs.enqueue(db, Kind.FETCH, (page.id for page in pages if not page.supplied))
+        if not _write(catalog, job, partial(_ask_for, ids)):
+            return
         catalog.give_way()
+
+
+def _ask_for(page_ids: list[int], db: Connection, at: Pass) -> bool:
+    """Returns whether the run goes on."""
+    if at.submission.cancelled:
+        return False
+    lock_pages(db, page_ids)
+    own = get_source_pages(db, at.source.id, page_ids)
+    pages = [page for page in get_pages(db, own).values() if at.covers(page, own[page.id])]
+    add_members(db, at.submission.id, [page.id for page in pages], NO_LINKS)
+    jobs.enqueue(db, Kind.FETCH, (page.id for page in pages if not page.supplied))
+    return True
 
 
 def _interruption(db: Connection, at: Pass) -> tuple[Trouble, str] | None:
@@ -97,13 +111,16 @@ def _interruption(db: Connection, at: Pass) -> tuple[Trouble, str] | None:
 
 def _weigh(system: System, job: Job, at: Pass) -> None:
     health = _health(system.catalog, at)
-    with _writing(system.catalog, job) as (db, at):
+
+    def judge(db: Connection, at: Pass) -> None:
         trouble = _interruption(db, at)
         if not (trouble or at.run.trouble or at.run.prunes):
             trouble = health.trouble(at.source.kind)
         if trouble:
             runs.set_trouble(db, at.run.id, *trouble)
         runs.begin_report(db, at.run.id, saw_all_links=not health.has_lost_hub)
+
+    _write(system.catalog, job, judge)
 
 
 def _health(catalog: Catalog, at: Pass) -> Health:
@@ -118,17 +135,25 @@ def _report(system: System, job: Job, at: Pass) -> None:
     catalog = system.catalog
     with catalog.read() as db:
         page_ids = page_ids_of(db, at.source.id)
+
+    def settle(ids: list[int], db: Connection, at: Pass) -> list[int]:
+        lock_twins(db, ids)
+        changed = settle_findings(db, catalog.current(db).taxonomy, at, find(db, at, ids))
+        if changed:
+            request_learning(db, system.settings.learn_delay)
+        return changed
+
     for ids in batches(page_ids):
-        with _writing(catalog, job) as (db, at):
-            changed = settle_findings(db, catalog.current(db).taxonomy, at, find(db, at, ids))
-            if changed:
-                request_learning(db, system.settings.learn_delay)
+        changed = _write(catalog, job, partial(settle, ids))
         # Once a run has ended, search agrees with its report.
         index_stored(catalog, system.index, changed)
         if ids[-1] != page_ids[-1]:
             catalog.give_way()
-    with _writing(catalog, job) as (db, at):
-        runs.end_run(db, at.run, count_left_out(db, at.submission.id))
+    _write(catalog, job, _end)
+
+
+def _end(db: Connection, at: Pass) -> None:
+    runs.end_run(db, at.run, count_left_out(db, at.submission.id))
 
 
 def _pass_of(db: Connection, run_id: int) -> Pass:
@@ -136,10 +161,12 @@ def _pass_of(db: Connection, run_id: int) -> Pass:
     return Pass(run, get_source(db, run.source_id), get_submission(db, run.submission_id))
 
 
-@contextmanager
-def _writing(catalog: Catalog, job: Job) -> Iterator[tuple[Connection, Pass]]:
-    """A transaction in which the job is still this worker's, with the run as it is now."""
-    with catalog.write() as db:
+def _write(catalog: Catalog, job: Job, work: Callable[[Connection, Pass], Value]) -> Value:
+    """Do `work` in a write in which the job is still this worker's, with the run as it is now."""
+
+    def if_held(db: Connection) -> Value:
         if not leases.still_held(db, [job]):
             raise NotFoundError("the job is another worker's")
-        yield db, _pass_of(db, job.subject)
+        return work(db, _pass_of(db, job.subject))
+
+    return catalog.write_shared(if_held)

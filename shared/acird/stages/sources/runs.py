@@ -60,7 +60,7 @@ def start_runs(
 
 
 def start_due_runs(catalog: Catalog, broker: Broker) -> None:
-    """Run the sources whose time has come. Writers take turns, so each fires once."""
+    """Run the sources whose time has come. The write is exclusive, so each fires once."""
     with catalog.read() as db:
         if not _due(db):
             return
@@ -112,8 +112,7 @@ def work_left(catalog: Catalog, broker: Broker, run_ids: Sequence[int]) -> tuple
             total += get_submission(db, run.submission_id).page_count
         has_idle = bool(runs.idle_run_ids(db))
     if has_idle:
-        with catalog.write() as db:
-            wake_runs(db)
+        catalog.write_shared(wake_runs)
         announce(broker, QueueName.PARSE)
     return left, total
 

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, exists, select, update
 
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.filings import Filing
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.pages import IS_KEPT
 from acird.storage.catalog.tables import advice, pages
 
@@ -23,6 +24,11 @@ class StoredAdvice(NamedTuple):
     at: float
     undone_by: str | None
     undone_at: float | None
+
+
+def lock_advice(db: Connection) -> None:
+    """Have editors take turns with each other, since the audits go by all of their advice."""
+    lock_names(db, ["advice"])
 
 
 def store_advice(

@@ -19,6 +19,7 @@ from acird.storage.catalog.former_uris import (
     pass_on_uris,
     remember_uris,
 )
+from acird.storage.catalog.locks import require_exclusive
 from acird.storage.catalog.state import new_stamp, set_state
 from acird.storage.catalog.tables import class_parents, class_successors, classes
 
@@ -136,6 +137,7 @@ def _classes_of(rows: list[tuple[Any, ...]]) -> list[Class]:
 
 def create_class(db: Connection, fields: ClassFields, parents: Sequence[int]) -> int:
     """Store a class. One that comes without a URI gets one, which it keeps through every edit."""
+    require_exclusive(db)
     row = {**fields, "uri": fields.get("uri") or new_uri()}
     class_id: int = db.execute(_CREATE, row).scalar_one()
     _link_parents(db, class_id, parents)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection, LargeBinary, delete, exists, select, type_coerce
 
 from acird.storage.catalog.bulk import among, insert_new_rows
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.page_parts import Content, PackedContent
 from acird.storage.catalog.page_values import StoredPage
 from acird.storage.catalog.tables import contents, is_set, pages
@@ -12,6 +13,8 @@ from acird.storage.catalog.tables import contents, is_set, pages
 
 def store_contents(db: Connection, packed: Iterable[PackedContent]) -> None:
     distinct = {each.digest: each._asdict() for each in packed}
+    # One that is stored already must not be dropped before the new pointer to it is committed.
+    lock_names(db, distinct)
     insert_new_rows(db, contents, list(distinct.values()))
 
 
@@ -36,6 +39,7 @@ def contents_of(held: Iterable[StoredPage]) -> set[str]:
 def drop_unused_contents(db: Connection, digests: Collection[str]) -> None:
     """Delete those of these contents to which no page points any more."""
     if digests:
+        lock_names(db, digests)
         pointers = pages.c["content", "doubted_content", "former_content"]
         unused = [~exists().where(each == contents.c.digest, is_set(each)) for each in pointers]
         db.execute(delete(contents).where(among(contents.c.digest, digests), *unused))

@@ -1,33 +1,45 @@
-"""Connections and transactions. Writers take turns, on PostgreSQL as on SQLite."""
+"""Connections and transactions. On PostgreSQL most writers run side by side; SQLite has one at a time."""
 
-import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Concatenate, ParamSpec, TypeVar
 
 from filelock import FileLock
 from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
 
-from acird.errors import AcirdError, BackendDownError, InputError
+from acird.errors import BackendDownError, InputError
 from acird.logs import log
-from acird.messages import Foreign, Message
+from acird.messages import Message
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analyser
 from acird.storage.catalog.bulk import run_on_driver
 from acird.storage.catalog.cache import Cache
 from acird.storage.catalog.classes import load_taxonomy
+from acird.storage.catalog.failures import explained, is_collision, is_read_only
+from acird.storage.catalog.locks import NotExclusiveError, run_shared
 from acird.storage.catalog.state import State, read_state
 from acird.storage.catalog.terms import get_terms
 from acird.storage.catalog.upgrades import SCHEMA_REVISION, Report, stored_revision, upgrade
-from acird.storage.sqlite import EMPTY_THE_LOG, PRIVATE, WAIT_SECONDS, make_private, prepare_sqlite
+from acird.storage.sqlite import (
+    EMPTY_THE_LOG,
+    PRIVATE,
+    WAIT_SECONDS,
+    check_version,
+    make_private,
+    prepare_sqlite,
+)
 
 __all__ = ["Catalog", "Connection", "Current"]
 
-_WRITE_LOCK = 0xAC12D
+Given = ParamSpec("Given")
+Value = TypeVar("Value")
+
+_DIRECTORY_LOCK = 0xAC12D
+_SHARED_TRIES = 3
 # A writer that waits for SQLite tries again this often.
 _SQLITE_RETRY_SECONDS = 0.1
 
@@ -81,10 +93,49 @@ class Catalog:
             yield db
 
     @contextmanager
-    def write(self, *, exclusive: bool = True) -> Iterator[Connection]:
-        """A writing transaction. There is one at a time, so what it has read stays true."""
+    def write(self) -> Iterator[Connection]:
+        """An exclusive write. No other runs meanwhile, so it is safe whatever it does.
+
+        It stops every worker for as long as it lasts. What is done often takes `write_shared`.
+        """
         with self._connect() as db:
-            if exclusive or self.is_sqlite:
+            self._lock(db)
+            yield db
+            db.commit()
+
+    def write_shared(
+        self,
+        work: Callable[Concatenate[Connection, Given], Value],
+        *arguments: Given.args,
+        **options: Given.kwargs,
+    ) -> Value:
+        """Call `work(db, ...)` in a write that runs beside others, and return what it returns.
+
+        The classes, the analyser and the model stay as they are, and so does each page that it has
+        read; `locks.py` says how to keep anything else. If another writer is in its way it is rolled
+        back and called again, in the end as an exclusive write. So it must change only the catalog.
+        """
+        for _ in range(0 if self.is_sqlite else _SHARED_TRIES):
+            with self._connect() as db:
+                try:
+                    db.exec_driver_sql(f"SELECT pg_advisory_xact_lock_shared({_DIRECTORY_LOCK})")
+                    result = run_shared(db, lambda db: work(db, *arguments, **options))
+                    db.commit()
+                    return result
+                except NotExclusiveError:
+                    break
+                except exc.DBAPIError as error:
+                    if not is_collision(error):
+                        raise
+                    log.info("a write met another", extra={"cause": type(error.orig).__name__})
+        with self.write() as db:
+            return work(db, *arguments, **options)
+
+    @contextmanager
+    def write_unlocked(self) -> Iterator[Connection]:
+        """A write of one row that does not wait even for an exclusive one, such as a heartbeat."""
+        with self._connect() as db:
+            if self.is_sqlite:
                 self._lock(db)
             yield db
             db.commit()
@@ -104,7 +155,7 @@ class Catalog:
         self._engine.dispose()
 
     def _lock(self, db: Connection) -> None:
-        lock = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        lock = f"SELECT pg_advisory_xact_lock({_DIRECTORY_LOCK})"
         db.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else lock)
 
     @contextmanager
@@ -114,12 +165,14 @@ class Catalog:
                 if not self._is_current:
                     self._migrate(db)
                 yield db
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            cause = str(getattr(error, "orig", error)).splitlines()[0]
-            raise BackendDownError(self.name, Foreign(cause)) from error
-        except exc.DatabaseError as error:
-            if type(error.orig) is sqlite3.DatabaseError:
-                raise AcirdError("the catalog is damaged: {0}", error.orig) from error
+        except exc.TimeoutError as error:
+            raise BackendDownError(self.name, Message("every connection is in use")) from error
+        except exc.DBAPIError as error:
+            if is_read_only(error):
+                # New connections may reach the server that has taken over.
+                self._engine.dispose()
+            if told := explained(self.name, error):
+                raise told from error
             raise
 
     def _migrate(self, db: Connection) -> None:
@@ -152,6 +205,7 @@ def _create_engine(address: str) -> Engine:
     except (exc.ArgumentError, ValueError):
         raise InputError("ACIRD_DATABASE_URL is not a database URL") from None
     if url.get_backend_name() == "sqlite" and url.database:
+        check_version()
         make_private(Path(url.database))
         options = {"timeout": WAIT_SECONDS, "isolation_level": None}
         engine = create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
@@ -159,23 +213,6 @@ def _create_engine(address: str) -> Engine:
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise InputError("ACIRD_DATABASE_URL must start with postgresql:// or sqlite:///")
-    engine = create_engine(
-        url.set(drivername="postgresql+psycopg"),
-        connect_args={"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10},
-        pool_pre_ping=True,
-        hide_parameters=True,
-    )
-    event.listen(engine, "connect", _prepare_postgresql)
-    return engine
+    from acird.storage.catalog.postgresql import create_postgresql_engine
 
-
-def _prepare_postgresql(connection: Any, _: object) -> None:
-    # A frozen process must not keep the write lock for ever.
-    connection.execute("SET idle_in_transaction_session_timeout = '60s'")
-    # Statements here look up a batch of ids, for which a scan or helper processes never pay.
-    connection.execute("SET random_page_cost = 1.1")
-    connection.execute("SET max_parallel_workers_per_gather = 0")
-    connection.execute("SET jit = off")
-    # A plan kept from when a table was empty would read all of it for every batch.
-    connection.prepare_threshold = None
-    connection.commit()
+    return create_postgresql_engine(url)

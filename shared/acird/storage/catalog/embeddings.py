@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, func, select
 
 from acird.storage.catalog.bulk import among, update_rows, upsert
+from acird.storage.catalog.locks import Busy, change_last, is_shared, lock_names
 from acird.storage.catalog.pages import PAGE_RANGE
 from acird.storage.catalog.tables import analyses, pages, sketch_blocks
 
@@ -75,6 +76,23 @@ def sketch_blocks_since(db: Connection, serial: int) -> list[SketchBlock]:
 
 def refresh_sketch_blocks(db: Connection, page_ids: Collection[int]) -> None:
     """Bring the blocks into line with these pages, which may have changed, appeared or gone."""
+
+    def refresh() -> None:
+        # Readers ask for the blocks after the last serial that they saw, so serials commit in order.
+        lock_names(db, ["sketches"])
+        if changed := _changed_blocks(db, page_ids):
+            serial = (db.scalar(select(func.max(sketch_blocks.c.serial))) or 0) + 1
+            blocks = [SketchBlock(*key, serial, *_packed(own)) for key, own in changed.items()]
+            upsert(db, sketch_blocks, [block._asdict() for block in blocks])
+
+    # Without embeddings nothing ever changes, and so nothing is locked.
+    if not is_shared(db) or _changed_blocks(db, page_ids):
+        change_last(db, Busy.SKETCHES, refresh)
+
+
+def _changed_blocks(
+    db: Connection, page_ids: Collection[int]
+) -> dict[tuple[str, int], dict[int, bytes]]:
     numbers = {page_id // PAGE_RANGE for page_id in page_ids}
     stored = db.execute(_BLOCKS.where(among(sketch_blocks.c.number, numbers)))
     before = {(row.embedder, row.number): _unpacked(SketchBlock._make(row)) for row in stored}
@@ -85,10 +103,7 @@ def refresh_sketch_blocks(db: Connection, page_ids: Collection[int]) -> None:
     for page_id, embedder, sketch in _visible_sketches(db, page_ids):
         after[embedder, page_id // PAGE_RANGE][page_id] = sketch
     # An emptied block stays, so that those who have read it learn of that.
-    if changed := [key for key, sketches in after.items() if sketches != before.get(key)]:
-        serial = (db.scalar(select(func.max(sketch_blocks.c.serial))) or 0) + 1
-        blocks = [SketchBlock(*key, serial, *_packed(after[key])) for key in changed]
-        upsert(db, sketch_blocks, [block._asdict() for block in blocks])
+    return {key: sketches for key, sketches in after.items() if sketches != before.get(key)}
 
 
 def _visible_sketches(

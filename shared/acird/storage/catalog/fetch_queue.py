@@ -7,9 +7,10 @@ from sqlalchemy import Connection, Select, Text, bindparam, cast, select, update
 
 from acird.storage.catalog.bulk import among, update_rows
 from acird.storage.catalog.job_kinds import HOST_PAUSED, JobState, Priority
+from acird.storage.catalog.locks import unless_locked
 from acird.storage.catalog.tables import jobs
 
-# Writing a long queue at once would keep every other writer waiting.
+# Writing a long queue at once would keep every other writer of SQLite waiting.
 _HELD_AT_ONCE = 2_000
 _IN_LANE = (jobs.c.state == JobState.WAITING) & (jobs.c.priority == bindparam("priority"))
 _FIRST_JOBS = (
@@ -67,7 +68,7 @@ def hold_jobs(db: Connection, pauses: Mapping[str, float]) -> None:
         early = select(jobs.c.id).where(
             *waiting, jobs.c.host == host, jobs.c.not_before < until - 1
         )
-        job_ids = db.scalars(early.limit(left)).all()
+        job_ids = db.scalars(unless_locked(db, early.limit(left))).all()
         held = {"not_before": until, "cause_code": HOST_PAUSED.code, "cause": HOST_PAUSED.message}
         db.execute(update(jobs).where(among(jobs.c.id, job_ids)).values(held))
         left -= len(job_ids)

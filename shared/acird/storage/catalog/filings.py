@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from acird.storage.catalog.bulk import among, insert_rows
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.tables import filings
 
 
@@ -34,7 +35,8 @@ class Filing(NamedTuple):
 
 def get_filings(db: Connection, page_ids: Iterable[int]) -> dict[int, list[Filing]]:
     """Every page's filings and rejections; a page with none gives an empty list."""
-    found = defaultdict(list)
+    page_ids, found = list(page_ids), defaultdict(list)
+    lock_pages(db, page_ids)
     query = select(filings).where(among(filings.c.page_id, page_ids))
     for page_id, *filing in db.execute(query.order_by(*filings.primary_key)).all():
         found[page_id].append(Filing(*filing))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, delete, func, select
 
 from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.locks import Busy, change_last
 from acird.storage.catalog.tables import job_counts
 
 DONE = "done"
@@ -18,10 +19,10 @@ def count_outcomes(db: Connection, counts: Mapping[tuple[str, str], int]) -> Non
     """Add to the counts of each queue and outcome, which is `DONE` or a cause's code."""
     rows = [
         {"period": period, "queue": queue, "outcome": outcome, "count": count}
-        for (queue, outcome), count in counts.items()
+        for (queue, outcome), count in sorted(counts.items())
         for period in (_ALL_TIME, _period())
     ]
-    upsert(db, job_counts, rows, add=True)
+    change_last(db, Busy.COUNTS, lambda: upsert(db, job_counts, rows, add=True))
 
 
 def totals(db: Connection) -> dict[tuple[str, str], int]:

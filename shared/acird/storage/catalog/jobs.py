@@ -21,6 +21,7 @@ from sqlalchemy import (
 from acird.storage.catalog.bulk import among, batches, insert_rows
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import JobState, Kind, Payload, Priority, QueueName
+from acird.storage.catalog.locks import unless_locked
 from acird.storage.catalog.state import read_state
 from acird.storage.catalog.tables import filings, jobs, pages
 from acird.urls import queue_host
@@ -107,14 +108,20 @@ def unpublished_jobs(
     return _due(db, queue, limit, jobs.c.priority.in_(priorities), jobs.c.published_at <= since)
 
 
-def mark_published(db: Connection, job_ids: Collection[int]) -> None:
+def take_unpublished(
+    db: Connection, queue: QueueName, priorities: Collection[Priority], since: float, limit: int
+) -> list[int]:
+    """Mark the `unpublished_jobs` as published, and return them for the caller to send."""
+    job_ids = unpublished_jobs(db, queue, priorities, since, limit)
     db.execute(update(jobs).where(among(jobs.c.id, job_ids)).values(published_at=time.time()))
+    return job_ids
 
 
 def _due(db: Connection, queue: QueueName, limit: int, *only: ColumnElement[bool]) -> list[int]:
     # Idle workers ask many times a second, and building a statement costs more than running it.
     query = _DUE.where(*only) if only else _DUE
-    due = list(db.scalars(query, {"queue": queue, "now": time.time(), "limit": limit}))
+    given = {"queue": queue, "now": time.time(), "limit": limit}
+    due = list(db.scalars(unless_locked(db, query), given))
     return [] if due and queue in read_state(db).paused else due
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Connection, and_, case, delete, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, select, update
 
 from acird.storage.catalog.bulk import among, update_rows
 from acird.storage.catalog.job_counts import DONE, count_outcomes
@@ -21,6 +21,7 @@ from acird.storage.catalog.job_kinds import (
     Priority,
     QueueName,
 )
+from acird.storage.catalog.locks import lock_pages, locking, unless_locked
 from acird.storage.catalog.state import read_state
 from acird.storage.catalog.tables import jobs
 
@@ -53,7 +54,7 @@ def claim(db: Connection, worker: str, queue: QueueName, job_ids: Collection[int
     if queue in read_state(db).paused:
         return []
     # Asked by id alone, or SQLite would walk all the waiting jobs to find them.
-    query = select(jobs.c.state, jobs.c.not_before, *jobs.c[_Waiting._fields])
+    query = unless_locked(db, select(jobs.c.state, jobs.c.not_before, *jobs.c[_Waiting._fields]))
     now = time.time()
     due = [
         _Waiting._make(job)
@@ -83,11 +84,13 @@ def still_held(db: Connection, batch: Sequence[Job], *, unchanged: bool = False)
     """Drop the jobs that were cancelled, or given to another worker, since they were leased.
 
     With `unchanged`, also drop those asked for again meanwhile: what they read is out of date.
+    In a write, the rest stay this worker's until the commit.
     """
+    lock_pages(db, (job.subject for job in batch if job.kind in PAGE_KINDS))
     query = select(jobs.c.id, jobs.c.lease).where(among(jobs.c.id, [job.id for job in batch]))
     if unchanged:
         query = query.where(~jobs.c.again)
-    leases = dict(db.execute(query).all())
+    leases = dict(db.execute(locking(db, query, jobs)).all())
     return [job for job in batch if leases.get(job.id) == job.lease]
 
 
@@ -124,9 +127,10 @@ def put_off(db: Connection, delays: Mapping[int, float], causes: Mapping[int, Ca
 
 
 def release_all(db: Connection, worker: str, except_ids: Collection[int] = ()) -> None:
-    """Put back, untried, the jobs that a worker holds."""
+    """Put back, untried, the jobs that a worker holds. Any that is locked is left to the sweeper."""
     running = (jobs.c.state == JobState.RUNNING, jobs.c.worker == worker)
-    db.execute(update(jobs).where(*running, jobs.c.id.not_in(except_ids)).values(_RELEASED))
+    query = select(jobs.c.id).where(*running, jobs.c.id.not_in(except_ids))
+    _change(db, list(db.scalars(unless_locked(db, query))), **_RELEASED)
 
 
 def fail(db: Connection, job: Job, cause: Cause) -> None:
@@ -160,20 +164,21 @@ def fail_all(db: Connection, attempts: Sequence[FailedAttempt]) -> None:
 
 
 def record_batch_crash(db: Connection, batch: Sequence[Job], cause: Cause) -> None:
-    record_crash(db, jobs.c.lease == batch[0].lease, cause)
+    record_crash(db, among(jobs.c.id, [job.id for job in still_held(db, batch)]), cause)
 
 
 def record_crash(db: Connection, which: ColumnElement[bool], cause: Cause) -> None:
     """Count a crash against running jobs. Any may be to blame, so they run in small batches, then alone."""
-    running = and_(jobs.c.state == JobState.RUNNING, which)
-    queues = db.scalars(select(jobs.c.queue).where(running)).all()
+    running = select(jobs.c.id, jobs.c.queue).where(jobs.c.state == JobState.RUNNING, which)
+    # A worker that is committing its jobs is not dead, whatever its heartbeat says.
+    queues = dict(db.execute(unless_locked(db, running)).all())
     # Fetches run side by side and never alone, so a bystander needs more lives.
     most_crashes = case((jobs.c.kind == Kind.FETCH, 20), else_=5)
     state = case((jobs.c.crashes + 1 >= most_crashes, JobState.FAILED), else_=JobState.WAITING)
     values: dict[str, object] = {"state": state, "crashes": jobs.c.crashes + 1}
     values |= {"cause_code": cause.code, "cause": cause.message}
-    db.execute(update(jobs).where(running).values({**_RELEASED, **values}))
-    count_outcomes(db, Counter((queue, cause.code) for queue in queues))
+    _change(db, list(queues), **(_RELEASED | values))
+    count_outcomes(db, Counter((queue, cause.code) for queue in queues.values()))
 
 
 _RELEASED: dict[str, object] = {

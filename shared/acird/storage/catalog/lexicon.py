@@ -4,7 +4,8 @@ from collections.abc import Set
 
 from sqlalchemy import Connection, delete, select
 
-from acird.storage.catalog.state import new_stamp, read_state, set_state
+from acird.storage.catalog.locks import Busy, change_last
+from acird.storage.catalog.state import lock_state, new_stamp, read_state, set_state
 from acird.storage.catalog.tables import lexicon
 
 
@@ -20,12 +21,15 @@ def get_lexicon(db: Connection) -> str:
 
 
 def outdate_lexicon(db: Connection) -> None:
-    set_state(db, lexicon_pages=-1)
+    change_last(db, Busy.STATE, lambda: set_state(db, lexicon_pages=-1))
 
 
 def note_languages(db: Connection, used: Set[str]) -> None:
     """Record any language that is new to the directory, so that the next query is read in it."""
-    known = read_state(db).languages
-    if not used <= set(known):
-        set_state(db, languages=sorted({*known, *used}))
+
+    def add() -> None:
+        set_state(db, languages=sorted({*lock_state(db).languages, *used}))
+
+    if not used <= set(read_state(db).languages):
+        change_last(db, Busy.STATE, add)
         outdate_lexicon(db)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection, exists, func, select
 
 from acird.storage.catalog.job_kinds import JobState, Kind
+from acird.storage.catalog.locks import unless_locked
 from acird.storage.catalog.page_values import LinkState, StoredPage
 from acird.storage.catalog.pages import IS_KEPT, get_pages, ids_where
 from acird.storage.catalog.tables import jobs, pages
@@ -36,4 +37,4 @@ def due_for_recrawl(db: Connection, checked_before: float, limit: int) -> list[i
         jobs.c.subject == pages.c.id, jobs.c.kind == Kind.FETCH, jobs.c.state != JobState.FAILED
     )
     query = select(pages.c.id).where(pages.c.checked_at < checked_before, _IS_CRAWLED, ~is_queued)
-    return list(db.scalars(query.limit(limit)))
+    return list(db.scalars(unless_locked(db, query.limit(limit))))

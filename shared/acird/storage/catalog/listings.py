@@ -9,7 +9,8 @@ from sqlalchemy import Connection, func, select
 from acird.storage.catalog.bulk import among, plain_rows
 from acird.storage.catalog.compression import decompress
 from acird.storage.catalog.filings import FiledBy, Filing
-from acird.storage.catalog.tables import analyses, filings, pages
+from acird.storage.catalog.locks import lock_pages
+from acird.storage.catalog.tables import HAS_LONG_PLACEMENT, analyses, filings, pages
 
 # What ranking and the class tree need of a page. Naming the fields would take as long as reading them.
 _FACT_COLUMNS = ("id", "url", "title", "placement", "soft_labels", "signature", "has_twins")
@@ -64,6 +65,10 @@ _PLACES = select(*pages.c[PagePlace._fields]).where(among(pages.c.id))
 _PLACEMENTS = (
     select(pages.c.placement, func.count()).where(pages.c.visible).group_by(pages.c.placement)
 )
+# On PostgreSQL, each part has an index of its own.
+_PARTED_PLACEMENTS = _PLACEMENTS.where(~HAS_LONG_PLACEMENT).union_all(
+    _PLACEMENTS.where(HAS_LONG_PLACEMENT)
+)
 # The page that stands for a filed one: itself, or the one of which it is a duplicate.
 _SHOWN = pages.alias("shown")
 _FILED_AND_SHOWN = filings.join(pages).join(
@@ -82,12 +87,13 @@ def get_shown(db: Connection, page_ids: list[int]) -> dict[int, ShownPage]:
 
 
 def get_places(db: Connection, page_ids: Collection[int]) -> list[PagePlace]:
+    lock_pages(db, page_ids)
     return list(map(PagePlace._make, db.execute(_PLACES, {"among": list(page_ids)}).all()))
 
 
 def placements(db: Connection) -> dict[str, int]:
     """How many visible pages have each combination of classes, as `encode_placement` writes it."""
-    return dict(plain_rows(db, _PLACEMENTS))
+    return dict(plain_rows(db, _PLACEMENTS if db.dialect.name == "sqlite" else _PARTED_PLACEMENTS))
 
 
 def class_members(

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, insert_rows, update_rows
+from acird.storage.catalog.locks import keeping, lock_pages, locking, note_locked
 from acird.storage.catalog.page_values import Origin, PageChanges, StoredPage
 from acird.storage.catalog.tables import pages
 from acird.urls import page_key, site_of
@@ -30,7 +31,9 @@ _BY_ID = _PAGES.where(among(pages.c.id), IS_KEPT)
 
 def pages_where(db: Connection, *only: ColumnElement[bool]) -> list[StoredPage]:
     """The pages that meet some conditions, for the catalog's other files."""
-    return list(map(StoredPage._make, db.execute(_PAGES.where(*only)).all()))
+    rows = db.execute(locking(db, _PAGES.where(*only), pages)).all()
+    note_locked(db, (row[0] for row in rows))
+    return list(map(StoredPage._make, rows))
 
 
 def ids_where(db: Connection, *only: ColumnElement[bool]) -> list[int]:
@@ -39,7 +42,9 @@ def ids_where(db: Connection, *only: ColumnElement[bool]) -> list[int]:
 
 def get_pages(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
     """The pages with these ids, leaving out the deleted ones."""
-    rows = db.execute(_BY_ID, {"among": list(page_ids)}).all()
+    page_ids = list(page_ids)
+    lock_pages(db, page_ids)
+    rows = db.execute(_BY_ID, {"among": page_ids}).all()
     return {row[0]: StoredPage._make(row) for row in rows}
 
 
@@ -53,13 +58,22 @@ def find_pages(db: Connection, keys: Iterable[str]) -> dict[str, StoredPage]:
     return {page.key: page for page in pages_where(db, among(pages.c.key, keys))}
 
 
+def find_linked_pages(db: Connection, keys: Iterable[str]) -> dict[str, StoredPage]:
+    """Find pages, but keep them only from being deleted. Every page of a site links to the same few."""
+    rows = db.execute(keeping(db, _PAGES.where(among(pages.c.key, keys)))).all()
+    return {page.key: page for page in map(StoredPage._make, rows)}
+
+
 def find_page(db: Connection, url: str) -> StoredPage | None:
     key = page_key(url)
     return find_pages(db, [key]).get(key)
 
 
 def create_pages(db: Connection, new: Sequence[NewPage]) -> dict[str, int]:
-    """Insert pages that all give the same columns, and return their ids by key."""
+    """Insert pages that all give the same columns, and return their ids by key.
+
+    Of two shared writes that create one address, the second is run again, and then finds it.
+    """
     if not new:
         return {}
     now = time.time()
@@ -69,10 +83,13 @@ def create_pages(db: Connection, new: Sequence[NewPage]) -> dict[str, int]:
     ]
     insert_rows(db, pages, rows)
     created = among(pages.c.key, (page.key for page in new))
-    return dict(db.execute(select(pages.c.key, pages.c.id).where(created)).all())
+    ids = dict(db.execute(select(pages.c.key, pages.c.id).where(created)).all())
+    note_locked(db, ids.values())
+    return ids
 
 
 def update_pages(db: Connection, changes: Mapping[int, PageChanges]) -> None:
+    lock_pages(db, changes)
     by_columns = defaultdict(list)
     for page_id, values in changes.items():
         if values:
@@ -83,18 +100,21 @@ def update_pages(db: Connection, changes: Mapping[int, PageChanges]) -> None:
 
 def mark_added(db: Connection, page_ids: Collection[int]) -> None:
     """Record that a person has named these pages, which a crawl may have found first."""
+    lock_pages(db, page_ids)
     found = (among(pages.c.id, page_ids), pages.c.origin == Origin.FOUND)
     db.execute(update(pages).where(*found).values(origin=Origin.ADDED))
 
 
-def raise_revisions(db: Connection, page_ids: Iterable[int]) -> None:
+def raise_revisions(db: Connection, page_ids: Collection[int]) -> None:
     """Mark a change that the index must follow. The index keeps each page's highest revision."""
+    lock_pages(db, page_ids)
     changed = update(pages).where(among(pages.c.id, page_ids))
     db.execute(changed.values(revision=pages.c.revision + 1))
 
 
 def mark_indexed(db: Connection, revisions: Mapping[int, int]) -> None:
     """Record that the index has these revisions, for the pages that have not changed since."""
+    lock_pages(db, revisions)
     behind = select(pages.c.id, pages.c.revision).where(
         among(pages.c.id, revisions), pages.c.indexed != pages.c.visible
     )

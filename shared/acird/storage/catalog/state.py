@@ -11,9 +11,20 @@ from sqlalchemy import Connection, Text, cast, select
 from acird.method.search.engine import INDEX_FORMAT
 from acird.method.text.tags import DEFAULT_TAGS, TagKind, TagRule, TagTable
 from acird.storage.catalog.bulk import plain_rows, upsert
+from acird.storage.catalog.locks import lock_names, require_exclusive
 from acird.storage.catalog.tables import state
 
 _ALL = select(state.c.key, cast(state.c.value, Text))
+# Shared writes may change these. They rely on all the others to stay as they are.
+_SHARED_KEYS = {
+    "embedder",
+    "is_refilling",
+    "keywords_stamp",
+    "languages",
+    "lexicon_pages",
+    "survey",
+    "unsurveyed_pages",
+}
 
 
 class Survey(NamedTuple):
@@ -104,7 +115,16 @@ def _decode(rows: tuple[tuple[str, str], ...]) -> State:
     return State.model_validate({key: json.loads(value or "null") for key, value in rows})
 
 
+def lock_state(db: Connection) -> State:
+    """Read the state in order to change it. Other writers wait, so do this last."""
+    lock_names(db, ["state"])
+    return read_state(db)
+
+
 def set_state(db: Connection, **values: Unpack[StateChanges]) -> None:
+    if not values.keys() <= _SHARED_KEYS:
+        require_exclusive(db)
+    lock_names(db, ["state"])
     upsert(db, state, [{"key": key, "value": value} for key, value in values.items()])
 
 

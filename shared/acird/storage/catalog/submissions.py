@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, update_rows, upsert
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.page_values import LinkState, Origin
 from acird.storage.catalog.source_tables import runs
 from acird.storage.catalog.tables import filings, jobs, pages, submission_pages, submissions
@@ -70,6 +71,11 @@ def get_submission(db: Connection, submission_id: str) -> StoredSubmission:
     )
 
 
+def lock_submissions(db: Connection, submission_ids: Iterable[str]) -> None:
+    """Keep other writers from adding pages to these submissions."""
+    lock_names(db, submission_ids)
+
+
 def mark_cut_short(db: Connection, submission_id: str) -> None:
     _update(db, submission_id, cut_short=True)
 
@@ -123,6 +129,7 @@ def member_depths(db: Connection, submission_id: str, page_ids: Iterable[int]) -
 
 
 def add_members(db: Connection, submission_id: str, page_ids: Collection[int], depth: int) -> None:
+    lock_submissions(db, [submission_id])
     new = len(set(page_ids) - member_depths(db, submission_id, page_ids).keys())
     values = {"submission_id": submission_id, "depth": depth, "expanded": depth == NO_LINKS}
     upsert(db, submission_pages, [{**values, "page_id": each} for each in dict.fromkeys(page_ids)])

@@ -22,6 +22,7 @@ from sqlalchemy import (
     and_,
     column,
     false,
+    func,
     literal_column,
 )
 
@@ -55,6 +56,11 @@ def _link(name: str, target: str, *, key: bool = True, index: bool = False) -> C
     return Column(
         name, kind, link, primary_key=key, nullable=False, index=index, autoincrement=False
     )
+
+
+def is_id(number: int) -> bool:
+    """Whether a row could have this id. PostgreSQL refuses even to look for a larger one."""
+    return 0 < number < 2**63
 
 
 def is_set(text: ColumnElement[str]) -> ColumnElement[bool]:
@@ -111,6 +117,10 @@ class_parents = Table(
     _required("position", Integer, 0),
 )
 
+_IS_VISIBLE = column("visible", Boolean)
+# An entry of a PostgreSQL index holds at most 2,704 bytes, and a page may be in thousands of classes.
+HAS_LONG_PLACEMENT = func.length(column("placement")) > literal_column("2000")
+
 # The entries. `page_values.StoredPage` says what each column means.
 pages = _numbered(
     "pages",
@@ -164,7 +174,18 @@ pages = _numbered(
     Index("ix_pages_indexed", "indexed"),
     # SQLite scans this in place of the wide rows. PostgreSQL would not, and refuses a very long name.
     Index("ix_pages_site", "site", postgresql_where=false()),
-    _partial_index("placement", column("visible", Boolean)),
+    Index(
+        "ix_pages_placement",
+        "placement",
+        sqlite_where=and_(_IS_VISIBLE),
+        postgresql_where=_IS_VISIBLE & ~HAS_LONG_PLACEMENT,
+    ),
+    Index(
+        "ix_pages_long_placement",
+        "id",
+        sqlite_where=false(),
+        postgresql_where=_IS_VISIBLE & HAS_LONG_PLACEMENT,
+    ),
     *(
         _partial_index(name, is_set(column(name)))
         for name in (

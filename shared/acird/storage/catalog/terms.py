@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, func, select
 
 from acird.method.text.chinese import simplify
 from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.state import new_stamp, set_state
 from acird.storage.catalog.tables import query_counts, terms
 
@@ -40,6 +41,7 @@ def store_terms(db: Connection, new: Iterable[Term]) -> None:
 
 
 def count_queries(db: Connection, counts: Mapping[str, int]) -> None:
+    lock_names(db, ["query counts"])
     upsert(db, query_counts, [{"term": t, "count": count} for t, count in counts.items()], add=True)
     if (db.scalar(select(func.count()).select_from(query_counts)) or 0) > 2 * _COUNTED_QUERIES:
         kept = select(query_counts.c.term).order_by(query_counts.c["count"].desc())

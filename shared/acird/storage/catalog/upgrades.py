@@ -7,7 +7,20 @@ from sqlalchemy import Connection, inspect, text
 from acird.errors import AcirdError
 
 # Every stored format, oldest first. Each has a file in `migrations/versions`.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009", "0010", "0011")
+REVISIONS = (
+    "0001",
+    "0002",
+    "0003",
+    "0004",
+    "0005",
+    "0006",
+    "0007",
+    "0008",
+    "0009",
+    "0010",
+    "0011",
+    "0012",
+)
 SCHEMA_REVISION = REVISIONS[-1]
 
 Report = Callable[[str], object]

@@ -11,6 +11,7 @@ from acird.messages import Message
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.job_kinds import Cause, JobState, QueueName
 from acird.storage.catalog.leases import record_crash, release_all
+from acird.storage.catalog.locks import lock_names, unless_locked
 from acird.storage.catalog.tables import jobs, workers
 
 HEARTBEAT_SECONDS = 4
@@ -45,6 +46,9 @@ def local_workers(db: Connection) -> dict[str, int]:
 def recover_jobs(db: Connection, known_dead: Collection[str] = ()) -> None:
     """Give the jobs of dead and silent workers back to the queue."""
     silent = workers.c.seen_at < time.time() - SILENCE_SECONDS
-    db.execute(delete(workers).where(silent | workers.c.id.in_(known_dead)))
+    # Else one sweeper could take for an orphan what another has just seen passed to a new worker.
+    lock_names(db, ["recovery"])
+    dead = unless_locked(db, select(workers.c.id).where(silent | workers.c.id.in_(known_dead)))
+    db.execute(delete(workers).where(workers.c.id.in_(dead.correlate(None))))
     orphaned = (jobs.c.state == JobState.RUNNING) & jobs.c.worker.not_in(select(workers.c.id))
     record_crash(db, orphaned, _DIED)

@@ -13,7 +13,7 @@ from acird.errors import BackendDownError
 from acird.messages import words_of
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Priority, QueueName
-from acird.storage.catalog.jobs import mark_published, unpublished_jobs
+from acird.storage.catalog.jobs import take_unpublished, unpublished_jobs
 from acird.storage.queues.celery_app import LEARN_QUEUE
 from acird.storage.queues.port import Turn
 
@@ -123,9 +123,9 @@ class StreamQueue:
         with self._catalog.read() as db:
             if not unpublished_jobs(db, queue, _LANES[lane], published_before, 1):
                 return
-        with self._catalog.write() as db:
-            job_ids = unpublished_jobs(db, queue, _LANES[lane], published_before, _WINDOW - unread)
-            mark_published(db, job_ids)
+        job_ids = self._catalog.write_shared(
+            take_unpublished, queue, _LANES[lane], published_before, _WINDOW - unread
+        )
         if queue is QueueName.LEARN:
             for job_id in job_ids:
                 self._send_to_miner(job_id)

@@ -1,0 +1,101 @@
+"""How ACIRD connects to PostgreSQL, and how it tells a long statement from a link that has stalled."""
+
+import time
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
+
+import psycopg
+from sqlalchemy import URL, Engine, create_engine, event
+
+# After this long without a byte, the server is asked on a new connection what has become of a statement.
+SILENCE_SECONDS = 10.0
+# An answer that the server has only just sent is given this long to arrive.
+_GRACE_SECONDS = 1.0
+_TIMEOUTS = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
+_SETTINGS = {
+    # Locks, not snapshots, keep writers apart, so each statement must see the latest commits.
+    "default_transaction_isolation": "read committed",
+    # A frozen or vanished process must not keep its locks for ever.
+    "idle_in_transaction_session_timeout": "60s",
+    "tcp_keepalives_idle": "10",
+    "tcp_user_timeout": "60s",
+    # Statements here look up a batch of ids, for which a scan or helper processes never pay.
+    "random_page_cost": "1.1",
+    "max_parallel_workers_per_gather": "0",
+    "jit": "off",
+}
+_OWN_SESSION = "SELECT pid, backend_start FROM pg_stat_activity WHERE pid = pg_backend_pid()"
+_OF_SESSION = "FROM pg_stat_activity WHERE pid = %s AND backend_start = %s"
+_IS_WORKING = f"SELECT wait_event_type IS DISTINCT FROM 'Client' {_OF_SESSION}"
+_END_SESSION = f"SELECT pg_terminate_backend(pid) {_OF_SESSION}"
+
+
+def create_postgresql_engine(url: URL) -> Engine:
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args=_TIMEOUTS,
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+    event.listen(engine, "do_connect", lambda _, __, ___, options: _connect(options))
+    return engine
+
+
+def _connect(options: dict[str, Any]) -> "_WatchedConnection":
+    # A plan kept from when a table was empty would read all of it for every batch.
+    connection = _WatchedConnection.connect(**options, prepare_threshold=None)
+    connection.options = options
+    try:
+        connection.execute("; ".join(f"SET {key} = '{value}'" for key, value in _SETTINGS.items()))
+        connection.session = connection.execute(_OWN_SESSION).fetchone()
+        connection.commit()
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+class _WatchedConnection(psycopg.Connection[Any]):
+    """Waits for an answer as long as the server is working on it, and no longer.
+
+    TCP's own timeouts miss a proxy or a server that is frozen, and a plain limit on a statement's
+    time would end an upgrade or a restore.
+    """
+
+    options: dict[str, Any]
+    session: tuple[object, ...] | None = None
+
+    def wait(self, gen: Any, *arguments: Any, **options: Any) -> Any:
+        return super().wait(self._watching(gen), *arguments, **options)
+
+    def _watching(self, steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+        """Pass on the driver's steps. It is woken with nothing `ready` several times a second."""
+        deadline, seems_lost = time.monotonic() + SILENCE_SECONDS, False
+        try:
+            wanted = next(steps)
+            while True:
+                if ready := (yield wanted):
+                    deadline, seems_lost = time.monotonic() + SILENCE_SECONDS, False
+                elif time.monotonic() > deadline:
+                    if seems_lost:
+                        self._give_up()
+                    seems_lost = not self._ask_about_session(_IS_WORKING)
+                    patience = _GRACE_SECONDS if seems_lost else SILENCE_SECONDS
+                    deadline = time.monotonic() + patience
+                wanted = steps.send(ready)
+        except StopIteration as end:
+            return end.value
+
+    def _give_up(self) -> None:
+        # Otherwise the server would keep this session's locks until it too noticed.
+        self._ask_about_session(_END_SESSION)
+        self.pgconn.finish()
+        raise psycopg.OperationalError("the server has stopped answering")
+
+    def _ask_about_session(self, question: str) -> bool:
+        """Whether the server says yes. The new connection has no `session`, and so asks no third."""
+        if self.session is not None:
+            with suppress(psycopg.Error), self.connect(**self.options, autocommit=True) as other:
+                return other.execute(question, self.session).fetchone() == (True,)
+        return False
