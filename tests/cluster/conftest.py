@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from acird import Directory
 from tests.support.commands import Commands
 
 
@@ -11,3 +12,11 @@ def cluster(backends, tmp_path):
     settings = {**backends, "ACIRD_DATA": str(folder / "unused"), "ACIRD_LEARN_DELAY": "1"}
     with closing(Commands(settings, folder)) as commands:
         yield commands
+
+
+@pytest.fixture
+def directory(backends, tmp_path, monkeypatch):
+    """A directory whose catalog is PostgreSQL. Its index and its queue are the embedded ones."""
+    monkeypatch.setenv("ACIRD_DATABASE_URL", backends["ACIRD_DATABASE_URL"])
+    with Directory(tmp_path / "data") as opened:
+        yield opened

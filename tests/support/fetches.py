@@ -32,7 +32,7 @@ def serve(system, answers):
     with system.catalog.read() as db:
         pages = get_pages(db, [job.subject for job in batch])
         outcomes = [
-            FetchOutcome(job, page, _result(page.url, answers[page.url]))
+            FetchOutcome(job, page, result_of(page.url, answers[page.url]))
             for job in batch
             for page in [pages[job.subject]]
         ]
@@ -40,7 +40,7 @@ def serve(system, answers):
     work_here(system, QueueName.PARSE, PARSE_HANDLERS)
 
 
-def _result(url, answer):
+def result_of(url, answer):
     if isinstance(answer, FetchError):
         return answer
     served = answer if isinstance(answer, Served) else Served(answer)

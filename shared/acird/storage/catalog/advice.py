@@ -10,7 +10,7 @@ from acird.storage.catalog.bulk import among
 from acird.storage.catalog.filings import Filing
 from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.pages import IS_KEPT
-from acird.storage.catalog.tables import advice, pages
+from acird.storage.catalog.tables import advice, is_id, pages
 
 _STANDS = advice.c.undone_at.is_(None)
 
@@ -48,7 +48,7 @@ def store_advice(
 
 
 def get_advice(db: Connection, advice_ids: Iterable[int]) -> list[StoredAdvice]:
-    return _advice_where(db, among(advice.c.id, (each for each in advice_ids if 0 < each < 2**63)))
+    return _advice_where(db, among(advice.c.id, (each for each in advice_ids if is_id(each))))
 
 
 def get_one_advice(db: Connection, advice_id: int) -> StoredAdvice | None:

@@ -64,6 +64,8 @@ def run_on_driver(db: Connection, statement: str, parameters: Any = ()) -> list[
     try:
         return driver.execute(statement, parameters).fetchall()  # type: ignore[no-any-return]
     except failure as error:
+        if db.dialect.is_disconnect(error, driver, None):
+            db.invalidate(error)
         raise DBAPIError.instance(None, None, error, failure) from error
 
 

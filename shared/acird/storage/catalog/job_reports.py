@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, 
 from acird.storage.catalog import job_kinds
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
 from acird.storage.catalog.submissions import jobs_of
-from acird.storage.catalog.tables import jobs, pages, submission_pages
+from acird.storage.catalog.tables import is_id, jobs, pages, submission_pages
 
 HAS_FAILED = jobs.c.state == JobState.FAILED
 
@@ -147,7 +147,7 @@ def _matching(which: FailedJobs) -> ColumnElement[bool]:
     if which.submission_id:
         matching &= jobs_of(which.submission_id, PAGE_KINDS)
     if which.ids is not None:
-        matching &= jobs.c.id.in_([each for each in which.ids if 0 < each < 2**63])
+        matching &= jobs.c.id.in_([each for each in which.ids if is_id(each)])
     if which.queue:
         matching &= jobs.c.queue == which.queue
     if which.cause_code:

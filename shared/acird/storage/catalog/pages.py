@@ -11,7 +11,7 @@ from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, insert_rows, update_rows
 from acird.storage.catalog.locks import keeping, lock_pages, locking, note_locked
 from acird.storage.catalog.page_values import Origin, PageChanges, StoredPage
-from acird.storage.catalog.tables import pages
+from acird.storage.catalog.tables import is_id, pages
 from acird.urls import page_key, site_of
 
 # Jobs that go through all pages take this many ids each.
@@ -49,7 +49,7 @@ def get_pages(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
 
 
 def get_page(db: Connection, page_id: int) -> StoredPage:
-    if 0 < page_id < 2**63 and (found := get_pages(db, [page_id])):
+    if is_id(page_id) and (found := get_pages(db, [page_id])):
         return found[page_id]
     raise NotFoundError("there is no page with id {0}", page_id)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select, update
 
 from acird.errors import NotFoundError
-from acird.storage.catalog.tables import proposals
+from acird.storage.catalog.tables import is_id, proposals
 
 
 class StoredProposal(NamedTuple):
@@ -26,7 +26,7 @@ def open_proposals(db: Connection) -> list[StoredProposal]:
 
 def get_open_proposal(db: Connection, proposal_id: int) -> StoredProposal:
     query = _OPEN.where(proposals.c.id == proposal_id)
-    if 0 < proposal_id < 2**63 and (row := db.execute(query).first()):
+    if is_id(proposal_id) and (row := db.execute(query).first()):
         return StoredProposal._make(row)
     raise NotFoundError("there is no open proposal {0}", proposal_id)
 

@@ -12,7 +12,7 @@ from acird.storage.catalog.bulk import among, insert_new_rows
 from acird.storage.catalog.job_reports import job_of_run
 from acird.storage.catalog.source_tables import run_pages, runs
 from acird.storage.catalog.submission_counts import has_pending
-from acird.storage.catalog.tables import submissions
+from acird.storage.catalog.tables import is_id, submissions
 
 KEPT_RUNS = 10
 # A count beside those of the outcomes: the gone pages that have left search.
@@ -97,7 +97,7 @@ def open_runs(db: Connection) -> list[StoredRun]:
 
 
 def get_run(db: Connection, run_id: int) -> StoredRun:
-    if 0 < run_id < 2**63 and (found := _runs_where(db, runs.c.id == run_id)):
+    if is_id(run_id) and (found := _runs_where(db, runs.c.id == run_id)):
         return found[0]
     raise NotFoundError("there is no run with id {0}", run_id)
 

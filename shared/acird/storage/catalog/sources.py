@@ -12,6 +12,7 @@ from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.source_tables import sources
 from acird.storage.catalog.submissions import Scope
+from acird.storage.catalog.tables import is_id
 from acird.urls import page_key
 
 # Deep enough for a whole site, but not for an endless calendar.
@@ -88,7 +89,7 @@ def get_sources(db: Connection, source_ids: Iterable[int]) -> list[StoredSource]
 
 
 def get_source(db: Connection, source_id: int) -> StoredSource:
-    if 0 < source_id < 2**63 and (found := get_sources(db, [source_id])):
+    if is_id(source_id) and (found := get_sources(db, [source_id])):
         return found[0]
     raise NotFoundError("there is no source with id {0}", source_id)
 

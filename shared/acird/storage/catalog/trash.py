@@ -10,7 +10,7 @@ from acird.storage.catalog.contents import contents_of, drop_unused_contents
 from acird.storage.catalog.page_values import Origin, StoredPage
 from acird.storage.catalog.pages import pages_where
 from acird.storage.catalog.source_tables import deleted_keys, source_pages
-from acird.storage.catalog.tables import downloads, pages, submission_pages
+from acird.storage.catalog.tables import downloads, is_id, pages, submission_pages
 from acird.urls import page_key
 
 KEPT_DAYS = 30
@@ -55,7 +55,7 @@ def take_from_trash(db: Connection, page_id: int) -> None:
 
 
 def get_deleted(db: Connection, page_ids: Iterable[int]) -> dict[int, StoredPage]:
-    possible = [each for each in page_ids if 0 < each < 2**63]
+    possible = [each for each in page_ids if is_id(each)]
     return {page.id: page for page in pages_where(db, among(pages.c.id, possible), _IS_DELETED)}
 
 

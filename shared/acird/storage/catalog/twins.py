@@ -18,7 +18,8 @@ def lock_twins(db: Connection, page_ids: Collection[int], keys: Iterable[str] = 
     `keys` are the digests of the pages' new texts, and the keys of the addresses that they name.
     """
     if is_shared(db):
-        own = select(pages.c.twin_key).where(among(pages.c.id, filter(is_id, page_ids)))
+        page_ids = list(filter(is_id, page_ids))
+        own = select(pages.c.twin_key).where(among(pages.c.id, page_ids))
         keys = {*keys, *db.scalars(own)} - {""}
         lock_names(db, keys)
         columns = pages.c["twin_key", "served_digest", "canonical_key"]
