@@ -8,7 +8,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from sqlalchemy import Engine, event
+from sqlalchemy import Connection
 
 from acird.errors import NotFoundError
 from acird.formats.records import Record
@@ -123,8 +123,9 @@ def test_no_writer_loses_what_another_has_written(directory, monkeypatch):
     monkeypatch.setattr("acird.stages.learn.run._PATIENCE_SECONDS", 0)
     writers, ended = Writers(directory), threading.Event()
 
-    def dawdle(_):
+    def commit_late(db, commit=Connection.commit):
         time.sleep(writers.chance.random() * 0.02)
+        commit(db)
 
     def repeat(step):
         for number in range(ROUNDS):
@@ -135,7 +136,7 @@ def test_no_writer_loses_what_another_has_written(directory, monkeypatch):
             work()
 
     twice = [writers.import_pages, writers.edit, writers.advise, writers.crawl] * 2
-    event.listen(Engine, "commit", dawdle)
+    monkeypatch.setattr(Connection, "commit", commit_late)
     with ThreadPoolExecutor(20) as pool:
         workers = [pool.submit(keep_at, writers.parse, 0.02) for _ in range(3)]
         workers.append(pool.submit(keep_at, writers.learn, 1))
@@ -143,7 +144,6 @@ def test_no_writer_loses_what_another_has_written(directory, monkeypatch):
             list(pool.map(repeat, [*twice, writers.delete, writers.merge]))
         finally:
             ended.set()
-            event.remove(Engine, "commit", dawdle)
     for each in workers:
         each.result()
     work_here(directory.system, QueueName.PARSE, PARSE_HANDLERS)

@@ -20,7 +20,7 @@ def test_a_page_in_very_many_classes_is_stored(directory):
     directory.add([{"url": "urn:few", "text": "wombat", "classes": classes[:1]}])
     assert directory.search("quokka").total == 1
     with directory.system.catalog.read() as db:
-        assert sorted(map(len, placements(db))) == [1, 1_000]
+        assert sorted(len(each.split()) for each in placements(db)) == [1, 1_000]
 
 
 def test_only_outages_are_waited_out(system):
