@@ -11,6 +11,7 @@ PARTS = [
     "mining",
     "learning",
     "searching",
+    "searching_cluster",
     "workers",
     "starting",
 ]
