@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from operator import itemgetter
 from uuid import uuid4
 
 from acird.errors import BackendDownError
@@ -15,7 +16,7 @@ from acird.method.search.engine import (
     decode_placement,
     encode_grades,
 )
-from acird.method.search.placements import Placements
+from acird.method.search.placements import NO_PAGES, UNFILED, Placements
 from acird.storage.index.elastic_clients import MissingError, RefusedError, SearchClient
 from acird.storage.index.elastic_mappings import KEYWORD_MAPPINGS, Json, Layout, page_mappings
 from acird.storage.index.elastic_queries import search_body, search_header
@@ -23,6 +24,7 @@ from acird.storage.index.elastic_writes import BulkWriter
 
 _KEYWORDS_AT_ONCE = 5_000
 _OPEN_LAYOUT = Layout()
+_KEY_AND_COUNT = itemgetter("key", "doc_count")
 _WANTED = ",".join(
     f"responses.{part}"
     for part in ("status", "error", "timed_out", "_shards", "hits.hits.sort", "aggregations")
@@ -210,15 +212,24 @@ def _is_from_serverless(error: RefusedError) -> bool:
 
 
 def _matches(search: Search, reply: Json) -> Matches:
-    placements = {}
-    if search.is_counted:
-        counted = reply["aggregations"]["placements"]
-        placements = {decode_placement(b["key"]): b["doc_count"] for b in counted["buckets"]}
-        if uncounted := counted["sum_other_doc_count"]:
-            placements[()] = placements.get((), 0) + uncounted
     keys = (hit["sort"] for hit in reply.get("hits", {}).get("hits", []))
     hits = [(page_id, first if search.weights else 0.0) for first, page_id in keys]
-    return Matches(hits, Placements.of(placements))
+    if not search.is_counted:
+        return Matches(hits, NO_PAGES)
+    return Matches(hits, _placements(reply["aggregations"]["placements"]))
+
+
+def _placements(counted: Json) -> Placements:
+    """A search may count thousands, so those of one class are not decoded as sets."""
+    alone, several = {}, {}
+    for placement, count in map(_KEY_AND_COUNT, counted["buckets"]):
+        if " " in placement:
+            several[decode_placement(placement)] = count
+        else:
+            alone[int(placement or UNFILED)] = count
+    if uncounted := counted["sum_other_doc_count"]:
+        alone[UNFILED] = alone.get(UNFILED, 0) + uncounted
+    return Placements(alone, several)
 
 
 def _keyword_id(model: int, kind: str, term: str) -> str:
