@@ -45,7 +45,7 @@ from acird.stages.learn import versions
 from acird.stages.operate import monitor
 from acird.stages.operate.exports import export
 from acird.stages.parse.handlers import PARSE_HANDLERS
-from acird.stages.parse.search_upkeep import prepare_search
+from acird.stages.parse.search_upkeep import is_search_behind, prepare_search
 from acird.stages.retrieve import classification, lattice
 from acird.stages.retrieve.classification import Classification
 from acird.stages.retrieve.given_pages import OnRefusal, raise_refusal
@@ -183,8 +183,9 @@ class Directory:
         within: str | None = None,
     ) -> SearchResult:
         """Search, first for classes and then for pages. `within` narrows it to a class."""
-        prepare_search(self.system)
-        finish_jobs(self.system, INDEX_HANDLERS)
+        if is_search_behind(self.system):
+            prepare_search(self.system)
+            finish_jobs(self.system, INDEX_HANDLERS)
         return search_pages(
             self.system,
             query,

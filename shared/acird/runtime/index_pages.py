@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from acird.method.search.engine import LAST_REVISION, IndexedPage, decode_placement
-from acird.method.search.filters import DEAD, UNFILED, page_marks
+from acird.method.search.filters import DEAD_MARK, UNFILED_MARK, page_marks
 from acird.method.text.analyser import Analyser, Run
 from acird.runtime.page_tokens import Tokens, tokens_of
 from acird.storage.catalog.analyses import get_doubted_runs, get_runs, get_texts, sized_batches
@@ -27,7 +27,7 @@ def indexed_pages(
             twins = duplicates.get(page.id, ())
             classes = decode_placement(page.placement)
             marks = [mark for each in (page, *twins) for mark in marks_of(each)]
-            distinct = tuple(dict.fromkeys(marks if classes else [*marks, UNFILED]))
+            distinct = tuple(dict.fromkeys(marks if classes else [*marks, UNFILED_MARK]))
             saved = int(max(each.saved for each in (page, *twins)))
             indexed.append(
                 IndexedPage(page.id, page.revision, *tokens[page.id], distinct, saved, classes)
@@ -39,7 +39,7 @@ def indexed_pages(
 
 def marks_of(page: StoredPage) -> list[str]:
     marks = page_marks(page.url, page.site, page.language, page.tags, page.file_type)
-    return [*marks, DEAD] if page.link == LinkState.DEAD else marks
+    return [*marks, DEAD_MARK] if page.link == LinkState.DEAD else marks
 
 
 def from_catalog(catalog: Catalog, page_ids: Sequence[int]) -> Iterator[list[IndexedPage]]:

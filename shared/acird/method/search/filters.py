@@ -12,7 +12,7 @@ from acird.method.text.language_detection import language_code
 from acird.method.text.words import fold_spelling
 from acird.urls import is_web, site_of
 
-DEAD, UNFILED = "is:dead", "is:unfiled"
+DEAD_MARK, UNFILED_MARK = "is:dead", "is:unfiled"
 # Each type of file, with the others under which it is also found.
 FILE_TYPES = {
     **dict.fromkeys(("html", "pdf", "txt", "md", "csv", "tsv", "rtf", "epub"), ""),
@@ -46,7 +46,7 @@ def is_filter(name: str, value: str) -> bool:
     """Whether `name:value` is meant as a filter. `type:int` and `after:lunch` are only text."""
     match name:
         case "is":
-            return f"is:{value.lower()}" in (DEAD, UNFILED)
+            return f"is:{value.lower()}" in (DEAD_MARK, UNFILED_MARK)
         case "type":
             return value.lower().lstrip(".") in FILE_TYPES
         case "after" | "before":

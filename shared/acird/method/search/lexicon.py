@@ -1,7 +1,6 @@
 """The words of all pages: how rare each term is, and how people spell it."""
 
 import json
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -120,14 +119,16 @@ class Lexicon:
 
     def rarity(self, term: str) -> float:
         """A term's inverse page frequency."""
-        return math.log(1 + (self.page_count + 1) / (self.pages_with.get(term, 0) + 1))
+        return float(self._rarity_at(self.pages_with.get(term, 0)))
 
     def rarities(self, hashes: NDArray[np.int64]) -> Floats:
         """The `rarity` of terms given by their `hash`. A search asks for hundreds."""
         known, counts = self._by_hash
         places = known.searchsorted(hashes)
-        pages = counts[places] * (known[places] == hashes)
-        return np.log(1 + (self.page_count + 1) / (pages + 1))  # type: ignore[no-any-return]
+        return self._rarity_at(counts[places] * (known[places] == hashes))
+
+    def _rarity_at(self, pages: int | NDArray[np.integer]) -> Floats:
+        return np.log(1 + (self.page_count + 1) / (pages + 1))
 
     @cached_property
     def _by_hash(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from statistics import median
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from acird.method.search.engine import AllOf, Among, Matches, Not, Search, Weights
+from acird.method.search.lexicon import Floats
 from acird.method.search.page_phase import Candidate
 from acird.method.search.query import Query
 
@@ -26,8 +26,6 @@ _FEEDBACK_PAGES = 10
 _FEEDBACK_WEIGHT = 0.3
 # A page's say in the feedback falls off by this much, exponentially, with its score.
 _SHARPNESS = 8
-
-Floats: TypeAlias = NDArray[np.floating]
 
 
 class Nearest(NamedTuple):

@@ -23,7 +23,7 @@ from acird.method.search.filters import read_filter
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.query_languages import QueryLanguages, guess_languages
 from acird.method.search.sought_words import SoughtWords
-from acird.method.search.syntax import Expression, Group, Negation, Text, parse_query, plain_query
+from acird.method.search.syntax import Expression, Group, Negation, Text, parse_query
 from acird.method.search.tokens import phrase_tokens
 from acird.method.search.unspaced import regional_variants, unspaced_stem
 from acird.method.search.weights import loose_finders, weigh
@@ -59,6 +59,8 @@ class Query:
     literals: list[str] = field(default_factory=list)
     is_strict: bool = False
     gist: str = ""
+    # What was typed, with its operators but without its filters.
+    plain: str = ""
     # Whether pages that lack the words may be found by their meaning.
     admits_near_pages: bool = False
     languages: QueryLanguages = field(default_factory=QueryLanguages)
@@ -81,7 +83,7 @@ def read_query(
     text: str, analyser: Analyser, taxonomy: Taxonomy, languages: Sequence[str], lexicon: Lexicon
 ) -> Query:
     """Read what was typed. `languages` are the codes of those that the directory holds."""
-    expression = parse_query(text)
+    expression, plain = parse_query(text)
     is_sequence = isinstance(expression, Group) and not expression.operator
     parts = expression.parts if isinstance(expression, Group) and is_sequence else (expression,)
     words = [word for each in _searched_texts(expression) for word in analyser.words(each)]
@@ -89,13 +91,13 @@ def read_query(
     asked = (language_code(p.text) for p in parts if isinstance(p, Text) and p.field == "lang")
     guessed = guess_languages(words, languages, lexicon, next(asked, None))
     query = _Reader(analyser, taxonomy, lexicon, guessed, len(words)).read(parts)
+    query.plain = plain
     if not text.strip():
         query.loose = _EVERYTHING
     elif len(words) <= MOST_TYPED_WORDS:
-        typed = plain_query(text)
-        query.exact = exact_match(typed, analyser.words(typed))
-        query.literals = [typed] if query.exact else []
-        query.literals += sorted(code_pieces(typed), key=len, reverse=True)
+        query.exact = exact_match(plain, analyser.words(plain))
+        query.literals = [plain] if query.exact else []
+        query.literals += sorted(code_pieces(plain), key=len, reverse=True)
     return query
 
 

@@ -23,7 +23,6 @@ from acird.method.search.engine import (
 )
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.query import Query
-from acird.method.search.syntax import plain_query
 from acird.method.search.vocabulary import Vocabulary
 from acird.method.text.analyser import Analyser
 from acird.method.text.chinese import HAN, in_script_of, simplify
@@ -82,7 +81,7 @@ def find_doubts(text: str, query: Query, lexicon: Lexicon, analyser: Analyser) -
             is_run = piece in _HAN_RUN.findall(query.gist)
             doubt = _doubt_han(piece, lexicon, analyser) if is_run else None
         elif piece in query.words and piece.isalpha() and term_of(piece) not in lexicon.pages_with:
-            doubt = _doubt_word(piece, _is_last(piece, text), query, lexicon)
+            doubt = _doubt_word(piece, _is_last(piece, text, query), query, lexicon)
         else:
             continue
         if doubt:
@@ -108,9 +107,9 @@ def mended(text: str, mends: Iterable[Mend], *, keep_starts: bool = False) -> st
     return _PIECE.sub(mend_piece, text) if by_typed else text
 
 
-def _is_last(word: str, text: str) -> bool:
+def _is_last(word: str, text: str, query: Query) -> bool:
     """Filters that follow do not count."""
-    return text.rstrip().endswith(word) or plain_query(text).endswith(word)
+    return text.rstrip().endswith(word) or query.plain.endswith(word)
 
 
 def _mend_from(vocabulary: Vocabulary, word: str, *, may_complete: bool) -> Mend | None:
@@ -160,7 +159,7 @@ def _doubt_name(name: str, text: str, query: Query, analyser: Analyser) -> Doubt
     is_sought = any(word in query.words for word in words)
     if not (is_sought and _UNDERSCORED.fullmatch(name) and len(words) <= _MOST_NAME_PARTS):
         return None
-    may_complete = _is_last(name, text)
+    may_complete = _is_last(name, text, query)
 
     def find_in(pages: str) -> Mend | None:
         names = Counter(_UNDERSCORED.findall(pages.lower()))

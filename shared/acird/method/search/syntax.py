@@ -52,24 +52,27 @@ Expression: TypeAlias = Text | Negation | Group
 _Token: TypeAlias = Text | str
 
 
-def parse_query(query: str) -> Expression:
+class Parsed(NamedTuple):
+    """`plain` is the query as typed, but for its filters and what negates them."""
+
+    expression: Expression
+    plain: str
+
+
+def parse_query(query: str) -> Parsed:
     """Parse what was typed. Only a query that is past a limit is refused."""
     if len(query) > limits.QUERY_CHARACTERS:
         raise LimitError("the query is past the limit of {0:,} characters", limits.QUERY_CHARACTERS)
-    return _Parser(_with_operands(_balanced(_tokens(query)))).parse()
+    tokens: list[_Token] = []
 
+    def take_token(found: re.Match[str]) -> str:
+        token = _token(found)
+        tokens.append(token)
+        return _GAP if isinstance(token, Text) and token.field else found[0]
 
-def plain_query(query: str) -> str:
-    """The query as typed, but for its filters and what negates them."""
-    plain = _normalised(query)
-    if ":" in plain:
-        plain = _NEGATED_GAP.sub("", _TOKEN.sub(_gap_for_filter, plain))
-    return " ".join(plain.split())
-
-
-def _gap_for_filter(found: re.Match[str]) -> str:
-    field, text = (found["field"] or "").lower(), found["word"] or found["quoted"]
-    return _GAP if field == "title" or is_filter(field, text) else found[0]
+    plain = _NEGATED_GAP.sub("", _TOKEN.sub(take_token, _normalised(query)))
+    expression = _Parser(_with_operands(_balanced(tokens))).parse()
+    return Parsed(expression, " ".join(plain.split()))
 
 
 def _normalised(query: str) -> str:
@@ -77,19 +80,13 @@ def _normalised(query: str) -> str:
     return unicodedata.normalize("NFKC", as_seen(printable)).translate(_LOOKALIKES)
 
 
-def _tokens(query: str) -> list[_Token]:
-    tokens: list[_Token] = []
-    for found in _TOKEN.finditer(_normalised(query)):
-        field, text = (found["field"] or "").lower(), found["word"] or found["quoted"]
-        if found["minus"] or found["bracket"]:
-            tokens.append(found[0])
-        elif found["word"] in ("AND", "OR", "NOT") and not field:
-            tokens.append(found["word"])
-        elif field in ("", "title") or is_filter(field, text):
-            tokens.append(Text(text, found["word"] is None, field))
-        else:
-            tokens.append(Text(f"{field}:{text}"))
-    return tokens
+def _token(found: re.Match[str]) -> _Token:
+    field, text = (found["field"] or "").lower(), found["word"] or found["quoted"]
+    if found["minus"] or found["bracket"] or (found["word"] in ("AND", "OR", "NOT") and not field):
+        return found[0]
+    if field in ("", "title") or is_filter(field, text):
+        return Text(text, found["word"] is None, field)
+    return Text(f"{field}:{text}")
 
 
 def _balanced(tokens: list[_Token]) -> list[_Token]:

@@ -14,16 +14,22 @@ _JOBS_AT_ONCE = 25
 _ANALYSING = (Kind.RESCAN, Kind.PARSE, Kind.EMBED)
 
 
+def is_search_behind(system: System) -> bool:
+    """Whether pages wait to be indexed or, where no parser need run, to be analysed."""
+    kinds = list(INDEX_HANDLERS)
+    if not system.settings.is_cluster:
+        catch_up(system)
+        kinds += _ANALYSING
+    with system.catalog.read() as db:
+        return jobs.has_open_jobs(db, kinds)
+
+
 def prepare_search(system: System) -> bool:
     """Analyse waiting pages for a short while, and bring the index up to date.
 
     Returns whether pages are left that no worker is analysing."""
-    if system.settings.is_cluster:
+    if system.settings.is_cluster or not is_search_behind(system):
         return False
-    catch_up(system)
-    with system.catalog.read() as db:
-        if not jobs.has_open_jobs(db, [*_ANALYSING, *INDEX_HANDLERS]):
-            return False
     if _has_neglected_pages(system):
         # Loaded late, since most searches have nothing to analyse.
         from acird.stages.parse.handlers import PARSE_HANDLERS
