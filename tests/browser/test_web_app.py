@@ -125,13 +125,9 @@ def test_editing_with_a_preview_and_lighting_a_chain(served):
     expect(page.locator("h1")).to_have_text("Banks 30")
 
 
-def test_bulk_accept_and_the_quality_target(served):
+def test_the_quality_target(served):
     client = served.serve()
     page = served.open()
-    page.goto("review?many=true")
-    page.get_by_label("Choose all").check()
-    click(page, "Accept the chosen")
-    expect(page.locator("main")).to_contain_text("Nothing here waits for you")
     page.goto("quality")
     page.get_by_label("Target").fill("99")
     expect(page.locator("h1")).to_have_text("At 99% precision, 0% can be filed without you.")

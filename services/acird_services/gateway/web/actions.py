@@ -34,6 +34,8 @@ from acird_services.gateway.web.undo_steps import Undo
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 _WAIT_SECONDS = 30
 _POLL_SECONDS = 0.05
+# A proposed class has a box for each of up to 10,000 pages.
+_MOST_FIELDS = 11_000
 
 
 class Done(Redirect):
@@ -56,7 +58,8 @@ class _ScreenRoute(APIRoute):
             # The route itself refuses a caller who may change nothing.
             if request.method != "POST" or not request.state.caller.may(Role.EDITOR):
                 return await handle(request)
-            request.state.form, request.state.new_classes = await request.form(), []
+            request.state.form = await request.form(max_fields=_MOST_FIELDS)
+            request.state.new_classes = []
             try:
                 return await _act_once(request, handle)
             except Question as question:
@@ -71,9 +74,11 @@ async def _act_once(request: Request, handle: Handler) -> Response:
     system: System = request.app.state.system
     identity = request.state.caller.identity
     key = _key(identity, request.url.path, request.state.form)
+    # A script that may send a form again much later marks it so.
+    is_only = str(request.state.form.get("once")).startswith("only-")
     action_id, give_up_at = None, time.monotonic() + _WAIT_SECONDS
     while action_id is None:
-        action_id, earlier = await run_in_threadpool(_begin, system.catalog, key, identity)
+        action_id, earlier = await run_in_threadpool(_begin, system.catalog, key, identity, is_only)
         if earlier and earlier.destination:
             return _answer(request, earlier)
         if earlier and time.monotonic() > give_up_at:
@@ -100,11 +105,13 @@ def _key(identity: str, path: str, form: FormData) -> str:
     return hashlib.sha256(ascii([identity, path, fields, unmarked]).encode()).hexdigest()
 
 
-def _begin(catalog: Catalog, key: str, identity: str) -> tuple[int | None, StoredAction | None]:
+def _begin(
+    catalog: Catalog, key: str, identity: str, is_only: bool
+) -> tuple[int | None, StoredAction | None]:
     """Give a new action's id, or else the action that this form already is."""
 
     def begin(db: Connection) -> tuple[int | None, StoredAction | None]:
-        action_id = actions.begin_action(db, key, identity)
+        action_id = actions.begin_action(db, key, identity, is_only=is_only)
         return action_id, None if action_id else actions.action_with_key(db, key)
 
     return catalog.write_shared(begin)

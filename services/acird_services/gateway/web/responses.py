@@ -38,10 +38,11 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 def rendered(request: Request, template: str, **values: Any) -> str:
     page = _environment(_language(request)).get_template(f"{template}.html")
     return page.render(
+        # A part of a screen may name the screen that it belongs to.
+        {"this_screen": this_screen(request)},
         request=request,
         user=request.state.caller,
         root=sub_path(request.scope),
-        this_screen=this_screen(request),
         once=secrets.token_urlsafe(12),
         stamps=partial(_stamps, request.app.state.system.catalog),
         **class_translator(request)(values),

@@ -1,117 +1,85 @@
-"""The review queue, advice, and proposed classes."""
+"""The Review screen, and the further cards that its script keeps ready."""
 
 from typing import Annotated
 
-from fastapi import Form, Request, Response
+from fastapi import Query, Request, Response
+from starlette.background import BackgroundTask
 
-from acird.stages.curate import advice, proposals, review
-from acird.stages.curate.advice import Action
+from acird.runtime.system import System
+from acird.stages.curate import review_hands
+from acird.stages.curate.review_cards import cards_for
+from acird.stages.curate.review_hands import Wish
 from acird.storage.catalog.reviews import Reason
-from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.access import Caller, Editor, OpenSystem
+from acird_services.gateway.api.parameters import LARGEST_ID
 from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.filing import give_advice
-from acird_services.gateway.web.forms import Text
-from acird_services.gateway.web.links import go_to
-from acird_services.gateway.web.picker import picked_class
+from acird_services.gateway.web.links import link
 from acird_services.gateway.web.responses import render
 
 router = screen_router()
+PageId = Annotated[int, Query(ge=1, le=LARGEST_ID)]
 # As many as a person will check before accepting them together.
 _LISTED = 25
+# The screen comes with a few cards, so that it is quick. Its script then asks for more at a time.
+_FIRST_CARDS = 4
+_FURTHER_CARDS = 8
 
 
 @router.get("/review")
-def review_page(
+def review_screen(
     request: Request,
     system: OpenSystem,
-    _: Editor,
+    caller: Editor,
+    reason: Reason | None = None,
+    many: bool = False,
+    page: PageId | None = None,
+) -> Response:
+    if reason is None:
+        counts = review_hands.counts_apart(system.catalog)
+        has_only_strangers = counts[Reason.NO_CLASS] and not counts[Reason.UNFILED]
+        reason = Reason.NO_CLASS if has_only_strangers else Reason.UNFILED
+    wish = _wish(caller, reason, many, _FIRST_CARDS)._replace(first=page)
+    return _show_hand(request, system, "review", wish)
+
+
+@router.get("/review/cards")
+def further_cards(
+    request: Request,
+    system: OpenSystem,
+    caller: Editor,
     reason: Reason = Reason.UNFILED,
     many: bool = False,
+    held: Annotated[str, Query(pattern=r"^([0-9]{1,18} ?)*$", max_length=20_000)] = "",
+    ahead: Annotated[int, Query(ge=0, le=1_000)] = 0,
+    more: bool = True,
 ) -> Response:
+    """Say what has become of the `held` pages, count what waits, and give `more` cards."""
+    wish = _wish(caller, reason, many, _FURTHER_CARDS)
+    held_ids = {int(each[:18]) for each in held.split()}
+    wish = wish._replace(held=held_ids, ahead=ahead, turns=wish.turns if more else 0)
+    return _show_hand(request, system, "review_cards", wish)
+
+
+def _wish(caller: Caller, reason: Reason, many: bool, cards: int) -> Wish:
     # Ticking only the right ones in a list would flatter the audit.
-    many = many and reason is not Reason.AUDIT
-    queue = review.review_queue(
-        system.catalog, system.embedder, reason, _LISTED if many else 1, with_audits=not many
-    )
-    return render(request, "review", queue=queue, reason=reason, many=many)
+    as_list = many and reason not in (Reason.AUDIT, Reason.SPLIT)
+    # People who share a token still have a session each.
+    editor = caller.csrf_token[:16] or caller.identity
+    return Wish(editor, reason, _LISTED if as_list else cards, as_list=as_list)
 
 
-@router.post("/pages/{page_id}/advice")
-def advise(
-    request: Request,
-    system: OpenSystem,
-    caller: Editor,
-    page_id: Id,
-    action: Annotated[Action, Form()],
-    back: Text = "/",
-) -> Response:
-    path = picked_class(request)
-    return give_advice(system, caller.name, [page_id], action, path, back)
-
-
-@router.post("/pages/{page_id}/skip")
-def skip(system: OpenSystem, _: Editor, page_id: Id, back: Text = "/") -> Response:
-    advice.skip(system.catalog, page_id)
-    return go_to(back)
-
-
-@router.post("/advice/{advice_id}/undo")
-def undo(system: OpenSystem, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
-    advice.undo(system, advice_id, caller.name)
-    return go_to(back)
-
-
-@router.post("/review")
-def accept_many(
-    system: OpenSystem,
-    caller: Editor,
-    chosen: Annotated[list[str] | None, Form()] = None,
-    back: Text = "/",
-) -> Response:
-    """File the ticked pages. Each box names its class, so a newer model cannot change it."""
-    by_class: dict[str, list[int]] = {}
-    for box in chosen or []:
-        page_id, _, path = box.partition(" ")
-        page_ids = by_class.setdefault(path, [])
-        if page_id.isdecimal():
-            page_ids.append(int(page_id))
-    for path, page_ids in by_class.items():
-        advice.advise(system, page_ids, Action.MOVE, [path], caller.name)
-    return go_to(back)
-
-
-@router.get("/proposals")
-def proposals_page(
-    request: Request, system: OpenSystem, _: Editor, searched: bool = False
-) -> Response:
-    counts = review.review_queue(system.catalog, system.embedder, limit=0).counts
-    return render(
+def _show_hand(request: Request, system: System, template: str, wish: Wish) -> Response:
+    hand = review_hands.next_hand(system.catalog, wish)
+    response = render(
         request,
-        "proposals",
-        proposals=proposals.list_proposals(system.catalog),
-        searched=searched,
-        counts=counts,
+        template,
+        cards=cards_for(system.catalog, system.embedder, hand.turns),
+        counts=hand.counts,
+        lost=sorted(hand.lost),
+        reason=wish.reason,
+        many=wish.as_list,
+        this_screen=link("/review", reason=wish.reason.value, many=wish.as_list and "true"),
     )
-
-
-@router.post("/proposals")
-def find_proposals(
-    system: OpenSystem, _: Editor, class_id: Annotated[int | None, Form(ge=1)] = None
-) -> Response:
-    proposals.propose(system.catalog, system.embedder, class_id)
-    return go_to("/proposals", searched=True)
-
-
-@router.post("/proposals/{proposal_id}/accept")
-def accept_proposal(
-    system: OpenSystem, caller: Editor, proposal_id: Id, path: Text = ""
-) -> Response:
-    proposals.accept_proposal(system, proposal_id, path.strip() or None, caller.name)
-    return go_to("/proposals")
-
-
-@router.post("/proposals/{proposal_id}/dismiss")
-def dismiss_proposal(system: OpenSystem, _: Editor, proposal_id: Id) -> Response:
-    proposals.dismiss_proposal(system.catalog, proposal_id)
-    return go_to("/proposals")
+    # Only afterwards, so that the screen never waits for its turn to write.
+    response.background = BackgroundTask(review_hands.claim, system.catalog, wish, hand)
+    return response

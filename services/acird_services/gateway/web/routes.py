@@ -13,7 +13,9 @@ from acird_services.gateway.web import (
     operations,
     pages,
     picker,
+    proposals,
     review,
+    review_answers,
     search,
     selection,
     sessions,
@@ -24,8 +26,8 @@ from acird_services.gateway.web import (
 
 
 def mount(app: FastAPI) -> None:
-    screens = (search, pages, directory, add, sources, review, operations, access)
-    for module in (*screens, sessions, sign_on, picker, selection, undo_route):
+    screens = (search, pages, directory, add, sources, review, proposals, operations, access)
+    for module in (*screens, sessions, sign_on, picker, review_answers, selection, undo_route):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(directory=str(files("fastapi_offline") / "static")))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -80,29 +80,32 @@ def advise(
 
     Without `paths`, accept and reject mean a page's classes, or else its best suggestion.
     """
-    if not paths and action in (Action.MOVE, Action.ADD):
+    return advise_each(system, dict.fromkeys(page_ids, paths), action, who)
+
+
+def advise_each(
+    system: System, paths: Mapping[int, Sequence[str]], action: Action, who: str
+) -> list[Advice]:
+    """Give each page advice with its own classes: all of the pages, or none."""
+    if not all(paths.values()) and action in (Action.MOVE, Action.ADD):
         raise (
             InputError("move needs a class")
             if action is Action.MOVE
             else InputError("add needs a class")
         )
-    page_ids = list(dict.fromkeys(page_ids))
+    page_ids = list(paths)
     with system.catalog.read() as db:
-        pages = [get_page(db, each) for each in page_ids]
-    verdicts = (
-        {}
-        if paths
-        else suggest_for_stored(system.catalog, system.embedder, [page.id for page in pages])
-    )
+        unnamed = [get_page(db, each).id for each in page_ids if not paths[each]]
+    verdicts = suggest_for_stored(system.catalog, system.embedder, unnamed) if unnamed else {}
 
     def record(db: Connection) -> list[Advice]:
         lock_advice(db)
         lock_pages(db, page_ids)
         taxonomy = system.catalog.current(db).taxonomy
-        named = list(map(taxonomy.resolve, paths))
         decisions = {}
         for page_id in page_ids:
             counted = counted_filings(db, get_page(db, page_id), taxonomy)
+            named = list(map(taxonomy.resolve, paths[page_id]))
             chosen = named or _meant(counted, verdicts.get(page_id, Verdict()), taxonomy)
             decisions[page_id] = _decision(counted, action, chosen, taxonomy)
         sampled = sampled_filings(db, page_ids)
@@ -179,13 +182,6 @@ def skip(catalog: Catalog, page_id: int) -> None:
         skip_reviews(db, [page.duplicate_of or page.id])
 
     catalog.write_shared(put_last)
-
-
-def latest_advice(catalog: Catalog, who: str) -> Advice | None:
-    """What `undo` would take back."""
-    with catalog.read() as db:
-        latest = latest_standing_advice(db, who)
-    return described(latest) if latest else None
 
 
 def described(advice: StoredAdvice) -> Advice:

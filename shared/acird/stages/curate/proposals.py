@@ -1,9 +1,10 @@
 """Proposed classes: find them among the unfiled pages or in one class; accept or dismiss them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
+from acird.errors import ConflictError
 from acird.method.knowledge.paths import format_path
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Holds, PageLink, Result
@@ -24,10 +25,11 @@ from acird.storage.catalog.proposals import (
     get_open_proposal,
     mark_dismissed,
     open_proposals,
+    reopen_proposal,
     store_proposal,
 )
 from acird.storage.catalog.reviews import Reason, get_reviews
-from acird.storage.catalog.selections import visible_ids
+from acird.storage.catalog.selections import kept_ids, visible_ids
 from acird.urls import shown
 
 if TYPE_CHECKING:
@@ -52,11 +54,24 @@ class Proposal(Result):
     examples: list[PageLink]
     page_ids: list[int]
 
+    @property
+    def path(self) -> str:
+        return "/".join(filter(None, (self.parent, format_path([self.name]))))
+
 
 class Accepted(Result):
     class_id: int
     path: str
     pages: int
+
+
+class Acceptance(NamedTuple):
+    """What accepting a proposal did, and what it takes to undo that."""
+
+    accepted: Accepted
+    # For each page that was filed, its advice.
+    advice_ids: dict[int, int]
+    proposal: StoredProposal
 
 
 def propose(
@@ -96,31 +111,57 @@ def list_proposals(catalog: Catalog) -> list[Proposal]:
     return [each for each in described if each.count]
 
 
+def proposal_with_pages(catalog: Catalog, proposal_id: int) -> Proposal:
+    """An open proposal, with all of its pages as `examples`."""
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
+        return _described(db, get_open_proposal(db, proposal_id), taxonomy, examples=None)
+
+
 def accept_proposal(
     system: System, proposal_id: int, path: str | None = None, who: str = ""
 ) -> Accepted:
     """File its pages in a class of the proposed name, or in the class at `path`, new or not."""
+    return accept_pages(system, proposal_id, None, path, who).accepted
+
+
+def accept_pages(
+    system: System, proposal_id: int, chosen: Collection[int] | None, path: str | None, who: str
+) -> Acceptance:
+    """Accept a proposal for the `chosen` pages, or all. Those that people have filed since stay."""
     with system.catalog.write() as db:
-        taxonomy = system.catalog.current(db).taxonomy
-        proposal = _described(db, get_open_proposal(db, proposal_id), taxonomy)
-        path = path or "/".join(filter(None, (proposal.parent, format_path([proposal.name]))))
+        taxonomy, stored = system.catalog.current(db).taxonomy, get_open_proposal(db, proposal_id)
+        proposal = _described(db, stored, taxonomy)
+        page_ids = [each for each in proposal.page_ids if chosen is None or each in chosen]
+        if chosen is not None and not page_ids:
+            raise ConflictError("all of the chosen pages have been filed or deleted meanwhile")
+        path = path or proposal.path
         class_id = ensure_paths(db, taxonomy, [path])[path]
         # In a class that is split, its pages move down; their other classes stay.
         left = [taxonomy.resolve(proposal.parent)] if proposal.parent else []
-        decisions = dict.fromkeys(proposal.page_ids, Decision([class_id], left))
+        decisions = dict.fromkeys(page_ids, Decision([class_id], left))
         taxonomy = system.catalog.current(db).taxonomy
-        record_advice(db, taxonomy, decisions, Action.MOVE, who)
+        advice_ids = record_advice(db, taxonomy, decisions, Action.MOVE, who)
         request_learning(db, system.settings.learn_delay)
         delete_proposal(db, proposal_id)
-        path = taxonomy.path(class_id)
+        accepted = Accepted(class_id=class_id, path=taxonomy.path(class_id), pages=len(page_ids))
     follow_up(system)
-    return Accepted(class_id=class_id, path=path, pages=proposal.count)
+    return Acceptance(accepted, dict(zip(page_ids, advice_ids, strict=True)), stored)
 
 
-def dismiss_proposal(catalog: Catalog, proposal_id: int) -> None:
+def dismiss_proposal(catalog: Catalog, proposal_id: int) -> StoredProposal:
     """Drop a proposal. The same group is not proposed again."""
     with catalog.write() as db:
-        mark_dismissed(db, get_open_proposal(db, proposal_id).id)
+        stored = get_open_proposal(db, proposal_id)
+        mark_dismissed(db, stored.id)
+    return stored
+
+
+def reopen(catalog: Catalog, proposal: StoredProposal) -> None:
+    """Bring back a proposal that was accepted or dismissed, unless the class to split is gone."""
+    with catalog.write() as db:
+        if proposal.parent_id is None or proposal.parent_id in catalog.current(db).taxonomy:
+            reopen_proposal(db, proposal)
 
 
 def _candidates(
@@ -155,14 +196,17 @@ def _spread(ids: Sequence[int], most: int) -> list[int]:
     return list(ids[:: max(1, -(-len(ids) // most))])
 
 
-def _described(db: Connection, row: StoredProposal, taxonomy: Taxonomy) -> Proposal:
+def _described(
+    db: Connection, row: StoredProposal, taxonomy: Taxonomy, examples: int | None = _EXAMPLES
+) -> Proposal:
     """Describe a proposal, without the pages that have been deleted or filed since."""
-    rows, filings = get_pages(db, row.page_ids), get_filings(db, row.page_ids)
+    kept, filings = kept_ids(db, row.page_ids), get_filings(db, row.page_ids)
     ids = [
         each
         for each in row.page_ids
-        if each in rows and _is_open(filings[each], row.parent_id, taxonomy)
+        if each in kept and _is_open(filings[each], row.parent_id, taxonomy)
     ]
+    rows = get_pages(db, ids[:examples])
     return Proposal(
         id=row.id,
         name=row.name,
@@ -172,7 +216,8 @@ def _described(db: Connection, row: StoredProposal, taxonomy: Taxonomy) -> Propo
         fit_no_class=len(_strangers(db, ids)),
         examples=[
             PageLink(id=each, url=shown(rows[each].url), title=rows[each].title)
-            for each in ids[:_EXAMPLES]
+            for each in ids[:examples]
+            if each in rows
         ],
         page_ids=ids,
     )

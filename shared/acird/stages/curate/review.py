@@ -1,5 +1,6 @@
 """The review queue: the pages on which a person's word would teach most."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from acird.method.filing.suggestions import Suggestion, Verdict
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 # Policy: one page in so many of the unfiled pages' queue is an audit.
-_AUDIT_EVERY = 10
+AUDIT_EVERY = 10
 
 
 class ReviewItem(Classification):
@@ -53,38 +54,40 @@ def review_queue(
     reason: Reason = Reason.UNFILED,
     limit: int = 20,
     offset: int = 0,
-    *,
-    with_audits: bool = True,
 ) -> ReviewQueue:
     """List the pages that wait for this reason. Audits are mixed in among the unfiled pages."""
     with catalog.read() as db:
-        current, counts = catalog.current(db), count_reviews(db)
-        audits = {}
-        if reason is Reason.UNFILED and with_audits and counts[Reason.AUDIT] == OFFERED_PAGES:
+        counts, audits = count_reviews(db), {}
+        if reason is Reason.UNFILED and counts[Reason.AUDIT] == OFFERED_PAGES:
             audits = _audits_by_place(db, counts[reason])
-        ids = review_order(db, reason, offset + limit)
-        for place, page_id in audits.items():
-            ids.insert(place, page_id)
-        ids = ids[offset : offset + limit]
-        rows, texts, reviews = get_pages(db, ids), get_texts(db, ids), get_reviews(db, ids)
-    verdicts = suggest_for_stored(catalog, embedder, ids, explain=True)
-    ids = [each for each in ids if each in verdicts and each in rows]
-    if reason is Reason.DOUBTED:
-        for each in ids:
-            if (
-                (doubt := reviews.get(each))
-                and doubt.class_id
-                and doubt.class_id in current.taxonomy
-            ):
-                verdicts[each] = _with_doubt(verdicts[each], doubt.class_id, doubt.confidence, each)
-    split = {
-        page_id: review.class_id
-        for page_id, review in reviews.items()
-        if review.reason == Reason.SPLIT and review.class_id and page_id in verdicts
+        reasons = [reason, Reason.NO_CLASS, Reason.SPLIT] if reason is Reason.UNFILED else [reason]
+        ids = review_order(db, reasons, offset + limit)
+    for place, page_id in audits.items():
+        ids.insert(place, page_id)
+    listed = {
+        each: Reason.AUDIT if each in audits.values() else reason
+        for each in ids[offset : offset + limit]
     }
-    for page_id, class_id in split.items():
-        verdicts[page_id] = _with_successors(verdicts[page_id], class_id, current.taxonomy)
-    reasons = dict.fromkeys(split, Reason.SPLIT) | dict.fromkeys(audits.values(), Reason.AUDIT)
+    items = review_items(catalog, embedder, listed)
+    return ReviewQueue(counts=counts, total=counts[reason] + len(audits), pages=items)
+
+
+def review_items(
+    catalog: Catalog, embedder: "Embedder | None", reasons: Mapping[int, Reason]
+) -> list[ReviewItem]:
+    """Describe pages, each with the suggestions that suit the reason for which it is listed."""
+    verdicts = suggest_for_stored(catalog, embedder, list(reasons), explain=True)
+    with catalog.read() as db:
+        current, rows = catalog.current(db), get_pages(db, verdicts)
+        texts, reviews = get_texts(db, verdicts), get_reviews(db, verdicts)
+    ids, reasons = [each for each in reasons if each in rows], dict(reasons)
+    for page_id, review in reviews.items():
+        verdict, class_id = verdicts[page_id], review.class_id
+        if class_id and review.reason == Reason.SPLIT:
+            verdicts[page_id] = _with_successors(verdict, class_id, current.taxonomy)
+            reasons[page_id] = Reason.SPLIT
+        elif class_id and reasons[page_id] is Reason.DOUBTED and class_id in current.taxonomy:
+            verdicts[page_id] = _with_doubt(verdict, class_id, review.confidence, page_id)
     described = describe_verdicts(
         catalog, current, [shown(rows[i].url) for i in ids], [verdicts[i] for i in ids]
     )
@@ -97,22 +100,22 @@ def review_queue(
                 **dict(found),
                 id=page_id,
                 title=rows[page_id].title,
-                reason=reasons.get(page_id, reason),
+                reason=reasons[page_id],
                 classes=current.taxonomy.paths(decode_placement(rows[page_id].placement)),
                 snippet=snippet.text,
                 highlights=snippet.highlights,
             )
         )
-    return ReviewQueue(counts=counts, total=counts[reason] + len(audits), pages=items)
+    return items
 
 
 def _audits_by_place(db: Connection, unfiled_count: int) -> dict[int, int]:
     """The sampled pages to mix in, by their places. With each answer, they move up by one."""
-    first = -(count_turns(db) + 1) % _AUDIT_EVERY
+    first = -(count_turns(db) + 1) % AUDIT_EVERY
     # The queue ends with an unfiled page, so that it can be emptied.
-    count = len(range(first, unfiled_count, _AUDIT_EVERY - 1))
+    count = len(range(first, unfiled_count, AUDIT_EVERY - 1))
     sample = audit_sample(db)[:count]
-    return {first + number * _AUDIT_EVERY: page_id for number, page_id in enumerate(sample)}
+    return {first + number * AUDIT_EVERY: page_id for number, page_id in enumerate(sample)}
 
 
 def _with_successors(verdict: Verdict, class_id: int, taxonomy: Taxonomy) -> Verdict:

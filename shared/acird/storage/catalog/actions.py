@@ -51,11 +51,15 @@ class StoredAction(NamedTuple):
     is_undone: bool
 
 
-def begin_action(db: Connection, key: str, identity: str) -> int | None:
-    """Claim the sending of a form. Gives None if it only repeats this person's latest action."""
+def begin_action(db: Connection, key: str, identity: str, *, is_only: bool) -> int | None:
+    """Claim the sending of a form. Gives None if it only repeats this person's latest action.
+
+    With `is_only`, it gives None if it repeats any of their actions.
+    """
     latest = select(func.max(actions.c.id)).filter_by(identity=identity).scalar_subquery()
     is_past = actions.c.destination.is_not(None) & (actions.c.is_undone | (actions.c.id < latest))
-    db.execute(update(actions).where(actions.c.key == key, is_past).values(key=None))
+    if not is_only:
+        db.execute(update(actions).where(actions.c.key == key, is_past).values(key=None))
     dialect = sqlite if db.dialect.name == "sqlite" else postgresql
     claim = dialect.insert(actions).values(key=key, identity=identity, at=time.time())
     action_id: int | None = db.scalar(claim.on_conflict_do_nothing().returning(actions.c.id))

@@ -1,12 +1,12 @@
 """The random sample of automatic filings, and editors' answers on it."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, func, select
 
 from acird.method.filing.audit import AuditedFiling
-from acird.storage.catalog.bulk import insert_rows
+from acird.storage.catalog.bulk import among, insert_rows
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.selections import SHUFFLED
 from acird.storage.catalog.tables import advice, audits, filings, pages, reviews
@@ -35,6 +35,11 @@ def audit_sample(db: Connection) -> list[int]:
 
 def count_audit_sample(db: Connection) -> int:
     return len(db.scalars(_FILED_BY_MODEL.limit(OFFERED_PAGES)).all())
+
+
+def automatically_filed(db: Connection, page_ids: Iterable[int]) -> set[int]:
+    query = select(filings.c.page_id).join(pages).where(among(filings.c.page_id, page_ids))
+    return set(db.scalars(query.where(filings.c.source == FiledBy.MODEL, pages.c.visible)))
 
 
 def store_audit(db: Connection, advice_id: int, by_class: Mapping[int, AuditedFiling]) -> None:

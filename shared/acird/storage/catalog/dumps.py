@@ -22,7 +22,12 @@ from sqlalchemy import (
 )
 
 from acird.errors import InputError
-from acird.storage.catalog import access_tables, locks, source_tables  # noqa: F401  (they join `metadata`)
+from acird.storage.catalog import (  # noqa: F401  (their tables join `metadata`)
+    access_tables,
+    locks,
+    review_claims,
+    source_tables,
+)
 from acird.storage.catalog.actions import forget_ended_actions
 from acird.storage.catalog.job_kinds import JobState
 from acird.storage.catalog.stored_messages import MessageText
@@ -37,7 +42,15 @@ from acird.storage.catalog.tables import (
 from acird.storage.catalog.upgrades import SCHEMA_REVISION, upgrade
 
 # These hold only what lasts as long as a process or a sign-in.
-_PASSING = {"workers", "host_turns", "locks", "sessions", "actions", "return_paths"}
+_PASSING = {
+    "workers",
+    "host_turns",
+    "locks",
+    "sessions",
+    "actions",
+    "return_paths",
+    "review_claims",
+}
 _TABLES = [table for table in metadata.sorted_tables if table.name not in _PASSING]
 _BATCH_ROWS = 1_000
 _BATCH_BYTES = 8_000_000

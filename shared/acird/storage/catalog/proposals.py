@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select, update
 
 from acird.errors import NotFoundError
+from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.tables import is_id, proposals
 
 
@@ -50,6 +51,10 @@ def delete_proposal(db: Connection, proposal_id: int) -> None:
 
 def mark_dismissed(db: Connection, proposal_id: int) -> None:
     db.execute(update(proposals).filter_by(id=proposal_id).values(dismissed=True))
+
+
+def reopen_proposal(db: Connection, proposal: StoredProposal) -> None:
+    upsert(db, proposals, [proposal._asdict() | {"dismissed": False}])
 
 
 def delete_proposals_with(db: Connection, page_ids: Collection[int]) -> None:

@@ -4,8 +4,9 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, Select, delete, exists, func, select, update
 
 from acird.storage.catalog.audits import audit_sample, count_audit_sample
 from acird.storage.catalog.bulk import among, upsert
@@ -32,6 +33,17 @@ class Review:
     class_id: int | None = None
     confidence: float = 0.0
     usefulness: float = 1.0
+
+
+class QueuePlace(NamedTuple):
+    """All that decides where a page stands in the queue."""
+
+    page_id: int
+    reason: str
+    class_id: int | None
+    confidence: float
+    usefulness: float
+    skipped_at: float
 
 
 def get_reviews(db: Connection, page_ids: Iterable[int]) -> dict[int, Review]:
@@ -65,26 +77,54 @@ def skip_reviews(db: Connection, page_ids: Collection[int]) -> None:
     )
 
 
-def review_order(db: Connection, reason: Reason, limit: int) -> list[int]:
+def get_queue_places(db: Connection, page_ids: Iterable[int]) -> list[QueuePlace]:
+    query = select(*reviews.c[QueuePlace._fields]).where(among(reviews.c.page_id, page_ids))
+    return list(map(QueuePlace._make, db.execute(query)))
+
+
+def restore_queue_places(db: Connection, places: Iterable[QueuePlace]) -> None:
+    upsert(db, reviews, [place._asdict() for place in places])
+
+
+def unskip_reviews(db: Connection, skipped_before: Mapping[int, float]) -> None:
+    """Give those of the pages that still wait the places that they had before a skip."""
+    for page_id, skipped_at in skipped_before.items():
+        db.execute(update(reviews).filter_by(page_id=page_id).values(skipped_at=skipped_at))
+    is_listed_for_nothing = (reviews.c.reason == Reason.AUDIT) & (reviews.c.skipped_at == 0)
+    db.execute(delete(reviews).where(is_listed_for_nothing))
+
+
+def review_order(db: Connection, reasons: Collection[Reason], limit: int) -> list[int]:
     """The most useful pages first, taking the suggested classes in turn; skipped pages last."""
-    if reason is Reason.AUDIT:
+    if Reason.AUDIT in reasons:
         return audit_sample(db)[:limit]
     most_useful = (reviews.c.usefulness.desc(), reviews.c.page_id)
     turn = func.row_number().over(
         partition_by=(reviews.c.class_id, reviews.c.skipped_at), order_by=most_useful
     )
-    reasons = [reason, Reason.NO_CLASS, Reason.SPLIT] if reason is Reason.UNFILED else [reason]
-    query = (
-        select(reviews.c.page_id).join(pages).where(reviews.c.reason.in_(reasons), pages.c.visible)
-    )
-    order = query.order_by(reviews.c.skipped_at, turn, *most_useful)
+    order = _waiting(reasons).order_by(reviews.c.skipped_at, turn, *most_useful)
     return list(db.scalars(order.limit(limit)))
 
 
+def still_waiting(db: Connection, reasons: Collection[Reason], page_ids: Iterable[int]) -> set[int]:
+    return set(db.scalars(_waiting(reasons).where(among(reviews.c.page_id, page_ids))))
+
+
+def peer_signatures(
+    db: Connection, reason: Reason, class_id: int | None, most: int
+) -> dict[int, str]:
+    """The signatures of pages that wait for this reason with this first choice, unless skipped."""
+    query = _waiting([reason]).add_columns(pages.c.signature)
+    peers = query.where(reviews.c.class_id == class_id, reviews.c.skipped_at == 0)
+    return dict(db.execute(peers.order_by(reviews.c.usefulness.desc()).limit(most)).all())
+
+
 def count_reviews(db: Connection) -> dict[Reason, int]:
-    query = select(reviews.c.reason, func.count()).join(pages).where(pages.c.visible)
-    counts = dict(db.execute(query.group_by(reviews.c.reason)).all())
-    found = {reason: counts.get(reason, 0) for reason in Reason}
+    # Few pages are hidden, so taking those off is far quicker than looking up each that waits.
+    query = select(reviews.c.reason, func.count()).group_by(reviews.c.reason)
+    is_hidden = reviews.c.page_id.in_(select(pages.c.id).where(~pages.c.visible))
+    listed, hidden = dict(db.execute(query).all()), dict(db.execute(query.where(is_hidden)).all())
+    found = {reason: listed.get(reason, 0) - hidden.get(reason, 0) for reason in Reason}
     found[Reason.UNFILED] += found[Reason.NO_CLASS] + found[Reason.SPLIT]
     found[Reason.AUDIT] = count_audit_sample(db)
     return found
@@ -94,3 +134,8 @@ def count_turns(db: Connection) -> int:
     """A number that goes up by one with each answer or skip."""
     answers = db.scalar(select(func.count()).where(advice.c.undone_at.is_(None))) or 0
     return answers + (db.scalar(select(func.count()).where(reviews.c.skipped_at > 0)) or 0)
+
+
+def _waiting(reasons: Collection[Reason]) -> Select[int]:
+    query = select(reviews.c.page_id).join(pages)
+    return query.where(reviews.c.reason.in_(reasons), pages.c.visible)

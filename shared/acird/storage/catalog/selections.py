@@ -19,6 +19,11 @@ def visible_ids(db: Connection) -> list[int]:
     return ids_where(db, pages.c.visible)
 
 
+def kept_ids(db: Connection, page_ids: Collection[int]) -> set[int]:
+    """Those of these pages that are not deleted."""
+    return set(ids_where(db, among(pages.c.id, page_ids), IS_KEPT))
+
+
 def shown_ids_on_site(db: Connection, host: str, most: int) -> list[int]:
     """What search shows for up to `most` pages of a host, or of any host under it."""
     is_on_site = (pages.c.site == host) | pages.c.site.endswith(f".{host}", autoescape=True)

@@ -180,6 +180,7 @@ pages = _numbered(
         sqlite_where=and_(_IS_VISIBLE),
         postgresql_where=_IS_VISIBLE & ~HAS_LONG_PLACEMENT,
     ),
+    _partial_index("id", ~_IS_VISIBLE),
     Index(
         "ix_pages_long_placement",
         "id",
@@ -266,6 +267,7 @@ reviews = Table(
     _required("confidence", Double, 0.0),
     _required("usefulness", Double, 0.0),
     _required("skipped_at", Double, 0.0),
+    Index("ix_reviews_turn", "reason", "class_id", "skipped_at", "usefulness"),
 )
 advice = _numbered(
     "advice",

@@ -20,6 +20,7 @@ REVISIONS = (
     "0010",
     "0011",
     "0012",
+    "0013",
 )
 SCHEMA_REVISION = REVISIONS[-1]
 

@@ -100,7 +100,7 @@ def test_the_web_app_previews_a_split_and_offers_its_successors(client, load):
     load(version)
     review = client.get("/review", headers=FINNISH).text
     assert "has been split" in review
-    assert re.findall(r'name="path" value="(.+?)" data-key', review) == [
+    assert re.findall(r'name="accept" value="(.+?)"', review)[:2] == [
         "Musiikki/Bands",
         "Musiikki/Trios",
     ]

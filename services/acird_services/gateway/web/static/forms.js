@@ -7,7 +7,7 @@ import { request, updateScreen, withoutNotice } from "./screen.js";
 let isStandingIn = false;
 
 // Gives the form as the chosen answer sends it, or null if the question was cancelled.
-function ask(question) {
+export function ask(question) {
   const dialog = document.createElement("dialog");
   dialog.setAttribute("aria-labelledby", "asked");
   dialog.append(question);
@@ -32,7 +32,7 @@ function ask(question) {
 }
 
 // Signing in again in another tab gives the session another token, which any screen carries.
-function renewToken(body, page) {
+export function renewToken(body, page) {
   const token = page?.querySelector("[name=csrf]")?.value;
   if (!token || token === body.get("csrf")) return false;
   body.set("csrf", token);

@@ -4,7 +4,7 @@ import { parse, updateParts } from "./screen.js";
 const sayings = document.getElementById("sayings").content;
 const trouble = document.getElementById("trouble");
 
-function show(sentence, name = "") {
+export function showTrouble(sentence, name = "") {
   const toast = Object.assign(document.createElement("div"), { className: "toast warning" });
   toast.dataset.saying = name;
   toast.append(sentence, sayings.querySelector("[data-dismiss]").cloneNode(true));
@@ -13,7 +13,7 @@ function show(sentence, name = "") {
 
 export function say(name) {
   if (trouble.firstElementChild?.dataset.saying === name) return;
-  show(sayings.querySelector(`[data-saying="${name}"]`).cloneNode(true), name);
+  showTrouble(sayings.querySelector(`[data-saying="${name}"]`).cloneNode(true), name);
 }
 
 // Takes back these sayings or, with none named, whatever trouble is shown.
@@ -24,7 +24,7 @@ export function unsay(...names) {
 // Shows why a request failed. An answer without an error of ours came from a proxy, or never came.
 export function sayWhy({ page, status }) {
   const error = page?.getElementById("error");
-  if (error) show(Object.assign(error, { className: "" }));
+  if (error) showTrouble(Object.assign(error, { className: "" }));
   else say(status === 413 ? "too-large" : "unsent");
 }
 

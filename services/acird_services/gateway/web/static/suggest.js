@@ -30,7 +30,7 @@ function markNew(input, path) {
 }
 
 function take(input, option) {
-  input.value = option.dataset.text;
+  input.value = input.dataset.taken = option.dataset.text;
   markNew(input, option.dataset.isNew ? input.value : "");
   show(input, []);
 }
