@@ -15,7 +15,7 @@ _CARRIERS = {"Done": 0, "Remark": 0} | dict.fromkeys(
 )
 # Names, sample addresses, and the attributes that a macro writes outside any tag.
 _SAME_IN_ANY_LANGUAGE = re.compile(
-    r"\b(?:ACIRD|Annif|CSV|DOT|GraphML|HTML|JSON Lines|nDCG|OPML|SKOS|UTC)\b"
+    r"\b(?:ACIRD|Annif|CSV|DOT|GraphML|HTML|JSON Lines|nDCG|OPML|SKOS|URI|UTC)\b"
     r'|^(?:https?:)?/\S*$|[\w-]+="[^"]*"'
 )
 _WORD = re.compile(r"[A-Za-z]{2}")
