@@ -8,7 +8,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
-from itertools import islice
+from itertools import islice, repeat
+from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar
 
 from sqlalchemy import (
@@ -37,6 +38,8 @@ Item = TypeVar("Item")
 Rows: TypeAlias = Sequence[Mapping[str, object]]
 # Given an INSERT and the names of its columns, adds what to do about rows that exist.
 OnConflict: TypeAlias = Callable[[Any, tuple[str, ...]], Any]
+# Before a parameter that each row gives. No column's name starts so.
+_GIVEN = "in_row_"
 
 
 def among(column: ColumnElement[Any], values: Iterable[int | str] | None = None) -> Any:
@@ -55,7 +58,7 @@ def plain_rows(db: Connection, query: Any, ids: Sequence[int] | None = None) -> 
     if ids is not None:
         listed = _List().bind_processor(db.dialect)(ids)
         parameters = (listed,) if db.dialect.positional else {"among": listed}
-    return run_on_driver(db, _spelled(query, db.dialect), parameters)
+    return run_on_driver(db, _compiled(query, db.dialect).string, parameters)
 
 
 def run_on_driver(db: Connection, statement: str, parameters: Any = ()) -> list[Any]:
@@ -72,8 +75,7 @@ def run_on_driver(db: Connection, statement: str, parameters: Any = ()) -> list[
 def insert_rows(db: Connection, table: Table, rows: Rows, then: OnConflict | None = None) -> None:
     """Insert rows that all have the same columns. Text for a compressed column comes compressed."""
     if rows:
-        statement = _inserting(db.dialect.name, table, tuple(rows[0]), then)
-        db.execute(statement, rows if db.dialect.name == "sqlite" else _as_one(table, rows))
+        _run_on_rows(db, _inserting(db.dialect.name, table, tuple(rows[0]), then), rows)
 
 
 def insert_new_rows(db: Connection, table: Table, rows: Rows) -> None:
@@ -88,19 +90,8 @@ def upsert(db: Connection, table: Table, rows: Rows, *, add: bool = False) -> No
 
 def update_rows(db: Connection, table: Table, rows: Rows) -> None:
     """Update rows, each given by its primary key and the same other columns."""
-    if not rows:
-        return
-    key = table.primary_key.columns.keys()
-    if db.dialect.name == "sqlite":
-        which = (table.c[name] == bindparam(f"old_{name}") for name in key)
-        names = [f"old_{name}" if name in key else name for name in rows[0]]
-        renamed = [dict(zip(names, row.values(), strict=True)) for row in rows]
-        db.execute(update(table).where(*which), renamed)
-    else:
-        given = _given(table, tuple(rows[0])).c
-        changes = {name: given[name] for name in rows[0] if name not in key}
-        statement = update(table).where(*(table.c[name] == given[name] for name in key))
-        db.execute(statement.values(changes), _as_one(table, rows))
+    if rows:
+        _run_on_rows(db, _updating(db.dialect.name, table, tuple(rows[0])), rows)
 
 
 def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
@@ -110,16 +101,49 @@ def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
 
 
 @lru_cache
-def _spelled(query: Any, dialect: Dialect) -> str:
-    return str(query.compile(dialect=dialect))
+def _compiled(statement: Any, dialect: Dialect) -> Any:
+    return statement.compile(dialect=dialect)
+
+
+def _run_on_rows(db: Connection, statement: Any, rows: Rows) -> None:
+    if db.dialect.name != "sqlite":
+        db.execute(statement, _as_one(statement.table, rows))
+        return
+    # SQLAlchemy would take longer over each row's parameters than SQLite takes to write the row.
+    compiled = _compiled(statement, db.dialect)
+    columns: list[Iterable[object]] = []
+    for name in compiled.positiontup:
+        parameter = compiled.binds[name]
+        convert = parameter.type.dialect_impl(db.dialect).bind_processor(db.dialect)
+        if name.startswith(_GIVEN):
+            values = map(itemgetter(name.removeprefix(_GIVEN)), rows)
+            columns.append(map(convert, values) if convert else values)
+        else:
+            columns.append(repeat(convert(parameter.value) if convert else parameter.value))
+    db.exec_driver_sql(compiled.string, list(zip(*columns, strict=False)))
 
 
 @cache
 def _inserting(dialect: str, table: Table, names: tuple[str, ...], then: OnConflict | None) -> Any:
+    given = _given(dialect, table, names)
     statement = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
-    if dialect != "sqlite":
-        statement = statement.from_select(names, select(*_given(table, names).c))
+    if dialect == "sqlite":
+        defaults = {each.name: _default_of(each) for each in table.c if each.default is not None}
+        statement = statement.inline().values(defaults | given)
+    else:
+        statement = statement.from_select(names, select(*given.values()))
     return then(statement, names) if then else statement
+
+
+@cache
+def _updating(dialect: str, table: Table, names: tuple[str, ...]) -> Any:
+    given = _given(dialect, table, names)
+    which = [column == given.pop(column.name) for column in table.primary_key]
+    return update(table).where(*which).values(given)
+
+
+def _default_of(column: Any) -> object:
+    return column.default.arg(None) if column.default.is_callable else column.default.arg
 
 
 def _replacing(statement: Any, names: tuple[str, ...], *, add: bool = False) -> Any:
@@ -138,10 +162,13 @@ def _adding(statement: Any, names: tuple[str, ...]) -> Any:
     return _replacing(statement, names, add=True)
 
 
-def _given(table: Table, names: tuple[str, ...]) -> Any:
+def _given(dialect: str, table: Table, names: tuple[str, ...]) -> dict[str, Any]:
+    """What stands in a statement for each of the rows' columns."""
+    if dialect == "sqlite":
+        return {name: bindparam(_GIVEN + name, type_=table.c[name].type) for name in names}
     rows = cast(bindparam("rows", type_=Text), JSON)
     shape: ColumnElement[Any] = literal_column(f"NULL::{table.name}")
-    return func.json_populate_recordset(shape, rows).table_valued(*names)
+    return dict(func.json_populate_recordset(shape, rows).table_valued(*names).c.items())
 
 
 def _as_one(table: Table, rows: Rows) -> dict[str, str]:
