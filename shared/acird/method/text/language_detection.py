@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from operator import ne
 from string import ascii_letters
 from typing import NamedTuple
@@ -61,7 +62,7 @@ def language_of(text: str, declared: str = "") -> str:
     latin = len(plain) - len(plain.translate(None, _LATIN))
     others = sample.encode(errors="replace").translate(None, _ASCII).decode()
     # Templates often declare English whatever they hold, so a telling script comes first.
-    for language, script in _SCRIPTS.items():
+    for language, script in _SCRIPTS.items() if others else ():
         letters = "".join(script.findall(others))
         if len(letters) > max(latin / 8, len(sample) / 20):
             if language != "zh":
@@ -98,6 +99,7 @@ def language_shares(text: str, candidates: Iterable[str]) -> dict[str | None, fl
     return shares
 
 
+@lru_cache
 def language_code(tag: str) -> str:
     """A language tag as pages are filed under it: `de` for `de-AT` or `German`."""
     tag = tag.strip().lower().replace("_", "-")
@@ -114,7 +116,7 @@ def _sample(text: str) -> str:
         return text
     count = min(max(len(text) // _PIECE_SPACING, _LEAST_PIECES), _MOST_PIECES)
     step = len(text) // count
-    return " ".join(text[n * step : n * step + _PIECE_CHARACTERS] for n in range(count))
+    return " ".join([text[n * step : n * step + _PIECE_CHARACTERS] for n in range(count)])
 
 
 def _detect(sample: str) -> list[_Detected]:

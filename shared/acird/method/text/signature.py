@@ -4,8 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, groupby
-from operator import attrgetter
+from itertools import chain
 from typing import cast
 
 from acird.method.text.analyser import Run, first_words
@@ -24,18 +23,19 @@ def term_weights(runs: Sequence[Run]) -> Counter[str]:
 
     Terms are given as their tokens, so that the index can be searched for them.
     """
-    weights: Counter[str] = Counter()
-    extra = cast("dict[str, float]", weights)
-    for code, group in groupby((run for run in runs if not run.is_side), attrgetter("language")):
-        token_of, in_language = get_language(code).token, list(group)
-        weights.update(map(token_of, chain.from_iterable([run.words for run in in_language])))
-        for run in in_language:
-            if run.weight != 1:
-                for token in map(token_of, run.words):
-                    extra[token] += run.weight - 1
-        for token in list(filter(is_stop_token, weights)) if code else weights.keys() & STOP_TERMS:
-            weights.pop(token)
-    return weights
+    main = [(get_language(run.language).token, run) for run in runs if not run.is_side]
+    counts = Counter(chain.from_iterable([map(token_of, run.words) for token_of, run in main]))
+    # Adding to a Counter takes twice as long.
+    weights: dict[str, float] = dict(counts)
+    for token_of, run in main:
+        if extra := run.weight - 1:
+            for token in map(token_of, run.words):
+                weights[token] += extra
+    has_own_stop_words = any(run.language for run in runs)
+    stops = filter(is_stop_token, counts) if has_own_stop_words else STOP_TERMS.intersection(counts)
+    for token in stops:
+        del weights[token]
+    return Counter(cast("dict[str, int]", weights))
 
 
 def encode_signature(runs: Sequence[Run]) -> str:
@@ -43,7 +43,7 @@ def encode_signature(runs: Sequence[Run]) -> str:
     weights = term_weights(first_words(runs, _SIGNATURE_WORDS))
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_SIGNATURE_TERMS]
     main_line = " ".join([f"{term} {_level(weights[term])}" for term in heaviest])
-    as_main = [run._replace(is_side=False, weight=1) for run in runs if run.is_side]
+    as_main = [Run(1, run.words, False, run.language) for run in runs if run.is_side]
     side_terms = [term for term in term_weights(as_main) if term not in weights] if as_main else []
     return f"{main_line}\n{' '.join(side_terms[:_SIDE_TERMS])}" if side_terms else main_line
 

@@ -64,9 +64,10 @@ _CHUNK = re.compile("[^ ]+")
 _HAN_RUNS = re.compile(f"([{HAN}]+)")
 # These end a clause only when they stand between spaces.
 _DASHES = frozenset("-–—·»")
+_MARKS = {"\n": BLOCK_BREAK, **dict.fromkeys(_DASHES, CLAUSE_BREAK)}
 
 
-class WordSplitter(dict[str, list[str]]):
+class WordSplitter(dict[str, tuple[str, ...]]):
     """Remembers the words of each chunk between spaces, since most chunks come again."""
 
     def __init__(self, segmenter: Segmenter) -> None:
@@ -82,36 +83,37 @@ class WordSplitter(dict[str, list[str]]):
         one_copy = lru_cache(_CACHED_CHUNKS)(str)
         return list(map(one_copy, chain.from_iterable(map(self.__getitem__, chunks))))
 
-    def __missing__(self, chunk: str) -> list[str]:
-        words = [CLAUSE_BREAK] if chunk in _DASHES else self._read(chunk)
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        return self._remember(chunk, [_MARKS[chunk]] if chunk in _MARKS else self._read(chunk))
+
+    def _remember(self, chunk: str, words: list[str]) -> tuple[str, ...]:
         if len(self) >= _CACHED_CHUNKS:
             self.clear()
+        # A tuple takes one trip to memory and a list two, which is most of a known chunk's cost.
+        kept = tuple(words)
         if len(chunk) <= _LONGEST_CACHED_CHUNK:
-            self[chunk] = words
-        return words
+            self[chunk] = kept
+        return kept
 
     def _read(self, chunk: str) -> list[str]:
         if chunk.isascii():
-            return [chunk] if _is_one_word(chunk) else _written(ASCII_TOKEN.findall(chunk))
-        chunk = as_seen(chunk)
-        pieces = _HAN_RUNS.split(chunk)
+            is_one_word = chunk.isalnum() and len(chunk) <= LONGEST_WORD
+            return [chunk] if is_one_word else _written(ASCII_TOKEN.findall(chunk))
+        # Runs of Han characters are at the odd places.
+        pieces = _HAN_RUNS.split(as_seen(chunk))
         if len(pieces) == 1:
-            return _written(TOKEN.findall(chunk))
-        if pieces[1] == chunk:
-            return self._segmenter.cut(chunk)
-        return reduce(iadd, [self[each] for each in pieces if each not in _DASHES], [])
-
-
-def _is_one_word(chunk: str) -> bool:
-    return chunk.isalnum() and len(chunk) <= LONGEST_WORD
+            return _written(TOKEN.findall(pieces[0]))
+        words: list[str] = []
+        for place, piece in enumerate(pieces):
+            if place % 2:
+                words += self.get(piece) or self._remember(piece, self._segmenter.cut(piece))
+            elif piece not in _DASHES:
+                words += self[piece]
+        return words
 
 
 def _written(tokens: list[str]) -> list[str]:
-    return [token if len(token) > 1 or token.isalnum() else _break_for(token) for token in tokens]
-
-
-def _break_for(punctuation: str) -> str:
-    return BLOCK_BREAK if punctuation == "\n" else CLAUSE_BREAK
+    return [token if len(token) > 1 or token.isalnum() else CLAUSE_BREAK for token in tokens]
 
 
 class _Terms(dict[str, str]):
@@ -126,13 +128,13 @@ def _fold(word: str) -> str:
     """A word's common term: its plain spelling, with any English ending cut."""
     if word in BREAKS:
         return word
-    if is_unspaced(word):
+    if not word.isascii() and is_unspaced(word):
         return simplify(unicodedata.normalize("NFKC", word))
     plain = fold_spelling(word)
     if plain.isascii() and "." not in plain:
         with _STEMMER_LOCK:
             plain = _STEMMER.stemWord(plain)
-    return _OUTSIDE_TERMS.sub("", plain) or CLAUSE_BREAK
+    return plain if plain.isalnum() else _OUTSIDE_TERMS.sub("", plain) or CLAUSE_BREAK
 
 
 def fold_spelling(text: str) -> str:
