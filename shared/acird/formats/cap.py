@@ -20,7 +20,7 @@ from typing import IO, Any, TypeVar, cast
 
 from acird.errors import InputError, LimitError
 from acird.formats import cap_child
-from acird.formats.cap_child import Reply, Request, receive, send
+from acird.formats.cap_child import BUFFER_BYTES, Reply, Request, receive, send
 from acird.messages import Message
 
 Item = TypeVar("Item")
@@ -28,6 +28,7 @@ Value = TypeVar("Value")
 
 _ITEMS_AT_ONCE = 500
 _REQUEST_BYTES = 4_000_000
+_SMALL_ITEM_BYTES = 50_000
 _TURNS = threading.BoundedSemaphore(min(4, os.cpu_count() or 1))
 # Rust aborts when it is refused memory, and PDFium traps.
 _OUT_OF_MEMORY_SIGNALS = ("SIGABRT", "SIGTRAP", "SIGILL")
@@ -46,8 +47,11 @@ def each(
 ) -> Iterator[tuple[Item, Value | InputError]]:
     """Yield each item with its result, or with the error that refused it. Each has the whole cap."""
     for batch in _batches(items):
+        is_small = len(batch) > 1 and all(len(pickled) <= _SMALL_ITEM_BYTES for _, pickled in batch)
+        ask = _hasty_values if is_small else _first_values
         while batch:
-            values = _first_values(function, [pickled for _, pickled in batch])
+            values = ask(function, [pickled for _, pickled in batch])
+            ask = _first_values
             yield from zip((item for item, _ in batch), values, strict=False)
             batch = batch[len(values) :]
 
@@ -88,6 +92,7 @@ class _Child:
         module_path = os.pathsep.join(map(str, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", cap_child.__name__, *limits, *modules],
+            bufsize=BUFFER_BYTES,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=lifeline,
@@ -176,6 +181,16 @@ def _idle_child() -> _Child | None:
             child.stop()
         return child
     return None
+
+
+def _hasty_values(function: Callable[[Any], Value], items: list[bytes]) -> list[Value | InputError]:
+    """Return the results that one hasty request gives. If the child ends, no item is blamed."""
+    values: list[Value | InputError] = []
+    with _TURNS, _borrowed() as child, suppress(InputError):
+        child.ask(Request(function, items, is_hasty=True))
+        for value in child.values():
+            values.append(value)
+    return values
 
 
 def _first_values(function: Callable[[Any], Value], items: list[bytes]) -> list[Value | InputError]:
