@@ -65,14 +65,14 @@ class _Outline:
         lists: list[Folder] = []
         # The folder that the next list holds.
         announced: Folder | None = None
-        for entry in parsed(entries):
+        for entry in entries:
             inside = lists[-1] if lists else ()
             if entry.kind is Kind.LINK:
-                yield entry, inside
+                yield parsed(entry), inside
             elif self._has_sections and entry.kind in (Kind.HEADING, Kind.FOLDER):
-                lists = [self._folder_of(entry, (), is_outside_lists=False)]
+                lists = [self._folder_of(parsed(entry), (), is_outside_lists=False)]
             elif entry.kind is Kind.FOLDER:
-                announced = self._folder_of(entry, inside, is_outside_lists=not lists)
+                announced = self._folder_of(parsed(entry), inside, is_outside_lists=not lists)
             elif entry.kind is Kind.LIST_START:
                 lists.append(inside if announced is None else announced)
                 announced = None

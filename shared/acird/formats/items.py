@@ -160,7 +160,7 @@ def page_with_remarks(
     """Make a page as `page_item` does, with a remark in place of a date or tags that are bad."""
     kept = dict(fields)
     problems: list[Message] = []
-    if written := kept.pop("saved", None):
+    if not isinstance(kept.get("saved"), datetime) and (written := kept.pop("saved", None)):
         try:
             kept["saved"] = read_date(str(written), find_date_order)
         except InputError as error:

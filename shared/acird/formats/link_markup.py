@@ -1,20 +1,18 @@
 """The links, headings and lists in an exported HTML file, in the order in which they stand.
 
 Exports leave their tags open, and put raw markup in titles and notes: parsed whole, one `<script>`
-would hide every later link. So the file is first cut into entries. Each is tidied, and Beautiful
-Soup reads a batch of them at a time, which also keeps memory flat.
+would hide every later link. So the file is first cut into entries, which also keeps memory flat.
+Beautiful Soup reads the titles and notes that hold markup. For every link, it would double the time.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from html import escape
+from html import escape, unescape
 from html.entities import html5
-from itertools import islice
 from typing import NamedTuple, cast
 
-from bs4 import BeautifulSoup, Tag
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
 from acird import limits
@@ -22,7 +20,6 @@ from acird.errors import LimitError
 from acird.formats.input_file import InputFile
 
 _CHUNK_CHARACTERS = 1_000_000
-_ENTRIES_AT_ONCE = 200
 
 
 def _pattern(written: str) -> re.Pattern[str]:
@@ -40,9 +37,8 @@ _NAMES_LIST = _pattern(r"<h3[^<>]*>[^<]*</h3>\s*<dl")
 _BORDERS_ENTRIES = _pattern(
     r"</?dl[^<>]*>(?:\s|</?p>|</d[dt]>|<hr>)*+(?:<dt[^<>]*>\s*<(?:a|h3)|</?dl|</html|</body|\Z)"
 )
-_START_TAG = _pattern(
-    r"""</?\w+((?:\s*+[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'=>][^\s>]*+))?)*+)[^>]*+>?"""
-)
+_ATTRIBUTE = _pattern(r"""\s*+([\w:.-]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s"'=>][^\s>]*+))?""")
+_START_TAG = _pattern(rf"</?\w+((?:{_ATTRIBUTE.pattern})*+)[^>]*+>?")
 _AMPERSAND = _pattern(r"&(?!#\d{1,7};|#x[\da-f]{1,6};)(\w{1,32};)?")
 _ANGLE = _pattern(r"<(?:/?([a-z]\w*+)(?:\s[^<>]*+)?/?>)?")
 _OPENED, _CLOSED = _pattern(r"<(\w+)"), _pattern(r"</(\w+)")
@@ -151,30 +147,40 @@ def _extend(entry: RawEntry, piece: str) -> None:
     entry.is_in_title = entry.is_in_title and not _TITLE_END.search(piece)
 
 
-def parsed(entries: Iterable[RawEntry]) -> Iterator[Entry]:
-    """Read entries' attributes, and their titles and notes as text."""
-    waiting = iter(entries)
-    while batch := list(islice(waiting, _ENTRIES_AT_ONCE)):
-        markup = "".join(map(_tidied, batch))
-        soup = BeautifulSoup(markup, "html.parser", multi_valued_attributes=None)
-        for raw, tag in zip(batch, cast("list[Tag]", soup.contents), strict=True):
-            note = cast("Tag", tag.contents[-1]).extract() if raw.note else None
-            attributes = cast("dict[str, str]", tag.attrs)
-            yield Entry(raw.kind, raw.line, attributes, tag.text, _note_text(note) if note else "")
-        # The tree's links run in circles, so it would wait for the garbage collector.
-        soup.decompose()
-
-
-def _tidied(entry: RawEntry) -> str:
-    """Write an entry as one element, inside which nothing can reach past its end."""
+def parsed(entry: RawEntry) -> Entry:
+    """Read an entry's attributes, and its title and note as text."""
     head = "".join(entry.head)
     start = cast("re.Match[str]", _START_TAG.match(head))
+    attributes = {
+        name.lower(): _decoded(value[1:-1] if value.startswith(("'", '"')) else value)
+        for name, value in _ATTRIBUTE.findall(start[1])
+    }
     title = head[start.end() :]
     if ends := list(_TITLE_END.finditer(title)):
         title = title[: ends[-1].start()]
-    attributes = _escaped_ampersands(start[1]).replace("<", "&lt;").replace(">", "&gt;")
-    note = f"<note>{_tidied_text(''.join(entry.note), is_note=True)}</note>" if entry.note else ""
-    return f"<entry {attributes} >{_tidied_text(title, is_note=False)}{note}</entry>"
+    note = _note_text("".join(entry.note)) if entry.note else ""
+    return Entry(entry.kind, entry.line, attributes, _text_and_links(title, is_note=False)[0], note)
+
+
+def _note_text(markup: str) -> str:
+    """Give a note's text, and then the addresses that its links lead to."""
+    text, addresses = _text_and_links(markup, is_note=True)
+    text = "\n".join(filter(None, map(str.strip, text.split(_BREAK))))
+    return "\n".join([text, *(each for each in dict.fromkeys(addresses) if each not in text)])
+
+
+def _text_and_links(markup: str, *, is_note: bool) -> tuple[str, list[str]]:
+    if "<" not in markup:
+        return _decoded(markup), []
+    # Imported late, since that takes as long as reading 2,000 links.
+    from bs4 import BeautifulSoup
+
+    soup = BeautifulSoup(f"<p>{_tidied(markup, is_note=is_note)}</p>", "html.parser")
+    return soup.text, [str(link.get("href", "")) for link in soup.find_all("a")]
+
+
+def _decoded(text: str) -> str:
+    return unescape(_escaped_ampersands(text)) if "&" in text else text
 
 
 def _escaped_ampersands(markup: str) -> str:
@@ -182,11 +188,9 @@ def _escaped_ampersands(markup: str) -> str:
     return _AMPERSAND.sub(lambda found: found[0] if found[1] in html5 else escape(found[0]), markup)
 
 
-def _tidied_text(markup: str, *, is_note: bool) -> str:
+def _tidied(markup: str, *, is_note: bool) -> str:
     """Keep formatting as tags. Any other tag, or one that is never closed, is a word of the text."""
     markup = _escaped_ampersands(markup)
-    if "<" not in markup:
-        return markup
     closed = set(_OPENED.findall(markup.lower())) & set(_CLOSED.findall(markup.lower()))
 
     def tidy(found: re.Match[str]) -> str:
@@ -200,11 +204,3 @@ def _tidied_text(markup: str, *, is_note: bool) -> str:
         return found[0].replace("<", "&lt;")
 
     return _ANGLE.sub(tidy, _LINE_BREAK.sub("\n", markup))
-
-
-def _note_text(note: Tag) -> str:
-    """Give a note's text, and then the addresses that its links lead to."""
-    text = "\n".join(filter(None, map(str.strip, note.text.split(_BREAK))))
-    links = (each for each in note.contents if isinstance(each, Tag))
-    addresses = dict.fromkeys(str(link.get("href", "")) for link in links)
-    return "\n".join([text, *(each for each in addresses if each not in text)])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
 from types import MappingProxyType
 from typing import Annotated, Any, Self, TypeVar
@@ -93,6 +93,8 @@ def _check_tag_limits(tags: list[str]) -> list[str]:
 
 def _moment_in_utc(value: object) -> datetime | None:
     """Read an ISO 8601 date or time. With no zone it is in UTC, and a date alone is midnight."""
+    if isinstance(value, datetime) and value.tzinfo is UTC:
+        return value
     written = str(_none_as_empty(value)).strip()
     if not written:
         return None
