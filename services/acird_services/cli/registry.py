@@ -36,7 +36,7 @@ PANELS = {
         Command("search", "search:search", "Search, first for classes and then for pages.", _DASHES_ARE_WORDS),
         Command("learn", "models:learn",
                 "Learn from people's filings, and file the other pages. Does nothing if nothing changed."),
-        Command("classify", "models:classify", "Suggest classes for each record. Stores and fetches nothing."),
+        Command("classify", "classification:classify", "Suggest classes for each record. Stores and fetches nothing."),
         Command("evaluate", "evaluation:evaluate", "Report quality, on a file or by cross-validation."),
         Command("keywords", "keywords:show_keywords", "Show a class's keywords, best first; pin or ban one."),
         Command("serve", "serve:serve", "Run the web app and the API; when embedded, the workers too."),

@@ -13,6 +13,7 @@ from acird.errors import AcirdError
 from acird.memory import settle_memory
 from acird.runtime.system import System
 from acird.settings import Settings
+from acird.stages.retrieve.classification import prepare_to_classify
 from acird_services.gateway.app import create_app
 from acird_services.gateway.sign_on.claims import role_groups
 
@@ -87,6 +88,7 @@ def _is_open(system: System, listener: socket.socket) -> bool:
 
 
 def _server(app: FastAPI) -> uvicorn.Server:
+    prepare_to_classify()
     settle_memory()
     config = uvicorn.Config(
         app,

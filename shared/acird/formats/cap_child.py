@@ -29,7 +29,8 @@ _ANSWER_BYTES = 20_000_000
 _LENGTH_BYTES = 8
 # As much as a pipe holds.
 BUFFER_BYTES = 65_536
-_HASTY_SECONDS = 2
+# Of the time that one page may take.
+_HASTY_SHARE = 0.05
 
 
 class Request(NamedTuple):
@@ -113,7 +114,7 @@ def _answer(request: Request, replies: IO[bytes], seconds: float) -> None:
 def _answer_each(request: Request, replies: IO[bytes], seconds: float) -> None:
     size = 0
     for item in request.items or ():
-        _limit_time(min(seconds, _HASTY_SECONDS) if request.is_hasty else seconds)
+        _limit_time(seconds * _HASTY_SHARE if request.is_hasty else seconds)
         try:
             size += send(replies, (Reply.VALUE, request.function(pickle.loads(item))))
         except Exception as error:

@@ -1,6 +1,7 @@
 """Ask the published model about pages."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,14 +41,20 @@ class PageText(NamedTuple):
 def load_classifier(catalog: Catalog, version: int | None) -> "Classifier | None":
     """A model's classifier, or None until there is one with classes to choose from."""
 
-    def load() -> "Classifier | None":
+    def read(version: int) -> bytes:
         with catalog.read() as db:
-            packed = get_part(db, version, Part.CLASSIFIER) if version else b""
-        if not packed:
-            return None
-        from acird.storage.classifier_format import CLASSIFIER_FORMAT
-        from acird.storage.packing import unpack
+            return get_part(db, version, Part.CLASSIFIER)
 
+    def load() -> "Classifier | None":
+        if not version:
+            return None
+        # A process's first model takes as long to read as SciPy to import, so the two overlap.
+        with ThreadPoolExecutor(1) as thread:
+            reading = thread.submit(read, version)
+            from acird.storage.classifier_format import CLASSIFIER_FORMAT
+            from acird.storage.packing import unpack
+        if not (packed := reading.result()):
+            return None
         classifier: Classifier = unpack(packed, CLASSIFIER_FORMAT)
         return classifier
 

@@ -50,6 +50,14 @@ def test_a_note_is_read_whole(reading, note, text):
     assert (read.column("description"), read.column("classes")) == ([text, None], [["One"]] * 2)
 
 
+@pytest.mark.parametrize("markup", ["", "<b></b>"])
+def test_references_read_the_same_with_and_without_markup(reading, markup):
+    text = f"{markup}R&amp;D &#8211; &eacute;&#xE9; &copy=1 &amp;lt;"
+    [page] = reading(bookmarks(link(1, text, text, " tags='a&amp;b' PRIVATE"))).pages
+    assert page["title"] == page["description"] == "R&D – éé &copy=1 &lt;"
+    assert page["tags"] == ["a&b"]
+
+
 def test_an_address_keeps_its_parameters(reading):
     read = reading(bookmarks(link("?a=1&copy=2&region=eu&amp;b=<3>")))
     assert read.column("url") == ["http://a.test/?a=1&copy=2&region=eu&b=<3>"]

@@ -1,6 +1,7 @@
 """Suggest classes for pages, storing nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -115,6 +116,12 @@ def rank_classes(
         else []
         for page, verdict in zip(pages, verdicts, strict=True)
     ]
+
+
+def prepare_to_classify() -> None:
+    """Spare a server's first request the loading of code. The model waits, since it may be large."""
+    start_analysing()
+    import_module("acird.storage.classifier_format")
 
 
 def _ready_to_judge(catalog: Catalog) -> tuple[Current, "Classifier", "Circumstances"]:

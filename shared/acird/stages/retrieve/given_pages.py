@@ -22,8 +22,8 @@ def raise_refusal(error: InputError) -> NoReturn:
 
 
 def start_analysing() -> None:
-    """Get ready for `analyse_given`, while the caller loads its model."""
-    cap.start_early(__name__)
+    """Get ready to read a file and for `analyse_given`, while the caller loads its model."""
+    cap.start_early("acird.formats.readers", __name__)
 
 
 def analyse_given(
