@@ -1,5 +1,6 @@
 """Say how a crawl or a learning run went. Several commands end with one of these."""
 
+from acird.method.evaluation.outlook import whole_percents
 from acird.stages.ingest.submissions import Submission
 from acird.stages.learn.versions import Learned
 from acird_services.cli.console import counted, remark, show
@@ -47,6 +48,7 @@ def show_learned(learned: Learned) -> None:
     if (filed := model.automatic) and filed.precision is not None:
         show(
             f"On held-out pages its first choice is right {model.top1:.0%} of the time; it files "
-            f"{filed.share_filed:.0%} without asking, {filed.precision:.0%} of those rightly."
+            f"{whole_percents(filed.share_filed):.0%} without asking, "
+            f"{whole_percents(filed.precision):.0%} of those rightly."
         )
     show(*model.notes)

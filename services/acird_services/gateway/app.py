@@ -28,6 +28,7 @@ from acird_services.gateway.api import (
     search,
     sources,
 )
+from acird_services.gateway.api.examples import add_examples
 from acird_services.gateway.api.page_search import add_search_route
 from acird_services.gateway.errors import ERROR_RESPONSES, handle_errors
 from acird_services.gateway.gate import Gate
@@ -84,6 +85,7 @@ def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI
     app.include_router(health.router)
     app.include_router(annif_routes.router)
     app.include_router(mcp_route.router)
+    add_examples(app)
     mount(app)
     handle_errors(app)
     app.add_middleware(Gate, system=system, is_open=is_open)

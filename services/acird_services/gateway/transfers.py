@@ -2,16 +2,18 @@
 
 import shutil
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 
 from fastapi import UploadFile
-from fastapi.responses import StreamingResponse
+from fastapi.responses import FileResponse, StreamingResponse
 from starlette.background import BackgroundTask
 
 from acird.formats.input_file import InputFile
 from acird.formats.readers import read_items
 from acird.runtime.system import System
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
+from acird.stages.operate.backup import back_up
 from acird.stages.operate.exports import ExportFormat, export
 from acird.storage.catalog.database import Catalog
 
@@ -51,4 +53,16 @@ def download(catalog: Catalog, form: ExportFormat, *, with_passwords: bool) -> S
     chunks = iter(lambda: spool.read(2**20), b"")
     return StreamingResponse(
         chunks, headers=headers, media_type=media_type, background=BackgroundTask(spool.close)
+    )
+
+
+def download_backup(catalog: Catalog) -> FileResponse:
+    folder = tempfile.TemporaryDirectory()
+    back_up(catalog, path := Path(folder.name, f"acird-{datetime.now(UTC):%Y-%m-%d}.backup"))
+    return FileResponse(
+        path,
+        headers={"Cache-Control": "no-store"},
+        media_type="application/gzip",
+        filename=path.name,
+        background=BackgroundTask(folder.cleanup),
     )

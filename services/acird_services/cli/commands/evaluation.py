@@ -13,6 +13,7 @@ from acird.formats.capped_files import read_under_cap
 from acird.formats.jsonl import json_lines
 from acird.formats.records import Record
 from acird.method.evaluation.html_report import html_report
+from acird.method.evaluation.outlook import filing_sentences
 from acird.method.evaluation.report import KeywordReport, Report
 from acird.stages.learn import quality
 from acird.storage.catalog.database import Catalog
@@ -121,15 +122,10 @@ def _keyword_lists(path: Path) -> dict[str, list[str]]:
 
 
 def _show_report(report: Report) -> None:
-    filed = report.automatic
+    headline, *details = filing_sentences(report)
     show(
-        plain(
-            f"With a target of {report.target_precision:.0%} precision, "
-            f"{filed.share_filed:.0%} of pages are filed without you.",
-            "bold",
-        ),
-        f"{percent(filed.precision)} of those filings are right; "
-        f"{filed.share_exact:.0%} of pages go to exactly a true class.",
+        plain(headline, "bold"),
+        *details,
         f"Measured on {report.pages:,} pages ({report.source}). Calibration error {report.calibration_error:.3f}.",
         "",
     )

@@ -70,7 +70,7 @@ def _drawn(found: Status) -> Group:
             f"{q.waiting:,}",
             q.running,
             f"{q.failed:,}",
-            _age(q.oldest_age),
+            _age(q.longest_open),
             f"{q.rate:.1f}/s",
             q.workers,
         )

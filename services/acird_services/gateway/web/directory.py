@@ -1,53 +1,77 @@
-"""Browse and edit the lattice."""
+"""Browse the lattice, and pin and ban a class's keywords."""
 
-from enum import StrEnum
 from typing import Annotated
 
-from fastapi import Form, Request, Response
+from fastapi import Form, Query, Request, Response
 
-from acird.method.knowledge.paths import format_path
+from acird.errors import ConflictError
+from acird.messages import Message
 from acird.runtime.system import System
-from acird.stages.curate import class_edits, keywords
-from acird.stages.curate.class_edits import ClassChanges, Edit
+from acird.stages.curate import keywords
 from acird.stages.curate.keywords import KeywordAction
 from acird.stages.retrieve import lattice
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
-from acird_services.gateway.api.parameters import Id, Offset
-from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.api.parameters import LARGEST_ID, Id, Offset
+from acird_services.gateway.reader_languages import asked_languages
+from acird_services.gateway.web.actions import Done, screen_router
+from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.links import go_to
 from acird_services.gateway.web.network import draw
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/directory")
-# About a screenful of each.
-_PER_PAGE = 30
-_SHOWN_KEYWORDS = 24
+# About a screenful of each, or two.
+_PAGES = 30
+_CARDS = 60
+_CLASSES = 100
+_KEYWORDS = 24
 
 
-class Change(StrEnum):
-    RENAME = "rename"
-    DESCRIBE = "describe"
-    MOVE = "move"
-    ADD_PARENT = "add-parent"
-    MERGE = "merge"
-    MANUAL = "manual"
-    INBOX = "inbox"
-    DELETE = "delete"
+class AdvisedKeyword(Undo):
+    class_id: int
+    term: str
+    before: KeywordAction
+    after: KeywordAction
+
+    def take_back(self, system: System, who: str) -> None:
+        catalog = system.catalog
+        if keywords.advice_on(catalog, self.class_id, self.term) is not self.after:
+            raise ConflictError("the keyword “{0}” has been changed again since", self.term)
+        keywords.advise_keyword(
+            catalog, system.settings, self.class_id, self.term, self.before, who
+        )
 
 
 @router.get("")
-def directory_page(request: Request, system: OpenSystem, _: Anyone, q: str = "") -> Response:
-    found = lattice.list_classes(system.catalog, containing=q, limit=100) if q.strip() else None
-    tops, children = lattice.outline(system.catalog)
-    return render(request, "directory", q=q, found=found, tops=tops, children=children)
-
-
-@router.post("")
-def create_class(system: OpenSystem, _: Editor, name: Text = "", parent: Text = "") -> Response:
-    own_name = format_path([name]) if name.strip() else ""
-    path = "/".join(part for part in (parent, own_name) if part)
-    return go_to(f"/directory/{class_edits.create_class(system, path).id}")
+def directory_page(
+    request: Request,
+    system: OpenSystem,
+    _: Anyone,
+    q: str = "",
+    under: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    offset: Offset = 0,
+) -> Response:
+    catalog = system.catalog
+    if q.strip():
+        total, found = lattice.find_classes(catalog, q, slice(offset, offset + _CLASSES))
+        return render(
+            request, "directory", q=q, found=found, total=total, offset=offset, step=_CLASSES
+        )
+    parent = lattice.named_class(catalog, under) if under else None
+    window = slice(offset, offset + _CARDS)
+    tops, children = lattice.outline(catalog, window, asked_languages(request), under)
+    return render(
+        request,
+        "directory",
+        q="",
+        parent=parent,
+        tops=tops,
+        children=children,
+        total=lattice.count_children(catalog, under),
+        offset=offset,
+        step=_CARDS,
+    )
 
 
 @router.get("/{class_id}")
@@ -58,47 +82,28 @@ def class_page(
     class_id: Id,
     offset: Offset = 0,
     term: str = "",
+    all_keywords: bool = False,
 ) -> Response:
-    if (successor := lattice.surviving_class(system.catalog, class_id)) != class_id:
+    catalog, languages = system.catalog, asked_languages(request)
+    if (successor := lattice.surviving_class(catalog, class_id)) != class_id:
         return go_to(f"/directory/{successor}")
-    network = keywords.term_network(system.catalog, class_id)
+    network = keywords.term_network(catalog, class_id)
     chosen = next((each for each in network.terms if each.term == term), None)
+    own_keywords = keywords.class_keywords(catalog, class_id)
     return render(
         request,
         "class",
-        this=lattice.class_detail(system.catalog, class_id, _PER_PAGE, offset),
-        keywords=keywords.class_keywords(system.catalog, class_id)[:_SHOWN_KEYWORDS],
-        banned=keywords.banned_keywords(system.catalog, class_id) if caller.may("editor") else [],
+        this=lattice.class_detail(
+            catalog, class_id, _PAGES, offset, children=slice(_CLASSES), languages=languages
+        ),
+        keywords=own_keywords if all_keywords else own_keywords[:_KEYWORDS],
+        keyword_count=len(own_keywords),
+        banned=keywords.banned_keywords(catalog, class_id) if caller.may("editor") else [],
+        in_network={each.term for each in network.terms},
         drawing=draw(network, chosen),
         chosen=chosen,
         offset=offset,
-        step=_PER_PAGE,
-    )
-
-
-@router.post("/{class_id}")
-def edit_class(
-    request: Request,
-    system: OpenSystem,
-    _: Editor,
-    class_id: Id,
-    change: Annotated[Change, Form()],
-    value: Text = "",
-    instead_of: Text = "",
-    confirmed: Flag = False,
-) -> Response:
-    edit = _edit(system, class_id, change, value, instead_of, dry_run=not confirmed)
-    if confirmed:
-        return go_to(f"/directory/{edit.id}" if edit.id else "/directory")
-    this = lattice.class_detail(system.catalog, class_id, 0)
-    return render(
-        request,
-        "class_edit",
-        this=this,
-        edit=edit,
-        change=change,
-        value=value,
-        instead_of=instead_of,
+        step=_PAGES,
     )
 
 
@@ -109,26 +114,16 @@ def advise_on_keyword(
     class_id: Id,
     action: Annotated[KeywordAction, Form()],
     term: Text = "",
+    back: Text = "",
 ) -> Response:
-    keywords.advise_keyword(system.catalog, system.settings, class_id, term, action, caller.name)
-    return go_to(f"/directory/{class_id}#keywords")
-
-
-def _edit(
-    system: System, class_id: int, change: Change, value: str, instead_of: str, *, dry_run: bool
-) -> Edit:
-    if change is Change.MERGE:
-        return class_edits.merge_class(system, class_id, value, dry_run=dry_run)
-    if change is Change.DELETE:
-        return class_edits.delete_class(system, class_id, dry_run=dry_run)
-    fields: dict[Change, dict[str, object]] = {
-        Change.RENAME: {"name": value},
-        Change.DESCRIBE: {"description": value},
-        Change.MOVE: {"parents": [value] if value.strip("/ ") else [], "instead_of": instead_of},
-        Change.ADD_PARENT: {"add_parents": [value]},
-        Change.MANUAL: {"manual_only": value == "on"},
-        Change.INBOX: {"inbox": value == "on"},
-    }
-    return class_edits.change_class(
-        system, class_id, ClassChanges.model_validate(fields[change]), dry_run=dry_run
+    before = keywords.advise_keyword(
+        system.catalog, system.settings, class_id, term, action, caller.name
     )
+    summary = {
+        KeywordAction.PIN: Message("Pinned the keyword “{0}”.", term),
+        KeywordAction.BAN: Message("Banned the keyword “{0}”.", term),
+        KeywordAction.RESET: Message("The keyword “{0}” is left to ACIRD again.", term),
+    }[action]
+    step = AdvisedKeyword(class_id=class_id, term=term, before=before, after=action)
+    screen = back or f"/directory/{class_id}"
+    return Done(summary, f"{screen}#keywords", [step] if before is not action else [])

@@ -5,6 +5,7 @@ from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
 from io import BytesIO
 
+from babel import Locale
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
@@ -37,3 +38,9 @@ def translations(language: str) -> NullTranslations:
         write_mo(compiled, read_po(source))
     compiled.seek(0)
     return GNUTranslations(compiled)
+
+
+def language_name(tag: str, reader: str) -> str:
+    """What a reader calls the language with this tag: `Finnish (fi)`."""
+    name = Locale.parse(reader, sep="-").languages.get(tag.partition("-")[0].lower())
+    return f"{name} ({tag})" if name else tag

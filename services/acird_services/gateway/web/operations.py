@@ -1,104 +1,148 @@
-"""Quality, and operations."""
+"""Operations: queues, failures, the index and tag weights."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
-from fastapi import Form, Query, Request, Response
+from fastapi import Form, Request, Response
 
+from acird.errors import ConflictError
+from acird.messages import Counted, Message
 from acird.method.text.tags import TagKind
+from acird.runtime.system import System
 from acird.stages.learn import versions
-from acird.stages.learn.promise import promise
-from acird.stages.operate import job_control, monitor, preferences
+from acird.stages.operate import index_status, job_control, monitor, preferences
+from acird.stages.operate.preferences import Tag
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.gateway.access import Admin, OpenSystem, Reader
-from acird_services.gateway.api.parameters import Id
-from acird_services.gateway.web.actions import screen_router
+from acird.storage.catalog.tokens import Role
+from acird_services.gateway.access import Admin, OpenSystem
+from acird_services.gateway.api.parameters import LARGEST_ID, Offset
+from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Flag, Text
-from acird_services.gateway.web.links import go_to
+from acird_services.gateway.web.quality import Awaited
+from acird_services.gateway.web.questions import confirm
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.undo_steps import Undo
 
-router = screen_router()
+router = screen_router("/operations")
+_JOBS_AT_ONCE = 20
+_QUEUE_NAMES = {
+    QueueName.FETCH: Message("Fetch"),
+    QueueName.PARSE: Message("Parse"),
+    QueueName.LEARN: Message("Learn"),
+}
 
 
-@router.get("/quality")
-def quality_page(
-    request: Request,
-    system: OpenSystem,
-    _: Reader,
-    target: Annotated[float | None, Query(ge=50, le=99.9)] = None,
+class PausedQueue(Undo):
+    role: ClassVar[Role] = Role.ADMIN
+    queue: QueueName
+    paused: bool
+
+    def take_back(self, system: System, who: str) -> None:
+        job_control.set_paused(system.catalog, system.broker, self.queue, paused=not self.paused)
+
+
+class SetTag(Undo):
+    role: ClassVar[Role] = Role.ADMIN
+    before: Tag
+    after: Tag
+
+    def take_back(self, system: System, who: str) -> None:
+        if preferences.get_tag(system.catalog, self.after.tag) != self.after:
+            raise ConflictError("the tag {0} has been changed again since", self.after.tag)
+        preferences.set_tag(system.catalog, self.before.tag, self.before.kind, self.before.weight)
+
+
+@router.get("")
+def operations_page(
+    request: Request, system: OpenSystem, _: Admin, offset: Offset = 0, awaited: Awaited = None
 ) -> Response:
-    in_force = preferences.target_precision(system.catalog)
-    model, report = versions.active_model(system.catalog), versions.held_out_report(system.catalog)
-    tried = round(target / 100, 3) if target else in_force
-    return render(
-        request,
-        "quality",
-        model=model,
-        report=report,
-        in_force=in_force,
-        target=tried,
-        promise=promise(system.catalog),
-    )
-
-
-@router.post("/quality")
-def set_target(system: OpenSystem, _: Admin, target: Annotated[float, Form()]) -> Response:
-    preferences.set_target_precision(system.catalog, system.settings, target)
-    return go_to("/quality")
-
-
-@router.get("/operations")
-def operations_page(request: Request, system: OpenSystem, _: Admin) -> Response:
+    now = monitor.queues(system.catalog)
+    job_count = sum(queue.failed + queue.held for queue in now.queues.values())
+    # The last ones may have been tried again since.
+    offset = min(offset, max(0, job_count - 1) // _JOBS_AT_ONCE * _JOBS_AT_ONCE)
     return render(
         request,
         "operations",
-        now=monitor.queues(system.catalog),
+        now=now,
+        queue_names=_QUEUE_NAMES,
         models=versions.list_models(system.catalog),
+        learning=versions.learning_state(system.catalog),
+        awaited=awaited,
+        jobs=job_control.failed_jobs(system.catalog, limit=_JOBS_AT_ONCE, offset=offset),
+        job_count=job_count,
+        offset=offset,
+        step=_JOBS_AT_ONCE,
+    )
+
+
+@router.post("/queues/{queue}")
+def pause_queue(
+    system: OpenSystem, _: Admin, queue: QueueName, paused: Flag, back: Text = "/operations"
+) -> Response:
+    is_changed = job_control.set_paused(system.catalog, system.broker, queue, paused=paused)
+    summary = Message("Resumed the queue “{0}”.", _QUEUE_NAMES[queue])
+    if paused:
+        summary = Message("Paused the queue “{0}”.", _QUEUE_NAMES[queue])
+    return Done(summary, back, [PausedQueue(queue=queue, paused=paused)] if is_changed else [])
+
+
+@router.post("/failures/{queue}")
+def settle_failures(
+    request: Request,
+    system: OpenSystem,
+    _: Admin,
+    queue: QueueName,
+    cause: Text = "",
+    job: Annotated[int | None, Form(ge=1, le=LARGEST_ID)] = None,
+    discard: Flag = False,
+    back: Text = "/operations",
+) -> Response:
+    """Retry or discard one `job`, or all that failed for a `cause`."""
+    catalog, ids = system.catalog, [job] if job else None
+    if not discard:
+        count = job_control.retry_jobs(catalog, system.broker, ids, queue, cause)
+        return Done(Counted("Trying {0:,} job again.", "Trying {0:,} jobs again.", count), back)
+    if count := job_control.count_failed_jobs(catalog, ids, queue, cause):
+        heading = Counted("Discard {0:,} failed job?", "Discard {0:,} failed jobs?", count)
+        warning = Message(
+            "This cannot be undone. Their pages and filings stay, but are not tried again."
+        )
+        confirm(request, heading, warning, Message("Discard"))
+        count = job_control.discard_jobs(catalog, ids, queue, cause)
+    return Done(Counted("Discarded {0:,} job.", "Discarded {0:,} jobs.", count), back)
+
+
+@router.get("/index")
+def index_page(request: Request, system: OpenSystem, _: Admin) -> Response:
+    return render(
+        request,
+        "search_index",
+        now=index_status.index_status(system),
         tags=preferences.list_tags(system.catalog),
-        jobs=job_control.failed_jobs(system.catalog, limit=20),
         kinds=list(TagKind),
     )
 
 
-@router.post("/operations/queues/{queue}")
-def pause_queue(system: OpenSystem, _: Admin, queue: QueueName, paused: Flag) -> Response:
-    job_control.set_paused(system.catalog, system.broker, queue, paused=paused)
-    return go_to("/operations")
+@router.post("/index")
+def rebuild_index(request: Request, system: OpenSystem, _: Admin) -> Response:
+    warning = Message("Nothing is crawled or lost, but searches miss some pages until it is done.")
+    confirm(request, Message("Build the search index again?"), warning, Message("Rebuild"))
+    index_status.ask_to_rebuild(system)
+    return Done(Message("The search index is being built again."), "/operations/index")
 
 
-@router.post("/operations/failures/{queue}")
-def settle_failures(
-    system: OpenSystem,
-    _: Admin,
-    queue: QueueName,
-    cause: Text,
-    discard: Flag = False,
-) -> Response:
-    if discard:
-        job_control.discard_jobs(system.catalog, None, queue, cause)
-    else:
-        job_control.retry_jobs(system.catalog, system.broker, None, queue, cause)
-    return go_to("/operations")
-
-
-@router.post("/operations/learn")
-def learn(system: OpenSystem, _: Admin) -> Response:
-    versions.ask_to_learn(system.catalog, system.broker)
-    return go_to("/operations")
-
-
-@router.post("/operations/models/{version}")
-def roll_back(system: OpenSystem, _: Admin, version: Id) -> Response:
-    versions.roll_back(system.catalog, system.broker, version)
-    return go_to("/operations")
-
-
-@router.post("/operations/tags")
+@router.post("/tags")
 def set_tag(
     system: OpenSystem,
     _: Admin,
     tag: Text,
     kind: Annotated[TagKind, Form()],
     weight: Annotated[float, Form()] = 1,
+    to_default: Flag = False,
 ) -> Response:
-    preferences.set_tag(system.catalog, tag, kind, weight)
-    return go_to("/operations#tags")
+    before = preferences.get_tag(system.catalog, tag)
+    preferences.set_tag(
+        system.catalog, tag, None if to_default else kind, None if to_default else weight
+    )
+    step = SetTag(before=before, after=preferences.get_tag(system.catalog, tag))
+    summary = Message("Saved the tag {0}. The stored pages are analysed again.", before.tag)
+    return Done(summary, "/operations/index#tags", [step])

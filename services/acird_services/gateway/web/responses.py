@@ -17,6 +17,7 @@ from acird import limits
 from acird.errors import BackendDownError
 from acird.messages import Counted, Message, translate
 from acird.method.evaluation import plots
+from acird.method.evaluation.outlook import whole_percents
 from acird.method.knowledge.paths import shown_path
 from acird.stages.curate.stamps import Subject, stamps_of
 from acird.storage.catalog.actions import StoredAction, own_action
@@ -24,7 +25,7 @@ from acird.storage.catalog.database import Catalog
 from acird.urls import is_web
 from acird_services.gateway.addresses import sub_path
 from acird_services.gateway.reader_languages import class_translator
-from acird_services.gateway.web.languages import choose_language, translations
+from acird_services.gateway.web.languages import choose_language, language_name, translations
 from acird_services.gateway.web.links import link, this_screen
 from acird_services.gateway.web.sentences import as_html
 
@@ -128,9 +129,11 @@ def _environment(language: str) -> Environment:
     environment.filters |= {
         "percent": "{:.0%}".format,
         "number": "{:,}".format,
+        "whole_percents": whole_percents,
         "when": "{:%Y-%m-%d %H:%M} UTC".format,
         "trail": shown_path,
         "address": _readable_address,
         "marked": _marked,
+        "language_name": partial(language_name, reader=language),
     }
     return environment

@@ -9,11 +9,15 @@ from fastapi.staticfiles import StaticFiles
 from acird_services.gateway.web import (
     access,
     add,
+    class_forms,
+    classify,
     directory,
+    exports,
     operations,
     pages,
     picker,
     proposals,
+    quality,
     review,
     review_answers,
     search,
@@ -21,13 +25,15 @@ from acird_services.gateway.web import (
     sessions,
     sign_on,
     sources,
+    terms,
     undo_route,
 )
 
 
 def mount(app: FastAPI) -> None:
-    screens = (search, pages, directory, add, sources, review, proposals, operations, access)
-    for module in (*screens, sessions, sign_on, picker, review_answers, selection, undo_route):
+    screens = (search, pages, add, review, proposals, access, sessions, sign_on)
+    curating = (directory, class_forms, classify, terms, exports, sources, quality, operations)
+    for module in (*screens, *curating, picker, review_answers, selection, undo_route):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(directory=str(files("fastapi_offline") / "static")))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

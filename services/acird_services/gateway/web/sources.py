@@ -1,5 +1,6 @@
 """Add, edit, pause, run and remove sources, and read their reports."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from fastapi import Form, Request, Response
@@ -7,23 +8,29 @@ from pydantic import BaseModel
 
 from acird.errors import ConflictError, InputError
 from acird.formats.records import validated
+from acird.messages import Counted, Message
+from acird.runtime.system import System
+from acird.stages.curate.stamps import Stamp, Subject, refuse_changed, stamps_of
 from acird.stages.ingest.submissions import follow_submission
 from acird.stages.sources import edits, previews, reports, runs
 from acird.stages.sources.reports import Run
-from acird.stages.sources.settings import SourceSettings
+from acird.stages.sources.settings import Rule, SourceSettings
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.runs import Outcome
+from acird.storage.catalog.sources import StoredSettings
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Id, Offset
-from acird_services.gateway.web.actions import screen_router
+from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Flag
-from acird_services.gateway.web.links import go_to
+from acird_services.gateway.web.questions import confirm
 from acird_services.gateway.web.responses import render
 from acird_services.gateway.web.sentences import FIELD_LABELS
+from acird_services.gateway.web.source_rules import picked_rules
+from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/sources")
 _PAGES_AT_ONCE = 25
-_LISTS = ("include", "exclude", "rules")
+_LISTS = ("include", "exclude")
 # The first of these that a run has is the one to show.
 _MOST_TELLING_FIRST = ("failed", "gone", "new", "changed", "refused", "unchanged")
 
@@ -38,6 +45,12 @@ class Typed(BaseModel):
     include: str = ""
     exclude: str = ""
     rules: str = ""
+    # One more rule, with its class from the picker.
+    pattern: str = ""
+    path: str = ""
+    # The answers so far to questions about the rules' classes.
+    meant: list[str] = []
+    paused: bool = False
     preview: bool = False
 
     @classmethod
@@ -46,16 +59,38 @@ class Typed(BaseModel):
             every=f"{settings.every:g}",
             depth="" if settings.depth is None else str(settings.depth),
             max_pages=str(settings.max_pages),
-            **{name: "\n".join(map(str, getattr(settings, name))) for name in _LISTS},
+            include="\n".join(settings.include),
+            exclude="\n".join(settings.exclude),
+            rules="\n".join(map(str, settings.rules)),
         )
 
-    def settings(self) -> SourceSettings:
+    def settings(self, rules: Sequence[Rule]) -> SourceSettings:
         lists = {
             name: [line for line in getattr(self, name).splitlines() if line.strip()]
             for name in _LISTS
         }
         numbers = {"every": self.every, "depth": self.depth or None, "max_pages": self.max_pages}
-        return validated(SourceSettings, numbers | lists, FIELD_LABELS)
+        return validated(SourceSettings, numbers | lists | {"rules": rules}, FIELD_LABELS)
+
+
+class AddedSource(Undo):
+    id: int
+    stamps: list[Stamp]
+
+    def take_back(self, system: System, who: str) -> str:
+        refuse_changed(system.catalog, self.stamps)
+        edits.remove_source(system, self.id, with_pages=True)
+        return "/sources"
+
+
+class ChangedSource(Undo):
+    id: int
+    earlier: StoredSettings
+    stamps: list[Stamp]
+
+    def take_back(self, system: System, who: str) -> None:
+        refuse_changed(system.catalog, self.stamps)
+        edits.restore_settings(system, self.id, self.earlier)
 
 
 @router.get("")
@@ -67,11 +102,24 @@ def sources_page(request: Request, system: OpenSystem, _: Editor) -> Response:
 def add_source(
     request: Request, system: OpenSystem, caller: Editor, typed: Annotated[Typed, Form()]
 ) -> Response:
+    known = {each.id for each in reports.list_sources(system.catalog)}
     try:
-        source = edits.add_source(system, typed.url, typed.settings(), caller.name)
+        settings = typed.settings(picked_rules(request, dry_run=False))
+        settings.paused = typed.paused
+        source = edits.add_source(system, typed.url, settings, caller.name)
     except (InputError, ConflictError) as error:
         return _sources_page(request, system.catalog, typed, str(error))
-    return go_to(f"/sources/{source.id}")
+    screen = f"/sources/{source.id}"
+    if source.id in known:
+        return Done(Message("{0} was a source already.", source.url), screen)
+    step = AddedSource(id=source.id, stamps=stamps_of(system.catalog, Subject.SOURCE, [source.id]))
+    return Done(Message("Added the source {0}.", source.url), screen, [step])
+
+
+@router.post("/run")
+def run_all(system: OpenSystem, _: Editor) -> Response:
+    count = len(runs.start_runs(system.catalog, system.broker))
+    return Done(Counted("Running {0:,} source.", "Running {0:,} sources.", count), "/sources")
 
 
 @router.get("/{source_id}")
@@ -120,10 +168,11 @@ def edit_source(
 ) -> Response:
     source, preview, problem = reports.describe_source(system.catalog, source_id), None, ""
     try:
+        settings = typed.settings(picked_rules(request, source.rules, dry_run=typed.preview))
         if not typed.preview:
-            edits.edit_source(system, source_id, typed.settings(), is_remote=True)
-            return go_to(f"/sources/{source_id}")
-        preview = previews.preview_rules(system.catalog, source_id, typed.settings().rules)
+            summary = Message("Saved the settings and rules of {0}.", source.url)
+            return _change(system, source_id, settings, summary)
+        preview = previews.preview_rules(system.catalog, source_id, settings.rules)
     except InputError as error:
         problem = str(error)
     shown = {"source": source, "typed": typed, "preview": preview, "problem": problem}
@@ -132,22 +181,33 @@ def edit_source(
 
 @router.post("/{source_id}/run")
 def run_source(
-    system: OpenSystem, _: Editor, source_id: Id, now: Flag = False, prune: Flag = False
+    request: Request,
+    system: OpenSystem,
+    _: Editor,
+    source_id: Id,
+    now: Flag = False,
+    prune: Flag = False,
 ) -> Response:
+    url = reports.describe_source(system.catalog, source_id).url
+    if prune:
+        warning = Message("Every page that this run does not find leaves search, however many.")
+        heading = Message("Remove what is gone from {0}?", url)
+        confirm(request, heading, warning, Message("Run, and remove what is gone"))
     runs.start_runs(system.catalog, system.broker, source_id, now=now, prune=prune)
-    return go_to(f"/sources/{source_id}")
+    return Done(Message("Running {0}.", url), f"/sources/{source_id}")
 
 
 @router.post("/{source_id}/stop")
 def stop_source(system: OpenSystem, _: Editor, source_id: Id) -> Response:
     runs.stop_run(system.catalog, system.broker, source_id)
-    return go_to(f"/sources/{source_id}")
+    return Done(Message("Stopped the run. What it has read stays."), f"/sources/{source_id}")
 
 
 @router.post("/{source_id}/pause")
 def pause_source(system: OpenSystem, _: Editor, source_id: Id, paused: Flag) -> Response:
-    edits.edit_source(system, source_id, SourceSettings(paused=paused))
-    return go_to(f"/sources/{source_id}")
+    url = reports.describe_source(system.catalog, source_id).url
+    summary = Message("Paused {0}.", url) if paused else Message("Resumed {0}.", url)
+    return _change(system, source_id, SourceSettings(paused=paused), summary)
 
 
 @router.get("/{source_id}/remove")
@@ -158,8 +218,23 @@ def removal_page(request: Request, system: OpenSystem, _: Editor, source_id: Id)
 
 @router.post("/{source_id}/remove")
 def remove_source(system: OpenSystem, _: Editor, source_id: Id, with_pages: Flag) -> Response:
-    edits.remove_source(system, source_id, with_pages=with_pages)
-    return go_to("/sources")
+    url = reports.describe_source(system.catalog, source_id).url
+    pages = edits.remove_source(system, source_id, with_pages=with_pages)
+    summary = Message(
+        "Removed the source {0}. Pages removed: {1:,}. Pages kept: {2:,}.",
+        url,
+        pages.removed,
+        pages.kept,
+    )
+    return Done(summary, "/sources")
+
+
+def _change(system: System, source_id: int, settings: SourceSettings, summary: Message) -> Done:
+    earlier = edits.stored_settings(system.catalog, source_id)
+    edits.edit_source(system, source_id, settings, is_remote=True)
+    stamps = stamps_of(system.catalog, Subject.SOURCE, [source_id])
+    step = ChangedSource(id=source_id, earlier=earlier, stamps=stamps)
+    return Done(summary, f"/sources/{source_id}", [step])
 
 
 def _sources_page(request: Request, catalog: Catalog, typed: Typed, problem: str = "") -> Response:

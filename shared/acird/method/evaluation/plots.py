@@ -3,23 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
-from acird.method.evaluation.report import CurvePoint, Report
-from acird.method.filing.decision import LEAST_CONFIDENCE
+from acird.method.evaluation.outlook import outlook
+from acird.method.evaluation.report import Report
 
 # The plotting area, in SVG units.
 _LEFT, _TOP = 58, 12
 _WIDTH, _HEIGHT = 380, 220
 Projection = Callable[[float, float], tuple[float, float]]
-
-
-def reachable_point(report: Report, target: float) -> CurvePoint | None:
-    """The most that could be filed at `target`, with the same margin that filing keeps."""
-    sure = (
-        each
-        for each in report.curve
-        if each.precision_bound >= target and each.confidence >= LEAST_CONFIDENCE
-    )
-    return max(sure, key=lambda each: each.share, default=None)
 
 
 def precision_plot(report: Report, target: float, x_label: str, y_label: str) -> str:
@@ -30,7 +20,7 @@ def precision_plot(report: Report, target: float, x_label: str, y_label: str) ->
         _line("guide", [place(0, target), place(1, target)]),
         _line("curve", [place(each.share, each.precision) for each in report.curve]),
     ]
-    if point := reachable_point(report, target):
+    if point := outlook(report, target).point:
         marks.append(_dot(*place(point.share, point.precision), 5))
     return _svg(f"{y_label} / {x_label}", [*frame, *marks])
 

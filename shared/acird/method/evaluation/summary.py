@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from acird.method.evaluation.measures import JudgedPage, build_report
+from acird.method.evaluation.outlook import pages_short
 from acird.method.evaluation.report import ModelSummary, Report
-from acird.method.filing.decision import LEAST_CONFIDENCE, NEVER, pages_to_prove
 from acird.method.knowledge.classes import is_vocabulary_uri
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -33,7 +33,6 @@ def summarise(
         report = build_report(source, {Method.DEFAULT: outcomes}, taxonomy, target)
     classifier = trained.classifier
     weights = classifier.by_everything.blend.round(2).tolist()
-    can_file = classifier.by_everything.thresholds.first != NEVER
     mixed = _mixed_folders(trained, taxonomy)
     summary = ModelSummary(
         pages=sum(map(bool, labels)),
@@ -43,10 +42,15 @@ def summarise(
         target_precision=target,
         weights=dict(zip(classifier.base_models.scorers, weights, strict=True)),
         not_topics=taxonomy.paths(mixed),
-        pages_needed=0 if can_file or mixed else _pages_short(outcomes, target),
-        notes=list(_notes(trained, labels, outcomes, taxonomy, target)),
+        pages_needed=0 if _can_file(trained) or mixed else pages_short(report, target),
+        notes=list(_notes(trained, labels, report, taxonomy, target)),
     )
     return summary, report
+
+
+def _can_file(trained: "Trained") -> bool:
+    """Whether the model files anything, if only in a broader class."""
+    return any(trained.held_out_filings)
 
 
 def _held_out_pages(trained: "Trained") -> Iterator[JudgedPage]:
@@ -64,7 +68,7 @@ def _held_out_pages(trained: "Trained") -> Iterator[JudgedPage]:
 def _notes(
     trained: "Trained",
     labels: Sequence[Sequence[int]],
-    outcomes: list[JudgedPage],
+    report: Report | None,
     taxonomy: Taxonomy,
     target: float,
 ) -> Iterator[str]:
@@ -79,7 +83,7 @@ def _notes(
         yield f"Known only by name, having no pages: {_listed(empty, taxonomy)}."
     if small := [each for each in classes if 0 < sizes[each] <= _FEW_PAGES]:
         yield f"Barely known, from {_FEW_PAGES} pages or fewer: {_listed(small, taxonomy)}."
-    can_file = trained.classifier.by_everything.thresholds.first != NEVER
+    can_file = _can_file(trained)
     if mixed := _mixed_folders(trained, taxonomy):
         # While these are learned, more filings would not help.
         harm = (
@@ -95,8 +99,8 @@ def _notes(
         )
     elif not can_file:
         yield (
-            f"There is too little evidence to file pages at {target:.0%} precision. "
-            f"File at least {_pages_short(outcomes, target)} more, or lower the target."
+            f"There is too little evidence to file pages at {target * 100:g}% precision. "
+            f"File at least {pages_short(report, target)} more, or lower the target."
         )
 
 
@@ -107,20 +111,6 @@ def _mixed_folders(trained: "Trained", taxonomy: Taxonomy) -> list[int]:
         for each in trained.non_topics
         if not (is_vocabulary_uri(taxonomy[each].uri) or taxonomy[each].code)
     ]
-
-
-def _pages_short(outcomes: list[JudgedPage], target: float) -> int:
-    """At today's rate of sure and right first choices, how many more pages would show the target."""
-    surest_first = sorted(outcomes, key=lambda each: -each.confidence)
-    right = 0
-    for page in surest_first:
-        if not page.is_right or page.confidence < LEAST_CONFIDENCE:
-            break
-        right += 1
-    missing = max(1, pages_to_prove(target) - right)
-    at_this_rate = round(missing * (len(outcomes) + 1) / (right + 1))
-    # The estimate is rough, so it asks for no more than doubling the pages.
-    return min(at_this_rate, max(missing, len(outcomes)))
 
 
 def _listed(class_ids: list[int], taxonomy: Taxonomy) -> str:

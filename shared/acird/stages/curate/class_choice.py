@@ -72,10 +72,17 @@ def remove_unused(system: System, class_ids: Sequence[int]) -> None:
         class_edits.delete_class(system, class_id)
 
 
+def typed_levels(typed: str) -> tuple[str, ...]:
+    """The levels of a path, whether it is written with arrows or with slashes."""
+    return parse_path(_with_slashes(typed))
+
+
 def _as_path(taxonomy: Taxonomy, typed: str) -> str:
     """Read a path that is written with arrows, as screens show it. A name may hold a slash."""
-    if _named(taxonomy, typed):
-        return typed
+    return typed if _named(taxonomy, typed) else _with_slashes(typed)
+
+
+def _with_slashes(typed: str) -> str:
     if _ARROW.search(typed):
         return format_path(name.strip() for name in _ARROW.split(typed))
     return typed

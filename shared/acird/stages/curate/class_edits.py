@@ -1,6 +1,6 @@
 """Edit the lattice. Every edit can be previewed, and filings follow their classes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Annotated, Self
 
@@ -23,6 +23,7 @@ from acird.storage.catalog.classes import (
     ClassFields,
     commit_classes,
     ensure_paths,
+    fields_of,
     get_successors,
     set_parents,
     update_class,
@@ -33,7 +34,7 @@ from acird.storage.catalog.former_paths import remember_moves
 from acird.storage.catalog.former_uris import Fate
 from acird.storage.catalog.job_kinds import Priority
 
-_LISTED_MOVES = 200
+LISTED_MOVES = 200
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[a-z0-9]{2,8})*$")]
 
 
@@ -94,11 +95,34 @@ def create_class(system: System, path: str, changes: ClassChanges | None = None)
 
 
 def change_class(
-    system: System, class_id: int, changes: ClassChanges, *, dry_run: bool = False
+    system: System,
+    class_id: int,
+    changes: ClassChanges,
+    *,
+    dry_run: bool = False,
+    creating: Sequence[str] = (),
 ) -> Edit:
-    return _apply(
-        system, lambda db, taxonomy: _change(db, taxonomy, class_id, changes), dry_run=dry_run
-    )
+    """Change a class. Classes at the paths of `creating` are made first, where there are none."""
+
+    def edit(db: Connection, taxonomy: Taxonomy) -> int:
+        if missing := [path for path in creating if not taxonomy.find(path)]:
+            ensure_paths(db, taxonomy, missing)
+            taxonomy = commit_classes(db)
+        return _change(db, taxonomy, class_id, changes)
+
+    return _apply(system, edit, dry_run=dry_run)
+
+
+def restore_class(system: System, earlier: Class) -> None:
+    """Make a class as it was, so that imports too no longer take it for edited."""
+
+    def edit(db: Connection, taxonomy: Taxonomy) -> int:
+        if not all(parent in taxonomy for parent in earlier.parents):
+            raise ConflictError("a former parent of {0} is gone; move it instead", earlier.name)
+        _store(db, taxonomy, earlier.id, fields_of(earlier), earlier.parents)
+        return earlier.id
+
+    _apply(system, edit, dry_run=False)
 
 
 def merge_class(system: System, class_id: int, into: str, *, dry_run: bool = False) -> Edit:
@@ -130,13 +154,22 @@ def _change(db: Connection, taxonomy: Taxonomy, class_id: int, changes: ClassCha
     old = taxonomy[class_id]
     fields, parents = _fields(old, changes), _parents(taxonomy, old.parents, changes)
     marks = [*old.edited_fields, *_marks(taxonomy, old, fields, parents, changes)]
-    update_class(db, class_id, fields | {"edited_fields": list(dict.fromkeys(marks))})
+    fields["edited_fields"] = list(dict.fromkeys(marks))
+    _store(db, taxonomy, class_id, fields, parents)
+    return class_id
+
+
+def _store(
+    db: Connection, taxonomy: Taxonomy, class_id: int, fields: ClassFields, parents: tuple[int, ...]
+) -> None:
+    old = taxonomy[class_id]
+    update_class(db, class_id, fields)
     if parents != old.parents:
         set_parents(db, class_id, parents)
-    if "manual_only" in fields or "inbox" in fields or parents != old.parents:
+    flags = fields.get("manual_only", old.manual_only), fields.get("inbox", old.inbox)
+    if flags != (old.manual_only, old.inbox) or parents != old.parents:
         affected = pages_in(db, taxonomy.subtree(class_id))
         reindex_later(db, settle(db, commit_classes(db), affected, {}), Priority.URGENT)
-    return class_id
 
 
 def _marks(
@@ -221,7 +254,7 @@ def _apply(
     touched = {i for i in reached if i in before and (i not in after or after[i] != before[i])}
     return Edit(
         id=class_id,
-        changes=list(islice(_path_changes(before, after, successors), _LISTED_MOVES)),
+        changes=list(islice(_path_changes(before, after, successors), LISTED_MOVES)),
         pages=counts.under_any(touched),
         applied=not dry_run,
     )

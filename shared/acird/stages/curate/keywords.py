@@ -16,7 +16,7 @@ from acird.results import ClassPath, Result
 from acird.runtime.keyword_advice import with_advice
 from acird.runtime.schedule import request_learning
 from acird.settings import Settings
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.keyword_advice import (
     KeywordAdvice,
     delete_keyword_advice,
@@ -122,7 +122,8 @@ def advise_keyword(
     term: str,
     action: KeywordAction,
     who: str = "",
-) -> None:
+) -> KeywordAction:
+    """Pin or ban a keyword, or leave it to the model again. Returns what held before."""
     term = " ".join(term.replace("\x00", " ").split())
     with catalog.write() as db:
         current = catalog.current(db)
@@ -131,6 +132,7 @@ def advise_keyword(
             raise InputError(
                 "a keyword is a word or a phrase of up to {0} characters", _LONGEST_KEYWORD
             )
+        before = _advice_on(db, class_id, key)
         if action is not KeywordAction.RESET:
             store_keyword_advice(
                 db, class_id, KeywordAdvice(key, term, action is KeywordAction.PIN), who
@@ -138,6 +140,20 @@ def advise_keyword(
         elif not delete_keyword_advice(db, class_id, key):
             raise NotFoundError("{0} is neither pinned nor banned in {1}", term, path)
         request_learning(db, settings.learn_delay)
+    return before
+
+
+def advice_on(catalog: Catalog, class_id: int, term: str) -> KeywordAction:
+    """Whether a keyword is pinned, banned or, as after a reset, neither."""
+    with catalog.read() as db:
+        return _advice_on(db, class_id, keyword_key(catalog.current(db).analyser.words(term)))
+
+
+def _advice_on(db: Connection, class_id: int, key: str) -> KeywordAction:
+    for each in get_keyword_advice(db)[class_id]:
+        if each.key == key:
+            return KeywordAction.PIN if each.pinned else KeywordAction.BAN
+    return KeywordAction.RESET
 
 
 def term_network(catalog: Catalog, class_id: int) -> TermNetwork:

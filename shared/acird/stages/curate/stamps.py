@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from acird.errors import InputError
+from acird.errors import ConflictError, InputError
 from acird.messages import Message
 from acird.method.knowledge.paths import shown_path
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -24,6 +24,8 @@ from acird.urls import shown
 class Subject(StrEnum):
     FILING = "filing"
     CLASS = "class"
+    # A class with all that are under it.
+    BRANCH = "branch"
     SOURCE = "source"
 
 
@@ -67,6 +69,12 @@ def changes_since(catalog: Catalog, seen: Collection[Stamp]) -> list[Change]:
         if ids := [stamp.id for stamp in seen if stamp.subject is subject]:
             changes += [each for each in _present(catalog, subject, ids) if each.stamp not in known]
     return changes
+
+
+def refuse_changed(catalog: Catalog, stamps: Collection[Stamp]) -> None:
+    """Keep an undo from overwriting what has been done since."""
+    if changes := changes_since(catalog, stamps):
+        raise ConflictError("that can no longer be undone. {0}", changes[0].news)
 
 
 def _present(catalog: Catalog, subject: Subject, ids: Collection[int]) -> list[Change]:
@@ -115,6 +123,17 @@ def _classes(_: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[in
     }
 
 
+def _branches(_: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
+    states = {}
+    for class_id in (each for each in ids if each in taxonomy):
+        below = sorted(taxonomy.subtree(class_id))
+        facts = [(each, taxonomy.path(each), taxonomy[each].parents) for each in below]
+        path = shown_path(taxonomy.path(class_id))
+        news = Message("The class {0}, or one under it, has been changed.", path)
+        states[class_id] = _State(facts, news)
+    return states
+
+
 def _sources(db: Connection, _: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
     return {
         each.id: _State(each.settings, Message("The source {0} has been changed.", shown(each.url)))
@@ -129,5 +148,6 @@ def _digest(facts: object) -> str:
 _READERS: dict[Subject, Callable[[Connection, Taxonomy, Collection[int]], dict[int, _State]]] = {
     Subject.FILING: _filings,
     Subject.CLASS: _classes,
+    Subject.BRANCH: _branches,
     Subject.SOURCE: _sources,
 }

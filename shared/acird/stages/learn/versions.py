@@ -5,15 +5,17 @@ from datetime import datetime
 from acird.errors import AcirdError, ConflictError
 from acird.method.evaluation.report import ModelSummary, Report
 from acird.method.knowledge.keywords import Method
-from acird.results import ClassPath, Result, moment
+from acird.results import ClassPath, Result, Sentence, moment
 from acird.runtime.schedule import learn_now, request_survey
 from acird.stages.learn.publication import activate_model
 from acird.stages.operate.job_control import failed_jobs
 from acird.storage.catalog import models
 from acird.storage.catalog.database import Catalog
-from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.job_kinds import LEARNING_KINDS, QueueName
+from acird.storage.catalog.jobs import count_awaited_jobs
 from acird.storage.catalog.models import Part, StoredModel
 from acird.storage.catalog.state import read_state
+from acird.storage.catalog.workers import live_workers
 from acird.storage.queues.port import Broker, announce
 
 _LISTED_CLASSES = 50
@@ -48,6 +50,14 @@ class Learned(Result):
     model: ModelVersion | None
 
 
+class LearningState(Result):
+    """`is_stalled` is true while a run is wanted, but its queue is paused or has no worker."""
+
+    is_running: bool
+    is_stalled: bool
+    failure: Sentence
+
+
 def ask_to_learn(catalog: Catalog, broker: Broker) -> int | None:
     """Ask for a learning run now. Returns the version that serves until it is done."""
     with catalog.write() as db:
@@ -64,6 +74,18 @@ def learning_outcome(catalog: Catalog, served_before: int | None) -> Learned:
         raise AcirdError("learning failed, and the old model still serves: {0}", failures[0].cause)
     model = active_model(catalog)
     return Learned(changed=(model and model.version) != served_before, model=model)
+
+
+def learning_state(catalog: Catalog) -> LearningState:
+    with catalog.read() as db:
+        is_running = count_awaited_jobs(db, LEARNING_KINDS) > 0
+        can_work = QueueName.LEARN in live_workers(db).keys() - read_state(db).paused
+    failures = failed_jobs(catalog, QueueName.LEARN, limit=1)
+    return LearningState(
+        is_running=is_running,
+        is_stalled=is_running and not can_work,
+        failure=failures[0].cause if failures else "",
+    )
 
 
 def list_models(catalog: Catalog) -> list[ModelVersion]:

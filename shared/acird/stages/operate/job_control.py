@@ -7,7 +7,7 @@ from acird.results import Result, Sentence, moment
 from acird.stages.ingest.submissions import try_now
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import JobState, Kind, QueueName
-from acird.storage.catalog.job_reports import FailedJobs, discard_failed, list_failed
+from acird.storage.catalog.job_reports import FailedJobs, count_failed, discard_failed, list_failed
 from acird.storage.catalog.jobs import remove_all_jobs
 from acird.storage.catalog.state import read_state, set_state
 from acird.storage.queues.port import Broker, announce
@@ -64,6 +64,14 @@ def retry_jobs(
     return try_now(catalog, broker, FailedJobs(ids, queue, cause))
 
 
+def count_failed_jobs(
+    catalog: Catalog, ids: Collection[int] | None, queue: QueueName | None, cause: str | None
+) -> int:
+    """How many jobs `discard_jobs` would forget."""
+    with catalog.read() as db:
+        return count_failed(db, FailedJobs(ids, queue, cause))
+
+
 def discard_jobs(
     catalog: Catalog,
     ids: Collection[int] | None = None,
@@ -79,9 +87,10 @@ def discard_jobs(
     return len(discarded)
 
 
-def set_paused(catalog: Catalog, broker: Broker, queue: QueueName, *, paused: bool) -> None:
-    """Pause or resume a queue. Running jobs finish; no more start."""
+def set_paused(catalog: Catalog, broker: Broker, queue: QueueName, *, paused: bool) -> bool:
+    """Pause or resume a queue, and say whether that changed it. Running jobs finish."""
     with catalog.write() as db:
-        others = set(read_state(db).paused) - {queue}
-        set_state(db, paused=sorted(others | {queue} if paused else others))
+        before = set(read_state(db).paused)
+        set_state(db, paused=sorted(before | {queue} if paused else before - {queue}))
     announce(broker, queue)
+    return (queue in before) != paused

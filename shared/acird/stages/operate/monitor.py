@@ -19,6 +19,8 @@ from acird.storage.catalog.reviews import Reason, count_reviews
 from acird.storage.catalog.state import read_state
 from acird.storage.catalog.workers import live_workers
 
+_OPEN = (JobState.WAITING, JobState.RUNNING)
+
 
 class QueueStatus(Result):
     waiting: int
@@ -27,6 +29,9 @@ class QueueStatus(Result):
     retrying: int = Field(description="Waiting or running jobs whose last attempt failed")
     held: int = Field(description="Those of them whose next try is far off")
     oldest_age: float = Field(description="Seconds that the longest-waiting due job has been due")
+    longest_open: float = Field(
+        description="Seconds since the first job that waits or runs was asked for, due or not"
+    )
     rate: float = Field(description="Jobs done per second, over the last half minute")
     workers: int
     paused: bool
@@ -81,7 +86,7 @@ def queues(catalog: Catalog) -> Queues:
 
 def _queues(db: Connection) -> Queues:
     state, now = read_state(db), time.time()
-    counts: dict[tuple[str, str], StateCount] = defaultdict(lambda: StateCount(0, now))
+    counts: dict[tuple[str, str], StateCount] = defaultdict(lambda: StateCount(0, now, now))
     counts |= count_by_state(db)
     failures, rates, workers = _failures(db), job_counts.rates(db), live_workers(db)
     statuses = {
@@ -92,6 +97,7 @@ def _queues(db: Connection) -> Queues:
             retrying=sum(each.retrying for each in failures if each.queue is queue),
             held=sum(each.held for each in failures if each.queue is queue),
             oldest_age=round(max(0, now - counts[queue, JobState.WAITING].first_due), 1),
+            longest_open=round(max(0, *(now - counts[queue, s].first_asked for s in _OPEN)), 1),
             rate=round(rates.get(queue, 0), 2),
             workers=workers.get(queue, 0),
             paused=queue in state.paused,

@@ -1,7 +1,7 @@
 """What editors can set: tag weights, the term base, and the target precision."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from acird.errors import InputError
 from acird.method.text.chinese import HAN, simplify
@@ -11,7 +11,14 @@ from acird.runtime.schedule import request_learning, request_rescan
 from acird.settings import Settings
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.state import new_stamp, read_state, set_state
-from acird.storage.catalog.terms import Term, TermSource, frequent_queries, get_terms, store_terms
+from acird.storage.catalog.terms import (
+    Term,
+    TermSource,
+    delete_terms,
+    frequent_queries,
+    get_terms,
+    store_terms,
+)
 
 _TAG_NAME = re.compile(r"!doctype|(?:meta:)?[a-z][a-z0-9:._-]{0,63}")
 _CHINESE_TERM = re.compile(f"[{HAN}]{{2,16}}")
@@ -42,11 +49,15 @@ def list_tags(catalog: Catalog) -> list[Tag]:
     return sorted(tags, key=lambda each: (list(TagKind).index(each.kind), -each.weight, each.tag))
 
 
+def get_tag(catalog: Catalog, tag: str) -> Tag:
+    with catalog.read() as db:
+        rule = read_state(db).tags.get(tag := _tag_name(tag), SKIPPABLE)
+    return Tag(tag=tag, kind=rule.kind, weight=rule.weight)
+
+
 def set_tag(catalog: Catalog, tag: str, kind: TagKind | None, weight: float | None = None) -> None:
     """With neither kind nor weight, the tag goes back to its default. Pages are analysed again."""
-    tag = tag.strip("<> ").lower()
-    if not _TAG_NAME.fullmatch(tag):
-        raise InputError("{0} is not a tag name; try h1, alt or meta:description", tag[:80])
+    tag = _tag_name(tag)
     rule = DEFAULT_TAGS.get(tag, SKIPPABLE)
     if kind or weight is not None:
         kind = kind or TagKind.INFORMATIVE
@@ -59,6 +70,13 @@ def set_tag(catalog: Catalog, tag: str, kind: TagKind | None, weight: float | No
         set_state(db, tag_changes=changes, analyser_stamp=new_stamp())
         set_state(db, analysed_with=catalog.current(db).analyser.version)
         request_rescan(db)
+
+
+def _tag_name(typed: str) -> str:
+    tag = typed.strip("<> ").lower()
+    if not _TAG_NAME.fullmatch(tag):
+        raise InputError("{0} is not a tag name; try h1, alt or meta:description", tag[:80])
+    return tag
 
 
 def list_terms(catalog: Catalog) -> list[TermEntry]:
@@ -88,6 +106,20 @@ def change_terms(catalog: Catalog, add: Sequence[str] = (), ban: Sequence[str] =
                 db, (Term(term, TermSource.EDITOR, banned) for term, banned in terms.items())
             )
             request_rescan(db, map(simplify, terms))
+
+
+def find_terms(catalog: Catalog, terms: Iterable[str]) -> dict[str, Term | None]:
+    with catalog.read() as db:
+        known = get_terms(db)
+    return {term: known.get(simplify(term)) for term in terms}
+
+
+def restore_terms(catalog: Catalog, earlier: Mapping[str, Term | None]) -> None:
+    """Make terms as `find_terms` found them."""
+    with catalog.write() as db:
+        delete_terms(db, earlier)
+        store_terms(db, filter(None, earlier.values()))
+        request_rescan(db, map(simplify, earlier))
 
 
 def target_precision(catalog: Catalog) -> float:

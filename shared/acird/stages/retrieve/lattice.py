@@ -62,24 +62,28 @@ def list_classes(
     catalog: Catalog, *, containing: str = "", limit: int | None = None
 ) -> list[ClassSummary]:
     """List classes by path; with `containing`, the best matches first."""
+    return find_classes(catalog, containing, slice(limit))[1]
+
+
+def find_classes(catalog: Catalog, words: str, window: slice) -> tuple[int, list[ClassSummary]]:
+    """How many classes match, and some of them."""
     with catalog.read() as db:
         current = catalog.current(db)
-        taxonomy = current.taxonomy
-        counts = page_counts(catalog, db, taxonomy).by_class
-    ids = class_picker(catalog, current).matching(containing, limit)
-    return [_summary(taxonomy, each, counts) for each in ids]
+        counts = page_counts(catalog, db, current.taxonomy).by_class
+    ids = class_picker(catalog, current).matching(words)
+    return len(ids), [_summary(current.taxonomy, each, counts) for each in ids[window]]
 
 
 def outline(
-    catalog: Catalog, window: slice = _ALL, languages: Languages = ()
+    catalog: Catalog, window: slice = _ALL, languages: Languages = (), under: int | None = None
 ) -> tuple[list[ClassSummary], dict[int, list[ClassSummary]]]:
-    """The top classes, by their names in these languages, and the largest few children of each."""
+    """The top classes or those `under` one, by their labels, and the largest few children of each."""
     with catalog.read() as db:
         taxonomy = catalog.current(db).taxonomy
         counts = page_counts(catalog, db, taxonomy).by_class
     largest = {
         top: nlargest(_OUTLINED, taxonomy.children(top), counts.__getitem__)
-        for top in taxonomy.children_as_read(None, languages)[window]
+        for top in taxonomy.children_as_read(under, languages)[window]
     }
     children = {
         top: [_summary(taxonomy, each, counts) for each in own] for top, own in largest.items()
@@ -87,9 +91,10 @@ def outline(
     return [_summary(taxonomy, top, counts) for top in largest], children
 
 
-def count_top_classes(catalog: Catalog) -> int:
+def count_children(catalog: Catalog, class_id: int | None) -> int:
+    """How many classes are directly under one; under None, the top classes."""
     with catalog.read() as db:
-        return catalog.current(db).taxonomy.child_count(None)
+        return catalog.current(db).taxonomy.child_count(class_id)
 
 
 def resolve_class(catalog: Catalog, path: str) -> int:

@@ -17,10 +17,11 @@ from acird.stages.sources.settings import SourceSettings, as_shown, as_stored
 from acird.stages.sources.settlement import release_pages
 from acird.storage.catalog import jobs, runs, sources
 from acird.storage.catalog.bulk import batches
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.source_pages import page_ids_of
-from acird.storage.catalog.sources import SourceKind
+from acird.storage.catalog.sources import SourceKind, StoredSettings
 from acird.storage.catalog.submissions import stop_crawling
 from acird.storage.catalog.trash import lift_bars
 from acird.storage.queues.port import announce
@@ -85,6 +86,18 @@ def edit_source(
                 request_learning(db, system.settings.learn_delay)
     announce(system.broker, QueueName.PARSE)
     return describe_source(catalog, source_id)
+
+
+def stored_settings(catalog: Catalog, source_id: int) -> StoredSettings:
+    with catalog.read() as db:
+        return sources.get_source(db, source_id).settings
+
+
+def restore_settings(system: System, source_id: int, earlier: StoredSettings) -> None:
+    """Go back to what `stored_settings` gave. Its rules follow their classes."""
+    with system.catalog.read() as db:
+        settings = as_shown(db, system.catalog.current(db).taxonomy, earlier)
+    edit_source(system, source_id, settings)
 
 
 def remove_source(system: System, source_id: int, *, with_pages: bool = False) -> Removal:

@@ -31,6 +31,8 @@ class JobReport(NamedTuple):
 class StateCount(NamedTuple):
     jobs: int
     first_due: float
+    # When the first of them was asked for.
+    first_asked: float
 
 
 class CauseCount(NamedTuple):
@@ -62,9 +64,16 @@ def is_held() -> ColumnElement[bool]:
 
 def count_by_state(db: Connection) -> dict[tuple[str, str], StateCount]:
     """By queue and state."""
-    query = select(jobs.c.queue, jobs.c.state, func.count(), func.min(jobs.c.not_before))
-    rows = db.execute(query.group_by(jobs.c.state, jobs.c.queue))
-    return {(queue, state): StateCount(count, due) for queue, state, count, due in rows}
+    firsts = func.min(jobs.c.not_before), func.min(jobs.c.id)
+    query = select(jobs.c.queue, jobs.c.state, func.count(), *firsts)
+    rows = db.execute(query.group_by(jobs.c.state, jobs.c.queue)).all()
+    # By id, since the index holds that and not the time.
+    first_jobs = select(jobs.c.id, jobs.c.created_at).where(jobs.c.id.in_([r[-1] for r in rows]))
+    asked = dict(db.execute(first_jobs).all())
+    return {
+        (queue, state): StateCount(count, due, asked.get(first_id, due))
+        for queue, state, count, due, first_id in rows
+    }
 
 
 def count_by_cause(db: Connection) -> list[CauseCount]:
@@ -99,6 +108,10 @@ def failed_job_of_run(db: Connection, run_id: int) -> JobReport | None:
 
 def list_failed(db: Connection, which: FailedJobs, limit: int, offset: int) -> list[JobReport]:
     return report_jobs(db, _matching(which), limit, offset)
+
+
+def count_failed(db: Connection, which: FailedJobs) -> int:
+    return db.scalar(select(func.count()).where(_matching(which), HAS_FAILED)) or 0
 
 
 def hosts_of(db: Connection, which: FailedJobs) -> list[str]:

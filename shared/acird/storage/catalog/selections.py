@@ -92,7 +92,13 @@ def _in_range(number: int) -> ColumnElement[bool]:
     return pages.c.id.between(number * PAGE_RANGE, (number + 1) * PAGE_RANGE - 1)
 
 
+def count_languages(db: Connection) -> dict[str, int]:
+    """How many pages are in each language, the commonest first."""
+    spoken = select(pages.c.language, func.count()).where(pages.c.language != "")
+    commonest_first = func.count().desc(), pages.c.language
+    return dict(db.execute(spoken.group_by(pages.c.language).order_by(*commonest_first)).all())
+
+
 def commonest_language(db: Connection) -> str:
     """The language of the most pages; empty while none has one."""
-    spoken = select(pages.c.language).where(pages.c.language != "").group_by(pages.c.language)
-    return db.scalar(spoken.order_by(func.count().desc(), pages.c.language).limit(1)) or ""
+    return next(iter(count_languages(db)), "")

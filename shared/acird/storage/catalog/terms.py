@@ -7,7 +7,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, delete, func, select
 
 from acird.method.text.chinese import simplify
-from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.state import new_stamp, set_state
 from acird.storage.catalog.tables import query_counts, terms
@@ -37,6 +37,11 @@ def get_terms(db: Connection) -> dict[str, Term]:
 def store_terms(db: Connection, new: Iterable[Term]) -> None:
     rows = {simplify(each.term): vars(each) for each in new}
     upsert(db, terms, [{"key": key, **row} for key, row in rows.items()])
+    set_state(db, analyser_stamp=new_stamp())
+
+
+def delete_terms(db: Connection, unwanted: Iterable[str]) -> None:
+    db.execute(delete(terms).where(among(terms.c.key, map(simplify, unwanted))))
     set_state(db, analyser_stamp=new_stamp())
 
 

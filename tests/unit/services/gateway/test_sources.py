@@ -7,6 +7,7 @@ from acird.stages.sources import reports
 from acird_services.gateway.app import create_app
 from tests.support.commands import eventually
 from tests.support.crawling import crawlers
+from tests.support.screens import Screens, words_of
 from tests.support.sites import Answer
 from tests.support.sources import LivingSite, add, article, ended, run, searchable
 
@@ -90,3 +91,35 @@ def test_a_serving_gateway_keeps_the_schedule(system, client, tmp_path):
     add(system, tmp_path / "share", every=1e-6)
     with client:
         eventually(lambda: len(reports.list_runs(system.catalog, 1)) > 1)
+
+
+def rules_of(system):
+    return [str(rule) for rule in reports.describe_source(system.catalog, 1).rules]
+
+
+def test_a_rules_class_is_picked_and_the_edit_is_undone_whole(directory, system, site):
+    paths = ["Staff/HR", "Staff/Pay and pensions", "E=mc2"]
+    directory.add([{"url": "urn:1", "text": "word", "classes": paths}])
+    screens = Screens(system)
+    added = screens.send(("/sources", {"url": site / "", "path": "E=mc2", "paused": True}))
+    form = screens.form("/sources/1/edit", "//main//form")
+    typed = "*=E=mc2\r\n/hr/*=hr\r\n/pay/*=Pay\r\n/it/*=Staff › Computers"
+    assert "New class" in words_of(screens.send(form, rules="/it/*=Computers", preview=True))
+    asked = screens.answer(screens.send(form, rules=typed, every=3), "Pay and pensions")
+    assert "Create 1 new class?" in words_of(asked)
+    done = screens.answer(asked, "Create")
+    assert rules_of(system) == [
+        "*=E=mc2",
+        "/hr/*=Staff/HR",
+        "/pay/*=Staff/Pay and pensions",
+        "/it/*=Staff/Computers",
+    ]
+    assert "has changed since you saw it" in words_of(screens.send(form))
+    assert screens.undo(added).status_code == 409
+
+    screens.undo(done)
+    source = reports.describe_source(system.catalog, 1)
+    assert (rules_of(system), source.every, source.paused) == (["*=E=mc2"], 1, True)
+    assert "Computers" not in screens.text("/directory?q=staff")
+    screens.undo(added)
+    assert reports.list_sources(system.catalog) == []

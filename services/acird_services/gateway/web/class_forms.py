@@ -1,0 +1,234 @@
+"""Create and edit classes. An edit that changes paths is previewed first."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+
+from acird.errors import ConflictError, InputError
+from acird.formats.records import validated
+from acird.messages import Message
+from acird.method.knowledge.classes import Class
+from acird.method.knowledge.labels import language_tags
+from acird.method.knowledge.paths import clean_name, format_path, shown_path
+from acird.runtime.system import System
+from acird.stages.curate import class_choice, class_edits
+from acird.stages.curate.class_edits import ClassChanges, Edit
+from acird.stages.curate.stamps import Stamp, Subject, refuse_changed, stamps_of
+from acird.stages.retrieve import lattice
+from acird.storage.catalog.database import Catalog
+from acird_services.gateway.access import Editor, OpenSystem
+from acird_services.gateway.api.parameters import LARGEST_ID, Id
+from acird_services.gateway.web.actions import Done, screen_router
+from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.web.picker import picked_class
+from acird_services.gateway.web.questions import Answer, Question
+from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.sentences import FIELD_LABELS
+from acird_services.gateway.web.undo_steps import Undo
+
+router = screen_router("/directory")
+Parent = Annotated[int | None, Form(ge=1, le=LARGEST_ID)]
+# The colon may be a Chinese one.
+_LABEL_LINE = re.compile(r"([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\s*[:：]\s*(.+)")
+
+
+class Change(StrEnum):
+    RENAME = "rename"
+    DESCRIBE = "describe"
+    LABEL = "label"
+    MOVE = "move"
+    ADD_PARENT = "add-parent"
+    REMOVE_PARENT = "remove-parent"
+    MERGE = "merge"
+    MANUAL = "manual"
+    INBOX = "inbox"
+    DELETE = "delete"
+
+
+_PREVIEWED = (Change.RENAME, Change.MOVE, Change.MERGE, Change.DELETE)
+
+
+class CreatedClasses(Undo):
+    """`ids` has the deepest first."""
+
+    ids: list[int]
+    stamps: list[Stamp]
+
+    def take_back(self, system: System, who: str) -> str:
+        refuse_changed(system.catalog, self.stamps)
+        above = _present(system.catalog, self.ids[-1]).parents
+        class_choice.remove_unused(system, self.ids)
+        if stamps_of(system.catalog, Subject.CLASS, self.ids[:1]):
+            raise ConflictError("the class now has pages or subclasses; delete it instead")
+        return f"/directory/{above[0]}" if above else "/directory"
+
+
+class ChangedClass(Undo):
+    earlier: Class
+    stamps: list[Stamp]
+
+    def take_back(self, system: System, who: str) -> None:
+        _present(system.catalog, self.earlier.id)
+        refuse_changed(system.catalog, self.stamps)
+        class_edits.restore_class(system, self.earlier)
+
+
+@router.post("")
+def create_class(
+    system: OpenSystem, _: Editor, name: Text = "", parent: Parent = None, path: Text = ""
+) -> Response:
+    if parent:
+        _present(system.catalog, parent)
+    path = path or _new_path(system.catalog, name, parent)
+    if not (ids := class_choice.ensure_class(system, path)):
+        raise ConflictError("the class {0} already exists", shown_path(path))
+    step = CreatedClasses(ids=ids, stamps=stamps_of(system.catalog, Subject.CLASS, ids))
+    return Done(Message("Created the class {0}.", shown_path(path)), f"/directory/{ids[0]}", [step])
+
+
+@router.post("/{class_id}")
+def edit_class(
+    request: Request,
+    system: OpenSystem,
+    _: Editor,
+    class_id: Id,
+    change: Annotated[Change, Form()],
+    value: Text = "",
+    parent: Parent = None,
+    confirmed: Flag = False,
+) -> Response:
+    """`value` is a text, and the picker's `path` another class. `parent` is the one to leave."""
+    catalog, dry_run = system.catalog, change in _PREVIEWED and not confirmed
+    earlier = _present(catalog, class_id)
+    other = picked_class(request, creates=change is not Change.MERGE, dry_run=dry_run)
+    if change in (Change.MERGE, Change.ADD_PARENT) and not other:
+        raise InputError("name the other class first")
+    leaving = lattice.named_class(catalog, parent).path if parent else ""
+    if change is Change.MERGE:
+        edit = class_edits.merge_class(system, class_id, other, dry_run=dry_run)
+    elif change is Change.DELETE:
+        edit = class_edits.delete_class(system, class_id, dry_run=dry_run)
+    else:
+        changes = validated(ClassChanges, _fields(change, value, other, leaving), FIELD_LABELS)
+        edit = class_edits.change_class(
+            system, class_id, changes, dry_run=dry_run, creating=[other] if other else []
+        )
+    if dry_run:
+        again = {"change": change, "value": value, "parent": parent or "", "confirmed": True}
+        return _preview(request, catalog, class_id, edit, other, again)
+    destination = f"/directory/{edit.id}" if edit.id else "/directory"
+    if change in (Change.MERGE, Change.DELETE):
+        return Done(_summary(change, earlier, earlier, other), destination)
+    now = _present(catalog, class_id)
+    step = ChangedClass(earlier=earlier, stamps=stamps_of(catalog, Subject.CLASS, [class_id]))
+    if now == earlier:
+        return Done(Message("That changes nothing in {0}.", now.name), destination)
+    return Done(_summary(change, earlier, now, other), destination, [step])
+
+
+def _present(catalog: Catalog, class_id: int) -> Class:
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
+    if class_id not in taxonomy:
+        raise ConflictError("this class has been merged or deleted; load the page again")
+    return taxonomy[class_id]
+
+
+def _new_path(catalog: Catalog, typed: str, parent: int | None) -> str:
+    """The path of a new class. What could be a path as well as a name is asked about."""
+    if not clean_name(typed):
+        raise InputError("a class needs a name")
+    above = f"{lattice.named_class(catalog, parent).path}/" if parent else ""
+    as_name, levels = above + format_path([clean_name(typed)]), class_choice.typed_levels(typed)
+    if len(levels) == 1:
+        return as_name
+    as_path = above + format_path(levels)
+    paths = [class_choice.offer_classes(catalog, as_path).new or as_path, as_name]
+    answers = [Answer(Message("Create the class {0}", shown_path(p)), "path", p) for p in paths]
+    raise Question(Message("Is “{0}” a path, or one name?", typed), [], answers)
+
+
+def _fields(change: Change, value: str, other: str, leaving: str) -> dict[str, object]:
+    match change:
+        case Change.RENAME:
+            return {"name": value}
+        case Change.DESCRIBE:
+            return {"description": value}
+        case Change.LABEL:
+            return {"labels": _read_labels(value)}
+        case Change.MOVE:
+            return {"parents": [other] if other else [], "instead_of": leaving}
+        case Change.ADD_PARENT:
+            return {"add_parents": [other]}
+        case Change.REMOVE_PARENT if leaving:
+            return {"parents": [], "instead_of": leaving}
+        case Change.MANUAL:
+            return {"manual_only": value == "on"}
+        case Change.INBOX:
+            return {"inbox": value == "on"}
+    return {}
+
+
+def _read_labels(text: str) -> dict[str, list[str]]:
+    labels: dict[str, list[str]] = {}
+    for line in filter(str.strip, text.splitlines()):
+        found = _LABEL_LINE.fullmatch(line.strip())
+        if not found:
+            raise InputError("write a label after its language, as in “fi: Linnut”, not: {0}", line)
+        own = labels.setdefault(language_tags([found[1]])[0], [])
+        if found[2] not in own:
+            own.append(found[2])
+    return labels
+
+
+def _preview(
+    request: Request,
+    catalog: Catalog,
+    class_id: int,
+    edit: Edit,
+    other: str,
+    again: Mapping[str, object],
+) -> Response:
+    """Show an edit's effect, with a form that sends it `again`."""
+    with catalog.read() as db:
+        other_id = catalog.current(db).taxonomy.find(other) if other else None
+    return render(
+        request,
+        "class_edit",
+        this=lattice.named_class(catalog, class_id),
+        edit=edit,
+        other_id=other_id,
+        is_cut_short=len(edit.changes) == class_edits.LISTED_MOVES,
+        again={**again, "path" if other_id else "new_path": other},
+    )
+
+
+def _summary(change: Change, earlier: Class, now: Class, other: str) -> Message:
+    name, place = now.name, other and shown_path(other)
+    match change:
+        case Change.RENAME:
+            return Message("Renamed {0} to {1}.", earlier.name, name)
+        case Change.DESCRIBE:
+            return Message("Saved the description of {0}.", name)
+        case Change.LABEL:
+            return Message("Saved the labels of {0}.", name)
+        case Change.MOVE if other:
+            return Message("Moved {0} to {1}.", name, place)
+        case Change.MOVE | Change.REMOVE_PARENT if not now.parents:
+            return Message("Moved {0} to the top level.", name)
+        case Change.MOVE | Change.REMOVE_PARENT:
+            return Message("{0} now has one parent fewer.", name)
+        case Change.ADD_PARENT:
+            return Message("{0} is now also under {1}.", name, place)
+        case Change.MERGE:
+            return Message("Merged {0} into {1}.", name, place)
+        case Change.DELETE:
+            return Message("Deleted the class {0}.", name)
+    if now.inbox:
+        return Message("{0} is now an inbox.", name)
+    if now.manual_only:
+        return Message("{0} is now manual only.", name)
+    return Message("ACIRD will learn {0} again.", name)
