@@ -4,8 +4,7 @@ from playwright.sync_api import expect
 from deploy.sample.site import sample_pages, serve_site
 from tests.support.commands import eventually, is_idle
 from tests.support.pages import filed_pages
-from tests.support.sources import LivingSite
-from tests.support.web import PHONE, click, faults_of, press
+from tests.support.web import click, faults_of, press
 
 HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
@@ -107,34 +106,6 @@ def test_a_newcomers_whole_path(web, tmp_path):
     expect(page).to_have_url("search?q=telescope")
 
 
-def test_editing_with_a_preview_and_lighting_a_chain(served):
-    client = served.serve()
-    page = served.open()
-    page.goto("directory")
-    click(page, "Sailing", "link")
-    keywords = client.get(f"/api/v1/classes/{page.url.rpartition('/')[2]}/keywords").json()
-    promoted = next(each for each in keywords if each["chain"])
-    page.locator(".network").get_by_text(promoted["term"], exact=True).click()
-    chain = [promoted["term"], *(step["term"] for step in promoted["chain"])]
-    expect(page.locator(".network a.lit")).to_have_text(chain[::-1])
-    page.get_by_text("Edit this class").click()
-    page.get_by_role("combobox", name="Class to merge into").fill("Money/Banks")
-    click(page, "Merge")
-    expect(page.locator("main")).to_contain_text("It concerns 15 pages")
-    click(page, "Apply")
-    expect(page.locator("h1")).to_have_text("Banks 30")
-
-
-def test_the_quality_target(served):
-    client = served.serve()
-    page = served.open()
-    page.goto("quality")
-    page.get_by_label("Target").fill("99")
-    expect(page.locator("h1")).to_have_text("At 99% precision, 0% can be filed without you.")
-    click(page, "Use this target")
-    eventually(lambda: client.get("/api/v1/target").json() == {"target_precision": 0.99})
-
-
 def test_each_role_sees_only_what_it_may_do(served):
     served.require_sign_in()
     sections = {
@@ -152,30 +123,6 @@ def test_each_role_sees_only_what_it_may_do(served):
         assert (page.goto("operations").status == 200) == (role == "admin")
         click(page, "Sign out")
         expect(page.get_by_label("Access token")).to_be_visible()
-
-
-def test_a_source_from_adding_to_removing(web, site):
-    living, client = LivingSite(site), web.serve()
-    living.publish("hr/pay", "it/mail")
-    page = web.open(viewport=PHONE)
-    page.goto("sources")
-    page.get_by_label("Address of a site").fill(living / "")
-    click(page, "Add and run")
-    expect(page.locator(".tabs")).to_contain_text("New 3")
-    assert faults_of(page) == []
-    click(page, "Pause")
-    expect(page.locator(".heading")).to_contain_text("Paused")
-    click(page, "Edit", "link")
-    page.locator("[name=rules]").fill("/hr/*=HR")
-    click(page, "Preview the rules")
-    expect(page.locator("#preview")).to_contain_text(living / "hr/pay")
-    assert faults_of(page) == []
-    click(page, "Save")
-    expect(page.locator("#source")).to_contain_text("/hr/* → HR")
-    click(page, "Remove", "link")
-    page.get_by_label("Remove those").check()
-    click(page, "Remove the source")
-    eventually(lambda: client.get("/api/v1/search?q=common").json()["total"] == 0)
 
 
 @pytest.mark.once

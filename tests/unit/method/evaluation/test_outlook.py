@@ -55,7 +55,7 @@ def test_nearly_all_is_not_called_all():
 @pytest.mark.parametrize("count", [13, 17])
 def test_quality_and_the_models_notes_give_one_message(directory, subjects, count):
     directory.add(filed_pages(9, subjects)[:count])
-    model = directory.learn().model
+    model = directory.learn()
     is_lacking = any("too little evidence" in note for note in model.notes)
     assert is_lacking == bool(model.pages_needed) == (model.automatic.share_filed == 0)
     client = TestClient(create_app(directory.system, is_open=True), "http://localhost")

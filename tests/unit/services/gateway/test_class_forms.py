@@ -113,14 +113,14 @@ def test_undoing_a_ban_brings_back_the_pin(system, screens):
 
 
 def test_a_schemes_class_shows_its_labels_notation_and_successors(directory, tmp_path):
-    (scheme := tmp_path / "scheme.ttl").write_text("""
-        @prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://v.test/> .
-        :wind a skos:Concept; skos:prefLabel "Wind"@en, "Tuuli"@fi; skos:notation "62.1";
-          <http://www.w3.org/2002/07/owl#deprecated> true;
-          <http://purl.org/dc/terms/isReplacedBy> :on, :off .
-        :on a skos:Concept; skos:prefLabel "Onshore"@en . :off a skos:Concept; skos:prefLabel "Offshore"@en .
-    """)
-    directory.import_file(scheme)
+    head = "@prefix s: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://v.test/> ."
+    first = ':wind a s:Concept; s:prefLabel "Wind"@en, "Tuuli"@fi; s:notation "62.1" .'
+    split = """:wind <http://www.w3.org/2002/07/owl#deprecated> true;
+        <http://purl.org/dc/terms/isReplacedBy> :on, :off .
+        :on a s:Concept; s:prefLabel "Onshore"@en . :off a s:Concept; s:prefLabel "Offshore"@en ."""
+    for version in (first, f"{first} {split}"):
+        (scheme := tmp_path / "scheme.ttl").write_text(head + version)
+        directory.import_file(scheme)
     shown = Screens(directory.system).text(f"/directory/{directory.classes.show('62.1').id}")
     for words in ("Finnish (fi)Tuuli", "62.1", "http://v.test/wind", "Onshore", "Offshore"):
         assert words in shown
