@@ -4,7 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.commands import eventually
+from tests.support.crawling import crawlers, where
 from tests.support.pages import filed_pages, html_of, new_page
+from tests.support.sites import Answer
+from tests.support.web import PHONE, click, faults_of, press
 
 
 @pytest.fixture
@@ -23,6 +26,36 @@ def test_a_file_chosen_before_the_script_arrives_is_previewed(acird, web):
     expect(page.locator("#preview")).to_contain_text("1 new")
 
 
+def test_a_file_is_imported_once_and_its_report_outlasts_a_reload(acird, web):
+    page = web.open("add", viewport=PHONE)
+    page.locator("[type=file]").set_input_files(acird.file("a.jsonl", filed_pages(2)))
+    expect(page.locator(".class-tree li li")).to_have_count(4)
+    assert faults_of(page) == []
+    page.get_by_role("button", name="Import", exact=True).dblclick()
+    expect(page.locator("#done")).to_contain_text("Imported a.jsonl")
+    page.reload()
+    expect(page.locator("main")).to_contain_text("8 rows: 8 new")
+    click(page, "← Past submissions", "link")
+    expect(page.locator("main li")).to_have_count(1)
+
+
+def test_pasted_addresses_are_listed_and_a_failure_is_tried_again(web, site):
+    web.directory.add(filed_pages(1))
+    site["/a"] = [Answer(status=404), "<title>Back again</title>yacht"]
+    page = web.open("add", viewport=PHONE)
+    page.get_by_label("Addresses", exact=True).fill(site / "a")
+    page.get_by_role("combobox").fill("Sailing")
+    click(page, "Crawl")
+    row = page.locator("#pages li")
+    with crawlers(web.system):
+        expect(row).to_contain_text("404")
+        expect(row).to_contain_text("Sport › Sailing")
+        assert faults_of(page) == []
+        click(page, "Try again")
+        eventually(lambda: page.wait_for_timeout(10) or len(site.paths()) == 2)
+    expect(row).to_contain_text("Queued")
+
+
 def bookmarklet_of(page):
     page.goto("add")
     return unquote(page.locator("#bookmarklet").get_attribute("href")).removeprefix("javascript:")
@@ -35,23 +68,30 @@ def run_bookmarklet(page, script):
     return opened.value
 
 
-@pytest.mark.parametrize("selected", ["", "Opening hours"])
-def test_the_bookmarklet_files_the_page_being_read(learned, site, selected):
-    client = learned.serve()
+def test_the_bookmarklet_files_the_page_being_read_and_later_moves_it(learned, site):
     page = learned.open()
     site["/p"] = html_of(new_page("Money/Shops")) + "<p id=last>Opening hours</p>"
     script = bookmarklet_of(page)
     page.goto(site / "p")
-    if selected:
-        page.evaluate("getSelection().selectAllChildren(document.getElementById('last'))")
+    page.evaluate("getSelection().selectAllChildren(document.getElementById('last'))")
     quick = run_bookmarklet(page, script)
     expect(quick.locator(".choices button")).to_have_count(3)
     quick.locator(".choices button").first.click()
-    expect(quick.locator("main").get_by_role("status")).to_have_text("Filed in Money › Shops")
-    stored = client.get("/api/v1/pages", params={"url": site / "p"}).json()
-    assert (stored["filings"][0]["source"], stored["description"]) == ("editor", selected)
+    expect(quick.locator("#whereabouts")).to_contain_text("This page is in Money › Shops.")
+    stored = where(learned.system, site / "p")
+    assert (stored.filings[0].source, stored.description) == ("editor", "Opening hours")
+    quick.close()
+
+    quick = run_bookmarklet(page, script)
+    assert faults_of(quick) == []
+    quick.get_by_role("combobox").fill("Sailing")
+    press(quick, "Enter")
+    expect(quick.locator("#whereabouts")).to_contain_text("This page is in Sport › Sailing.")
+    click(quick, "Undo u")
+    expect(quick.locator("#whereabouts")).to_contain_text("This page is in Money › Shops.")
 
 
+@pytest.mark.once
 def test_the_bookmarklet_sends_the_main_text(learned, site):
     page = learned.open()
     script = bookmarklet_of(page)

@@ -1,8 +1,11 @@
+import re
+from urllib.parse import unquote
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import filed_pages
-from tests.support.web import click
+from tests.support.pages import filed_pages, texts
+from tests.support.web import PHONE, click, faults_of, press
 
 
 @pytest.fixture
@@ -48,3 +51,55 @@ def test_a_search_is_corrected_narrowed_sorted_and_mended(learned):
     search(page, "yacht after:1/2/2024")
     expect(page.locator("#error")).to_contain_text("is not a date")
     expect(page.get_by_role("combobox")).to_have_value("yacht after:1/2/2024")
+
+
+@pytest.mark.on_cluster
+def test_results_follow_the_typing_and_back_leaves_all_of_it(web):
+    web.directory.add(filed_pages(2) + texts("望遠鏡"))
+    page, asked = web.open("./"), []
+    page.on("request", lambda each: "/search?" in each.url and asked.append(unquote(each.url)))
+    box, hits = page.get_by_role("combobox"), page.locator(".hit")
+    page.keyboard.type("sail")
+    expect(hits).to_have_count(2)
+    for unfinished in (" after:20", ' class:"Sp'):
+        box.fill("sail" + unfinished)
+        expect(page.locator("#found.behind .hit")).to_have_count(2)
+    box.fill("")
+    expect(page.get_by_text("Recently added")).to_be_visible()
+
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send(
+        "Input.imeSetComposition", {"text": "wang", "selectionStart": 4, "selectionEnd": 4}
+    )
+    page.wait_for_timeout(250)
+    keyboard.send("Input.insertText", {"text": "望遠"})
+    expect(hits).to_contain_text(["望遠鏡"])
+    assert not any("wang" in each for each in asked)
+    expect(box).to_be_focused()
+
+    click(page, "Details", "link")
+    page.go_back()
+    expect(box).to_have_value("望遠")
+    box.press("Enter")
+    expect(page).not_to_have_url(re.compile("typing"))
+    page.go_back()
+    expect(page.get_by_text("Recently added")).to_be_visible()
+    expect(box).to_have_value("")
+
+
+def test_results_are_chosen_tagged_and_deleted_and_that_is_undone(web):
+    web.directory.add(filed_pages(12))
+    page = web.open("./", viewport=PHONE)
+    page.keyboard.type("saili")
+    page.locator(".hit input").first.check()
+    assert faults_of(page) == []
+    page.get_by_label("Tags, parted by commas").fill("boats")
+    page.keyboard.press("Enter")
+    expect(page.locator(".hit").get_by_text("#boats")).to_have_count(1)
+    expect(page.locator(".choose:checked")).to_have_count(0)
+    page.get_by_label("Choose all 12 that match").check()
+    click(page, "Delete")
+    expect(page.locator("#done")).to_contain_text("Deleted 12 pages.")
+    expect(page.locator(".hit")).to_have_count(0)
+    press(page, "u")
+    expect(page.locator(".hit")).to_have_count(10)

@@ -2,13 +2,14 @@
 
 import lxml.html
 from fastapi.testclient import TestClient
+from selectolax.lexbor import LexborHTMLParser
 
 from acird_services.gateway.app import create_app
 
 
 class Screens:
-    def __init__(self, system):
-        app = create_app(system, is_open=True)
+    def __init__(self, system, *, is_open=True):
+        app = create_app(system, is_open=is_open)
         headers = {"X-Requested-With": "fetch", "Accept": "text/html"}
         self.client = TestClient(app, "http://localhost", headers=headers, follow_redirects=False)
 
@@ -45,3 +46,8 @@ def words_of(response):
     is_action = response.headers["content-type"].startswith("application/json")
     html = response.json()["notice"] if is_action else response.text
     return " ".join(lxml.html.fromstring(html).text_content().split())
+
+
+def texts_at(response, selector):
+    found = LexborHTMLParser(response.text).css(selector)
+    return [" ".join(each.text(separator=" ").split()) for each in found]

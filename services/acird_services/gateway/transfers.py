@@ -27,14 +27,17 @@ _DOWNLOADS = {
 }
 
 
+def name_of(file: UploadFile) -> str:
+    return "".join(filter(str.isprintable, Path(file.filename or "").name))[:200] or "upload"
+
+
 def import_upload(system: System, file: UploadFile, options: ImportOptions) -> ImportReport:
-    name = "".join(filter(str.isprintable, Path(file.filename or "").name))[:200] or "upload"
     importer = Importer(system, options)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "upload")
         with path.open("wb") as saved:
             shutil.copyfileobj(file.file, saved)
-        importer.read(name, read_items(InputFile(path, name)))
+        importer.read(name_of(file), read_items(InputFile(path, name_of(file))))
     return importer.report
 
 

@@ -1,58 +1,67 @@
-"""Add addresses and files, follow their progress, and file from a bookmarklet."""
+"""Add addresses and files."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import Form, Request, Response, UploadFile
+from pydantic import BaseModel
 
-from acird.errors import ConflictError
-from acird.formats.records import Page, Record
-from acird.stages.ingest import intake, submissions
-from acird.stages.ingest.imports import ImportOptions, ImportReport
-from acird.stages.operate import monitor
-from acird.stages.retrieve import classification
+from acird.formats.records import validated
+from acird.messages import Counted, Message
+from acird.stages.ingest import import_summaries, intake, submission_lists
+from acird.stages.ingest.imports import ImportOptions
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.submissions import Scope
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.addresses import public_url
-from acird_services.gateway.transfers import import_upload
-from acird_services.gateway.web.actions import screen_router
-from acird_services.gateway.web.forms import Flag, Text
-from acird_services.gateway.web.links import go_to
+from acird_services.gateway.transfers import import_upload, name_of
+from acird_services.gateway.web.actions import Done, screen_router
+from acird_services.gateway.web.forms import Flag
+from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.sentences import FIELD_LABELS
 
 router = screen_router()
-# What fits the bookmarklet's small window.
-_QUICK_SUGGESTIONS = 3
+_LATEST_SUBMISSIONS = 5
 _BOOKMARKLET = Path(__file__).with_name("bookmarklet.js")
 
 
+class CrawlForm(BaseModel):
+    """The form as it was typed, so that a preview loses none of it. Lists have an item a line."""
+
+    urls: str = ""
+    path: str = ""
+    depth: str = "0"
+    max_pages: str = str(Scope().max_pages)
+    include: str = ""
+    exclude: str = ""
+    preview: bool = False
+
+    def scope(self) -> Scope:
+        numbers = {"depth": self.depth, "max_pages": self.max_pages}
+        patterns = {"include": self.include.split(), "exclude": self.exclude.split()}
+        return validated(Scope, numbers | patterns, FIELD_LABELS)
+
+
 @router.get("/add")
-def add_page(request: Request, _: Editor) -> Response:
-    return _add_page(request)
+def add_page(request: Request, system: OpenSystem, _: Editor) -> Response:
+    return _add_page(request, system.catalog)
 
 
 @router.post("/add/urls")
 def add_urls(
-    request: Request,
-    system: OpenSystem,
-    caller: Editor,
-    urls: Text = "",
-    path: Text = "",
-    depth: Annotated[int, Form(ge=0, le=1_000)] = 0,
-    preview: Flag = False,
+    request: Request, system: OpenSystem, caller: Editor, typed: Annotated[CrawlForm, Form()]
 ) -> Response:
-    previews = intake.preview_urls(system.catalog, urls.split())
-    if preview or any(each.problem for each in previews):
-        return _add_page(request, previews=previews, urls=urls, path=path, depth=depth)
-    classes = [path] if path.strip() else []
-    submission_id = intake.submit_urls(
-        system, urls.split(), classes, Scope(depth=depth), caller.name
-    )
-    return go_to(f"/submissions/{submission_id}")
+    urls, scope = typed.urls.split(), typed.scope()
+    previews = intake.preview_urls(system.catalog, urls)
+    if typed.preview or any(each.problem for each in previews):
+        return _add_page(request, system.catalog, previews=previews, typed=typed)
+    classes = [path] if (path := picked_class(request)) else []
+    submission_id = intake.submit_urls(system, urls, classes, scope, caller.name)
+    summary = Counted("Added {0:,} address.", "Added {0:,} addresses.", len(previews))
+    return Done(summary, f"/submissions/{submission_id}")
 
 
 @router.post("/add/file")
@@ -64,83 +73,35 @@ def add_file(
     fetch: Flag = False,
     preview: Flag = False,
 ) -> Response:
+    catalog = system.catalog
     report = import_upload(system, file, ImportOptions(caller.name, fetch=fetch, dry_run=preview))
     if preview:
-        return _add_page(request, report=report)
-    return _submission_page(request, system.catalog, report.submission, report)
-
-
-@router.get("/submissions/{submission_id}")
-def submission_page(
-    request: Request, system: OpenSystem, _: Editor, submission_id: str
-) -> Response:
-    return _submission_page(request, system.catalog, submission_id)
-
-
-def _submission_page(
-    request: Request,
-    catalog: Catalog,
-    submission_id: str | None,
-    report: ImportReport | None = None,
-) -> Response:
-    submission = submissions.follow_submission(catalog, submission_id) if submission_id else None
-    now = monitor.status(catalog)
-    return render(request, "submission", submission=submission, report=report, now=now)
-
-
-@router.post("/submissions/{submission_id}/cancel")
-def cancel(system: OpenSystem, _: Editor, submission_id: str) -> Response:
-    return go_to(f"/submissions/{submissions.cancel_submission(system.catalog, submission_id).id}")
-
-
-@router.post("/submissions/{submission_id}/retry")
-def retry(system: OpenSystem, _: Editor, submission_id: str) -> Response:
-    submission = submissions.retry_submission(system.catalog, system.broker, submission_id)
-    return go_to(f"/submissions/{submission.id}")
-
-
-@router.get("/quick")
-def quick_page(
-    request: Request,
-    system: OpenSystem,
-    _: Editor,
-    url: str,
-    title: str = "",
-    text: str = "",
-    note: str = "",
-) -> Response:
-    page = Page.read({"url": url, "title": title, "description": note, "text": text})
-    suggestions, measured = [], False
-    with suppress(ConflictError):
-        [found] = classification.classify(
-            system.catalog, system.embedder, [page], limit=_QUICK_SUGGESTIONS
-        )
-        suggestions, measured = found.suggestions, found.measured
-    return render(
-        request, "quick", page=page, suggestions=suggestions, measured=measured, filed=None
+        summary = import_summaries.summarise(report)
+        tree = import_summaries.previewed_tree(catalog, report)
+        return _add_page(request, catalog, report=summary, tree=tree, first_pages=report.preview)
+    name = name_of(file)
+    submission_id = import_summaries.keep_report(catalog, report, name, caller.name)
+    has_worked = report.imported or report.merged
+    said = (
+        Message("Imported {0}.", name)
+        if has_worked
+        else Message("Nothing in {0} was imported.", name)
     )
+    return Done(said, f"/submissions/{submission_id}")
 
 
-@router.post("/quick")
-def quick_file(
-    request: Request,
-    system: OpenSystem,
-    caller: Editor,
-    url: Text,
-    title: Text = "",
-    text: Text = "",
-    note: Text = "",
-    path: Text = "",
-) -> Response:
-    record = Record.read({"url": url, "title": title, "description": note, "classes": path})
-    intake.submit_seen_page(system, record, text, caller.name)
-    return render(request, "quick", page=record, suggestions=[], filed=record.classes)
-
-
-def _add_page(request: Request, **shown: object) -> Response:
-    bookmarklet = _bookmarklet(public_url(request))
-    blank = {"previews": None, "report": None, "urls": "", "path": "", "depth": 0}
-    return render(request, "add", 200, bookmarklet=bookmarklet, **(blank | shown))
+def _add_page(request: Request, catalog: Catalog, **shown: object) -> Response:
+    count, latest = submission_lists.past_submissions(catalog, _LATEST_SUBMISSIONS)
+    blank = {"previews": None, "report": None, "typed": CrawlForm()}
+    return render(
+        request,
+        "add",
+        200,
+        bookmarklet=_bookmarklet(public_url(request)),
+        submission_count=count,
+        submissions=latest,
+        **(blank | shown),
+    )
 
 
 def _bookmarklet(gateway: str) -> str:

@@ -19,6 +19,7 @@ from acird.messages import Counted, Message, translate
 from acird.method.evaluation import plots
 from acird.method.evaluation.outlook import whole_percents
 from acird.method.knowledge.paths import shown_path
+from acird.method.search.filters import tag_filter
 from acird.stages.curate.stamps import Subject, stamps_of
 from acird.storage.catalog.actions import StoredAction, own_action
 from acird.storage.catalog.database import Catalog
@@ -135,5 +136,6 @@ def _environment(language: str) -> Environment:
         "address": _readable_address,
         "marked": _marked,
         "language_name": partial(language_name, reader=language),
+        "tag_filter": tag_filter,
     }
     return environment

@@ -13,11 +13,13 @@ from acird_services.gateway.web import (
     classify,
     directory,
     exports,
+    home,
     operations,
     pages,
     picker,
     proposals,
     quality,
+    quick,
     review,
     review_answers,
     search,
@@ -25,13 +27,15 @@ from acird_services.gateway.web import (
     sessions,
     sign_on,
     sources,
+    submissions,
     terms,
     undo_route,
 )
 
 
 def mount(app: FastAPI) -> None:
-    screens = (search, pages, add, review, proposals, access, sessions, sign_on)
+    keeping = (home, search, pages, add, submissions, quick)
+    screens = (*keeping, review, proposals, access, sessions, sign_on)
     curating = (directory, class_forms, classify, terms, exports, sources, quality, operations)
     for module in (*screens, *curating, picker, review_answers, selection, undo_route):
         app.include_router(module.router, include_in_schema=False)

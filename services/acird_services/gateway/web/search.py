@@ -1,28 +1,21 @@
-"""The front page, and search."""
+"""The search screen, also as it is shown while a query is being typed."""
+
+from contextlib import nullcontext
+from functools import partial
 
 from fastapi import Request, Response
 
 from acird.errors import InputError, LimitError
-from acird.method.search.filters import tag_filter
+from acird.method.search.half_typed import is_unfinished, with_open_end
 from acird.method.search.results import Sort
-from acird.stages.operate import monitor
-from acird.stages.retrieve import lattice, search
+from acird.stages.retrieve import copies, lattice, search
 from acird_services.gateway.access import Anyone, OpenSystem
 from acird_services.gateway.api.parameters import Offset, Siblings
-from acird_services.gateway.reader_languages import asked_languages
 from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.responses import render
 
 router = screen_router()
 _PER_PAGE = 10
-
-
-@router.get("/")
-def front_page(request: Request, system: OpenSystem, _: Anyone) -> Response:
-    tops, children = lattice.outline(system.catalog, slice(60), asked_languages(request))
-    return render(
-        request, "home", status_now=monitor.status(system.catalog), tops=tops, children=children
-    )
 
 
 @router.get("/search")
@@ -35,33 +28,43 @@ def search_page(
     offset: Offset = 0,
     sort: Sort = Sort.RELEVANCE,
     siblings: Siblings = 0,
+    typing: bool = False,
 ) -> Response:
     within = within and lattice.surviving_class(system.catalog, within)
+    find = partial(
+        search.search_pages,
+        system,
+        limit=_PER_PAGE,
+        offset=offset,
+        within=within or None,
+        sort=sort,
+        siblings=siblings or search.SIBLINGS,
+    )
+    sought = with_open_end(q) if typing else q
+    shown = {"typed": q, "sort": "" if sort is Sort.RELEVANCE else sort}
     try:
-        with search.counting(system.search_counts, q, offset):
-            result = search.search_pages(
-                system,
-                q,
-                limit=_PER_PAGE,
-                offset=offset,
-                within=within or None,
-                sort=sort,
-                siblings=siblings or search.SIBLINGS,
-            )
+        with nullcontext() if typing else search.counting(system.search_counts, q, offset):
+            result = find(sought)
+        if sought != q and not result.by_words:
+            # No word starts so, but it may be a slip that can be corrected.
+            sought, result = q, find(q)
     except InputError as error:
         # The query stays in its box, to be mended.
         status = 413 if isinstance(error, LimitError) else 422
-        return render(request, "search_refused", status, q=q, detail=str(error))
+        return render(request, "search", status, error=str(error), is_unfinished=typing, **shown)
     return render(
         request,
         "search",
-        q=q,
+        200,
+        error=None,
+        is_unfinished=typing and is_unfinished(q, finds_pages=bool(result.total)),
+        q=sought,
         result=result,
+        with_copies=copies.with_copies(system.catalog, [hit.id for hit in result.pages]),
         narrowed=lattice.named_class(system.catalog, within) if within else None,
         within=within,
         offset=offset,
         step=_PER_PAGE,
-        sort="" if sort is Sort.RELEVANCE else sort,
         siblings=siblings,
-        tag_filter=tag_filter,
+        **shown,
     )

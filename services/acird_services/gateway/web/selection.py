@@ -16,6 +16,7 @@ from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.web import page_actions
 from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.filing import give_advice
+from acird_services.gateway.web.forms import PageId
 from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.questions import Answer, Question
 
@@ -25,7 +26,7 @@ router = screen_router()
 class Selection(BaseModel):
     # Enter in a text box sends none, and then the box that is filled in says what is meant.
     verb: Literal["", "move", "add", "tag", "untag", "delete"] = ""
-    chosen: list[int] = []
+    chosen: list[PageId] = []
     tags: str = ""
     back: str = "/"
     # To choose all that match a search: how many the screen showed, and the search.

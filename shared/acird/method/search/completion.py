@@ -1,6 +1,7 @@
 """Complete a query from keywords, class names and the pages' words."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from acird.method.search.vocabulary import Vocabulary
@@ -10,22 +11,25 @@ from acird.method.text.chinese import in_script_of
 _MOST_WORDS = 4
 # What may stand before a word: a bracket, a minus, a field, and a quotation mark.
 _OPENING = re.compile(r"\(*-?(?:title:)?[\"“「]?", re.IGNORECASE)
-_CLASS_FILTER = re.compile(r"(.*?(?<![^\s(-])class:)(?:[\"“]([^\"”]*)|([^\s\"“]*))", re.IGNORECASE)
+_FILTER = re.compile(
+    r"(.*?(?<![^\s(-])(class|tag|site|is|type):)(?:[\"“]([^\"”]*)|([^\s\"“]*))", re.IGNORECASE
+)
 _CLOSING = {'"': '"', "“": "”", "「": "」"}
 
 
 @dataclass(frozen=True)
 class Completer:
-    """`classes` holds their names and their paths."""
+    """`values_of` gives what may follow a filter's name, such as `class`."""
 
     keywords: Vocabulary
-    classes: Vocabulary
+    values_of: Callable[[str], Vocabulary]
     words: Vocabulary
 
     def complete(self, typed: str, limit: int) -> list[str]:
         """Complete as much of the end of what was typed as possible."""
-        if named := _CLASS_FILTER.fullmatch(typed):
-            found = self.classes.starting_with(named[2] or named[3] or "", limit)
+        if named := _FILTER.fullmatch(typed):
+            values = self.values_of(named[2].lower())
+            found = values.starting_with(named[3] or named[4] or "", limit)
             return [named[1] + _as_one_value(each) for each in found]
         words = typed.split()
         last_few = range(max(0, len(words) - _MOST_WORDS), len(words))

@@ -27,6 +27,7 @@ from acird.storage.catalog.pages import find_page, get_page, get_pages, update_p
 from acird.storage.catalog.proposals import delete_proposals_with
 from acird.storage.catalog.runs import drop_from_reports
 from acird.storage.catalog.state import set_state
+from acird.storage.catalog.submissions import forget_reports
 from acird.storage.catalog.twins import get_duplicates, lock_twins
 from acird.storage.queues.port import announce
 from acird.urls import is_web, page_key, place_of, shown
@@ -64,6 +65,7 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
         trash.erase_pages(db, doomed.values())
         outdate_lexicon(db)
         forget_ended_actions(db)
+        forget_reports(db)
         # Their words may be keywords, so the models that could have learned them must go.
         set_state(db, purged_model=newest_version(db), learned_from="")
         learn_now(db)
@@ -116,6 +118,18 @@ def list_deleted(catalog: Catalog, limit: int = 100, offset: int = 0) -> list[De
     """The pages that can be brought back, the last one deleted first."""
     with catalog.read() as db:
         return list(map(_described, trash.list_deleted(db, limit, offset)))
+
+
+def count_deleted(catalog: Catalog) -> int:
+    with catalog.read() as db:
+        return trash.count_deleted(db)
+
+
+def deleted_page(catalog: Catalog, page_id: int) -> DeletedPage:
+    with catalog.read() as db:
+        if found := trash.get_deleted(db, [page_id]):
+            return _described(found[page_id])
+    raise NotFoundError("there is no deleted page with id {0}", page_id)
 
 
 def deleted_ids_of(catalog: Catalog, name: str) -> list[int]:

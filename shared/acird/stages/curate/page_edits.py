@@ -14,7 +14,7 @@ from acird.stages.parse.handlers import parse_now
 from acird.storage.catalog import jobs
 from acird.storage.catalog.advice import page_history
 from acird.storage.catalog.contents import contents_of, drop_unused_contents
-from acird.storage.catalog.database import Connection
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.page_parts import Content, digest
@@ -74,6 +74,19 @@ def untag_pages(system: System, page_ids: Sequence[int], tags: list[str]) -> lis
         return PageEdit(tags=[tag for tag in page.tags if tag_mark(tag) not in unwanted])
 
     return _edit_pages(system, page_ids, without)
+
+
+def add_to_note(system: System, page_id: int, more: str) -> list[MadeEdit]:
+    def longer(page: StoredPage) -> PageEdit:
+        is_new = more not in page.description
+        return PageEdit(description=f"{page.description}\n\n{more}") if is_new else PageEdit()
+
+    return _edit_pages(system, [page_id], longer)
+
+
+def has_been_edited(catalog: Catalog, page_id: int) -> bool:
+    with catalog.read() as db:
+        return bool(get_page(db, page_id).edited_fields)
 
 
 def undo_edits(system: System, made: Sequence[MadeEdit]) -> None:

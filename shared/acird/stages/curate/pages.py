@@ -19,9 +19,11 @@ from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing
 from acird.storage.catalog.job_kinds import JobState, Kind
 from acird.storage.catalog.job_reports import JobReport, jobs_of_page
-from acird.storage.catalog.page_parts import decode_runs
-from acird.storage.catalog.page_values import StoredPage
-from acird.storage.catalog.pages import find_pages, get_page
+from acird.storage.catalog.page_parts import Content, decode_runs, digest
+from acird.storage.catalog.page_values import Origin, StoredPage
+from acird.storage.catalog.pages import find_page, find_pages, get_page
+from acird.storage.catalog.sources import sources_of_page
+from acird.storage.catalog.submission_counts import pages_under_way
 from acird.storage.catalog.trash import find_deleted, get_deleted
 from acird.storage.catalog.twins import get_duplicates
 from acird.storage.catalog.unread import why_unread
@@ -78,6 +80,37 @@ class PageDetail(LinkStatus):
     history: list[Advice]
     terms: list[WeightedTerm]
     tag_counts: dict[str, int]
+
+
+class Provenance(Result):
+    """Where a page came from, and what is stored of it. The public sees none of this."""
+
+    origin: Origin
+    is_supplied: bool
+    # The address of each source that has it, by id.
+    sources: dict[int, str]
+    has_copy: bool
+    has_doubted_copy: bool
+    is_under_way: bool
+
+
+def provenance_of(catalog: Catalog, page_id: int) -> Provenance:
+    with catalog.read() as db:
+        page = get_page(db, page_id)
+        return Provenance(
+            origin=Origin(page.origin),
+            is_supplied=page.supplied,
+            sources={source.id: shown(source.url) for source in sources_of_page(db, page_id)},
+            has_copy=bool(page.content),
+            has_doubted_copy=page.doubted_content not in ("", digest(*Content())),
+            is_under_way=bool(pages_under_way(db, [page_id])),
+        )
+
+
+def page_at(catalog: Catalog, url: str) -> PageDetail | None:
+    with catalog.read() as db:
+        page = find_page(db, url)
+    return _detail(catalog, page.id) if page else None
 
 
 def page_name(catalog: Catalog, page_id: int) -> str:

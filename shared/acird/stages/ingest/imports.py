@@ -65,6 +65,7 @@ class ImportReport(Result):
 
     `skips` lists the first 1,000. `changes` are what schemes did to the classes.
     `unread_fields` names the columns, keys and attributes whose values were not imported.
+    Only a dry run fills `preview` and `rows_by_class`.
     """
 
     submission: str | None = None
@@ -78,6 +79,7 @@ class ImportReport(Result):
     unread_fields: list[str] = []
     preview: list[PreviewedPage] = []
     changes: list[ClassChange] = []
+    rows_by_class: dict[str, int] = {}
 
 
 @dataclass(frozen=True)
@@ -266,6 +268,9 @@ class Importer:
         return list(dict.fromkeys(paths))
 
     def _preview(self, records: list[Record]) -> int:
+        counts = self.report.rows_by_class
+        for path in (path for record in records for path in record.classes):
+            counts[path] = counts.get(path, 0) + 1
         keys = {page_key(record.url) for record in records} - self._previewed_keys
         self._previewed_keys |= keys
         with self._system.catalog.read() as db:

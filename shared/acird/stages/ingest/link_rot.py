@@ -1,14 +1,32 @@
 """The state of links: report it, and check them again."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
+from acird.errors import ConflictError
 from acird.results import PageLink, Result, Sentence, moment
+from acird.stages.ingest.entries import URGENT_PAGES
+from acird.stages.ingest.submissions import try_now
 from acird.storage.catalog import jobs
-from acird.storage.catalog.database import Catalog
-from acird.storage.catalog.job_kinds import Kind, QueueName
-from acird.storage.catalog.links import count_links, crawlable_ids, list_links
+from acird.storage.catalog.database import Catalog, Connection
+from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
+from acird.storage.catalog.job_reports import FailedJobs
+from acird.storage.catalog.links import (
+    count_links,
+    count_troubled_links,
+    crawlable_among,
+    crawlable_ids,
+    list_links,
+)
 from acird.storage.catalog.page_values import LinkState, StoredPage
-from acird.storage.catalog.submissions import NO_LINKS, Scope, add_members, create_submission
+from acird.storage.catalog.submission_counts import pages_under_way
+from acird.storage.catalog.submissions import (
+    NO_LINKS,
+    Scope,
+    add_members,
+    create_submission,
+    forget_failures,
+)
 from acird.storage.queues.port import Broker, announce
 from acird.urls import shown
 
@@ -23,6 +41,28 @@ class LinkStatus(PageLink):
 class LinkReport(Result):
     counts: dict[LinkState, int]
     links: list[LinkStatus]
+
+
+class TroubledLink(LinkStatus):
+    has_copy: bool
+    is_being_checked: bool
+
+
+def troubled_links(
+    catalog: Catalog, state: LinkState, limit: int, offset: int = 0
+) -> tuple[dict[LinkState, int], list[TroubledLink]]:
+    """Count the links that are in each kind of trouble, and list some of those in one."""
+    with catalog.read(snapshot=True) as db:
+        listed = list_links(db, [state], limit, offset)
+        queued = pages_under_way(db, [page.id for page in listed])
+        return count_troubled_links(db), [
+            TroubledLink(
+                **dict(link_of(page)),
+                has_copy=bool(page.content),
+                is_being_checked=page.id in queued,
+            )
+            for page in listed
+        ]
 
 
 def link_report(
@@ -44,6 +84,24 @@ def check_links(catalog: Catalog, broker: Broker, who: str = "") -> str:
         jobs.enqueue(db, Kind.FETCH, ids)
     announce(broker, QueueName.FETCH)
     return submission_id
+
+
+def check_pages(catalog: Catalog, broker: Broker, page_ids: Sequence[int]) -> int:
+    """Fetch pages again now, even where their site has asked for a pause. Returns how many."""
+    retried = try_now(catalog, broker, FailedJobs(page_ids=page_ids))
+
+    def enqueue(db: Connection) -> list[int]:
+        ids = crawlable_among(db, page_ids)
+        forget_failures(db, ids)
+        priority = Priority.URGENT if len(ids) <= URGENT_PAGES else Priority.BULK
+        jobs.enqueue(db, Kind.FETCH, ids, priority)
+        return ids
+
+    ids = catalog.write_shared(enqueue)
+    if not (ids or retried):
+        raise ConflictError("only a page that came from the web can be fetched again")
+    announce(broker, QueueName.FETCH)
+    return len(ids) or retried
 
 
 def link_of(page: StoredPage) -> LinkStatus:

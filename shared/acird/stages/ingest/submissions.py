@@ -63,15 +63,19 @@ class Submission(Result):
 
 
 def follow_submission(
-    catalog: Catalog, submission_id: str, kinds: Sequence[Kind] = PAGE_KINDS
+    catalog: Catalog,
+    submission_id: str,
+    kinds: Sequence[Kind] = PAGE_KINDS,
+    listed: int = _LISTED_FAILURES,
 ) -> Submission:
+    """Count its pages, and name up to `listed` of those in trouble."""
     with catalog.read(snapshot=True) as db:
         submission = get_submission(db, submission_id)
         counts = count_standings(db, submission, kinds)
         left_out = count_left_out(db, submission_id)
         troubled = []
-        if any(counts[standing] for standing in _TROUBLED):
-            troubled = troubled_members(db, submission, kinds, _LISTED_FAILURES)
+        if listed and any(counts[standing] for standing in _TROUBLED):
+            troubled = troubled_members(db, submission, kinds, listed)
     state = Progress.RUNNING if counts[Standing.PENDING] else Progress.DONE
     return Submission(
         id=submission_id,

@@ -1,17 +1,24 @@
-"""Complete a query from keywords, class names and the pages' words."""
+"""Complete a query from keywords, class names, the pages' words and filters' values."""
 
 import json
 
 from acird import limits
 from acird.method.search.completion import Completer
+from acird.method.search.filters import DEAD_MARK, FILE_TYPES, UNFILED_MARK
 from acird.method.search.vocabulary import Vocabulary
 from acird.runtime.lexicon import load_lexicon
+from acird.stages.retrieve.page_tags import tag_counts
 from acird.storage.catalog.database import Catalog, Connection, Current
 from acird.storage.catalog.keyword_advice import get_keyword_advice
 from acird.storage.catalog.models import Part, get_part
+from acird.storage.catalog.page_marks import count_sites
 
 # A name or a pin counts for as much as a keyword of full grade in two classes.
 _NAME_WEIGHT = 2.0
+_FIXED_VALUES = {
+    "is": Vocabulary({mark.removeprefix("is:"): 1 for mark in (DEAD_MARK, UNFILED_MARK)}),
+    "type": Vocabulary({name: -place for place, name in enumerate(FILE_TYPES)}),
+}
 
 
 def complete(catalog: Catalog, typed: str, limit: int = 8) -> list[str]:
@@ -21,7 +28,28 @@ def complete(catalog: Catalog, typed: str, limit: int = 8) -> list[str]:
         stamps = (state.model, state.classes_stamp, state.advice_stamp)
         keywords, classes = catalog.cache.get("completions", stamps, lambda: _load(db, current))
         words = load_lexicon(catalog, db, state).vocabulary
-    return Completer(keywords, classes, words).complete(typed[-limits.QUERY_CHARACTERS :], limit)
+
+    def values_of(name: str) -> Vocabulary:
+        match name:
+            case "class":
+                return classes
+            case "tag":
+                return _tags(catalog)
+            case "site":
+                return catalog.cache.get("sites", state.lexicon_stamp, lambda: _sites(catalog))
+        return _FIXED_VALUES[name]
+
+    return Completer(keywords, values_of, words).complete(typed[-limits.QUERY_CHARACTERS :], limit)
+
+
+def _tags(catalog: Catalog) -> Vocabulary:
+    tags = tag_counts(catalog)
+    return catalog.cache.get("tag completions", tuple(tags), lambda: Vocabulary(dict(tags)))
+
+
+def _sites(catalog: Catalog) -> Vocabulary:
+    with catalog.read() as db:
+        return Vocabulary(count_sites(db))
 
 
 def _load(db: Connection, current: Current) -> tuple[Vocabulary, Vocabulary]:

@@ -10,7 +10,7 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import ClassName, ClassPath, PageLink, Result
 from acird.runtime.class_counts import page_counts
 from acird.runtime.class_picker import class_picker
-from acird.storage.catalog.classes import get_successors
+from acird.storage.catalog.classes import get_successors, inbox_ids
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.listings import ClassMember, class_members
@@ -95,6 +95,12 @@ def count_children(catalog: Catalog, class_id: int | None) -> int:
     """How many classes are directly under one; under None, the top classes."""
     with catalog.read() as db:
         return catalog.current(db).taxonomy.child_count(class_id)
+
+
+def inboxes(catalog: Catalog) -> list[NamedClass]:
+    with catalog.read() as db:
+        taxonomy, ids = catalog.current(db).taxonomy, inbox_ids(db)
+    return [NamedClass(id=each, path=taxonomy.path(each)) for each in ids if each in taxonomy]
 
 
 def resolve_class(catalog: Catalog, path: str) -> int:

@@ -207,3 +207,7 @@ def _link_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None
     ]
     if rows:
         db.execute(class_parents.insert(), rows)
+
+
+def inbox_ids(db: Connection) -> list[int]:
+    return list(db.scalars(select(classes.c.id).where(classes.c.inbox).order_by(classes.c.id)))

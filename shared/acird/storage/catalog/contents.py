@@ -1,5 +1,6 @@
 """Contents: the text or HTML that entries point to, stored once under its digest."""
 
+import time
 from collections.abc import Collection, Iterable
 
 from sqlalchemy import Connection, LargeBinary, delete, exists, select, type_coerce
@@ -12,15 +13,22 @@ from acird.storage.catalog.tables import contents, is_set, pages
 
 
 def store_contents(db: Connection, packed: Iterable[PackedContent]) -> None:
-    distinct = {each.digest: each._asdict() for each in packed}
+    now = time.time()
+    distinct = {each.digest: {**each._asdict(), "stored_at": now} for each in packed}
     # One that is stored already must not be dropped before the new pointer to it is committed.
     lock_names(db, distinct)
     insert_new_rows(db, contents, list(distinct.values()))
 
 
 def get_contents(db: Connection, digests: Iterable[str]) -> dict[str, Content]:
-    rows = db.execute(select(contents).where(among(contents.c.digest, digests)))
-    return {found: Content(text, html) for found, text, html in rows}
+    query = select(*contents.c["digest", "text", "html"]).where(among(contents.c.digest, digests))
+    return {found: Content(text, html) for found, text, html in db.execute(query)}
+
+
+def stored_at(db: Connection, digest: str) -> float | None:
+    """When a content was first stored, unless that was before such dates were kept."""
+    at: float | None = db.scalar(select(contents.c.stored_at).filter_by(digest=digest))
+    return at
 
 
 def get_packed_contents(db: Connection, digests: Iterable[str]) -> dict[str, PackedContent]:

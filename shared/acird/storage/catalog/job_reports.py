@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
 from acird.storage.catalog import job_kinds
+from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
 from acird.storage.catalog.submissions import jobs_of
 from acird.storage.catalog.tables import is_id, jobs, pages, submission_pages
@@ -53,6 +54,7 @@ class FailedJobs:
     queue: QueueName | None = None
     cause_code: str | None = None
     submission_id: str | None = None
+    page_ids: Collection[int] | None = None
     only_held: bool = False
 
 
@@ -161,6 +163,8 @@ def _matching(which: FailedJobs) -> ColumnElement[bool]:
         matching &= jobs_of(which.submission_id, PAGE_KINDS)
     if which.ids is not None:
         matching &= jobs.c.id.in_([each for each in which.ids if is_id(each)])
+    if which.page_ids is not None:
+        matching &= jobs.c.kind.in_(PAGE_KINDS) & among(jobs.c.subject, which.page_ids)
     if which.queue:
         matching &= jobs.c.queue == which.queue
     if which.cause_code:

@@ -4,17 +4,28 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, exists, func, select
 
+from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import JobState, Kind
 from acird.storage.catalog.locks import unless_locked
 from acird.storage.catalog.page_values import LinkState, StoredPage
 from acird.storage.catalog.pages import IS_KEPT, get_pages, ids_where
-from acird.storage.catalog.tables import jobs, pages
+from acird.storage.catalog.tables import is_in_trouble, jobs, pages
 
 _IS_CRAWLED = ~pages.c.supplied & (pages.c.site != "") & IS_KEPT
 
 
 def crawlable_ids(db: Connection) -> list[int]:
     return ids_where(db, _IS_CRAWLED)
+
+
+def crawlable_among(db: Connection, page_ids: Collection[int]) -> list[int]:
+    return ids_where(db, among(pages.c.id, page_ids), _IS_CRAWLED)
+
+
+def count_troubled_links(db: Connection) -> dict[LinkState, int]:
+    """Count the links that are not simply live or unchecked, which needs no scan of all pages."""
+    query = select(pages.c.link, func.count()).where(_IS_CRAWLED, is_in_trouble(pages.c.link))
+    return {LinkState(state): count for state, count in db.execute(query.group_by(pages.c.link))}
 
 
 def count_links(db: Connection) -> dict[LinkState, int]:
@@ -27,6 +38,8 @@ def list_links(
     db: Connection, states: Collection[LinkState], limit: int, offset: int
 ) -> list[StoredPage]:
     query = select(pages.c.id).where(_IS_CRAWLED, pages.c.link.in_(states))
+    if {LinkState.LIVE, LinkState.UNCHECKED}.isdisjoint(states):
+        query = query.where(is_in_trouble(pages.c.link))
     ids = db.scalars(query.order_by(pages.c.link, pages.c.id).limit(limit).offset(offset)).all()
     found = get_pages(db, ids)
     return [found[each] for each in ids if each in found]

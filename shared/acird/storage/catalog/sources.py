@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among
-from acird.storage.catalog.source_tables import sources
+from acird.storage.catalog.source_tables import source_pages, sources
 from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.tables import is_id
 from acird.urls import page_key
@@ -126,3 +126,8 @@ def _sources_where(db: Connection, *only: ColumnElement[bool]) -> list[StoredSou
         )
         for row in rows
     ]
+
+
+def sources_of_page(db: Connection, page_id: int) -> list[StoredSource]:
+    own = select(source_pages.c.source_id).filter_by(page_id=page_id)
+    return _sources_where(db, sources.c.id.in_(own))

@@ -20,12 +20,14 @@ class MessageText(TypeDecorator[str]):
         return value and as_stored(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        if not value:
-            return value
-        if not value.startswith(_MARK):
-            return Foreign(value)
-        message: str = json.loads(value.removeprefix(_MARK), object_hook=_from_json)
-        return message
+        return value and from_stored(value)
+
+
+def from_stored(stored: str) -> str:
+    if not stored.startswith(_MARK):
+        return Foreign(stored)
+    message: str = json.loads(stored.removeprefix(_MARK), object_hook=_from_json)
+    return message
 
 
 def as_stored(text: str) -> str:

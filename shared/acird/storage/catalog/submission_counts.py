@@ -48,6 +48,12 @@ def count_pending(db: Connection, submission_id: str, kinds: Collection[Kind] = 
     return db.scalar(select(func.count()).select_from(pending)) or 0
 
 
+def pages_under_way(db: Connection, page_ids: Collection[int]) -> set[int]:
+    """Those of these pages that are being fetched or read, or soon will be."""
+    own = among(jobs.c.subject, page_ids) & jobs.c.kind.in_([Kind.FETCH, Kind.PARSE])
+    return set(db.scalars(select(jobs.c.subject).where(own, ~HAS_FAILED, ~is_held())))
+
+
 def held_pages(db: Connection, submission_id: str) -> tuple[int, float | None]:
     """How many pages are held, and when the first of them is tried again."""
     query = select(func.count(), func.min(jobs.c.not_before))
@@ -68,13 +74,17 @@ def count_standings(
 
 
 def troubled_members(
-    db: Connection, submission: StoredSubmission, kinds: Collection[Kind], limit: int
+    db: Connection,
+    submission: StoredSubmission,
+    kinds: Collection[Kind],
+    limit: int,
+    offset: int = 0,
 ) -> list[Member]:
     """The pages that are postponed, then those that failed or are suspect."""
     members = _members(submission, kinds).subquery()
     troubled = members.c.standing.in_([Standing.POSTPONED, Standing.FAILED, Standing.SUSPECT])
     order = (members.c.standing != Standing.POSTPONED, members.c.standing, members.c.page_id)
-    rows = db.execute(select(members).where(troubled).order_by(*order).limit(limit))
+    rows = db.execute(select(members).where(troubled).order_by(*order).limit(limit).offset(offset))
     return list(map(Member._make, rows))
 
 

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, update_rows, upsert
@@ -19,6 +19,7 @@ from acird.storage.catalog.tables import filings, jobs, pages, submission_pages,
 
 NO_LINKS = -1
 _KEPT_SECONDS = 30 * 24 * 3600
+_IS_OF_RUN = exists().where(runs.c.submission_id == submissions.c.id)
 
 
 class Scope(BaseModel):
@@ -49,6 +50,14 @@ class StoredSubmission(NamedTuple):
     stopped_count: int
 
 
+class ListedSubmission(NamedTuple):
+    id: str
+    who: str
+    created_at: float
+    page_count: int
+    file_name: str | None
+
+
 def create_submission(db: Connection, who: str, scope: Scope) -> str:
     row = {"id": uuid4().hex, "who": who, "created_at": time.time(), "scope": scope.model_dump()}
     db.execute(submissions.insert(), row)
@@ -74,6 +83,32 @@ def get_submission(db: Connection, submission_id: str) -> StoredSubmission:
 def lock_submissions(db: Connection, submission_ids: Iterable[str]) -> None:
     """Keep other writers from adding pages to these submissions."""
     lock_names(db, submission_ids)
+
+
+def list_submissions(db: Connection, limit: int, offset: int) -> tuple[int, list[ListedSubmission]]:
+    """How many there are that are no source's run, and some of those, the latest first."""
+    query = select(*submissions.c[ListedSubmission._fields]).where(~_IS_OF_RUN)
+    rows = db.execute(query.order_by(submissions.c.created_at.desc()).limit(limit).offset(offset))
+    listed = list(map(ListedSubmission._make, rows))
+    return db.scalar(select(func.count()).select_from(query.subquery())) or 0, listed
+
+
+def store_report(
+    db: Connection, submission_id: str, file_name: str, report: dict[str, Any]
+) -> None:
+    _update(db, submission_id, file_name=file_name, report=report)
+
+
+def get_report(db: Connection, submission_id: str) -> dict[str, Any] | None:
+    report: dict[str, Any] | None = db.scalar(
+        select(submissions.c.report).filter_by(id=submission_id)
+    )
+    return report
+
+
+def forget_reports(db: Connection) -> None:
+    """Their notes may name any page."""
+    db.execute(update(submissions).where(submissions.c.report.is_not(None)).values(report=None))
 
 
 def mark_cut_short(db: Connection, submission_id: str) -> None:
@@ -128,6 +163,17 @@ def member_depths(db: Connection, submission_id: str, page_ids: Iterable[int]) -
     return dict(db.execute(query.where(among(submission_pages.c.page_id, page_ids))).all())
 
 
+def member_ids(db: Connection, submission_id: str, limit: int, offset: int) -> list[int]:
+    query = select(submission_pages.c.page_id).filter_by(submission_id=submission_id)
+    return list(db.scalars(query.order_by(submission_pages.c.page_id).limit(limit).offset(offset)))
+
+
+def forget_failures(db: Connection, page_ids: Collection[int]) -> None:
+    """Let pages whose failed jobs were discarded count as their next try turns out."""
+    failed = (among(submission_pages.c.page_id, page_ids), submission_pages.c.failure != "")
+    db.execute(update(submission_pages).where(*failed).values(failure=""))
+
+
 def add_members(db: Connection, submission_id: str, page_ids: Collection[int], depth: int) -> None:
     lock_submissions(db, [submission_id])
     new = len(set(page_ids) - member_depths(db, submission_id, page_ids).keys())
@@ -152,8 +198,7 @@ def forget_old_submissions(db: Connection) -> None:
     crawling = exists().where(members, ~submission_pages.c.expanded)
     age = time.time() - submissions.c.created_at
     is_old = (age > _KEPT_SECONDS) & (~crawling | (age > 12 * _KEPT_SECONDS))
-    is_of_run = exists().where(runs.c.submission_id == submissions.c.id)
-    db.execute(delete(submissions).where(is_old, ~is_of_run))
+    db.execute(delete(submissions).where(is_old, ~_IS_OF_RUN))
 
 
 def _update(db: Connection, submission_id: str, **values: object) -> None:

@@ -68,6 +68,11 @@ def is_set(text: ColumnElement[str]) -> ColumnElement[bool]:
     return text != literal_column("''")
 
 
+def is_in_trouble(link: ColumnElement[str]) -> ColumnElement[bool]:
+    """Spelled out for the same reason."""
+    return link.not_in([literal_column("'unchecked'"), literal_column("'live'")])
+
+
 def _partial_index(name: str, rows: ColumnElement[bool]) -> Index:
     """An index of some pages only. Given an index on a flag, either planner may read all of it."""
     return Index(f"ix_pages_{name}", name, sqlite_where=and_(rows), postgresql_where=rows)
@@ -172,7 +177,7 @@ pages = _numbered(
     Column("last_modified", Text),
     Column("checked_at", Double),
     Index("ix_pages_indexed", "indexed"),
-    # SQLite scans this in place of the wide rows. PostgreSQL would not, and refuses a very long name.
+    # SQLite scans these in place of the wide rows. PostgreSQL would not, and refuses a very long name.
     Index("ix_pages_site", "site", postgresql_where=false()),
     Index(
         "ix_pages_placement",
@@ -187,6 +192,14 @@ pages = _numbered(
         sqlite_where=false(),
         postgresql_where=_IS_VISIBLE & HAS_LONG_PLACEMENT,
     ),
+    Index(
+        "ix_pages_tag_lines",
+        "visible",
+        "tag_lines",
+        sqlite_where=is_set(column("tag_lines")),
+        postgresql_where=false(),
+    ),
+    _partial_index("link", is_in_trouble(column("link"))),
     *(
         _partial_index(name, is_set(column(name)))
         for name in (
@@ -211,6 +224,7 @@ contents = Table(
     Column("digest", Text, primary_key=True),
     Column("text", CompressedText),
     Column("html", CompressedText),
+    Column("stored_at", Double),
 )
 
 # A response waits here until the parser accepts it, so a bad one never replaces good text.
@@ -413,6 +427,9 @@ submissions = Table(
     _required("cut_short", Boolean, False),
     # The pages whose fetches were dropped when it was cancelled. Most of them no longer exist.
     _required("stopped_count", BigInteger, 0),
+    # Of a file that was imported in the web app.
+    Column("file_name", Text),
+    Column("report", JSON(none_as_null=True)),
 )
 submission_pages = Table(
     "submission_pages",

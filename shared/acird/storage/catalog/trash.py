@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import Connection, Text, cast, delete, exists, select, update
+from sqlalchemy import Connection, Text, cast, delete, exists, func, select, update
 
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.contents import contents_of, drop_unused_contents
@@ -86,6 +86,10 @@ def list_deleted(db: Connection, limit: int, offset: int) -> list[StoredPage]:
     ids = db.scalars(query.limit(limit).offset(offset)).all()
     found = get_deleted(db, ids)
     return [found[each] for each in ids if each in found]
+
+
+def count_deleted(db: Connection) -> int:
+    return db.scalar(select(func.count()).where(_IS_DELETED)) or 0
 
 
 def erase_pages(db: Connection, doomed: Collection[StoredPage]) -> None:

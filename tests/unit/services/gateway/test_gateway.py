@@ -165,7 +165,8 @@ def test_an_upload_is_recognised_and_can_be_previewed(local):
     assert (preview["imported"], preview["submission"], real["imported"]) == (1, None, 1)
     assert (real["skips"][0]["file"], real["skips"][0]["line"]) == ("links.csv", 3)
     assert real["unread_fields"] == ["Stars"]
-    assert "Fields not read: Stars" in local.post("/add/file", files=upload).text
+    screen = local.post("/add/file", files=upload, follow_redirects=True)
+    assert "Fields not read: Stars" in screen.text
     assert "http://a.test/" in local.get("/api/v1/export?format=csv").text
 
 

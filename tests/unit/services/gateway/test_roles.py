@@ -23,7 +23,7 @@ RULES = {
     """,
     # A reader, or with public reading, nobody.
     "public": """
-        GET / /search /pages/* /directory /directory/* /terms /docs /openapi.json
+        GET / /search /tags /pages/* /directory /directory/* /terms /docs /openapi.json
         GET /api/v1/search /api/v1/complete /api/v1/related /api/v1/pages/* /api/v1/pages/*/similar
         GET /api/v1/classes /api/v1/classes/* /api/v1/classes/*/keywords
         GET /api/v1/classes/*/network /api/v1/classes/*/network.*
@@ -31,7 +31,7 @@ RULES = {
     """,
     "reader": """
         GET /quality /metrics /api/v1/status /api/v1/queues /api/v1/jobs /api/v1/export
-        GET /models** /classify /export /connect
+        GET /links /pages/*/copy /models** /classify /export /connect
         GET /api/v1/pages /api/v1/links /api/v1/submissions/* /api/v1/sources**
         GET /api/v1/tags /api/v1/target /api/v1/quality /api/v1/precision /api/v1/models**
         POST /sign-out /classify /mcp /api/v1/classify

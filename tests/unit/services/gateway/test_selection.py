@@ -1,19 +1,23 @@
 import pytest
-from fastapi.testclient import TestClient
 
 from acird import limits
 from acird.stages.curate import page_edits, pages
 from acird.stages.curate.page_edits import PageEdit
 from acird.storage.catalog.pages import get_page
-from acird_services.gateway.app import create_app
+from tests.support.pages import texts
+from tests.support.screens import Screens
 
 
 @pytest.fixture
-def client(directory):
+def screens(system):
+    return Screens(system)
+
+
+@pytest.fixture
+def client(directory, screens):
     words = ["owl barn", "owl snowy", "owl tawny", "gull"]
     directory.add([{"url": f"urn:{n}", "title": w, "text": w} for n, w in enumerate(words, 1)])
-    app = create_app(directory.system, is_open=True)
-    return TestClient(app, "http://localhost", headers={"X-Requested-With": "fetch"})
+    return screens.client
 
 
 def found(client, query):
@@ -25,10 +29,6 @@ def act(client, **fields):
     return client.post("/selection", data=fields)
 
 
-def undo(client, answer):
-    return client.post(f"/actions/{answer.json()['action']}/undo")
-
-
 @pytest.mark.parametrize(
     ("fields", "query", "after"),
     [
@@ -38,35 +38,37 @@ def undo(client, answer):
         ({"verb": "move", "new_path": "Owls"}, "is:unfiled", [3, 4]),
     ],
 )
-def test_each_action_shows_in_search_at_once_and_can_be_undone(client, fields, query, after):
+def test_each_action_shows_in_search_at_once_and_can_be_undone(
+    screens, client, fields, query, after
+):
     before = found(client, query)
     answer = act(client, chosen=[1, 2], **fields)
     assert found(client, query) == after != before
-    assert undo(client, answer).status_code == 200
+    assert screens.undo(answer).status_code == 200
     assert found(client, query) == before
 
 
-def test_untagging_takes_any_spelling_and_its_undo_spares_the_other_pages(client):
+def test_untagging_takes_any_spelling_and_its_undo_spares_the_other_pages(screens, client):
     act(client, chosen=[1], verb="tag", tags="Night, wise")
     answer = act(client, chosen=[1, 2], verb="untag", tags="NIGHT")
     assert "from 1 page." in answer.json()["notice"]
     assert (found(client, "tag:night"), found(client, "tag:wise")) == ([], [1])
-    undo(client, answer)
+    screens.undo(answer)
     assert found(client, "tag:night") == [1]
 
 
-def test_an_undo_leaves_no_trace_of_the_edit_and_overwrites_no_later_one(system, client):
+def test_an_undo_leaves_no_trace_of_the_edit_and_overwrites_no_later_one(system, screens, client):
     def stored():
         with system.catalog.read() as db:
             page = get_page(db, 1)
         return page.tags, page.edited_fields, page.origin
 
     before = stored()
-    undo(client, act(client, chosen=[1], verb="tag", tags="night"))
+    screens.undo(act(client, chosen=[1], verb="tag", tags="night"))
     assert stored() == before
     answer = act(client, chosen=[1, 2], verb="tag", tags="night")
     page_edits.edit_page(system, 2, PageEdit(tags=["day"]))
-    assert undo(client, answer).status_code == 409
+    assert screens.undo(answer).status_code == 409
     assert pages.page_detail(system.catalog, 1).tags == ["night"]
 
 
@@ -84,3 +86,10 @@ def test_all_that_match_are_chosen_up_to_the_limit_if_their_count_still_holds(cl
 )
 def test_an_action_that_lacks_its_pages_class_or_tags_is_refused(client, fields):
     assert act(client, **fields).status_code == 422
+
+
+def test_the_form_names_the_search_that_its_screen_shows(directory, client):
+    directory.add(texts(*(f"tern {number}" for number in range(11)), classes=["Terns"]))
+    screen = client.get("/search?q=ter&typing=true&within=1&sort=saved").text
+    for name, value in {"q": "ter*", "within": 1, "sort": "saved", "matching": 11}.items():
+        assert f'name="{name}" value="{value}"' in screen.partition('id="selection"')[2]

@@ -5,7 +5,6 @@ import "./keys.js";
 import { followLiveParts } from "./live.js";
 import { withoutNotice } from "./screen.js";
 import "./suggest.js";
-import "./upload.js";
 
 history.replaceState(null, "", withoutNotice(location.href));
 restoreDraft();

@@ -1,0 +1,120 @@
+"""Adding addresses and files, their submissions, and the quick page."""
+
+import pytest
+
+from acird.errors import NotFoundError
+from acird.runtime.worker import work_here
+from acird.stages.parse.handlers import PARSE_HANDLERS
+from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.submissions import get_submission
+from acird_services.crawler.failures import FetchError
+from tests.support.fetches import serve
+from tests.support.screens import Screens, texts_at
+
+OWLS, TERNS = "http://birds.test/owls", "http://birds.test/terns"
+LINKS = "url,class\nurn:a,Nature/Birds\nurn:b,Nature/Trees/Oaks\nurn:c,Nature/Trees\n,Nature\n"
+
+
+@pytest.fixture
+def screens(system):
+    return Screens(system)
+
+
+@pytest.fixture
+def client(directory, screens):
+    owls = {"url": OWLS, "title": "Owls", "description": "Mine", "classes": ["Nature/Birds"]}
+    directory.add([owls, {"url": "urn:sea", "classes": ["Sea"]}])
+    return screens.client
+
+
+def class_paths(client):
+    return [each["class"] for each in client.get("/api/v1/classes").json()]
+
+
+@pytest.mark.parametrize("route", ["/add/urls", "/quick"])
+def test_a_name_finds_the_existing_class_and_a_slip_creates_none(directory, client, route):
+    form, before = {"urls": TERNS, "url": TERNS}, class_paths(client)
+    assert "Create the class Birdz" in client.post(route, data=form | {"path": "Birdz"}).text
+    client.post(route, data=form | {"path": "birds"})
+    assert (directory.page(TERNS).classes, class_paths(client)) == (["Nature/Birds"], before)
+
+
+def test_a_crawl_takes_all_of_its_options(system, client):
+    form = {"urls": TERNS, "depth": 2, "max_pages": 7, "include": "/a\r\n/b", "exclude": "/old/*"}
+    address = client.post("/add/urls", data=form).json()["address"]
+    with system.catalog.read() as db:
+        scope = get_submission(db, address.split("/")[2].split("?")[0]).scope
+    assert dict(scope) == {
+        "depth": 2,
+        "max_pages": 7,
+        "include": ["/a", "/b"],
+        "exclude": ["/old/*"],
+    }
+    assert "Limit of pages" in client.post("/add/urls", data=form | {"max_pages": 0}).text
+
+
+def test_a_submission_lists_where_each_page_went_and_retries_one_failure(system, client):
+    urls = [f"http://birds.test/{number}" for number in range(52)]
+    added = client.post("/add/urls", data={"urls": "\n".join(urls), "path": "Sea"})
+    screen = added.json()["address"].partition("?")[0]
+    failures = dict.fromkeys(urls[:2], FetchError("dns", "no such host"))
+    serve(system, {url: f"<title>Page</title>{url}" for url in urls} | failures)
+    rows = texts_at(client.get(screen), "#pages li")
+    assert (len(rows), rows[0]) == (50, f"{urls[0]} no such host Sea Failed Try again")
+    assert texts_at(client.get(f"{screen}?offset=50"), "#pages li")[1] == f"Page {urls[51]} Sea"
+    client.post("/links/check", data={"chosen": 3})
+    assert texts_at(client.get(f"{screen}?troubled=true"), "#pages li a") == [urls[1]]
+    assert texts_at(client.get("/submissions"), "main li")[0].startswith(f"{urls[0]} 52 pages")
+
+
+def test_the_preview_shows_the_tree_of_classes(client):
+    preview = client.post("/add/file", data={"preview": "true"}, files={"file": ("a.csv", LINKS)})
+    assert texts_at(preview, ".class-tree") == [
+        "Nature 3 Birds 1 Trees 2 New class Oaks 1 New class"
+    ]
+    assert texts_at(preview, ".class-tree li li li") == ["Oaks 1 New class"]
+    assert "Nature/Trees" not in class_paths(client)
+
+
+@pytest.mark.parametrize(("content", "told"), [(LINKS, "4 rows: 3 new"), ("\x00\x01", "1 skipped")])
+def test_a_file_sent_twice_is_imported_once_and_keeps_its_report(client, content, told):
+    sent = [
+        client.post("/add/file", data={"once": "a"}, files={"file": ("a.csv", content)}).json()
+        for _ in range(2)
+    ]
+    assert sent[0] == sent[1]
+    screen = client.get(sent[0]["address"])
+    assert told in screen.text
+    [problem] = texts_at(screen, ".problems li")
+    in_chinese = client.get(sent[0]["address"], headers={"Accept-Language": "zh-TW"})
+    assert texts_at(in_chinese, ".problems li") != [problem]
+    assert texts_at(client.get("/submissions"), "main li a").count("a.csv") == 1
+    client.delete("/api/v1/pages/1?purge=true")
+    assert told not in client.get(sent[0]["address"]).text
+
+
+def test_the_quick_page_never_adds_a_second_class_unsaid(directory, screens, client):
+    assert "This page is in Nature › Birds." in client.get("/quick", params={"url": OWLS}).text
+    form = {"url": OWLS, "title": "Owls | A site", "note": "Selected", "path": "Sea"}
+    assert "This page is already in Nature › Birds" in client.post("/quick", data=form).text
+
+    def entered():
+        page = directory.page(OWLS)
+        return page.title, page.description, page.classes
+
+    moved = client.post("/quick", data=form | {"verb": "move"})
+    assert entered() == ("Owls", "Mine\n\nSelected", ["Sea"])
+    screens.undo(moved)
+    assert entered() == ("Owls", "Mine", ["Nature/Birds"])
+
+
+def test_undoing_a_new_page_takes_it_and_its_new_class_away(directory, screens, client):
+    form, before = {"url": TERNS, "title": "Terns", "new_path": "Shore"}, class_paths(client)
+    screens.undo(client.post("/quick", data=form))
+    work_here(directory.system, QueueName.PARSE, PARSE_HANDLERS)
+    assert class_paths(client) == before
+    with pytest.raises(NotFoundError):
+        directory.page(TERNS)
+    saved = client.post("/quick", data={"url": TERNS})
+    directory.edit(TERNS, tags=["theirs"])
+    assert screens.undo(saved).status_code == 409
