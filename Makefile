@@ -19,7 +19,7 @@ lint: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-browser: .venv/installed-test ## Needs Chromium on the PATH
+test-browser: .venv/installed-test ## Needs Chromium on the PATH, and micromamba for Caddy and nginx
 	$(PYTEST) tests/browser
 
 test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba, Chromium and Prometheus

@@ -10,8 +10,9 @@ from tests.support.web import PHONE, click, faults_of
 
 
 @pytest.fixture
-def provider(web):
+def provider(web, monkeypatch):
     """Without TLS, so that to the browser it is another site than the proxy."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     with closing(Provider()) as running:
         web.configure(**running.settings, oidc_editor_groups=["web"])
         yield running
@@ -23,6 +24,7 @@ def sign_on(page):
 
 
 @pytest.mark.once
+@pytest.mark.on_cluster
 def test_a_person_signs_on_and_an_admin_ends_their_session(web, provider):
     page = web.open("add", name=None)
     assert faults_of(page) == []

@@ -20,6 +20,8 @@ from acird_services.gateway.sign_on.claims import role_groups
 # How long requests under way get to finish, once the gateway is told to stop.
 DRAIN_SECONDS = 20
 _BACKLOG = 2_048
+# Longer than Caddy keeps an idle connection, so that it never sends on one that we are closing.
+_KEEP_ALIVE_SECONDS = 130
 
 
 def listen(host: str, port: int, *, is_joining: bool = False) -> socket.socket:
@@ -96,6 +98,7 @@ def _server(app: FastAPI) -> uvicorn.Server:
         # An access log would record what people search for.
         access_log=False,
         server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     return uvicorn.Server(config)

@@ -46,6 +46,14 @@ def test_ending_a_session_or_revoking_its_token_holds_everywhere_at_once(admin, 
     assert (elsewhere.get("/").status_code, admin.get("/api/v1/sessions").json()) == (401, [])
 
 
+def test_the_command_line_lists_and_ends_sessions(system, acird):
+    browser = client_of(system)
+    browser.post("/sign-in", data={"token": token_for(system, "reader")})
+    [session_id] = re.findall(r"(\w+) +reader +reader +token", acird("sessions", "list").stdout)
+    assert acird.json("sessions", "end", session_id) == {"ended": session_id}
+    assert browser.get("/").status_code == 401
+
+
 def test_the_screen_shows_a_new_token_once_and_stores_it_nowhere(system, admin):
     form = {"name": " desk ", "role": "editor", "once": "1"}
     shown = admin.post("/access/tokens", data=form)

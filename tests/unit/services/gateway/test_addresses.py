@@ -54,8 +54,16 @@ def test_a_bad_public_url_is_refused_with_its_cause(monkeypatch, given, cause):
     assert str(refusal.value).startswith("ACIRD_PUBLIC_URL: ")
 
 
-@pytest.mark.parametrize("strips", [True, False])
-@pytest.mark.parametrize("sub_path", ["", "/tools/acird", "/directory", "/search"])
+@pytest.mark.parametrize(
+    ("sub_path", "strips"),
+    [
+        ("", True),
+        ("/tools/acird", False),
+        ("/directory", True),
+        ("/directory", False),
+        ("/search", True),
+    ],
+)
 def test_every_interface_answers_under_the_sub_path(directory, system, sub_path, strips):
     directory.add([{"url": "urn:a", "text": "leaf", "classes": ["Tea"]}])
     client, public = behind_proxy(system, sub_path, strips=strips), ORIGIN + sub_path

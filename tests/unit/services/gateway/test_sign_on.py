@@ -26,7 +26,8 @@ DISCOVERY = "/.well-known/openid-configuration"
 
 
 @pytest.fixture
-def provider(system):
+def provider(system, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     with closing(Provider()) as running:
         running.claims = dict(MEI)
         change_settings(
@@ -99,9 +100,8 @@ def test_the_way_back_leads_to_no_other_site(browser):
     assert browser.sign_on("//elsewhere.test/").headers["location"] == "/acird/"
 
 
-@pytest.mark.parametrize(
-    ("wrong", "cause"),
-    [
+def test_a_token_with_a_wrong_claim_is_refused(browser, provider):
+    for wrong, cause in [
         ({"iss": "https://elsewhere.test"}, "iss"),
         ({"aud": "another"}, "aud"),
         ({"aud": "another", "azp": CLIENT_ID}, "aud"),
@@ -111,32 +111,29 @@ def test_the_way_back_leads_to_no_other_site(browser):
         ({"exp": int(time.time()) - 60}, "expired"),
         ({"exp": None}, "exp"),
         ({"sub": ""}, "sub"),
-    ],
-)
-def test_a_token_with_a_wrong_claim_is_refused(browser, provider, wrong, cause):
-    provider.claims |= wrong
-    refused = browser.sign_on()
-    assert (refused.status_code, browser.role()) == (403, None)
-    assert re.search(f"ID token is not valid.*{cause}", problem(refused))
+    ]:
+        provider.claims = MEI | wrong
+        refused = browser.sign_on()
+        assert (refused.status_code, browser.role()) == (403, None), wrong
+        assert re.search(f"ID token is not valid.*{cause}", problem(refused))
 
 
-@pytest.mark.parametrize(
-    "sign",
-    [
+def test_a_token_without_the_providers_signature_is_refused(browser, provider):
+    def unsigned(claims):
+        return "".join(
+            f"{encoded(json.dumps(each).encode())}." for each in ({"alg": "none"}, claims)
+        )
+
+    for sign in [
         lambda claims: jwt.encode({"alg": "ES256", "kid": "only"}, claims, new_key()),
         lambda claims: jwt.encode({"alg": "HS256", "kid": "only"}, claims, OctKey.generate_key()),
-        lambda claims: (
-            ".".join(encoded(json.dumps(each).encode()) for each in ({"alg": "none"}, claims)) + "."
-        ),
+        unsigned,
         lambda _: "no token at all",
-    ],
-    ids=["another key", "a shared key", "alg none", "garbage"],
-)
-def test_a_token_without_the_providers_signature_is_refused(browser, provider, sign):
-    provider.sign = sign
-    refused = browser.sign_on()
-    assert (refused.status_code, browser.role()) == (403, None)
-    assert re.search(r"ID token is not valid: \w", problem(refused))
+    ]:
+        provider.sign = sign
+        refused = browser.sign_on()
+        assert (refused.status_code, browser.role()) == (403, None)
+        assert re.search(r"ID token is not valid: \w", problem(refused))
 
 
 def test_an_answer_counts_once_and_only_in_the_browser_that_asked(browser):
@@ -234,9 +231,8 @@ def test_a_session_lasts_as_long_as_the_setting_says(system, browser, monkeypatc
         assert browser.get("/api/v1/target", headers=kept).status_code == status
 
 
-@pytest.mark.parametrize(
-    ("path", "answer", "status", "said"),
-    [
+def test_a_providers_failure_is_told(browser, provider):
+    for path, answer, status, said in [
         (DISCOVERY, (502, {}), 503, "does not answer"),
         (DISCOVERY, (404, {}), 503, "cannot be understood"),
         (DISCOVERY, (200, b"<html>"), 503, "cannot be understood"),
@@ -244,15 +240,15 @@ def test_a_session_lasts_as_long_as_the_setting_says(system, browser, monkeypatc
         ("/token", (401, {"error": "invalid_client"}), 403, "refused: invalid_client"),
         ("/token", (200, {"access_token": "opaque"}), 403, "no ID token"),
         ("/keys", (200, []), 503, "cannot be understood"),
-    ],
-)
-def test_a_providers_failure_is_told(browser, provider, path, answer, status, said):
-    callback = browser.begin("/review")
-    provider.answers[path] = answer
-    failed = browser.get(callback)
-    assert (failed.status_code, said in problem(failed), browser.role()) == (status, True, None)
-    assert "/acird/sign-in/provider?back=%2Freview" in failed.text
-    assert provider.url not in failed.text
+    ]:
+        callback = browser.begin("/review")
+        provider.answers[path] = answer
+        failed = browser.get(callback)
+        provider.answers.clear()
+        assert (failed.status_code, browser.role()) == (status, None), answer
+        assert said in problem(failed)
+        assert "/acird/sign-in/provider?back=%2Freview" in failed.text
+        assert provider.url not in failed.text
 
 
 def test_a_provider_that_is_down_or_says_no_is_told(browser, provider):
