@@ -43,10 +43,13 @@ def sign_in_page(request: Request, back: str = "/") -> Response:
 
 @router.post("/sign-in")
 def sign_in(request: Request, system: OpenSystem, token: Text = "", back: Text = "/") -> Response:
+    # Read first, so that a stranger holds up no writer.
+    with system.catalog.read() as db:
+        holder = token_holder(db, token.strip())
+    if not holder:
+        return sign_in_screen(request, back, 401, Message("That token is not valid."))
     with system.catalog.write() as db:
-        if holder := token_holder(db, token.strip()):
-            return let_in(request, db, holder, _TOKEN_SESSION_SECONDS, back)
-    return sign_in_screen(request, back, 401, Message("That token is not valid."))
+        return let_in(request, db, holder, _TOKEN_SESSION_SECONDS, back)
 
 
 @router.post("/sign-out")

@@ -8,7 +8,6 @@ from acird.logs import log
 from acird.messages import Message
 from acird.runtime.system import System
 from acird.storage.catalog import sessions, sign_ons
-from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.tokens import Holder
 from acird_services.gateway.access import OpenSystem
 from acird_services.gateway.addresses import public_url
@@ -35,7 +34,13 @@ async def begin_sign_on(request: Request, system: OpenSystem, back: str = "/") -
     except HTTPException as failure:
         return sign_in_screen(request, back, failure.status_code, failure.detail)
     if local_path(back) != "/":
-        await run_in_threadpool(_keep_return_path, system.catalog, attempt, back)
+        await run_in_threadpool(
+            system.catalog.write_shared,
+            sign_ons.keep_return_path,
+            attempt.state,
+            back,
+            ATTEMPT_SECONDS,
+        )
     response = RedirectResponse(url, 303, {"Cache-Control": "no-store"})
     attempt.remember(request, response)
     return response
@@ -56,7 +61,7 @@ async def finish_sign_on(
     if not (attempt and system.settings.oidc_issuer):
         stale = Message("This sign-in has expired, or began in another browser. Try again.")
         return sign_in_screen(request, "/", 400, stale)
-    back = await run_in_threadpool(_take_return_path, system.catalog, attempt)
+    back = await run_in_threadpool(system.catalog.write_shared, sign_ons.take_return_path, state)
     try:
         if error or not code:
             raise HTTPException(403, refusal(error_description or error or "no code"))
@@ -89,13 +94,3 @@ def _admit(request: Request, system: System, person: Person, back: str) -> Respo
     else:
         cause = Message("{0} is in no group that has access. Ask an administrator.", person.name)
     raise HTTPException(403, cause)
-
-
-def _keep_return_path(catalog: Catalog, attempt: Attempt, back: str) -> None:
-    with catalog.write() as db:
-        sign_ons.keep_return_path(db, attempt.state, back, ATTEMPT_SECONDS)
-
-
-def _take_return_path(catalog: Catalog, attempt: Attempt) -> str:
-    with catalog.write() as db:
-        return sign_ons.take_return_path(db, attempt.state)
