@@ -1,0 +1,39 @@
+"""A long crawl, with edits and advice going on, through kills, restarts and broken links."""
+
+import argparse
+import sys
+import time
+from collections import Counter
+
+from tests.benchmarks.deployments import cluster, started_servers
+from tests.support.chaos import Chaos, Plan
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", help="not used: the pages are made up")
+    parser.add_argument("--urls", type=int, default=20_000)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=2)
+    options = parser.parse_args()
+    plan = Plan(
+        options.urls, 50, options.kills, options.kills // 20, options.rounds, stall_seconds=30
+    )
+    started = time.monotonic()
+    with started_servers() as servers, cluster(servers) as commands:
+        commands.settings["ACIRD_ALLOW_HOSTS"] = "127.0.0.1"
+        with Chaos(commands, servers, plan) as chaos:
+            chaos.run()
+            problems, entered = chaos.problems(), chaos.entered
+    fetches = sum(len(site.paths()) for site in chaos.sites)
+    print(f"{plan.urls:,} URLs in {time.monotonic() - started:.0f} s, with {fetches:,} fetches")
+    print("Faults:", dict(Counter(kind for kind, _ in plan.faults())))
+    print(f"{entered.edits} edits and {entered.advice} pieces of advice:", dict(entered.statuses))
+    print(f"The longest request took {entered.longest_request:.0f} s")
+    print(f"A killed worker's jobs went back to the queue within {chaos.longest_orphan:.0f} s")
+    print("Lost, doubled or wrong:", problems or "nothing")
+    sys.exit(bool(problems))
+
+
+if __name__ == "__main__":
+    main()

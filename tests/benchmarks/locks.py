@@ -1,0 +1,75 @@
+"""The share of four parsers' time that goes in waiting for PostgreSQL's locks."""
+
+import argparse
+import os
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+import psycopg
+
+from acird import Directory
+from acird.formats.items import page_item
+from acird.stages.ingest.imports import Importer, ImportOptions
+from tests.benchmarks.common import print_heading, print_row
+from tests.benchmarks.deployments import cluster, started_servers
+from tests.benchmarks.pages import ORDINARY, made_up_pages
+from tests.support.commands import eventually
+from tests.support.pages import filed_pages
+
+PARSERS = 4
+_SAMPLE_SECONDS = 0.02
+# A parser counts as waiting if any of its connections is, even that of its upkeep.
+_WAITING = """
+    SELECT count(DISTINCT application_name) FROM pg_stat_activity
+    WHERE application_name LIKE 'parser %' AND wait_event_type = 'Lock'"""
+_DEADLOCKS = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()"
+_HAS_PAGES_LEFT = "SELECT EXISTS (SELECT FROM jobs WHERE state = 'waiting' AND kind = 'parse')"
+
+
+def fill_queue(commands, pages):
+    """With a model and learning on, the parsers also change the rows that they all share."""
+    with patch.dict(os.environ, commands.settings), Directory(commands.folder) as directory:
+        directory.add(filed_pages())
+        directory.learn()
+        commands("queue", "pause", "parse")
+        items = (page_item(None, page) for page in pages)
+        Importer(directory.system, ImportOptions()).read("pages", items)
+
+
+def measure(commands):
+    """Parse the queue, and sample the parsers until it is empty."""
+    with psycopg.connect(commands.settings["ACIRD_DATABASE_URL"], autocommit=True) as db:
+
+        def ask(query):
+            return db.execute(query).fetchone()[0]
+
+        db.execute("ANALYZE")
+        for number in range(PARSERS):
+            commands.settings["PGAPPNAME"] = f"parser {number}"
+            commands.start("worker", "parser")
+        del commands.settings["PGAPPNAME"]
+        eventually(lambda: ask("SELECT count(*) FROM workers") >= PARSERS)
+        commands("queue", "resume", "parse")
+        started, samples = time.monotonic(), []
+        while len(samples) % 25 or ask(_HAS_PAGES_LEFT):
+            samples.append(ask(_WAITING))
+            time.sleep(_SAMPLE_SECONDS)
+        eventually(lambda: not ask("SELECT count(*) FROM jobs WHERE kind = 'parse'"))
+        rate = ask("SELECT count(*) FROM analyses") / (time.monotonic() - started)
+        return sum(samples) / len(samples) / PARSERS, round(rate), ask(_DEADLOCKS), len(samples)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds the corpora")
+    parser.add_argument("--pages", type=int, default=40_000)
+    options = parser.parse_args()
+    with started_servers() as servers, cluster(servers) as commands:
+        fill_queue(commands, made_up_pages(options.data, options.pages, ORDINARY))
+        print_heading("Share of time waiting", "Pages/s", "Deadlocks", "Samples")
+        print_row(*measure(commands))
+
+
+if __name__ == "__main__":
+    main()
