@@ -30,7 +30,7 @@ class Content(NamedTuple):
 
 
 class PackedContent(NamedTuple):
-    """A content made ready to store, so that it is not compressed under the write lock."""
+    """A content made ready to store, so that it is not compressed while others wait."""
 
     digest: str
     text: bytes | None
@@ -78,7 +78,7 @@ def decode_runs(encoded: str) -> list[Run]:
 
 
 class PackedAnalysis(NamedTuple):
-    """An analysis made ready to store, so that it is not compressed under the write lock."""
+    """An analysis made ready to store, so that it is not compressed while others wait."""
 
     page_id: int
     tag_counts: dict[str, int]

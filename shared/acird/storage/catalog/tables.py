@@ -39,7 +39,7 @@ class CompressedText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | bytes | None, dialect: Dialect) -> bytes | None:
-        # Writers of many rows compress first, so as not to do it under the write lock.
+        # Writers of many rows compress first, so as not to do it while others wait.
         return compress(value) if isinstance(value, str) else value
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
