@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import time
 from pathlib import Path
 
 from acird.errors import InputError
@@ -20,10 +19,6 @@ def obey(order):
             _kept.append(bytes(300_000_000))
         case "spin":
             re.fullmatch("(a+)+", "a" * 100 + "b")
-        case "work 0.2 s":
-            until = time.process_time() + 0.2
-            while time.process_time() < until:
-                pass
         case "crash":
             os.kill(os.getpid(), signal.SIGSEGV)
         case "refuse":

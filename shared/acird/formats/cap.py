@@ -20,7 +20,7 @@ from typing import IO, Any, TypeVar, cast
 
 from acird.errors import InputError, LimitError
 from acird.formats import cap_child
-from acird.formats.cap_child import BUFFER_BYTES, Reply, Request, receive, send
+from acird.formats.cap_child import Reply, Request, receive, send
 from acird.messages import Message
 
 Item = TypeVar("Item")
@@ -28,7 +28,6 @@ Value = TypeVar("Value")
 
 _ITEMS_AT_ONCE = 500
 _REQUEST_BYTES = 4_000_000
-_SMALL_ITEM_BYTES = 50_000
 _TURNS = threading.BoundedSemaphore(min(4, os.cpu_count() or 1))
 # Rust aborts when it is refused memory, and PDFium traps.
 _OUT_OF_MEMORY_SIGNALS = ("SIGABRT", "SIGTRAP", "SIGILL")
@@ -43,15 +42,15 @@ def call(function: Callable[[Item], Value], item: Item) -> Value:
 
 
 def each(
-    function: Callable[[Item], Value], items: Iterable[Item]
+    function: Callable[[Item], Value], items: Iterable[Item], pages: float = 1
 ) -> Iterator[tuple[Item, Value | InputError]]:
-    """Yield each item with its result, or with the error that refused it. Each has the whole cap."""
+    """Yield each item with its result, or with the error that refused it.
+
+    Each has all the memory of the cap, and the time of that many `pages`.
+    """
     for batch in _batches(items):
-        is_small = len(batch) > 1 and all(len(pickled) <= _SMALL_ITEM_BYTES for _, pickled in batch)
-        ask = _hasty_values if is_small else _first_values
         while batch:
-            values = ask(function, [pickled for _, pickled in batch])
-            ask = _first_values
+            values = _first_values(function, [pickled for _, pickled in batch], pages)
             yield from zip((item for item, _ in batch), values, strict=False)
             batch = batch[len(values) :]
 
@@ -84,7 +83,7 @@ class _Child:
         settings = load_settings()
         self._megabytes, self._seconds = settings.parse_megabytes, settings.parse_seconds
         self.is_busy = self.is_out_of_time = False
-        self._pages = 1
+        self._pages = 1.0
         # The child's standard error is its lifeline: a pipe that closes when this process ends.
         lifeline, held_end = os.pipe()
         self._lifeline = os.fdopen(held_end, "wb")
@@ -92,7 +91,6 @@ class _Child:
         module_path = os.pathsep.join(map(str, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", cap_child.__name__, *limits, *modules],
-            bufsize=BUFFER_BYTES,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=lifeline,
@@ -183,22 +181,14 @@ def _idle_child() -> _Child | None:
     return None
 
 
-def _hasty_values(function: Callable[[Any], Value], items: list[bytes]) -> list[Value | InputError]:
-    """Return the results that one hasty request gives. If the child ends, no item is blamed."""
-    values: list[Value | InputError] = []
-    with _TURNS, _borrowed() as child, suppress(InputError):
-        child.ask(Request(function, items, is_hasty=True))
-        for value in child.values():
-            values.append(value)
-    return values
-
-
-def _first_values(function: Callable[[Any], Value], items: list[bytes]) -> list[Value | InputError]:
+def _first_values(
+    function: Callable[[Any], Value], items: list[bytes], pages: float
+) -> list[Value | InputError]:
     """Return the results of the first item and as many more as one request gives."""
     values: list[Value | InputError] = []
     with _TURNS:
         with _borrowed() as child:
-            child.ask(Request(function, items))
+            child.ask(Request(function, items, pages))
             try:
                 for value in child.values():
                     values.append(value)
@@ -210,7 +200,7 @@ def _first_values(function: Callable[[Any], Value], items: list[bytes]) -> list[
                     return [*values, error]
         # Earlier items may have left the child short of memory, or somebody may have killed it.
         with _borrowed(fresh=True) as child:
-            child.ask(Request(function, [items[len(values)]]))
+            child.ask(Request(function, [items[len(values)]], pages))
             try:
                 return [*values, *child.values()]
             except InputError as error:

@@ -27,24 +27,14 @@ _CODE_MEGABYTES = 60
 _VALUE_BYTES = 100_000_000
 _ANSWER_BYTES = 20_000_000
 _LENGTH_BYTES = 8
-# As much as a pipe holds.
-BUFFER_BYTES = 65_536
-# Of the time that one page may take.
-_HASTY_SHARE = 0.05
 
 
 class Request(NamedTuple):
-    """Call `function` on each of the pickled `items`; with None, send all that `function()` yields.
-
-    Waking the parent for each result costs a tenth of reading a small page, so a hasty request's
-    results are sent many at a time. The parent then cannot tell which item ended the child, and
-    has to ask again, so each item gets only a little time.
-    """
+    """Call `function` on each of the pickled `items`; with None, send all that `function()` yields."""
 
     function: Callable[..., Any]
     items: list[bytes] | None
-    pages: int = 1
-    is_hasty: bool = False
+    pages: float = 1
 
 
 class Reply(IntEnum):
@@ -74,7 +64,7 @@ def receive(pipe: IO[bytes]) -> Any:
 
 
 def serve(megabytes: str, seconds: str, *modules: str) -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", BUFFER_BYTES)
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     _end_with_parent(lifeline=os.dup(2))
     # What libraries print must not get among the replies.
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -101,7 +91,7 @@ def _answer(request: Request, replies: IO[bytes], seconds: float) -> None:
             for value in request.function():
                 send(replies, (Reply.VALUE, value))
         else:
-            _answer_each(request, replies, seconds)
+            _answer_each(request.function, request.items, replies, seconds)
     except Exception as error:
         if _is_out_of_memory(error):
             ending = Reply.OUT_OF_MEMORY
@@ -111,26 +101,27 @@ def _answer(request: Request, replies: IO[bytes], seconds: float) -> None:
     _reply(replies, ending, refusal)
 
 
-def _answer_each(request: Request, replies: IO[bytes], seconds: float) -> None:
+def _answer_each(
+    function: Callable[[Any], object], items: list[bytes], replies: IO[bytes], seconds: float
+) -> None:
+    """Send each result at once, so that the parent knows which item ended this process."""
     size = 0
-    for item in request.items or ():
-        _limit_time(seconds * _HASTY_SHARE if request.is_hasty else seconds)
+    for item in items:
+        _limit_time(seconds)
         try:
-            size += send(replies, (Reply.VALUE, request.function(pickle.loads(item))))
+            size += _reply(replies, Reply.VALUE, function(pickle.loads(item)))
         except Exception as error:
             if _is_out_of_memory(error):
                 raise
-            send(replies, (Reply.VALUE, _refusal(error)))
-        if not request.is_hasty:
-            # So that the parent knows which item ended this process.
-            replies.flush()
+            _reply(replies, Reply.VALUE, _refusal(error))
         if size > _ANSWER_BYTES:
             return
 
 
-def _reply(replies: IO[bytes], reply: Reply, value: object = None) -> None:
-    send(replies, (reply, value))
+def _reply(replies: IO[bytes], reply: Reply, value: object = None) -> int:
+    size = send(replies, (reply, value))
     replies.flush()
+    return size
 
 
 def _is_out_of_memory(error: Exception) -> bool:

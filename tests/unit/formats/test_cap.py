@@ -51,10 +51,6 @@ def test_time_runs_out_even_inside_c_code(short_cap):
     ]
 
 
-def test_a_small_item_that_is_slow_still_has_the_whole_time(short_cap):
-    assert outcomes("rest", "work 0.2 s", "rest") == ["done"] * 3
-
-
 def test_a_child_stays_under_500_mb():
     assert 300e6 < cap.call(peak_when_refused, None) < 500e6
 

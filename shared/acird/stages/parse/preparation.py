@@ -27,6 +27,10 @@ from acird.storage.catalog.page_values import PageChanges, StoredPage
 if TYPE_CHECKING:
     from acird.method.arrays import Array
 
+# Small pages are read in groups, since passing one to the child and back costs a fifth of reading
+# it. A group has this share of one page's time, and if it is refused, each page has its own turn.
+_SMALL_BYTES, _GROUP_PAGES, _GROUP_TIME_SHARE = 10_000, 30, 0.05
+
 
 class ToRead(NamedTuple):
     """A page with all that reading it needs."""
@@ -36,6 +40,12 @@ class ToRead(NamedTuple):
     download: Download | None
     wants_links: bool
     leads_to_deleted: bool
+
+    @property
+    def is_small(self) -> bool:
+        parts = (self.stored.text, self.stored.html) if self.stored else ()
+        size = sum([len(part) for part in parts if part]) + len(self.page.description)
+        return size + (len(self.download.content) if self.download else 0) <= _SMALL_BYTES
 
 
 @dataclass
@@ -69,6 +79,17 @@ class Ready:
 
 def prepare_pages(analyser: Analyser, pages: Iterable[ToRead]) -> Iterator[Ready]:
     """Read each page. One that cannot be read has a `failure`, and keeps whatever was good about it."""
+    small: list[ToRead] = []
+    large: list[ToRead] = []
+    for each in pages:
+        (small if each.is_small else large).append(each)
+    groups = (small[start : start + _GROUP_PAGES] for start in range(0, len(small), _GROUP_PAGES))
+    for group, ready in cap.each(partial(_prepare_group, analyser), groups, _GROUP_TIME_SHARE):
+        yield from _one_by_one(analyser, group) if isinstance(ready, InputError) else ready
+    yield from _one_by_one(analyser, large)
+
+
+def _one_by_one(analyser: Analyser, pages: Iterable[ToRead]) -> Iterator[Ready]:
     for to_read, ready in cap.each(partial(_prepare, analyser), pages):
         if isinstance(ready, InputError):
             failure = Cause("unreadable", str(ready))
@@ -92,10 +113,20 @@ def _prepare_what_is_left(analyser: Analyser, refused: ToRead) -> Ready:
 
 
 def _prepare(analyser: Analyser, to_read: ToRead) -> Ready:
+    return _packed(analyser, to_read.page, _read(analyser, to_read))
+
+
+def _prepare_group(analyser: Analyser, group: list[ToRead]) -> list[Ready]:
+    # One step for all, and then the next, keeps each step's tables in the processor's cache.
+    readings = [(each.page, _read(analyser, each)) for each in group]
+    return [_packed(analyser, page, reading) for page, reading in readings]
+
+
+def _read(analyser: Analyser, to_read: ToRead) -> Reading:
     page, stored, download, wants_links, leads_to_deleted = to_read
     content = stored.unpacked() if stored else Content()
     reader = PageReader(analyser, page, content, wants_links=wants_links)
-    return _packed(analyser, page, reader.read(download, is_deleted=leads_to_deleted))
+    return reader.read(download, is_deleted=leads_to_deleted)
 
 
 def _packed(analyser: Analyser, page: StoredPage, reading: Reading) -> Ready:
