@@ -36,8 +36,8 @@ class Waiter:
         self._system, self._supervisor, self.bars = system, supervisor, bars
         self._told: set[str] = set()
 
-    def expect_fetches(self) -> None:
-        self._supervisor.expect(QueueName.FETCH)
+    def expect(self, queue: QueueName) -> None:
+        self._supervisor.expect(queue)
 
     def for_submission(
         self, submission_id: str, description: str, kinds: Sequence[Kind]

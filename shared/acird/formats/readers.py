@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from acird.errors import InputError
-from acird.formats import file_types
+from acird.formats import cap, file_types
 from acird.formats.capped_files import read_under_cap
 from acird.formats.input_file import InputFile
 from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip
@@ -16,6 +16,11 @@ from acird.messages import Message
 
 _LIST_OR_PAGE = (*file_types.TEXT, *file_types.TABLES, ".xls", ".xlsx")
 _LISTED_REMARKS = 50
+
+
+def start_reading() -> None:
+    """Get ready to read a file, while the caller opens the directory."""
+    cap.start_early(__name__)
 
 
 def read_items(file: InputFile) -> Iterator[Item]:

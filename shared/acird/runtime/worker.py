@@ -17,6 +17,9 @@ from acird.storage.catalog.job_kinds import Cause, Job, Kind, Priority, QueueNam
 from acird.storage.catalog.workers import HEARTBEAT_SECONDS, beat, sign_off
 
 BATCH_JOBS = 500
+# An embedded batch ends in commits that wait for the disk, and in a segment to merge later. So a
+# worker whose jobs are quick takes more of them at once: a second's worth, up to this many.
+_MOST_QUICK_JOBS = 1_500
 _LONGEST_PAUSE_SECONDS = 5.0
 # Due jobs that another writer has locked are asked for again after this long.
 _LOCKED_JOBS_SECONDS = 0.01
@@ -53,12 +56,16 @@ class Worker:
 
     def run(self, stop: threading.Event, idle_seconds: float = float("inf")) -> None:
         """Work until told to stop, or until there has been nothing to do for `idle_seconds`."""
-        busy_at, pause = time.monotonic(), 0.0
+        busy_at, pause, at_once = time.monotonic(), 0.0, BATCH_JOBS
+        most = BATCH_JOBS if self.system.settings.is_cluster else _MOST_QUICK_JOBS
         while not stop.wait(pause) and time.monotonic() - busy_at < idle_seconds:
             try:
-                with self.system.broker.receive(self.queue, self.id, BATCH_JOBS, 0.25) as job_ids:
-                    if self.work_on(job_ids, stop):
+                with self.system.broker.receive(self.queue, self.id, at_once, 0.25) as job_ids:
+                    started = time.perf_counter()
+                    if done := self.work_on(job_ids, stop):
                         busy_at = time.monotonic()
+                        in_a_second = round(done / (time.perf_counter() - started))
+                        at_once = max(BATCH_JOBS, min(in_a_second, most))
                 pause = 0
             except BackendDownError as error:
                 log.warning(

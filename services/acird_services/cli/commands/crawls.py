@@ -11,7 +11,7 @@ from acird.stages.curate.pages import PageDetail
 from acird.stages.ingest import intake, link_rot, submissions
 from acird.stages.ingest.link_rot import LinkReport
 from acird.stages.ingest.submissions import Submission
-from acird.storage.catalog.job_kinds import PAGE_KINDS
+from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
 from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import Scope
 from acird_services.cli.console import (
@@ -49,7 +49,7 @@ def add(
         submit = partial(intake.submit_urls, system, urls, classes or [], scope, who())
         if wait:
             with crawling(system, learn=bool(classes)) as waiter:
-                waiter.expect_fetches()
+                waiter.expect(QueueName.FETCH)
                 submission = waiter.for_submission(submit(), "Crawling", PAGE_KINDS)
         else:
             submission = submissions.follow_submission(system.catalog, submit())

@@ -11,14 +11,14 @@ from rich.progress import Progress
 
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item
-from acird.formats.readers import is_scheme, read_items
+from acird.formats.readers import is_scheme, read_items, start_reading
 from acird.runtime.system import System
 from acird.stages.ingest.imports import Importer, ImportOptions, ImportReport
 from acird.stages.ingest.scheme_changes import ChangeKind
 from acird.stages.ingest.submissions import Submission
 from acird.stages.learn.versions import Learned
 from acird.stages.operate.exports import ExportFormat, export
-from acird.storage.catalog.job_kinds import Kind
+from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird_services.cli.console import (
     counted,
     progress_bars,
@@ -47,6 +47,7 @@ def import_files(
     as_json: AsJson = False,
 ) -> None:
     require_files(files)
+    start_reading()
     options = ImportOptions(who(), fetch, learn, dry_run)
     with directory() as system:
         report, pages, learned = _import(system, files, options)
@@ -75,6 +76,7 @@ def _import(
     if options.fetch:
         kinds.append(Kind.FETCH)
     with working(system, *(kind.queue for kind in kinds)) as wait:
+        wait.expect(QueueName.PARSE)
         _read_files(importer, files, wait.bars)
         report = importer.report
         pages, learned = None, None
