@@ -14,7 +14,10 @@ from acird.messages import Message
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?(?:[/?#]|$)")
 # Surely valid, which spares most rows of an import the parsing of their address.
-_PLAIN_ORIGIN = re.compile(r"https?://(?:(?!xn--)[a-z0-9-]{1,63}\.){1,4}[a-z]{2,20}(?:/|$)")
+_PLAIN_HOST = r"https?://((?:(?!xn--)[a-z0-9-]{1,63}\.){1,4}[a-z]{2,20})"
+_PLAIN_ORIGIN = re.compile(rf"{_PLAIN_HOST}(?:/|$)")
+# Likewise, surely in its normal form: it has no query, escape or step such as `..`.
+_PLAIN_ADDRESS = re.compile(rf"{_PLAIN_HOST}(?:/(?!\.)[A-Za-z0-9_.~-]*+)++")
 _TRACKING = re.compile(r"(?:utm_[a-z]+|fbclid|gclid|msclkid|mc_[ce]id|igshid)=", re.IGNORECASE)
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.(?:s?html?|php|aspx?))?$", re.IGNORECASE)
 _FRONT_PAGE = re.compile(r"[^/?]+(?:/(?:home|[a-z]{2}-[a-zA-Z]{2,4}|en|de|es|fr|ja|zh))?\?")
@@ -85,7 +88,7 @@ def check_web_address(typed: str) -> str:
 
 def normalise(url: str) -> str:
     """The fragment stays: it may name a section with text of its own, or a route of an app."""
-    if not is_web(url):
+    if _PLAIN_ADDRESS.fullmatch(url) or not is_web(url):
         return url
     parsed = URL(url)
     query = "&".join(
@@ -151,6 +154,8 @@ def queue_host(url: str) -> str:
 
 
 def site_of(url: str) -> str:
+    if plain := _PLAIN_ORIGIN.match(url):
+        return plain[1].removeprefix("www.")
     return (URL(url).raw_host or "").removeprefix("www.") if is_web(url) else ""
 
 

@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from acird.urls import as_requested
+from acird.urls import as_requested, normalise, site_of
 
 BASE = as_requested("http://ann:pw@a.test/it%27s/a%2Fb/page?x=%2F")
 
@@ -36,3 +38,10 @@ def test_an_address_is_requested_as_it_was_given(address):
 )
 def test_a_reference_is_resolved_and_only_illegal_bytes_are_quoted(reference, address):
     assert str(as_requested(reference, BASE)) == address
+
+
+@given(st.text("aZ0_.~-/%?", max_size=12), st.sampled_from(["www.a-1.test", "b.example"]))
+def test_a_plain_address_reads_as_it_does_when_it_is_parsed(path, host):
+    # Capitals rule out the short way.
+    plain, parsed = f"https://{host}/{path}", f"HTTPS://{host.upper()}/{path}"
+    assert (normalise(plain), site_of(plain)) == (normalise(parsed), site_of(parsed))

@@ -19,7 +19,7 @@ def word_grams(word: str, language: Language) -> str:
     """The tokens for a word of a page, parted by spaces."""
     if not _may_be_part(word, language):
         return ""
-    return " ".join(gram for form in _edged_forms(word, language) for gram in _grams(form))
+    return " ".join([" ".join(_grams(form)) for form in _edged_forms(word, language)])
 
 
 def part_tokens(word: str, language: Language) -> list[tuple[str, ...]]:
@@ -66,4 +66,4 @@ def _may_be_part(word: str, language: Language) -> bool:
 
 def _grams(letters: str) -> tuple[str, ...]:
     starts = range(len(letters) - _GRAM_LETTERS + 1)
-    return tuple(_GRAM_MARK + letters[start : start + _GRAM_LETTERS] for start in starts)
+    return tuple([_GRAM_MARK + letters[start : start + _GRAM_LETTERS] for start in starts])

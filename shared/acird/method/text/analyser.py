@@ -48,7 +48,8 @@ class Analyser:
     def __init__(self, tags: TagTable = DEFAULT_TAGS, term_base: Iterable[str] = ()) -> None:
         self.tags = tags
         self._term_base = tuple(term_base)
-        self.words = WordSplitter(Segmenter(self._term_base)).split
+        self._splitter = WordSplitter(Segmenter(self._term_base))
+        self.words = self._splitter.split
         # The term base is left out: a new term redoes only the pages that contain it.
         rules = sorted((tag, rule.kind.value, float(rule.weight)) for tag, rule in tags.items())
         self.version = f"{_CODE_VERSION}-{hashlib.sha256(repr(rules).encode()).hexdigest()[:8]}"
@@ -60,7 +61,9 @@ class Analyser:
         """The words of a web address. Other identifiers are opaque and give none."""
         if not WEB_PREFIX.match(url):
             return []
-        return [word for word in self.words(bare_address(url)) if word not in BREAKS]
+        # No address comes again, so remembering them would only crowd words out.
+        by_chunk = map(self._splitter.read, bare_address(url).split())
+        return [word for words in by_chunk for word in words if word not in BREAKS]
 
     def analyse(self, title: str = "", text: str = "", html: str = "") -> Analysis:
         markup = read_html(parse_html(html), self.tags) if html else Markup()
@@ -75,7 +78,7 @@ class Analyser:
         spans = [*markup.metadata, *markup.spans]
         if text:
             spans = [*read_text(text).spans, Span(PLAIN_WEIGHT, "\n"), *spans]
-        body = "".join(span.text for span in spans).strip()
+        body = "".join([span.text for span in spans]).strip()
         language = language_of(f"{titles} {body}", markup.language)
         rules = get_language(language).code
         runs = [Run(title_rule.weight, [*title_words, BLOCK_BREAK], False, rules)]

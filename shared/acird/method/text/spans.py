@@ -23,6 +23,7 @@ _BLOCK_ENDS = re.compile(f"{BLOCK_END}[{BLOCK_END} ]*")
 _SPACES = re.compile("  +")
 _OTHER_SPACES = f"\n\t\r\f\v\xa0\u3000{WORD_END}"
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
+_LANGUAGE_ATTRIBUTE = re.compile(rb"lang\s*=")
 _LETTERS = "A-Za-zÀ-ɏ"
 _WEIGHT_INSIDE_WORD = re.compile(
     f"{NEW_WEIGHT}(?<=[{_LETTERS}]{NEW_WEIGHT})[{_LETTERS}][{_LETTERS}{NEW_WEIGHT}]*"
@@ -78,7 +79,7 @@ def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
     side = find_side_text(outline)
     markup = Markup(
         title=page_title(outline, side),
-        language=_declared_language(root),
+        language=_declared_language(root, tree.raw_html),
         metadata=_read_metadata(outline, tags),
         spans=_spans_of(outline, between(side, len(outline.pieces))),
         side_spans=_spans_of(outline, side),
@@ -90,10 +91,13 @@ def read_html(tree: LexborHTMLParser, tags: TagTable) -> Markup:
     return markup
 
 
-def _declared_language(root: LexborNode) -> str:
+def _declared_language(root: LexborNode, source: bytes) -> str:
     """That of the page, or else of its first block that has one. A link's is another page's."""
     if declared := root.attributes.get("lang") or root.attributes.get("xml:lang"):
         return declared
+    # Searching the source takes a fifth as long as searching the tree.
+    if not _LANGUAGE_ATTRIBUTE.search(source.lower()):
+        return ""
     block = root.css_first("[lang]:is(body, main, article, section, div, p)")
     return (block and block.attributes.get("lang")) or ""
 

@@ -84,7 +84,7 @@ class WordSplitter(dict[str, tuple[str, ...]]):
         return list(map(one_copy, chain.from_iterable(map(self.__getitem__, chunks))))
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        return self._remember(chunk, [_MARKS[chunk]] if chunk in _MARKS else self._read(chunk))
+        return self._remember(chunk, [_MARKS[chunk]] if chunk in _MARKS else self.read(chunk))
 
     def _remember(self, chunk: str, words: list[str]) -> tuple[str, ...]:
         if len(self) >= _CACHED_CHUNKS:
@@ -95,7 +95,8 @@ class WordSplitter(dict[str, tuple[str, ...]]):
             self[chunk] = kept
         return kept
 
-    def _read(self, chunk: str) -> list[str]:
+    def read(self, chunk: str) -> list[str]:
+        """The words of a chunk without spaces. The chunk itself is not remembered."""
         if chunk.isascii():
             is_one_word = chunk.isalnum() and len(chunk) <= LONGEST_WORD
             return [chunk] if is_one_word else _written(ASCII_TOKEN.findall(chunk))

@@ -52,7 +52,7 @@ class PackedContent(NamedTuple):
 
 
 def digest(*parts: str | None) -> str:
-    joined = "\x00".join("\x01" if part is None else part for part in parts)
+    joined = "\x00".join(["\x01" if part is None else part for part in parts])
     return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:24]
 
 

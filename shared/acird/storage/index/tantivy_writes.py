@@ -20,7 +20,11 @@ def changed_pages(
     addresses = [address for _, address in held]
     ids, checksums = (searcher.fast_field_values(name, addresses) for name in ("id", "checksum"))
     stored = dict(zip(ids, checksums, strict=True))
-    return [page for page in pages if page.id in forced or stored.get(page.id) != _checksum(page)]
+
+    def has_changed(page: IndexedPage) -> bool:
+        return stored[page.id] != _checksum(page) if page.id in stored else page.text is not None
+
+    return [page for page in pages if page.id in forced or has_changed(page)]
 
 
 def write_pages(writer: IndexWriter, pages: Sequence[IndexedPage]) -> None:
