@@ -122,7 +122,7 @@ class Gate:
         raise HTTPException(401, Message("this needs a token"), ASK_FOR_TOKEN)
 
     def _holder(self, token: str, session: str) -> Holder | None:
-        with self._system.catalog.read() as db:
+        with self._system.catalog.read_briefly() as db:
             return token_holder(db, token) if token else session_holder(db, session)
 
 

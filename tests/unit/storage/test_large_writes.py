@@ -51,7 +51,7 @@ def put(site, pages, connect=elasticsearch_client):
 @pytest.mark.parametrize(
     ("server", "tokens"),
     [
-        # As many bytes as the tokens of a Chinese page of 6 MB.
+        # 24 MB, five times which is past the room.
         (Server(ROOM), 3_500_000),
         (Server(ROOM // 100), 200_000),
         (Server(ROOM, most_request_bytes=10**6), 200_000),

@@ -68,7 +68,8 @@ async def search(request: Request, _: Anyone, asked: Annotated[Asked, Query()]) 
     system: System = request.app.state.system
     accepted = request.headers.get("accept-language", "")
     # A small search of an embedded directory waits for nothing, and a thread would only slow it.
-    if asked.is_small and not (system.settings.is_cluster or system.settings.embedding_model):
+    is_local = system.catalog.is_sqlite and not system.index.is_shared
+    if asked.is_small and is_local and not system.settings.embedding_model:
         body = _answer(system, asked, accepted)
     else:
         body = await run_in_threadpool(_answer, system, asked, accepted)

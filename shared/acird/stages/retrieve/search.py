@@ -66,7 +66,7 @@ def search_answer(
     if limit + offset > limits.SEARCH_RESULTS:
         raise LimitError("a search goes no deeper than {0:,} pages", limits.SEARCH_RESULTS)
     catalog = system.catalog
-    with catalog.read() as db:
+    with catalog.read_briefly() as db:
         current = catalog.current(db)
         # Make sure, once after each restore, that the index is not the overwritten catalog's.
         check_index = partial(ensure_index, catalog, system.index)
@@ -112,7 +112,7 @@ def counting(counts: SearchCounts, text: str, offset: int) -> Iterator[None]:
 
 @dataclass
 class _Run:
-    """One search, inside its reading transaction."""
+    """One search, with its connection to the catalog."""
 
     system: System
     db: Connection

@@ -49,7 +49,7 @@ def among(column: ColumnElement[Any], values: Iterable[int | str] | None = None)
     return _Among(column, bindparam(name, listed, type_=_List())).as_comparison(1, 2)
 
 
-def plain_rows(db: Connection, query: Any, ids: Sequence[int] | None = None) -> list[Any]:
+def plain_rows(db: Connection, query: Any, ids: Sequence[int | str] | None = None) -> list[Any]:
     """The driver's own rows, for a constant query whose only parameter is `among` these `ids`.
 
     A search reads a hundred rows in less time than SQLAlchemy takes to wrap them.

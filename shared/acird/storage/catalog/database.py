@@ -93,6 +93,12 @@ class Catalog:
             yield db
 
     @contextmanager
+    def read_briefly(self) -> Iterator[Connection]:
+        """Like `read`, but with two round trips fewer to PostgreSQL. Results cannot be streamed."""
+        with self.read() as db:
+            yield db if self.is_sqlite else db.execution_options(isolation_level="AUTOCOMMIT")
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         """An exclusive write. No other runs meanwhile, so it is safe whatever it does.
 

@@ -12,8 +12,10 @@ from sqlalchemy import Connection, delete, select
 from acird.errors import ConflictError, InputError, NotFoundError
 from acird.results import Result, moment
 from acird.storage.catalog.access_tables import person_names, tokens
+from acird.storage.catalog.bulk import among, plain_rows
 
 LONGEST_NAME = 100
+_BY_DIGEST = select(*tokens.c["id", "name", "role"]).where(among(tokens.c.digest))
 
 
 class Role(StrEnum):
@@ -65,9 +67,11 @@ def list_tokens(db: Connection) -> list[Token]:
 
 
 def token_holder(db: Connection, token: str) -> Holder | None:
-    row = db.execute(select(tokens).filter_by(digest=digest(token))).first()
-    # A revoked token's name can be used again, but not its digest.
-    return Holder(row.name, Role(row.role), f"token:{row.digest[:32]}", row.id) if row else None
+    hashed = digest(token)
+    for token_id, name, role in plain_rows(db, _BY_DIGEST, [hashed]):
+        # A revoked token's name can be used again, but not its digest.
+        return Holder(name, Role(role), f"token:{hashed[:32]}", token_id)
+    return None
 
 
 def digest(secret: str) -> str:
