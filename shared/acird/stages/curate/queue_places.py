@@ -18,10 +18,8 @@ def places_of(catalog: Catalog, page_ids: Collection[int]) -> list[QueuePlace]:
 
 def put_back(catalog: Catalog, places: Collection[QueuePlace]) -> None:
     """Undoing advice lists a page as merely unfiled. This gives it its reason and its turn again."""
-    with catalog.write() as db:
-        restore_queue_places(db, places)
+    catalog.write_shared(restore_queue_places, places)
 
 
 def unskip(catalog: Catalog, skipped_before: Mapping[int, float]) -> None:
-    with catalog.write() as db:
-        unskip_reviews(db, skipped_before)
+    catalog.write_shared(unskip_reviews, skipped_before)

@@ -90,7 +90,8 @@ def _filings(db: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[i
     states, stored = {}, get_filings(db, ids)
     for page in get_pages(db, ids).values():
         own = [filing for filing in stored[page.id] if filing.source != FiledBy.MODEL]
-        facts = [(filing.class_id, filing.rejected) for filing in own]
+        # An editor who confirms a filing changes only its time.
+        facts = [(f.class_id, f.rejected, f.source == FiledBy.EDITOR and f.at) for f in own]
         states[page.id] = _State(facts, _filing_news(page, own, taxonomy))
     return states
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Select, delete, exists, func, select, update
 
 from acird.storage.catalog.audits import audit_sample, count_audit_sample
 from acird.storage.catalog.bulk import among, upsert
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.tables import advice, pages, reviews
 
 
@@ -82,16 +83,20 @@ def get_queue_places(db: Connection, page_ids: Iterable[int]) -> list[QueuePlace
     return list(map(QueuePlace._make, db.execute(query)))
 
 
-def restore_queue_places(db: Connection, places: Iterable[QueuePlace]) -> None:
+def restore_queue_places(db: Connection, places: Collection[QueuePlace]) -> None:
+    lock_pages(db, (place.page_id for place in places))
     upsert(db, reviews, [place._asdict() for place in places])
 
 
 def unskip_reviews(db: Connection, skipped_before: Mapping[int, float]) -> None:
     """Give those of the pages that still wait the places that they had before a skip."""
+    lock_pages(db, skipped_before)
     for page_id, skipped_at in skipped_before.items():
         db.execute(update(reviews).filter_by(page_id=page_id).values(skipped_at=skipped_at))
     is_listed_for_nothing = (reviews.c.reason == Reason.AUDIT) & (reviews.c.skipped_at == 0)
-    db.execute(delete(reviews).where(is_listed_for_nothing))
+    db.execute(
+        delete(reviews).where(among(reviews.c.page_id, skipped_before), is_listed_for_nothing)
+    )
 
 
 def review_order(db: Connection, reasons: Collection[Reason], limit: int) -> list[int]:

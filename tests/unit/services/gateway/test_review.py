@@ -84,10 +84,15 @@ def test_a_doubted_page_is_doubted_again_when_keeping_it_is_undone(directory, sy
     with system.catalog.write() as db:
         sailing = system.catalog.current(db).taxonomy.resolve("Sailing")
         store_reviews(db, {1: Review(Reason.DOUBTED, sailing, 0.8)})
+    doubts = places(system)
     assert editor.open(reason="doubted").press("k").notice.endswith("” in Money › Banks.")
     assert editor.hands == []
     assert editor.press("u").hands == [[1]]
-    assert editor.press("1").notice.endswith("” in Sport › Sailing.")
+    [kept] = advice.advise(system, [1], Action.ACCEPT, who="Mei")
+    assert "Mei has filed" in editor.press("1").text
+    advice.undo(system, kept.id)
+    queue_places.put_back(system.catalog, doubts)
+    assert editor.open(reason="doubted").press("1").notice.endswith("” in Sport › Sailing.")
     assert filed_by_people(system, 1) == ["Sport/Sailing"]
 
 

@@ -20,14 +20,15 @@ const token = new URLSearchParams({ csrf });
 let isSending = false;
 
 const isUnsent = (answer) => !answer.action || answer.isUndone;
-export const answers = stored.answers.filter((each) => isUnsent(each) || Date.now() - each.at < SITTING_MILLISECONDS);
+const isOfSitting = (answer) => stored.editor === editor && Date.now() - answer.at < SITTING_MILLISECONDS;
+export const answers = stored.answers.filter((each) => isUnsent(each) || isOfSitting(each));
 export const unsent = () => answers.filter(isUnsent);
 // It tells of each answer that is `saved`, `undone` or `refused`, and when the server is `away` or `back`.
 export const news = new EventTarget();
 const tell = (type, detail) => news.dispatchEvent(new CustomEvent(type, { detail }));
 
 function save() {
-  sessionStorage.setItem(STORE, JSON.stringify({ name: stored.name, answers }));
+  sessionStorage.setItem(STORE, JSON.stringify({ name: stored.name, editor, answers }));
   if (unsent().length) localStorage.setItem(spareStore, JSON.stringify(unsent()));
   else localStorage.removeItem(spareStore);
 }
@@ -115,9 +116,11 @@ async function sendAll() {
 
 // Takes over what this editor's closed tabs did not get to send.
 export function resume() {
+  // Whoever signs in again in this tab sends its answers, so the earlier editor must not too.
+  localStorage.removeItem(`${STORE} ${stored.editor} ${stored.name}`);
   for (const name of Object.keys(localStorage).filter((each) => each.startsWith(`${STORE} ${editor} `))) {
     const isNew = (answer) => answers.every((each) => each.once !== answer.once);
-    if (name !== spareStore) answers.push(...JSON.parse(localStorage.getItem(name)).filter(isNew));
+    answers.push(...JSON.parse(localStorage.getItem(name)).filter(isNew));
     localStorage.removeItem(name);
   }
   save();
