@@ -2,7 +2,8 @@
 
 import shutil
 import time
-from statistics import median
+from itertools import count
+from statistics import median, quantiles
 
 from playwright.sync_api import sync_playwright
 
@@ -30,14 +31,17 @@ STOPWATCH = """() => {
 
 def time_screens(request, paths):
     print_heading("Screen", "Median ms", "Slowest ms")
+    filed_ids = count(5, 10)
     for path in paths:
         request.get(path)
         spans = []
         for _ in range(LOADS):
+            # Each load follows an answer, whose votes the suggestions must take in.
+            advised = f"/api/v1/pages/{next(filed_ids)}/advice"
+            assert request.post(advised, data={"action": "accept"}).ok
             started = time.perf_counter()
             assert request.get(path).ok
             spans.append(round((time.perf_counter() - started) * 1000))
-            time.sleep(0.05)
         print_row(path, median(spans), max(spans))
 
 
@@ -49,8 +53,8 @@ def time_keys(page):
         page.keyboard.press("1" if page.locator("[data-key~='1']").count() else "s")
     page.wait_for_function("(keys) => waits.length === keys", arg=KEYS)
     waits = page.evaluate("waits")
-    print_heading("Keys", "Median ms to the next page", "Slowest ms")
-    print_row(KEYS, round(median(waits)), round(max(waits)))
+    print_heading("Keys", "Median ms to the next page", "95th percentile", "Slowest")
+    print_row(KEYS, round(median(waits)), round(quantiles(waits, n=20)[-1]), round(max(waits)))
 
 
 def main():

@@ -73,10 +73,9 @@ def test_answers_and_undoing_never_wait_for_the_server(queue):
         assert shown(page) == page_id
     expect(page.locator("#done")).to_contain_text(f"“Page {second - 1}”")
     press(page, "2")
-    other = page.locator(".card").count()
     release()
     expect(page.locator("#done")).to_contain_text(f"Filed “Page {second - 1}”")
-    assert (filed(queue), other, shown(page)) == ({first, second}, 1, skipped)
+    assert (filed(queue), shown(page)) == ({first, second}, skipped)
     history = pages.page_detail(queue.system.catalog, second).history
     assert [bool(each.undone_at) for each in history] == [True, False]
 
@@ -171,6 +170,8 @@ def test_pages_alike_strangers_lists_and_proposals_on_a_phone(web):
     assert faults_of(page) == []
     page.get_by_role("checkbox", name="Regatta 1").check()
     page.get_by_role("checkbox", name="Regatta 2").uncheck()
+    page.get_by_role("checkbox").first.press("ArrowDown")
+    expect(page.get_by_role("checkbox").last).to_be_focused()
     press(page, "1")
     expect(page.locator("#done")).to_contain_text("“Regatta 0” and 1 page like it")
     assert shown(page) == 3

@@ -81,7 +81,7 @@ class Lookalikes:
             if len(word) > 1 and word[0].isalpha()
         }
         name = next((spellings[term] for term, _ in weights.most_common() if term in spellings), "")
-        return format_path([name[0].upper() + name[1:]]) if name else None
+        return format_path([name.capitalize() if name.islower() else name]) if name else None
 
     def _peers_of(self, review: Review) -> dict[int, dict[str, float]]:
         key = (review.reason, review.class_id)

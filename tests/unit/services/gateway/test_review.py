@@ -25,15 +25,19 @@ class Editor:
     def open(self, path="/review", **query):
         return self._show(self.client.get(path, params=query or None))
 
-    def press(self, key, unticked=(), **typed):
+    def press(self, key, **typed):
         """Press the first card's button for a key, or else the notice's."""
         within = self.screen.get_element_by_id("done") if key == "u" else self.card
         [button] = within.xpath(f".//button[contains(concat(' ', @data-key, ' '), ' {key} ')]")
         named = button.get("form")
         form = self.screen.get_element_by_id(named) if named else next(button.iterancestors("form"))
         fields = {}
-        for name, value in [*form.form_values(), (button.get("name"), button.get("value"))]:
-            if name and not (name == "chosen" and int(value.split()[0]) in unticked):
+        outside = self.screen.xpath(
+            "//input[@form=$id][@checked or @type='hidden']", id=form.get("id", "")
+        )
+        sent = [(each.get("name"), each.get("value")) for each in (*outside, button)]
+        for name, value in [*form.form_values(), *sent]:
+            if name:
                 fields.setdefault(name, []).append(value)
         return self.post(button.get("formaction") or form.action, **fields | typed)
 

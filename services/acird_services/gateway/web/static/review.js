@@ -209,6 +209,14 @@ document.addEventListener("click", ({ target }) => {
   for (const box of isTicking ? usual : boxes) box.checked = isTicking;
 });
 
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || !event.target.matches("#item [type=checkbox]")) return;
+  event.preventDefault();
+  const boxes = [...item.querySelectorAll("[type=checkbox]")];
+  boxes[boxes.indexOf(event.target) + step]?.focus();
+});
+
 resume();
 const arrival = document.querySelector("#done .toast:has(form)");
 if (arrival) note(Number(arrival.id.replace("action-", "")));
