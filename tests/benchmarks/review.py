@@ -30,31 +30,42 @@ STOPWATCH = """() => {
 
 
 def time_screens(request, paths):
-    print_heading("Screen", "Median ms", "Slowest ms")
+    print_heading("Screen", "Median CPU ms", "Median ms", "Slowest ms")
     filed_ids = count(5, 10)
     for path in paths:
         request.get(path)
-        spans = []
+        spans, cpu_spans = [], []
         for _ in range(LOADS):
             # Each load follows an answer, whose votes the suggestions must take in.
             advised = f"/api/v1/pages/{next(filed_ids)}/advice"
             assert request.post(advised, data={"action": "accept"}).ok
-            started = time.perf_counter()
+            started, cpu_started = time.perf_counter(), time.process_time()
             assert request.get(path).ok
             spans.append(round((time.perf_counter() - started) * 1000))
-        print_row(path, median(spans), max(spans))
+            cpu_spans.append(round((time.process_time() - cpu_started) * 1000))
+        print_row(path, median(cpu_spans), median(spans), max(spans))
 
 
 def time_keys(page):
     page.goto("/review")
     page.evaluate(STOPWATCH)
+    meter = page.context.new_cdp_session(page)
+    meter.send("Performance.enable", {"timeDomain": "threadTicks"})
+    cpu_spans = []
     for _ in range(KEYS):
+        key, before = "1" if page.locator("[data-key~='1']").count() else "s", browser_cpu_ms(meter)
+        page.keyboard.press(key)
         page.wait_for_timeout(SECONDS_A_KEY * 1000)
-        page.keyboard.press("1" if page.locator("[data-key~='1']").count() else "s")
+        cpu_spans.append(browser_cpu_ms(meter) - before)
     page.wait_for_function("(keys) => waits.length === keys", arg=KEYS)
-    waits = page.evaluate("waits")
-    print_heading("Keys", "Median ms to the next page", "95th percentile", "Slowest")
-    print_row(KEYS, round(median(waits)), round(quantiles(waits, n=20)[-1]), round(max(waits)))
+    print_heading(f"{KEYS} keys", "Median ms", "95th percentile", "Slowest")
+    for name, spans in (("To the next page", page.evaluate("waits")), ("The tab's CPU", cpu_spans)):
+        print_row(name, *map(round, (median(spans), quantiles(spans, n=20)[-1], max(spans))))
+
+
+def browser_cpu_ms(meter):
+    metrics = meter.send("Performance.getMetrics")["metrics"]
+    return next(each["value"] for each in metrics if each["name"] == "TaskDuration") * 1000
 
 
 def main():

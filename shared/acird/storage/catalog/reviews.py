@@ -1,9 +1,11 @@
 """The pages that wait for a person."""
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from math import ceil
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Select, delete, exists, func, select, update
@@ -12,6 +14,11 @@ from acird.storage.catalog.audits import audit_sample, count_audit_sample
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.tables import advice, pages, reviews
+
+# Classes take turns among so many pages at a time, most useful first. A chosen bound on the work.
+_ROUND_PAGES = 2_000
+# Few pages are hidden, so leaving those out is far quicker than looking up each page that waits.
+_IS_HIDDEN = reviews.c.page_id.in_(select(pages.c.id).where(~pages.c.visible))
 
 
 class Reason(StrEnum):
@@ -103,12 +110,21 @@ def review_order(db: Connection, reasons: Collection[Reason], limit: int) -> lis
     """The most useful pages first, taking the suggested classes in turn; skipped pages last."""
     if Reason.AUDIT in reasons:
         return audit_sample(db)[:limit]
-    most_useful = (reviews.c.usefulness.desc(), reviews.c.page_id)
-    turn = func.row_number().over(
-        partition_by=(reviews.c.class_id, reviews.c.skipped_at), order_by=most_useful
-    )
-    order = _waiting(reasons).order_by(reviews.c.skipped_at, turn, *most_useful)
-    return list(db.scalars(order.limit(limit)))
+    hidden = db.scalars(select(reviews.c.page_id).where(_IS_HIDDEN)).all()
+    query = select(*reviews.c["page_id", "class_id", "skipped_at", "usefulness"])
+    query = query.where(~among(reviews.c.page_id, hidden))
+    query = query.order_by(reviews.c.skipped_at, reviews.c.usefulness.desc(), reviews.c.page_id)
+    query = query.limit(ceil(limit / _ROUND_PAGES) * _ROUND_PAGES)
+    sort_keys = {}
+    for reason in reasons:
+        turns: Counter[object] = Counter()
+        rows = db.execute(query.where(reviews.c.reason == reason)).all()
+        for place, (page_id, class_id, skipped_at, usefulness) in enumerate(rows):
+            round_number = place // _ROUND_PAGES
+            turns[round_number, class_id, skipped_at] += 1
+            turn = turns[round_number, class_id, skipped_at]
+            sort_keys[page_id] = (skipped_at, round_number, turn, -usefulness, page_id)
+    return sorted(sort_keys, key=sort_keys.__getitem__)[:limit]
 
 
 def still_waiting(db: Connection, reasons: Collection[Reason], page_ids: Iterable[int]) -> set[int]:
@@ -125,10 +141,8 @@ def peer_signatures(
 
 
 def count_reviews(db: Connection) -> dict[Reason, int]:
-    # Few pages are hidden, so taking those off is far quicker than looking up each that waits.
     query = select(reviews.c.reason, func.count()).group_by(reviews.c.reason)
-    is_hidden = reviews.c.page_id.in_(select(pages.c.id).where(~pages.c.visible))
-    listed, hidden = dict(db.execute(query).all()), dict(db.execute(query.where(is_hidden)).all())
+    listed, hidden = dict(db.execute(query).all()), dict(db.execute(query.where(_IS_HIDDEN)).all())
     found = {reason: listed.get(reason, 0) - hidden.get(reason, 0) for reason in Reason}
     found[Reason.UNFILED] += found[Reason.NO_CLASS] + found[Reason.SPLIT]
     found[Reason.AUDIT] = count_audit_sample(db)

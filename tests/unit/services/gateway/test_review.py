@@ -4,9 +4,10 @@ import pytest
 from fastapi.testclient import TestClient
 from lxml import html
 
-from acird.stages.curate import advice, proposals, queue_places
+from acird.stages.curate import advice, deletion, proposals, queue_places
 from acird.stages.curate.advice import Action
 from acird.stages.ingest.intake import submit_urls
+from acird.storage.catalog import reviews
 from acird.storage.catalog.reviews import Reason, Review, store_reviews
 from acird_services.gateway.app import create_app
 from tests.support.fetches import serve
@@ -225,3 +226,15 @@ def test_a_proposal_shows_all_pages_and_is_accepted_for_some_or_dismissed(
     assert len(proposals.list_proposals(system.catalog)) == len(found) - 1
     editor.press("u")
     assert len(proposals.list_proposals(system.catalog)) == len(found)
+
+
+def test_classes_take_turns_round_by_round_and_hidden_pages_never(directory, system, monkeypatch):
+    monkeypatch.setattr(reviews, "_ROUND_PAGES", 4)
+    directory.add(map(waiting_page, range(8)))
+    deletion.delete_pages(system, [1])
+    first_choices = dict(enumerate([1, 1, 1, 1, 2, 1, 1, 2], 1))
+    with system.catalog.write() as db:
+        store_reviews(db, {n: Review("unfiled", c, 0, -n) for n, c in first_choices.items()})
+        orders = [reviews.review_order(db, [Reason.UNFILED], limit) for limit in (3, 9)]
+        assert orders == [[2, 5, 3], [2, 5, 3, 4, 6, 8, 7]]
+        assert reviews.count_reviews(db)[Reason.UNFILED] == 7
