@@ -12,6 +12,7 @@ from acird.errors import AcirdError
 from acird.logs import log
 from acird.runtime import upkeep
 from acird.runtime.system import System
+from acird.stages.retrieve import lattice
 from acird.stages.sources.runs import start_due_runs
 from acird_services.gateway import health
 from acird_services.gateway.addresses import AtPublicAddress, PublicAddress
@@ -97,11 +98,13 @@ def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI
 
 def _keep_up(system: System, ended: threading.Event, sweeps: bool) -> None:
     """Do the directory's upkeep until `ended`, and once more then."""
-    tidy_at, is_last = 0.0, False
+    tidy_at, is_last, classes_stamp = 0.0, False, ""
     while not is_last:
         is_last = ended.wait(_SWEEP_SECONDS)
         try:
             upkeep.save_search_counts(system.catalog, system.search_counts)
+            if not is_last:
+                classes_stamp = lattice.read_ahead(system.catalog, classes_stamp)
             if not sweeps:
                 continue
             upkeep.sweep(system)

@@ -33,6 +33,8 @@ class Taxonomy(Hierarchy):
         self.former_uris = former_uris or {}
         # Built on demand: most taxonomies are never asked for a label, and one may hold 40,000.
         self._spelled: dict[int | None, _Spelled] = {}
+        # Kept for the reader who pages through a long list of classes.
+        self._last_order: tuple[object, list[int]] = None, []
 
     def with_changes(
         self, changed: Collection[Class], gone: Collection[int], former_uris: Mapping[str, int]
@@ -80,11 +82,16 @@ class Taxonomy(Hierarchy):
         if not languages or not self.languages:
             return self.children(class_id)
 
-        def label(child: int) -> str:
-            this = self._classes[child]
-            return (label_in(this.labels, languages) or this.name).casefold()
-
-        return sorted(self.children(class_id), key=label)
+        asked, order = self._last_order
+        if asked != (class_id, languages):
+            children = self._children.get(class_id, {}).items()
+            labelled = [
+                ((label_in(self._classes[child].labels, languages) or name).casefold(), child)
+                for name, child in children
+            ]
+            order = [child for _, child in sorted(labelled)]
+            self._last_order = (class_id, languages), order
+        return order
 
     def path(self, class_id: int, languages: Languages = ()) -> str:
         """The class's path, with each level as `name` gives it."""

@@ -1,7 +1,6 @@
 """The first phase: which classes does the query ask for?"""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -96,19 +95,45 @@ def telling_terms(text: str, analyser: Analyser, language: Language) -> frozense
     return frozenset(language.term(word) for word in words if not language.is_stop_word(word))
 
 
-def name_postings(taxonomy: Taxonomy, analyser: Analyser, language: Language) -> Postings:
-    """Make keywords of each class's names, which hold with or without a model."""
-    postings: dict[str, dict[int, float]] = defaultdict(dict)
-    for each in taxonomy:
-        if not taxonomy.is_learned(each.id):
-            continue
-        for name in each.names:
-            terms = telling_terms(name, analyser, language)
+class NameKeywords:
+    """Keywords made of each class's names, which hold with or without a model.
+
+    From `earlier` ones it takes over the classes that no change has reached.
+    """
+
+    def __init__(
+        self,
+        taxonomy: Taxonomy,
+        analyser: Analyser,
+        language: Language,
+        earlier: "NameKeywords | None" = None,
+    ) -> None:
+        self._taxonomy, self._analyser, self._language = taxonomy, analyser, language
+        earlier = earlier if earlier and earlier._analyser is analyser else None
+        before = earlier._taxonomy if earlier else Taxonomy()
+        self.postings: dict[str, dict[int, float]] = earlier.postings if earlier else {}
+        # Other searches may be reading the earlier postings, so what changes is copied.
+        copies: dict[str, dict[int, float]] = {}
+        for class_id in sorted(taxonomy.changed_since(before)):
+            old, new = self._grades(before, class_id), self._grades(taxonomy, class_id)
+            for term in old | new:
+                if term not in copies:
+                    copies[term] = dict(self.postings.get(term, {}))
+                if term in new:
+                    copies[term][class_id] = new[term]
+                else:
+                    del copies[term][class_id]
+        if copies:
+            self.postings = {term: own for term, own in (self.postings | copies).items() if own}
+
+    def _grades(self, taxonomy: Taxonomy, class_id: int) -> dict[str, float]:
+        grades: dict[str, float] = {}
+        for name in taxonomy[class_id].names if taxonomy.is_learned(class_id) else ():
+            terms = telling_terms(name, self._analyser, self._language)
             for term in terms:
                 # A one-word name has grade 1; the words of a long one are barely keywords.
-                grade = 0.5 + 0.5 / len(terms)
-                postings[term][each.id] = max(grade, postings[term].get(each.id, 0))
-    return postings
+                grades[term] = max(0.5 + 0.5 / len(terms), grades.get(term, 0))
+        return grades
 
 
 def match_classes(

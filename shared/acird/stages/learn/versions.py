@@ -1,16 +1,17 @@
 """Model versions: learn, list, compare, roll back."""
 
 from datetime import datetime
+from functools import partial
 
 from acird.errors import AcirdError, ConflictError
 from acird.method.evaluation.report import ModelSummary, Report
-from acird.method.knowledge.keywords import Method
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import ClassPath, Result, Sentence, moment
 from acird.runtime.schedule import learn_now, request_survey
 from acird.stages.learn.publication import activate_model
 from acird.stages.operate.job_control import failed_jobs
 from acird.storage.catalog import models
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import LEARNING_KINDS, QueueName
 from acird.storage.catalog.jobs import count_awaited_jobs
 from acird.storage.catalog.models import Part, StoredModel
@@ -112,23 +113,10 @@ def compare_models(catalog: Catalog, before: int, after: int) -> Comparison:
         versions = [
             _version(models.get_model(db, each), current.state.model) for each in (before, after)
         ]
-        old, new = (
-            {
-                class_id: [keyword.term for keyword in own]
-                for class_id, own in models.get_keywords(db, each, Method.DEFAULT)
-            }
-            for each in (before, after)
-        )
-    changes = []
-    for each in current.taxonomy:
-        had, has = old.get(each.id, []), new.get(each.id, [])
-        gained, lost = _without(has, had), _without(had, has)
-        if gained or lost:
-            changes.append((len(gained) + len(lost), current.taxonomy.path(each.id), gained, lost))
-    keywords = [
-        KeywordChange(path=path, gained=gained[:_LISTED_KEYWORDS], lost=lost[:_LISTED_KEYWORDS])
-        for _, path, gained, lost in sorted(changes, reverse=True)[:_LISTED_CLASSES]
-    ]
+        compare = partial(_keyword_changes, db, current.taxonomy, before, after)
+        # It reads every keyword of both models.
+        asked = before, after, current.state.classes_stamp
+        keywords = catalog.cache.get("comparison", asked, compare)
     return Comparison(before=versions[0], after=versions[1], keywords=keywords)
 
 
@@ -143,6 +131,22 @@ def roll_back(catalog: Catalog, broker: Broker, version: int | None = None) -> M
         activate_model(db, row.version)
     announce(broker, QueueName.PARSE)
     return _version(row, row.version)
+
+
+def _keyword_changes(
+    db: Connection, taxonomy: Taxonomy, before: int, after: int
+) -> list[KeywordChange]:
+    old, new = models.get_keyword_terms(db, before), models.get_keyword_terms(db, after)
+    changes = []
+    for class_id in (each for each in old.keys() | new.keys() if each in taxonomy):
+        had, has = old.get(class_id, []), new.get(class_id, [])
+        gained, lost = _without(has, had), _without(had, has)
+        if gained or lost:
+            changes.append((len(gained) + len(lost), taxonomy.path(class_id), gained, lost))
+    return [
+        KeywordChange(path=path, gained=gained[:_LISTED_KEYWORDS], lost=lost[:_LISTED_KEYWORDS])
+        for _, path, gained, lost in sorted(changes, reverse=True)[:_LISTED_CLASSES]
+    ]
 
 
 def _without(terms: list[str], others: list[str]) -> list[str]:

@@ -7,9 +7,9 @@ from acird.method.knowledge.keywords import Method
 from acird.method.search.class_phase import (
     AdvisedKeyword,
     ClassMatches,
+    NameKeywords,
     keyword_postings,
     match_classes,
-    name_postings,
     telling_terms,
 )
 from acird.method.search.engine import Index, Postings, decode_grades
@@ -50,8 +50,8 @@ def classes_for(
     if mode is Mode.PAPER:
         return match_classes(query.terms, sources, current.taxonomy)
     language, stamps = query.languages.likeliest, (state.classes_stamp, state.analyser_stamp)
-    load_names = partial(name_postings, current.taxonomy, current.analyser, language)
-    sources.append(catalog.cache.get(f"names {language.code}", stamps, load_names))
+    renew_names = partial(NameKeywords, current.taxonomy, current.analyser, language)
+    sources.append(catalog.cache.renew(f"names {language.code}", renew_names).postings)
     load_advice = partial(_load_advice, db, current, language)
     advice = catalog.cache.get(f"advice {language.code}", (stamps, state.advice_stamp), load_advice)
     return match_classes(query.terms, sources, current.taxonomy, advice)

@@ -151,6 +151,12 @@ def get_keywords(
         yield class_id, list(map(read_keyword, json.loads(content)))
 
 
+def get_keyword_terms(db: Connection, version: int) -> dict[int, list[str]]:
+    """Every class's keywords, only as they are spelled."""
+    stored = _stored_keywords(db, version, Method.DEFAULT, None)
+    return {class_id: [each["term"] for each in json.loads(own)] for class_id, own in stored}
+
+
 def get_networks(
     db: Connection, version: int, class_ids: Collection[int]
 ) -> dict[int, StoredNetwork]:

@@ -9,7 +9,11 @@ import pytest
 from acird.errors import ConflictError, NotFoundError
 from acird.method.knowledge.picker import ClassPicker
 from acird.method.knowledge.taxonomy import Class, Taxonomy, taxonomy_of
+from acird.method.search.class_phase import NameKeywords
 from acird.method.search.engine import decode_placement, encode_placement
+from acird.method.text.analyser import Analyser
+from acird.method.text.languages import COMMON
+from acird.method.text.tags import DEFAULT_TAGS
 from acird.runtime.class_counts import PageCounts
 
 NAMES = ["Owl", "owl", "Gull", "Tern", "Sea", "Sea birds", "Rook", "Wren", "Kite", "Lark"]
@@ -50,6 +54,8 @@ def all_answers(taxonomy, picker):
 def test_a_run_of_edits_gives_what_a_fresh_start_gives(seed):
     draw, taxonomy, refusals = random.Random(seed), Taxonomy(), 0
     picker, counts = ClassPicker(taxonomy), PageCounts(taxonomy, {}, Counter())
+    analyser = Analyser(DEFAULT_TAGS, ())
+    names = NameKeywords(taxonomy, analyser, COMMON)
     pages = [""] * 20
     for _ in range(150):
         changed, gone = random_edit(draw, taxonomy)
@@ -66,6 +72,8 @@ def test_a_run_of_edits_gives_what_a_fresh_start_gives(seed):
         earlier_picker, picker = picker, ClassPicker(taxonomy, picker)
         assert all_answers(taxonomy, picker) == all_answers(fresh, ClassPicker(fresh))
         assert all_answers(earlier, earlier_picker) == before
+        names = NameKeywords(taxonomy, analyser, COMMON, names)
+        assert names.postings == NameKeywords(fresh, analyser, COMMON).postings
 
         pages[draw.randrange(20)] = encode_placement({draw.randrange(15), draw.randrange(15)})
         counts = counts.renewed(taxonomy, dict(Counter(pages)))
