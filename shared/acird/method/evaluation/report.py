@@ -88,6 +88,7 @@ class ModelSummary(Result):
     target_precision: float = 0.9
     weights: dict[str, float] = {}
     not_topics: ClassPaths = []
+    is_one_class: bool = Field(False, description="All filed pages are in one class")
     pages_needed: int = Field(0, description="At least this many more filings, before it can file")
     notes: list[str] = []
 

@@ -34,6 +34,8 @@ def summarise(
     classifier = trained.classifier
     weights = classifier.by_everything.blend.round(2).tolist()
     mixed = _mixed_folders(trained, taxonomy)
+    is_one_class = len({class_id for own in labels for class_id in own}) == 1
+    needs_pages = not (_can_file(trained) or mixed or is_one_class)
     summary = ModelSummary(
         pages=sum(map(bool, labels)),
         classes=len(classifier.classes),
@@ -42,7 +44,8 @@ def summarise(
         target_precision=target,
         weights=dict(zip(classifier.base_models.scorers, weights, strict=True)),
         not_topics=taxonomy.paths(mixed),
-        pages_needed=0 if _can_file(trained) or mixed else pages_short(report, target),
+        is_one_class=is_one_class,
+        pages_needed=pages_short(report, target) if needs_pages else 0,
         notes=list(_notes(trained, labels, report, taxonomy, target)),
     )
     return summary, report
@@ -97,7 +100,7 @@ def _notes(
             f"Run {' and '.join(commands[:_NAMED_CLASSES])}, and those pages are filed by subject. "
             "With `manual` in place of `inbox`, they also stay where they are."
         )
-    elif not can_file:
+    elif not can_file and len(sizes) != 1:
         yield (
             f"There is too little evidence to file pages at {target * 100:g}% precision. "
             f"File at least {pages_short(report, target)} more, or lower the target."

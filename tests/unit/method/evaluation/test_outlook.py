@@ -3,14 +3,13 @@
 import re
 
 import pytest
-from fastapi.testclient import TestClient
 
 from acird.method.evaluation.html_report import html_report
 from acird.method.evaluation.measures import JudgedPage, build_report
 from acird.method.evaluation.outlook import Outlook, filing_sentences, outlook
 from acird.method.knowledge.taxonomy import taxonomy_of
-from acird_services.gateway.app import create_app
 from tests.support.pages import filed_pages
+from tests.support.screens import Screens
 
 TOP, LEAF = 1, 2
 
@@ -58,9 +57,16 @@ def test_quality_and_the_models_notes_give_one_message(directory, subjects, coun
     model = directory.learn()
     is_lacking = any("too little evidence" in note for note in model.notes)
     assert is_lacking == bool(model.pages_needed) == (model.automatic.share_filed == 0)
-    client = TestClient(create_app(directory.system, is_open=True), "http://localhost")
+    screens = Screens(directory.system)
     for target in (50, 80, 90, 99):
-        text = client.get("/quality", params={"target": target}).text
+        text = screens.text(f"/quality?target={target}")
         promises = bool(re.search(r"\d% can be filed", text))
         assert promises != ("too little evidence" in text)
         assert target != 90 or promises != is_lacking
+
+
+def test_with_one_class_more_pages_of_it_are_not_asked_for(directory):
+    directory.add(filed_pages(20, ["Money/Banks"]))
+    for said in (" ".join(directory.learn().notes), Screens(directory.system).text("/quality")):
+        assert "until another class has pages" in said
+        assert "too little evidence" not in said
