@@ -96,8 +96,9 @@ class _Child:
             stderr=lifeline,
             # Every thread that NumPy starts would take its buffers out of the cap.
             env=os.environ | {"PYTHONPATH": module_path, "OPENBLAS_NUM_THREADS": "1"},
-            # Ctrl-C is for the parent, which may want to finish its batch.
-            start_new_session=True,
+            # Ctrl-C is for the parent, which may want to finish its batch. A new session would
+            # also do, but Linux would then share the CPU with no regard to the parent's niceness.
+            process_group=0,
         )
         os.close(lifeline)
         self._requests = cast("IO[bytes]", self._process.stdin)

@@ -7,6 +7,7 @@ from tests.benchmarks.common import arguments, print_heading, print_row
 PARTS = [
     "parsing",
     "importing",
+    "importing_many",
     "crawling",
     "mining",
     "learning",
