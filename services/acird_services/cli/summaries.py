@@ -1,6 +1,6 @@
 """Say how a crawl or a learning run went. Several commands end with one of these."""
 
-from acird.method.evaluation.outlook import whole_percents
+from acird.method.evaluation.report import whole_percents
 from acird.stages.ingest.submissions import Submission
 from acird.stages.learn.versions import Learned
 from acird_services.cli.console import counted, remark, show

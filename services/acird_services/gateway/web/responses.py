@@ -17,7 +17,7 @@ from acird import limits
 from acird.errors import BackendDownError
 from acird.messages import Counted, Message, translate
 from acird.method.evaluation import plots
-from acird.method.evaluation.outlook import whole_percents
+from acird.method.evaluation.report import whole_percents
 from acird.method.knowledge.paths import shown_path
 from acird.method.search.filters import tag_filter
 from acird.stages.curate.stamps import Subject, stamps_of

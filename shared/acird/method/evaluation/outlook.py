@@ -1,9 +1,8 @@
 """How much can be filed at a precision. Whatever tells people of that asks here, so all agree."""
 
-import math
 from typing import NamedTuple
 
-from acird.method.evaluation.report import CurvePoint, Report
+from acird.method.evaluation.report import CurvePoint, Report, whole_percents
 from acird.method.filing.decision import LEAST_CONFIDENCE, pages_to_prove
 
 
@@ -42,11 +41,6 @@ def pages_short(report: Report | None, target: float) -> int:
     at_this_rate = round(missing * (pages + 1) / (right + 1))
     # The estimate is rough, so it asks for no more than doubling the pages.
     return min(at_this_rate, max(missing, pages))
-
-
-def whole_percents(share: float) -> float:
-    """Round a share down, so that 100% is never nearly all."""
-    return math.floor(round(share * 100, 6)) / 100
 
 
 def _reachable_point(report: Report, target: float) -> CurvePoint | None:

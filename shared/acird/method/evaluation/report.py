@@ -1,5 +1,6 @@
 """The figures of an evaluation. docs/learning.md says how each is defined."""
 
+import math
 from typing import Annotated
 
 from pydantic import Field
@@ -105,3 +106,8 @@ class KeywordReport(Result):
     reference: str
     classes: int
     scores: list[KeywordScore]
+
+
+def whole_percents(share: float) -> float:
+    """Round a share down, so that 100% is never nearly all."""
+    return math.floor(round(share * 100, 6)) / 100

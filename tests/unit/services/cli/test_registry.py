@@ -51,6 +51,11 @@ def test_status_loads_no_heavy_library(settings):
     assert not imported & HEAVY
 
 
+@pytest.mark.parametrize("command", ["import", "add"])
+def test_taking_pages_in_loads_no_heavy_library(command):
+    assert not imported_by([command, "--help"], {}) & HEAVY
+
+
 def test_every_command_file_is_registered():
     files = {module.name for module in pkgutil.iter_modules(commands.__path__)}
     assert files == {command.code.partition(":")[0] for command in COMMANDS.values()}
