@@ -5,16 +5,24 @@ from collections.abc import Collection
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, or_, select
 
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind
 from acird.storage.catalog.job_reports import HAS_FAILED, is_held
 from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import StoredSubmission, jobs_of
-from acird.storage.catalog.tables import jobs, pages, submission_pages
+from acird.storage.catalog.tables import is_in_trouble, jobs, pages, submission_pages
 
 _MEMBER = submission_pages.c
+_SUSPECTS = select(pages.c.id).where(is_in_trouble(pages.c.link), pages.c.link == LinkState.SUSPECT)
+# Any other member is simply done, and its page's wide row need not be read.
+_MAY_BE_UNDONE = or_(
+    _MEMBER.stopped,
+    _MEMBER.failure != "",
+    _MEMBER.page_id.in_(select(jobs.c.subject).correlate(None)),
+    _MEMBER.page_id.in_(_SUSPECTS.correlate(None)),
+)
 
 
 class Standing(StrEnum):
@@ -65,9 +73,11 @@ def count_standings(
     db: Connection, submission: StoredSubmission, kinds: Collection[Kind]
 ) -> Counter[str]:
     """The counts add up to the submission's pages, even those that no longer exist."""
-    members = _members(submission, kinds).subquery()
-    query = select(members.c.standing, func.count()).group_by(members.c.standing)
-    counts = Counter[str](dict(db.execute(query).all()))
+    members = _members(submission, kinds).where(_MAY_BE_UNDONE).subquery()
+    by_standing = select(members.c.standing, func.count()).group_by(members.c.standing)
+    counts = Counter[str](dict(db.execute(by_standing).all()))
+    kept = db.scalar(select(func.count()).where(_MEMBER.submission_id == submission.id)) or 0
+    counts[Standing.DONE] += kept - counts.total()
     counts[Standing.STOPPED] = submission.stopped_count
     counts[Standing.DELETED] = submission.page_count - counts.total()
     return counts
@@ -81,7 +91,7 @@ def troubled_members(
     offset: int = 0,
 ) -> list[Member]:
     """The pages that are postponed, then those that failed or are suspect."""
-    members = _members(submission, kinds).subquery()
+    members = _members(submission, kinds).where(_MAY_BE_UNDONE).subquery()
     troubled = members.c.standing.in_([Standing.POSTPONED, Standing.FAILED, Standing.SUSPECT])
     order = (members.c.standing != Standing.POSTPONED, members.c.standing, members.c.page_id)
     rows = db.execute(select(members).where(troubled).order_by(*order).limit(limit).offset(offset))
