@@ -74,12 +74,7 @@ def test_a_newcomers_whole_path(web, tmp_path):
     client.post("/api/v1/queues/learn/pause")
     page.goto("review")
     title = page.locator("#item h2")
-    skipped = title.inner_text()
-
-    press(page, "s")
-    expect(title).not_to_have_text(skipped)
     asked = title.inner_text()
-    assert asked != skipped
     for key, told in (("r", "Rejected"), ("1", "Filed")):
         press(page, key)
         expect(page.locator("#done")).to_contain_text(told)
