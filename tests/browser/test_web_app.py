@@ -1,27 +1,8 @@
-import pytest
 from playwright.sync_api import expect
 
 from deploy.sample.site import sample_pages, serve_site
 from tests.support.commands import eventually, is_idle
-from tests.support.pages import filed_pages
-from tests.support.web import click, faults_of, press
-
-HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
-
-
-@pytest.fixture
-def served(web):
-    """The app on a learned directory, with hostile text and a page to review."""
-    hostile = {
-        "url": "file:///x",
-        "title": HOSTILE,
-        "html": f"<p>yacht {HOSTILE}",
-        "classes": ["Sport/" + HOSTILE.replace("/", r"\/")],
-    }
-    odd = {"url": "urn:odd", "title": "<i>Zebra</i> & okapi", "text": "tapir gnu quagga"}
-    web.directory.add([hostile, *filed_pages(), odd])
-    web.directory.learn()
-    return web
+from tests.support.web import click, press
 
 
 def search(page, words):
@@ -101,16 +82,16 @@ def test_a_newcomers_whole_path(web, tmp_path):
     expect(page).to_have_url("search?q=telescope")
 
 
-def test_each_role_sees_only_what_it_may_do(served):
-    served.require_sign_in()
+def test_each_role_sees_only_what_it_may_do(learned, web):
+    web.require_sign_in()
     sections = {
         "reader": "Search Directory Quality",
         "editor": "Search Directory Add Sources Review Quality",
     }
     for role, names in (sections | {"admin": sections["editor"] + " Operations Access"}).items():
-        page = served.open(name=None)
+        page = web.open(name=None)
         assert page.goto("directory/2").status == 401
-        page.get_by_label("Access token").fill(served.token(role, role))
+        page.get_by_label("Access token").fill(web.token(role, role))
         click(page, "Sign in")
         expect(page).to_have_url("directory/2")
         expect(page.get_by_label("Sections").get_by_role("link")).to_have_text(names.split())
@@ -120,28 +101,7 @@ def test_each_role_sees_only_what_it_may_do(served):
         expect(page.get_by_label("Access token")).to_be_visible()
 
 
-@pytest.mark.once
-@pytest.mark.parametrize(
-    ("locale", "scheme", "width", "word"),
-    [
-        ("en-GB", "light", 1280, "Directory"),
-        ("zh-TW", "dark", 375, "目錄"),
-        ("zh-CN", "light", 375, "目录"),
-    ],
-)
-def test_every_page_is_safe_accessible_and_fits(served, locale, scheme, width, word):
-    page = served.open(locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800})
-    paths = "/ /directory /directory/1 /directory/2 /directory/4 /pages/1 /search?q=alert /add /sources /review /review?many=true"
-    for path in (paths + " /proposals /quality /operations /sign-in /pages/999").split():
-        page.goto(f".{path}")
-        expect(page.locator("header")).to_contain_text(word)
-        assert page.locator("main script, main img, a[href^=file]").count() == 0
-        assert faults_of(page) == []
-    page.goto("search?q=yacht+alert")
-    expect(page.locator(".hit h2").first).to_have_text(HOSTILE)
-
-
-def test_the_api_reference_needs_no_other_host(served):
-    page = served.open()
+def test_the_api_reference_needs_no_other_host(web):
+    page = web.open()
     page.goto("docs")
     expect(page.get_by_text("/api/v1/search").first).to_be_visible()

@@ -1,53 +1,71 @@
-"""The web app's forms, sent as its scripts send them but without a browser."""
+"""Every screen of the web app, and a small directory that puts something on each."""
 
-import lxml.html
-from fastapi.testclient import TestClient
-from selectolax.lexbor import LexborHTMLParser
+from acird.stages.curate import proposals
+from deploy.sample.site import sample_pages, serve_site
+from tests.support.pages import page_on
 
-from acird_services.gateway.app import create_app
-
-
-class Screens:
-    def __init__(self, system, *, is_open=True):
-        app = create_app(system, is_open=is_open)
-        headers = {"X-Requested-With": "fetch", "Accept": "text/html"}
-        self.client = TestClient(app, "http://localhost", headers=headers, follow_redirects=False)
-
-    def text(self, path):
-        return words_of(self.client.get(path))
-
-    def form(self, shown, xpath):
-        """The address and fields of a form on a screen, which is a path or an answer."""
-        response = self.client.get(shown) if isinstance(shown, str) else shown
-        form = lxml.html.fromstring(response.text).xpath(xpath)[0]
-        fields = {}
-        for name, value in form.form_values():
-            fields.setdefault(name, []).append(value)
-        return form.action, fields
-
-    def send(self, form, **fields):
-        address, own = form
-        return self.client.post(address, data=own | fields)
-
-    def answer(self, question, label):
-        address, fields = self.form(question, "//*[@id='question']//form")
-        [button] = lxml.html.fromstring(question.text).xpath(
-            "//*[@id='question']//button[contains(., $label)]", label=label
-        )
-        fields.setdefault(button.get("name"), []).append(button.get("value"))
-        return self.client.post(address, data=fields)
-
-    def undo(self, done):
-        return self.client.post(f"/actions/{done.json()['action']}/undo")
+HOSTILE = '<script>alert(1)</script><img src=x onerror="alert(2)">'
+# These are there in an empty directory too.
+SCREENS = """
+    ./ search?q=apple search?q=after:1/2/2024 tags links deleted
+    directory directory?q=tea terms classify export connect
+    add submissions quick?url=http://127.0.0.1:9/new&title=Green+tea sources
+    review review?many=true review?reason=no-class review?reason=audit proposals
+    quality models operations operations/index access sign-in pages/999999
+""".split()
+SCREENS_OF_THINGS = """
+    pages/{page} pages/{page}/copy directory/{top} directory/{leaf} submissions/{submission}
+    sources/{source} sources/{source}/edit sources/{source}/remove
+    proposals/{proposal} models/{older}/compare/{newer}
+""".split()
+STRANGE_SUBJECT = "volcano lava magma crater eruption basalt ash caldera pumice fissure"
 
 
-def words_of(response):
-    """The words of a screen, or of the notice that an action gave."""
-    is_action = response.headers["content-type"].startswith("application/json")
-    html = response.json()["notice"] if is_action else response.text
-    return " ".join(lxml.html.fromstring(html).text_content().split())
+def every_screen(**ids):
+    return SCREENS + [each.format(**ids) for each in SCREENS_OF_THINGS]
 
 
-def texts_at(response, selector):
-    found = LexborHTMLParser(response.text).css(selector)
-    return [" ".join(each.text(separator=" ").split()) for each in found]
+def fill(directory):
+    """Crawl the sample site, and add what it lacks. Gives the ids that `every_screen` needs."""
+    catalog = directory.system.catalog
+    with serve_site() as site:
+        filed = [
+            {
+                "url": site + each.path,
+                "classes": [each.filed_in],
+                "tags": [each.filed_in.partition("/")[0].lower(), "to try"][: 1 + number % 2],
+                "saved": f"2024-03-{1 + number % 28:02}",
+            }
+            for number, each in enumerate(sample_pages())
+            if each.filed_in
+        ]
+        hostile = {
+            "url": "file:///x",
+            "title": HOSTILE,
+            "html": f"<p>apple {HOSTILE}",
+            "description": HOSTILE,
+            "tags": [HOSTILE],
+            "classes": ["Food/" + HOSTILE.replace("/", r"\/")],
+        }
+        gone = {"url": f"{site}/gone", "title": "A page that has gone", "classes": ["Food/Tea"]}
+        unread = {"url": "urn:unread", "title": "Something for later", "classes": ["To read"]}
+        directory.add([*filed, hostile, gone, unread, {"url": "urn:old"}], fetch=True)
+        directory.classes.edit("To read", inbox=True)
+        older = directory.learn()
+        source = directory.sources.add(f"{site}/", depth=1)
+        submission = directory.crawl([f"{site}/missing", filed[1]["url"]])
+    directory.add(page_on(STRANGE_SUBJECT, number) for number in range(12))
+    directory.advise(filed[0]["url"], "add", ["Food/Tea"])
+    directory.delete("urn:old")
+    newer = directory.learn()
+    [proposal, *_] = proposals.propose(catalog, None)
+    return {
+        "page": directory.page(filed[0]["url"]).id,
+        "top": directory.classes.show("Food").id,
+        "leaf": directory.classes.show("Food/Tea").id,
+        "submission": submission.id,
+        "source": source.id,
+        "proposal": proposal.id,
+        "older": older.version,
+        "newer": newer.version,
+    }
