@@ -3,10 +3,12 @@
 import random
 from datetime import date, timedelta
 
+from deploy.sample.site import serve_site
 from tests.benchmarks.common import acird, write_records
 from tests.benchmarks.pages import SHORT, made_up_pages
 
-PAGES, CLASSES, LEARNED = 100_000, 40_000, 20_000
+PAGES, CLASSES = 100_000, 40_000
+FIRST_MODEL, LEARNED = 2_000, 20_000
 INBOX = "To read"
 
 
@@ -29,5 +31,9 @@ def build_large_directory(data, folder):
     folder.mkdir(parents=True)
     acird(folder, "classes", "create", INBOX)
     acird(folder, "classes", "inbox", INBOX)
-    acird(folder, "import", write_records(folder / "first.jsonl", pages[:LEARNED]))
-    acird(folder, "import", write_records(folder / "later.jsonl", pages[LEARNED:]), "--no-learn")
+    with serve_site() as site:
+        unpaced = {"ACIRD_ALLOW_HOSTS": "127.0.0.1", "ACIRD_HOST_DELAY": "0"}
+        acird(folder, "import", write_records(folder / "pages.jsonl", pages[:FIRST_MODEL]))
+        acird(folder, "sources", "add", site, "--every", 0, env=unpaced)
+    acird(folder, "import", write_records(folder / "pages.jsonl", pages[FIRST_MODEL:LEARNED]))
+    acird(folder, "import", write_records(folder / "pages.jsonl", pages[LEARNED:]), "--no-learn")

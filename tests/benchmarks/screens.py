@@ -1,20 +1,29 @@
-"""Review at 100,000 pages and 40,000 classes: its screens, and the time from a key to the next page."""
+"""The web app at 100,000 pages and 40,000 classes: every screen, and a key in Review."""
 
 import shutil
 import time
 from itertools import count
+from operator import attrgetter
 from statistics import median, quantiles
 
 from playwright.sync_api import sync_playwright
 
 from acird import Directory
-from deploy.local import free_port
-from tests.benchmarks.common import acird, arguments, data_folder, print_heading, print_row
+from acird.stages.curate import proposals
+from acird.stages.ingest import submission_lists
+from acird.stages.learn import versions
+from tests.benchmarks.common import arguments, data_folder, print_heading, print_row
 from tests.benchmarks.large_directory import build_large_directory
 from tests.browser.conftest import QUIET
 from tests.support.gateways import running_gateway
+from tests.support.screens import every_screen
 
-REASONS = ("unfiled", "no-class", "partly-filed", "doubted", "audit")
+# States that cost more than those in the list of every screen.
+MORE_SCREENS = """
+    search?q= search?q=library search?q=lib&typing=true search?q=tag:tag-0&sort=saved
+    directory?q=part terms?word=library picker?q=part+99 picker?q=no+such+class
+    review?reason=partly-filed review?reason=doubted quality?target=80
+""".split()
 KEYS, SECONDS_A_KEY, LOADS = 60, 0.4, 7
 # A key's time ends when the browser has painted another card.
 STOPWATCH = """() => {
@@ -30,20 +39,19 @@ STOPWATCH = """() => {
 
 
 def time_screens(request, paths):
-    print_heading("Screen", "Median CPU ms", "Median ms", "Slowest ms")
+    print_heading("Screen", "First ms", "Median CPU ms", "Median ms", "Slowest ms")
     filed_ids = count(5, 10)
     for path in paths:
-        request.get(path)
         spans, cpu_spans = [], []
-        for _ in range(LOADS):
-            # Each load follows an answer, whose votes the suggestions must take in.
+        for _ in range(1 + LOADS):
+            # Each load follows an answer, which counts and suggestions must take in.
             advised = f"/api/v1/pages/{next(filed_ids)}/advice"
             assert request.post(advised, data={"action": "accept"}).ok
             started, cpu_started = time.perf_counter(), time.process_time()
-            assert request.get(path).ok
+            assert request.get(path, headers={"Accept": "text/html"}).status in (200, 404, 422)
             spans.append(round((time.perf_counter() - started) * 1000))
             cpu_spans.append(round((time.process_time() - cpu_started) * 1000))
-        print_row(path, median(cpu_spans), median(spans), max(spans))
+        print_row(path, spans[0], median(cpu_spans[1:]), median(spans[1:]), max(spans[1:]))
 
 
 def time_keys(page):
@@ -68,26 +76,38 @@ def browser_cpu_ms(meter):
     return next(each["value"] for each in metrics if each["name"] == "TaskDuration") * 1000
 
 
+def largest_things(directory):
+    """The ids that `every_screen` needs."""
+    catalog, classes = directory.system.catalog, directory.classes.list()
+    found = proposals.list_proposals(catalog) or proposals.propose(catalog, None)
+    newer, older, *_ = versions.list_models(catalog)
+    return {
+        "page": 2,
+        "top": max(classes, key=attrgetter("count")).id,
+        "leaf": max(classes, key=attrgetter("child_count")).id,
+        "submission": submission_lists.past_submissions(catalog, 1, 0)[1][0].id,
+        "source": directory.sources.list()[0].id,
+        "proposal": max(found, key=attrgetter("count")).id,
+        "older": older.version,
+        "newer": newer.version,
+    }
+
+
 def main():
     options = arguments(__doc__, [])
     with data_folder(options.keep, "") as kept:
-        folder, port = kept / "large", free_port()
-        if not folder.exists():
+        if not (folder := kept / "large").exists():
             build_large_directory(options.data, folder)
-        found = acird(folder, "proposals", "list", "--json").json()
-        found = found or acird(folder, "proposals", "find", "--json").json()
-        largest = max(found, key=lambda each: each["count"])
-        print(f"The largest of {len(found)} proposals has {largest['count']:,} pages.")
-        paths = [f"/review?reason={reason}" for reason in REASONS]
-        paths += ["/review", "/review?many=true", "/proposals", f"/proposals/{largest['id']}"]
+        with Directory(folder) as directory:
+            paths = options.names or every_screen(**largest_things(directory)) + MORE_SCREENS
         with (
             Directory(folder) as directory,
-            running_gateway(directory.system, is_open=True, port=port),
+            running_gateway(directory.system, is_open=True) as address,
             sync_playwright() as playwright,
         ):
             program = shutil.which("chromium")
             browser = playwright.chromium.launch(executable_path=program, args=QUIET)
-            page = browser.new_page(base_url=f"http://127.0.0.1:{port}")
+            page = browser.new_page(base_url=address)
             time_screens(page.request, paths)
             time_keys(page)
 
