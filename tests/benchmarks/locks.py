@@ -11,6 +11,8 @@ import psycopg
 from acird import Directory
 from acird.formats.items import page_item
 from acird.stages.ingest.imports import Importer, ImportOptions
+from acird.stages.ingest.intake import submit_urls
+from acird.storage.catalog.submissions import Scope
 from tests.benchmarks.common import print_heading, print_row
 from tests.benchmarks.deployments import cluster, started_servers
 from tests.benchmarks.pages import ORDINARY, made_up_pages
@@ -27,14 +29,27 @@ _DEADLOCKS = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_dat
 _HAS_PAGES_LEFT = "SELECT EXISTS (SELECT FROM jobs WHERE state = 'waiting' AND kind = 'parse')"
 
 
-def fill_queue(commands, pages):
+def linked(pages):
+    """The pages, on a hundred sites. Each links to its site's 30 main pages, and to two new ones."""
+    for number, page in enumerate(pages):
+        paths = [*(f"main-{each}" for each in range(30)), f"{number}-a", f"{number}-b"]
+        links = "".join(f'<a href="/{path}">{path}</a>' for path in paths)
+        url = f"https://site{number % 100}.example/{number}"
+        yield page | {"url": url, "html": f"{page['html']}<nav>{links}</nav>"}
+
+
+def fill_queue(commands, pages, *, is_crawl):
     """With a model and learning on, the parsers also change the rows that they all share."""
     with patch.dict(os.environ, commands.settings), Directory(commands.folder) as directory:
         directory.add(filed_pages())
         directory.learn()
         commands("queue", "pause", "parse")
+        pages = list(linked(pages) if is_crawl else pages)
         items = (page_item(None, page) for page in pages)
         Importer(directory.system, ImportOptions()).read("pages", items)
+        if is_crawl:
+            scope = Scope(depth=1, max_pages=10 * len(pages))
+            submit_urls(directory.system, [page["url"] for page in pages], scope=scope)
 
 
 def measure(commands):
@@ -63,12 +78,14 @@ def measure(commands):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the corpora")
-    parser.add_argument("--pages", type=int, default=40_000)
-    options = parser.parse_args()
-    with started_servers() as servers, cluster(servers) as commands:
-        fill_queue(commands, made_up_pages(options.data, options.pages, ORDINARY))
-        print_heading("Share of time waiting", "Pages/s", "Deadlocks", "Samples")
-        print_row(*measure(commands))
+    data = parser.parse_args().data
+    print_heading("Pages", "Share of time waiting", "Pages/s", "Deadlocks", "Samples")
+    with started_servers() as servers:
+        for name, count in (("Imported", 20_000), ("Of one crawl", 10_000)):
+            with cluster(servers) as commands:
+                pages = made_up_pages(data, count, ORDINARY)
+                fill_queue(commands, pages, is_crawl=name != "Imported")
+                print_row(name, *measure(commands))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from acird.stages.learn.handlers import LEARN_HANDLERS
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.jobs import due_jobs
-from acird.storage.catalog.pages import get_pages
+from acird.storage.catalog.pages import find_page, get_pages
 from acird_services.crawler.outcomes import FetchOutcome, record_outcomes
 from tests.support.contents import records
 from tests.support.fetches import result_of
@@ -155,8 +155,13 @@ def test_no_writer_loses_what_another_has_written(directory, monkeypatch):
     # Advice that adds a class also confirms the model's.
     assert all(own <= set(exported[url]["classes"]) for url, own in writers.classes.items())
     assert set(DELETED) <= exported.keys()
-    for url, tags in writers.tags.items():
-        hits = directory.search(f"tag:{max(tags)}").pages
-        assert url in {each.url for hit in hits for each in (hit, *hit.duplicates)}
     with writers.catalog.read() as db:
+
+        def shown_for(url):
+            page = find_page(db, url)
+            return page.duplicate_of or page.id
+
+        for url, tags in writers.tags.items():
+            hits = directory.search(f"tag:{max(tags)}").pages
+            assert shown_for(url) in {shown_for(hit.url) for hit in hits}
         assert writers.catalog.current(db).state.model

@@ -12,7 +12,7 @@ from acird.runtime.worker import Worker, work_here
 from acird.stages.curate import advice, class_edits, deletion
 from acird.stages.curate.page_edits import tag_pages
 from acird.stages.curate.pages import page_id_of
-from acird.stages.ingest.intake import submit_records
+from acird.stages.ingest.intake import submit_records, submit_urls
 from acird.stages.learn.run_store import finish_job
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.storage.catalog import jobs, leases, workers
@@ -149,6 +149,22 @@ def test_the_last_two_jobs_of_a_run_ask_for_publication(rig):
     batches = [miner.claim([job_id]) for job_id in rig.due(QueueName.LEARN)]
     rig.race(*(partial(finish_job, rig.catalog, each, id) for each in batches), "DELETE FROM jobs")
     assert rig.read(jobs.has_jobs, [Kind.PUBLISH])
+
+
+def test_two_parsers_of_one_crawl_keep_to_its_limit(rig):
+    urls = [f"http://site.test/{name}" for name in "ab"]
+    rig.directory.add(
+        [
+            {"url": url, "html": f'<a href="/both">Both</a> <a href="{url}/own">{url}</a>'}
+            for url in urls
+        ]
+    )
+    crawl = submit_urls(rig.system, urls, scope=Scope(depth=1, max_pages=4))
+    parser = Worker(rig.system, QueueName.PARSE, PARSE_HANDLERS)
+    rig.race(*(partial(parser.work_on, [each]) for each in rig.due()), "INSERT INTO pages")
+    submission = rig.read(get_submission, crawl)
+    assert (submission.page_count, submission.cut_short) == (4, True)
+    assert len(rig.due(QueueName.FETCH)) == 2
 
 
 def test_counts_lists_and_serials_take_in_both_writers(rig):

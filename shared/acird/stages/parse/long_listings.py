@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from acird.stages.parse.frontier import follow
+from acird.stages.parse.frontier import Visited, follow_listing
 from acird.stages.parse.page_reader import Reading
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.bulk import batches
@@ -42,5 +42,5 @@ def _follow_part(db: Connection, job: Job, part: Reading) -> bool:
     page = get_pages(db, [job.subject])[job.subject]
     page = page._replace(final_url=part.changes["final_url"])
     for frontier in frontiers:
-        follow(db, frontier, page, part, is_last=False)
+        follow_listing(db, Visited(frontier, page, part), is_last=False)
     return True

@@ -17,7 +17,7 @@ from acird.runtime.schedule import note_arrivals, request_embedding, request_lea
 from acird.runtime.suggestions import PageText, suggest
 from acird.runtime.system import System
 from acird.stages.parse.canonicals import follow_canonicals
-from acird.stages.parse.frontier import follow
+from acird.stages.parse.frontier import Visited, follow
 from acird.stages.parse.long_listings import ENTRIES_AT_ONCE, follow_early_parts
 from acird.stages.parse.preparation import Ready, ToRead, prepare_pages
 from acird.stages.parse.shared_texts import doubt_shared_texts
@@ -46,7 +46,6 @@ from acird.storage.catalog.state import State, set_state
 from acird.storage.catalog.submissions import (
     Frontier,
     get_frontiers,
-    lock_submissions,
     mark_expanded,
 )
 from acird.storage.catalog.trash import barred_keys
@@ -280,9 +279,9 @@ def _follow_all(
     followed = set(frontiers).intersection(get_frontiers(db, ready.keys() - unfetched))
     # A shell has more links once it is rendered.
     mark_expanded(db, [each for each in followed if not ready[each.page_id].reading.needs_browser])
-    has_filed = False
-    lock_submissions(db, (each.submission_id for each in followed if each.depth > 0))
-    for frontier in (each for each in frontiers if each in followed):
-        page_id = frontier.page_id
-        has_filed |= follow(db, frontier, pages[page_id], ready[page_id].reading)
-    return has_filed
+    visited = (
+        Visited(each, pages[each.page_id], ready[each.page_id].reading)
+        for each in frontiers
+        if each in followed
+    )
+    return follow(db, visited)

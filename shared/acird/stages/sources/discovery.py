@@ -10,7 +10,6 @@ from acird.storage.catalog.runs import StoredRun
 from acird.storage.catalog.source_pages import (
     SourcePageChanges,
     get_source_pages,
-    mark_hub,
     store_source_pages,
 )
 from acird.storage.catalog.sources import SourceKind, get_source, store_kind
@@ -36,13 +35,9 @@ def note_listing(
     return scope
 
 
-def note_reached(
-    db: Connection, run: StoredRun, page_ids: Collection[int], level: int, hub_id: int | None = None
-) -> None:
+def note_reached(db: Connection, run: StoredRun, page_ids: Collection[int], level: int) -> None:
     reached = SourcePageChanges(level=level, reached_in=run.id)
     store_source_pages(db, run.source_id, dict.fromkeys(page_ids, reached))
-    if page_ids and hub_id:
-        mark_hub(db, run.source_id, hub_id)
 
 
 def unchanged_by_date(

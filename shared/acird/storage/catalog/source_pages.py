@@ -61,9 +61,9 @@ def store_source_pages(
         upsert(db, source_pages, rows)
 
 
-def mark_hub(db: Connection, source_id: int, page_id: int) -> None:
-    own = update(source_pages).filter_by(source_id=source_id, page_id=page_id)
-    db.execute(own.values(is_hub=True))
+def mark_hubs(db: Connection, source_id: int, page_ids: Collection[int]) -> None:
+    own = update(source_pages).filter_by(source_id=source_id)
+    db.execute(own.where(among(source_pages.c.page_id, page_ids)).values(is_hub=True))
 
 
 def page_ids_of(db: Connection, source_id: int) -> list[int]:

@@ -174,6 +174,12 @@ def forget_failures(db: Connection, page_ids: Collection[int]) -> None:
     db.execute(update(submission_pages).where(*failed).values(failure=""))
 
 
+def member_depths_by_key(db: Connection, submission_id: str, keys: Iterable[str]) -> dict[str, int]:
+    query = select(pages.c.key, submission_pages.c.depth).join(submission_pages)
+    own = (submission_pages.c.submission_id == submission_id, among(pages.c.key, keys))
+    return dict(db.execute(query.where(*own)).all())
+
+
 def add_members(db: Connection, submission_id: str, page_ids: Collection[int], depth: int) -> None:
     lock_submissions(db, [submission_id])
     new = len(set(page_ids) - member_depths(db, submission_id, page_ids).keys())
