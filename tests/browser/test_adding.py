@@ -1,4 +1,4 @@
-from urllib.parse import unquote
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -80,9 +80,8 @@ def test_the_bookmarklet_files_the_page_being_read_and_later_moves_it(learned, s
     expect(quick.locator("#whereabouts")).to_contain_text("This page is in Money › Shops.")
     stored = where(learned.system, site / "p")
     assert (stored.filings[0].source, stored.description) == ("editor", "Opening hours")
-    quick.close()
 
-    quick = run_bookmarklet(page, script)
+    quick.reload()
     assert faults_of(quick) == []
     quick.get_by_role("combobox").fill("Sailing")
     press(quick, "Enter")
@@ -92,8 +91,8 @@ def test_the_bookmarklet_files_the_page_being_read_and_later_moves_it(learned, s
 
 
 @pytest.mark.once
-def test_the_bookmarklet_sends_the_main_text(learned, site):
-    page = learned.open()
+def test_the_bookmarklet_sends_the_main_text(web, site):
+    page = web.open()
     script = bookmarklet_of(page)
     links = "<li><a href=a>Home</a><li><a href=b>Shop</a><li><a href=c>Contact</a>"
     cookies = "We use cookies to improve your experience. " * 25
@@ -112,6 +111,5 @@ def test_the_bookmarklet_sends_the_main_text(learned, site):
     for html, wanted in expected.items():
         site["/p"] = html
         page.goto(site / "p")
-        quick = run_bookmarklet(page, script)
-        assert quick.locator("input[name=text]").first.input_value() == wanted, html
-        quick.close()
+        opened = page.evaluate(f"new Promise((open) => {script})")
+        assert parse_qs(urlsplit(opened).query)["text"] == [wanted], html
