@@ -23,8 +23,7 @@ def refresh_lexicon(catalog: Catalog) -> None:
         groups = sized_batches(db, ids[:: len(ids) // _SAMPLED_PAGES + 1])
         stored = (decode_runs(each) for some in groups for each in get_runs(db, some).values())
         fresh = Lexicon.of(stored, state.languages).encode()
-    with catalog.write() as db:
-        store_lexicon(db, fresh, count)
+    catalog.write_shared(store_lexicon, fresh, count)
 
 
 def load_lexicon(catalog: Catalog, db: Connection, state: State) -> Lexicon:

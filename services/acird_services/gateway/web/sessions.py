@@ -26,7 +26,7 @@ def sign_in_screen(request: Request, back: str, status: int = 200, problem: str 
     return render(request, "sign_in", status, back=back, problem=problem)
 
 
-def let_in(request: Request, db: Connection, holder: Holder, seconds: int, back: str) -> Response:
+def let_in(db: Connection, request: Request, holder: Holder, seconds: int, back: str) -> Response:
     """Give the browser a session, and send it back to where it was."""
     response, before = go_to(back), own_cookie(request, SESSION_COOKIE)
     # A new session would outdate the forms of a tab that has just signed in too.
@@ -48,14 +48,12 @@ def sign_in(request: Request, system: OpenSystem, token: Text = "", back: Text =
         holder = token_holder(db, token.strip())
     if not holder:
         return sign_in_screen(request, back, 401, Message("That token is not valid."))
-    with system.catalog.write() as db:
-        return let_in(request, db, holder, _TOKEN_SESSION_SECONDS, back)
+    return system.catalog.write_shared(let_in, request, holder, _TOKEN_SESSION_SECONDS, back)
 
 
 @router.post("/sign-out")
 def sign_out(request: Request, system: OpenSystem, caller: Reader) -> Response:
-    with system.catalog.write() as db:
-        close_session(db, caller.session)
+    system.catalog.write_shared(close_session, caller.session)
     response = go_to("/")
     set_cookie(request, response, SESSION_COOKIE, "", 0)
     return response

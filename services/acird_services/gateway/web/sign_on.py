@@ -8,6 +8,8 @@ from acird.logs import log
 from acird.messages import Message
 from acird.runtime.system import System
 from acird.storage.catalog import sessions, sign_ons
+from acird.storage.catalog.database import Connection
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.tokens import Holder
 from acird_services.gateway.access import OpenSystem
 from acird_services.gateway.addresses import public_url
@@ -77,13 +79,19 @@ def _admit(request: Request, system: System, person: Person, back: str) -> Respo
     """Open a session. What the provider now says also holds for the person's other sessions."""
     settings = system.settings
     role = person.role(settings)
-    with system.catalog.write() as db:
+
+    def admit(db: Connection) -> Response | None:
+        lock_names(db, [f"sessions of {person.identity}"[:200]])
         if role:
             name = sign_ons.claim_name(db, person.identity, person.name, person.account)
             holder = Holder(name, role, person.identity)
             sessions.update_sessions_of(db, holder)
-            return let_in(request, db, holder, round(settings.oidc_session_hours * 3600), back)
+            return let_in(db, request, holder, round(settings.oidc_session_hours * 3600), back)
         sessions.close_sessions_of(db, person.identity)
+        return None
+
+    if response := system.catalog.write_shared(admit):
+        return response
     log.warning("sign-on gave no role", extra={"person": person.name, "groups": person.groups})
     if person.groups is None:
         cause = Message(

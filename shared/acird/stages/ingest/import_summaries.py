@@ -9,7 +9,7 @@ from acird.method.knowledge.paths import parse_path
 from acird.results import Result, Sentence
 from acird.stages.ingest.imports import ImportReport
 from acird.stages.ingest.scheme_changes import ChangeKind, ClassChange
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.stored_messages import as_stored, from_stored
 from acird.storage.catalog.submissions import Scope, create_submission, get_report, store_report
 
@@ -58,10 +58,13 @@ def keep_report(catalog: Catalog, report: ImportReport, file_name: str, who: str
     """Returns the import's submission. A file without pages is given one now."""
     summary = summarise(report)
     summary.problems = list(map(as_stored, summary.problems))
-    with catalog.write() as db:
+
+    def store(db: Connection) -> str:
         submission_id = report.submission or create_submission(db, who, Scope())
         store_report(db, submission_id, file_name, summary.model_dump(mode="json"))
-    return submission_id
+        return submission_id
+
+    return catalog.write_shared(store)
 
 
 def kept_report(catalog: Catalog, submission_id: str) -> ImportSummary | None:

@@ -136,7 +136,8 @@ def _add_compounds(
         return False
     with catalog.read() as db:
         found = _find_compounds(db, current, filed)
-    with catalog.write() as db:
+
+    def store(db: Connection) -> bool:
         known = get_terms(db)
         new = [Term(each, TermSource.DISCOVERED) for each in found if simplify(each) not in known]
         set_state(db, compounds_from=searched)
@@ -145,7 +146,9 @@ def _add_compounds(
             request_rescan(db, (simplify(each.term) for each in new))
             learn_now(db)
             leases.finish(db, batch)
-    return bool(new)
+        return bool(new)
+
+    return catalog.write_shared(store)
 
 
 def _find_compounds(db: Connection, current: Current, filed: Sequence[FiledPage]) -> list[str]:

@@ -11,9 +11,10 @@ from acird.storage.catalog.tables import lexicon
 
 def store_lexicon(db: Connection, encoded: str, page_count: int) -> None:
     stamp = new_stamp()
+    # This comes first, since its lock keeps two writers from each leaving a lexicon.
+    set_state(db, lexicon_stamp=stamp, lexicon_pages=page_count)
     db.execute(delete(lexicon))
     db.execute(lexicon.insert(), {"stamp": stamp, "content": encoded})
-    set_state(db, lexicon_stamp=stamp, lexicon_pages=page_count)
 
 
 def get_lexicon(db: Connection) -> str:

@@ -17,11 +17,13 @@ from acird.storage.catalog.tables import state
 _ALL = select(state.c.key, cast(state.c.value, Text))
 # Shared writes may change these. They rely on all the others to stay as they are.
 _SHARED_KEYS = {
+    "compounds_from",
     "embedder",
     "is_refilling",
     "keywords_stamp",
     "languages",
     "lexicon_pages",
+    "lexicon_stamp",
     "survey",
     "unsurveyed_pages",
 }
