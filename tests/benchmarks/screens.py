@@ -24,6 +24,8 @@ MORE_SCREENS = """
     directory?q=part terms?word=library picker?q=part+99 picker?q=no+such+class
     review?reason=partly-filed review?reason=doubted quality?target=80
 """.split()
+# A gateway that has just started reads the classes ahead.
+START_SECONDS = 5
 KEYS, SECONDS_A_KEY, LOADS = 60, 0.4, 7
 # A key's time ends when the browser has painted another card.
 STOPWATCH = """() => {
@@ -102,12 +104,13 @@ def main():
             paths = options.names or every_screen(**largest_things(directory)) + MORE_SCREENS
         with (
             Directory(folder) as directory,
-            running_gateway(directory.system, is_open=True) as address,
+            running_gateway(directory.system, is_open=True, keeps_up=True) as address,
             sync_playwright() as playwright,
         ):
             program = shutil.which("chromium")
             browser = playwright.chromium.launch(executable_path=program, args=QUIET)
             page = browser.new_page(base_url=address)
+            time.sleep(START_SECONDS)
             time_screens(page.request, paths)
             time_keys(page)
 

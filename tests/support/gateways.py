@@ -12,10 +12,11 @@ from acird_services.gateway.service import listen
 
 
 @contextmanager
-def running_gateway(system, *, is_open, port=0):
+def running_gateway(system, *, is_open, port=0, keeps_up=False):
     """Yield its address."""
     app = create_app(system, is_open=is_open)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
+    lifespan = "on" if keeps_up else "off"
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan=lifespan))
     with listen("127.0.0.1", port) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()

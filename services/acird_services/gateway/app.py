@@ -1,9 +1,10 @@
 """Assemble the gateway."""
 
+import gc
 import threading
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI
@@ -12,7 +13,7 @@ from acird.errors import AcirdError
 from acird.logs import log
 from acird.runtime import upkeep
 from acird.runtime.system import System
-from acird.stages.retrieve import lattice
+from acird.stages.retrieve.read_ahead import ReadAhead
 from acird.stages.sources.runs import start_due_runs
 from acird_services.gateway import health
 from acird_services.gateway.addresses import AtPublicAddress, PublicAddress
@@ -98,13 +99,17 @@ def create_app(system: System, *, is_open: bool, sweeps: bool = True) -> FastAPI
 
 def _keep_up(system: System, ended: threading.Event, sweeps: bool) -> None:
     """Do the directory's upkeep until `ended`, and once more then."""
-    tidy_at, is_last, classes_stamp = 0.0, False, ""
+    tidy_at, is_last, read_ahead = 0.0, False, ReadAhead(system)
+    with _logging_failures():
+        read_ahead()
+    # Most of what was read stays for good, and each full collection would go through it all.
+    gc.freeze()
     while not is_last:
         is_last = ended.wait(_SWEEP_SECONDS)
-        try:
+        with _logging_failures():
             upkeep.save_search_counts(system.catalog, system.search_counts)
             if not is_last:
-                classes_stamp = lattice.read_ahead(system.catalog, classes_stamp)
+                read_ahead()
             if not sweeps:
                 continue
             upkeep.sweep(system)
@@ -114,7 +119,13 @@ def _keep_up(system: System, ended: threading.Event, sweeps: bool) -> None:
                 upkeep.tidy(system)
                 upkeep.schedule_recrawls(system.catalog, system.settings.recrawl_days)
                 tidy_at = time.monotonic() + _TIDY_SECONDS
-        except AcirdError as error:
-            log.warning("upkeep failed", extra={"cause": str(error)})
-        except Exception:
-            log.exception("upkeep crashed")
+
+
+@contextmanager
+def _logging_failures() -> Iterator[None]:
+    try:
+        yield
+    except AcirdError as error:
+        log.warning("upkeep failed", extra={"cause": str(error)})
+    except Exception:
+        log.exception("upkeep crashed")

@@ -14,7 +14,6 @@ from acird.storage.catalog.classes import get_successors, inbox_ids
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.listings import ClassMember, class_members
-from acird.storage.catalog.state import read_state
 from acird.urls import shown
 
 _OUTLINED = 5
@@ -102,16 +101,6 @@ def inboxes(catalog: Catalog) -> list[NamedClass]:
     with catalog.read() as db:
         taxonomy, ids = catalog.current(db).taxonomy, inbox_ids(db)
     return [NamedClass(id=each, path=taxonomy.path(each)) for each in ids if each in taxonomy]
-
-
-def read_ahead(catalog: Catalog, last_stamp: str) -> str:
-    """Once edits have paused, work out what screens need of the classes. Gives their stamp."""
-    with catalog.read() as db:
-        stamp = read_state(db).classes_stamp
-    if stamp == last_stamp:
-        # Any search for a class needs all of it.
-        catalog.cache.get("read ahead", stamp, lambda: find_classes(catalog, "a", slice(0)))
-    return stamp
 
 
 def resolve_class(catalog: Catalog, path: str) -> int:
