@@ -8,8 +8,8 @@ from acird.method.evaluation.html_report import html_report
 from acird.method.evaluation.measures import JudgedPage, build_report
 from acird.method.evaluation.outlook import Outlook, filing_sentences, outlook
 from acird.method.knowledge.taxonomy import taxonomy_of
+from tests.support.forms import Screens
 from tests.support.pages import filed_pages
-from tests.support.screens import Screens
 
 TOP, LEAF = 1, 2
 

@@ -9,7 +9,7 @@ from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.submissions import get_submission
 from acird_services.crawler.failures import FetchError
 from tests.support.fetches import serve
-from tests.support.screens import Screens, texts_at
+from tests.support.forms import Screens, texts_at
 
 OWLS, TERNS = "http://birds.test/owls", "http://birds.test/terns"
 LINKS = "url,class\nurn:a,Nature/Birds\nurn:b,Nature/Trees/Oaks\nurn:c,Nature/Trees\n,Nature\n"

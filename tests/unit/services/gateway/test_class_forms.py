@@ -3,7 +3,7 @@ import pytest
 from acird.stages.curate import class_edits, keywords
 from acird.stages.curate.class_edits import ClassChanges
 from acird.stages.curate.keywords import KeywordAction
-from tests.support.screens import Screens, words_of
+from tests.support.forms import Screens, words_of
 
 OWLS = "/directory/3"
 APPLY = "//form[@id='apply']"

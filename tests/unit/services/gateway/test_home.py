@@ -10,8 +10,8 @@ from acird.storage.catalog.page_values import LinkState
 from acird_services.crawler.failures import FetchError
 from tests.support.crawling import change_settings
 from tests.support.fetches import serve
+from tests.support.forms import Screens, texts_at
 from tests.support.gateways import token_for
-from tests.support.screens import Screens, texts_at
 
 OWLS, GULLS = "http://birds.test/owls", "http://birds.test/gulls"
 ARTICLE = (

@@ -7,9 +7,9 @@ import pytest
 from acird.stages.learn import versions
 from acird.stages.operate import job_control, monitor, preferences
 from acird.stages.operate.backup import restore
+from tests.support.forms import Screens, words_of
 from tests.support.jobs import fail_fetches, queue_fetches
 from tests.support.pages import filed_pages, new_page
-from tests.support.screens import Screens, words_of
 
 
 @pytest.fixture

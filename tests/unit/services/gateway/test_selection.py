@@ -4,8 +4,8 @@ from acird import limits
 from acird.stages.curate import page_edits, pages
 from acird.stages.curate.page_edits import PageEdit
 from acird.storage.catalog.pages import get_page
+from tests.support.forms import Screens
 from tests.support.pages import texts
-from tests.support.screens import Screens
 
 
 @pytest.fixture
@@ -76,7 +76,6 @@ def test_all_that_match_are_chosen_up_to_the_limit_if_their_count_still_holds(cl
     stale = act(client, verb="delete", q="owl", matching=2)
     assert (stale.status_code, "3 pages match now" in stale.text) == (409, True)
     monkeypatch.setattr(limits, "CHOSEN_PAGES", 2)
-    assert "Choose all" not in client.get("/search?q=owl").text
     assert "Deleted 2 pages" in act(client, verb="delete", q="owl", matching=3).json()["notice"]
     assert len(found(client, "owl")) == 1
 

@@ -7,7 +7,7 @@ from acird.stages.sources import reports
 from acird_services.gateway.app import create_app
 from tests.support.commands import eventually
 from tests.support.crawling import crawlers
-from tests.support.screens import Screens, words_of
+from tests.support.forms import Screens, words_of
 from tests.support.sites import Answer
 from tests.support.sources import LivingSite, add, article, ended, run, searchable
 
