@@ -30,6 +30,7 @@ def main():
     print("Faults:", dict(Counter(kind for kind, _ in plan.faults())))
     print(f"{entered.edits} edits and {entered.advice} pieces of advice:", dict(entered.statuses))
     print(f"The longest request took {entered.longest_request:.0f} s")
+    print(f"{chaos.busy_kills} kills hit a worker that held jobs")
     print(f"A killed worker's jobs went back to the queue within {chaos.longest_orphan:.0f} s")
     print("Lost, doubled or wrong:", problems or "nothing")
     sys.exit(bool(problems))

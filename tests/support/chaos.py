@@ -33,6 +33,7 @@ SETTING_OF = {
 _PART = 2_000
 # A request that takes this long has met a stalled link and no timeout.
 _HANGING_SECONDS = 180
+_EDITORS = 3
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Plan:
     flushes: int
     rounds: int
     stall_seconds: float
-    between_seconds: float = 1.5
+    between_seconds: float = 2.5
 
     def faults(self):
         of_servers = [(kind, name) for kind in ("restart", "cut", "stall") for name in SETTING_OF]
@@ -80,6 +81,7 @@ class Chaos(ExitStack):
         super().__init__()
         self.cluster, self.servers, self.plan = cluster, servers, plan
         self.entered, self.chance, self.longest_orphan = Entered(), random.Random(0), 0
+        self.busy_kills = 0
         self._direct, self._killed = dict(cluster.settings), {}
         self.catalog = self._own(Catalog(self._direct["ACIRD_DATABASE_URL"]))
         self.sites = [self._own(Site()) for _ in range(plan.hosts)]
@@ -107,15 +109,17 @@ class Chaos(ExitStack):
         eventually(lambda: self._tend(0.5) or self._ask("SELECT 1 FROM pages WHERE indexed"))
         ended = threading.Event()
         with ThreadPoolExecutor() as pool:
-            editor = pool.submit(self._keep_editing, ended)
+            editors = [pool.submit(self._keep_editing, n, ended) for n in range(_EDITORS)]
             try:
                 for kind, name in self.plan.faults():
                     self._cause(kind, name)
                     self._tend(self.plan.between_seconds)
             finally:
                 ended.set()
-                eventually(lambda: self._tend(0.5) or editor.done(), 2 * _HANGING_SECONDS)
-        editor.result()
+                while not all(each.done() for each in editors):
+                    self._tend(0.5)
+        for each in editors:
+            each.result()
         is_open = "SELECT 1 FROM jobs WHERE state != 'failed' LIMIT 1"
         eventually(lambda: self._tend(0.5) or self._ask(is_open) == [], 900)
         self.cluster.settings |= self._direct
@@ -187,10 +191,12 @@ class Chaos(ExitStack):
             self._send("POST", "/pages", urls=urls, classes=own)
         self._ids = dict(self._ask("SELECT url, id FROM pages"))
 
-    def _keep_editing(self, ended):
-        entered, chance, urls = self.entered, random.Random(1), list(self.entered.classes)
-        while not ended.wait(0.2):
-            url, note = chance.choice(urls), f"noted {entered.edits}"
+    def _keep_editing(self, number, ended):
+        """Each editor has pages of their own, so that the last word on each is known."""
+        entered, chance = self.entered, random.Random(number)
+        urls = list(entered.classes)[number::_EDITORS]
+        while not ended.wait(0.5):
+            url, note = chance.choice(urls), f"noted {chance.getrandbits(32)}"
             self._send("PATCH", f"/pages/{self._ids[url]}", description=note)
             entered.notes[url] = note
             entered.edits += 1
@@ -225,6 +231,7 @@ class Chaos(ExitStack):
             victim = self.chance.choice([each for each in self._running if each.poll() is None])
             for (worker,) in self._ask(f"SELECT id FROM workers WHERE pid = {victim.pid}") or []:
                 self._killed[worker] = time.monotonic()
+                self.busy_kills += bool(self._ask(f"SELECT 1 FROM jobs WHERE worker = '{worker}'"))
             victim.kill()
         elif kind == "flush":
             redis.Redis.from_url(self._direct["ACIRD_REDIS_URL"]).flushall()

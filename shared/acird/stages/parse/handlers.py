@@ -28,7 +28,8 @@ PARSE_HANDLERS: Handlers = {
 def parse_now(system: System) -> None:
     """Read the pages that a person has just changed, without waiting for a worker."""
     # The jobs are stored, so if the index is down a worker does them when it is back.
+    # It is not asked again, since a person would wait for each timeout.
     with suppress(BackendDownError):
         handlers: Handlers = {Kind.PARSE: parse_pages, Kind.EMBED: embed_pages}
         work_here(system, QueueName.PARSE, handlers, Priority.URGENT)
-    follow_up(system)
+        follow_up(system)
