@@ -2,6 +2,7 @@
 
 import pytest
 
+from acird_services.gateway.web.static_files import static_path
 from deploy.local import free_port
 from tests.support.crawling import change_settings
 from tests.support.gateways import running_gateway, token_for
@@ -20,7 +21,9 @@ def test_the_manuals_example_works(proxied, system):
     change_settings(system, public_url=proxy.url)
     with running_gateway(system, is_open=False, port=port), proxy.client() as client:
         assert client.get(proxy.url, follow_redirects=True).url == f"{proxy.url}/"
-        assert client.get("/static/base.css").headers["content-type"].startswith("text/css")
+        assert (
+            client.get(f"{static_path()}/base.css").headers["content-type"].startswith("text/css")
+        )
         assert client.get("/api/v1/status").status_code == 401
 
         token, origin = token_for(system, "editor"), proxy.url.removesuffix("/acird")

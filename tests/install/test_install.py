@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from acird_services.gateway.web.static_files import static_path
 from tests.support.commands import Commands
 from tests.support.pages import filed_pages
 
@@ -35,7 +36,7 @@ def test_it_imports_learns_searches_and_serves(tmp_path, origin):
             assert word in home
         assert all(
             client.get(path).is_success
-            for path in ("/quality", "/static/base.css", "/static/swagger/swagger-ui.css")
+            for path in ("/quality", f"{static_path()}/base.css", "/static/swagger/swagger-ui.css")
         )
         acird.settings["ACIRD_EMBEDDING_MODEL"] = "any"
         assert "`semantic` extra" in acird("learn", code=1).stderr

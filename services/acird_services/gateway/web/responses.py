@@ -29,6 +29,7 @@ from acird_services.gateway.reader_languages import class_translator
 from acird_services.gateway.web.languages import choose_language, language_name, translations
 from acird_services.gateway.web.links import link, this_screen
 from acird_services.gateway.web.sentences import as_html
+from acird_services.gateway.web.static_files import static_path
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -45,6 +46,7 @@ def rendered(request: Request, template: str, **values: Any) -> str:
         request=request,
         user=request.state.caller,
         root=sub_path(request.scope),
+        static=sub_path(request.scope) + static_path(),
         once=secrets.token_urlsafe(12),
         stamps=partial(_stamps, request.app.state.system.catalog),
         **class_translator(request)(values),

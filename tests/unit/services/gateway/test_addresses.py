@@ -6,6 +6,7 @@ from fastapi.testclient import TestClient
 from acird.errors import InputError
 from acird.settings import load_settings
 from acird_services.gateway.app import create_app
+from acird_services.gateway.web.static_files import static_path
 from tests.support.crawling import change_settings
 from tests.support.gateways import token_for
 
@@ -68,7 +69,7 @@ def test_every_interface_answers_under_the_sub_path(directory, system, sub_path,
     directory.add([{"url": "urn:a", "text": "leaf", "classes": ["Tea"]}])
     client, public = behind_proxy(system, sub_path, strips=strips), ORIGIN + sub_path
     assert client.get("/healthz").json() == {"alive": True}
-    assert client.get("/static/base.css").status_code == 200
+    assert client.get(f"{static_path()}/base.css").status_code == 200
     assert client.get("/v1/projects").json()["title"] == "Unauthorized"
     assert client.post("/mcp").json()["jsonrpc"] == "2.0"
     assert "detail" in client.get("/api/v1/status", headers={"Accept": "text/html"}).json()

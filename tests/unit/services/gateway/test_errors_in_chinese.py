@@ -2,7 +2,7 @@
 
 import re
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 import pytest
 from fastapi.testclient import TestClient
@@ -40,7 +40,7 @@ def assert_says(response, *sentences):
 
 
 def screens_and_forms():
-    for module in iter_modules(web.__path__, f"{web.__name__}."):
+    for module in walk_packages(web.__path__, f"{web.__name__}."):
         router = getattr(import_module(module.name), "router", None)
         for route in router.routes if router else []:
             yield from ((method, route.path) for method in route.methods)

@@ -24,8 +24,8 @@ from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Flag
 from acird_services.gateway.web.questions import confirm
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.screens.source_rules import picked_rules
 from acird_services.gateway.web.sentences import FIELD_LABELS
-from acird_services.gateway.web.source_rules import picked_rules
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/sources")

@@ -16,8 +16,8 @@ from acird_services.gateway.reader_languages import asked_languages
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.links import go_to
-from acird_services.gateway.web.network import draw
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.screens.network import draw
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/directory")

@@ -16,7 +16,7 @@ from acird_services.gateway.web.filing import GivenAdvice
 from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.responses import render
-from acird_services.gateway.web.review_answers import Boxes, LeftQueue, ticked
+from acird_services.gateway.web.screens.review_answers import Boxes, LeftQueue, ticked
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/proposals")

@@ -17,9 +17,9 @@ from acird_services.gateway.access import Admin, OpenSystem
 from acird_services.gateway.api.parameters import LARGEST_ID, Offset
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Flag, Text
-from acird_services.gateway.web.quality import Awaited
 from acird_services.gateway.web.questions import confirm
 from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.screens.quality import Awaited
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/operations")

@@ -16,7 +16,7 @@ from acird_services.gateway.addresses import public_url
 from acird_services.gateway.sign_on.attempts import ATTEMPT_SECONDS, Attempt, remembered_attempt
 from acird_services.gateway.sign_on.claims import Person
 from acird_services.gateway.web.links import local_path
-from acird_services.gateway.web.sessions import let_in, sign_in_screen
+from acird_services.gateway.web.screens.sessions import let_in, sign_in_screen
 
 router = APIRouter()
 _CALLBACK = "/sign-in/callback"
