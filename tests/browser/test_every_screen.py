@@ -10,7 +10,7 @@ from acird_services.gateway.app import create_app
 from tests.support.screens import HOSTILE, SCREENS, SCREENS_OF_THINGS, every_screen, fill
 from tests.support.web import PHONE, faults_of
 
-# What is no screen, and the reference, which is Swagger UI's.
+# What is no screen, and the reference, which has a test of its own.
 OTHER_ROUTES = """
     /picker /review/cards /export/backup /sign-in/provider /sign-in/callback /docs
 """.split()

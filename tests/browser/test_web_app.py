@@ -1,8 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from deploy.sample.site import sample_pages, serve_site
 from tests.support.commands import eventually, is_idle
-from tests.support.web import click, press
+from tests.support.web import click, faults_of, press
 
 
 def search(page, words):
@@ -101,7 +102,9 @@ def test_each_role_sees_only_what_it_may_do(learned, web):
         expect(page.get_by_label("Access token")).to_be_visible()
 
 
-def test_the_api_reference_needs_no_other_host(web):
+@pytest.mark.once
+def test_the_api_reference_is_accessible_and_needs_no_other_host(web):
     page = web.open()
     page.goto("docs")
     expect(page.get_by_text("/api/v1/search").first).to_be_visible()
+    assert faults_of(page) == []
