@@ -141,6 +141,7 @@ def test_typed_text_outlasts_signing_in_again(web, owl):
     with web.system.catalog.write() as db:
         tokens.revoke_token(db, "first")
     click(page, "Crawl")
+    expect(page.get_by_role("alert")).to_contain_text("what you entered comes back")
     page.get_by_label("Access token").fill(web.token("second"))
     click(page, "Sign in")
     expect(page.get_by_label("Addresses", exact=True)).to_have_value("http://127.0.0.1:9/typed")

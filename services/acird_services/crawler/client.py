@@ -1,6 +1,7 @@
 """One HTTP request, within the limits of time and size."""
 
 import asyncio
+import errno
 import os
 import socket
 import ssl
@@ -205,11 +206,7 @@ def _explain(error: Exception, url: URL) -> FetchError:
     if isinstance(error, aiohttp.ClientConnectorDNSError):
         return FetchError("dns", Message("the name {0} was not found", url.host), retries=SOON[:1])
     if isinstance(error, aiohttp.ClientConnectorError):
-        detail = (
-            Foreign(os.strerror(error.errno).lower())
-            if error.errno and error.errno > 0
-            else Message("no answer")
-        )
+        detail = _why_not_connected(error.errno)
         return FetchError(
             "connection", Message("could not connect to {0}: {1}", host, detail), retries=SOON
         )
@@ -220,3 +217,13 @@ def _explain(error: Exception, url: URL) -> FetchError:
         Message("{0} broke off or garbled its answer ({1})", host, type(error).__name__),
         retries=SOON,
     )
+
+
+def _why_not_connected(number: int | None) -> str:
+    if not number or number < 0 or number == errno.ETIMEDOUT:
+        return Message("no answer")
+    if number == errno.ECONNREFUSED:
+        return Message("connection refused")
+    if number in (errno.EHOSTUNREACH, errno.ENETUNREACH):
+        return Message("no route to host")
+    return Foreign(os.strerror(number).lower())

@@ -128,6 +128,10 @@ def _describe(error: Exception) -> tuple[int, Message]:
         return 503, Message(
             "The sign-on provider calls itself by another name than ACIRD_OIDC_ISSUER."
         )
+    if isinstance(error, AuthlibBaseError) and error.error == "invalid_client":
+        return 503, Message(
+            "The sign-on provider does not accept ACIRD_OIDC_CLIENT_ID or ACIRD_OIDC_CLIENT_SECRET."
+        )
     if isinstance(error, AuthlibBaseError):
         return 403, refusal(error.error or "")
     return 503, Message(

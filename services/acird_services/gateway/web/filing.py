@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from acird.messages import Counted, Message
-from acird.method.knowledge.paths import shown_path
+from acird.method.knowledge.paths import shown_paths
 from acird.runtime.system import System
 from acird.stages.curate import advice, pages
 from acird.stages.curate.advice import Action, Advice
@@ -27,7 +27,7 @@ def give_advice(
 
 def advice_summary(system: System, given: Sequence[Advice]) -> Message:
     paths = dict.fromkeys(path for each in given for path in each.classes)
-    places = ", ".join(map(shown_path, paths))
+    places = shown_paths(paths)
     is_rejection = given[0].action is Action.REJECT
     if len(given) == 1:
         title = pages.page_name(system.catalog, given[0].page_id)

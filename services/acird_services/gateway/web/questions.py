@@ -4,7 +4,7 @@ The question carries the whole form, so an answer sends it again with one field 
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fastapi import Request, Response
 from starlette.datastructures import FormData
@@ -13,6 +13,7 @@ from acird.messages import Counted, Message
 from acird.stages.curate.stamps import Stamp, changes_since
 from acird.storage.catalog.database import Catalog
 from acird_services.gateway.addresses import app_path
+from acird_services.gateway.reader_languages import class_translator
 from acird_services.gateway.web.responses import render
 
 _LISTED_CHANGES = 5
@@ -68,6 +69,13 @@ def ask(request: Request, question: Question) -> Response:
         for name, value in request.state.form.multi_items()
         if name not in left_out and isinstance(value, str)
     ]
+    in_language = class_translator(request)
+    question = replace(
+        question,
+        heading=in_language(question.heading),
+        lines=list(map(in_language, question.lines)),
+        answers=[replace(each, label=in_language(each.label)) for each in question.answers],
+    )
     return render(
         request, "question", 409, question=question, fields=fields, action=app_path(request.scope)
     )

@@ -55,6 +55,7 @@ def rendered(request: Request, template: str, **values: Any) -> str:
 
 def told(request: Request, message: str) -> str:
     """Put a message into the language of the request."""
+    message = class_translator(request)(message)
     return str(translate(message, translations(_language(request))))
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from acird import limits
-from acird.method.knowledge.labels import Labels, Match
+from acird.method.knowledge.labels import Labels, Languages, Match, language_read
 from acird.method.knowledge.paths import clean_name
 
 # What a relative URI is read against.
@@ -80,6 +80,11 @@ class Class:
             if labels and (labels[0] == self.name or is_named(self.name, labels[0])):
                 return language
         return None
+
+    def translated_into(self, languages: Languages) -> str | None:
+        """The language of the label that such a reader sees in place of the name, if any."""
+        language = language_read(self.labels, languages)
+        return None if language == self.name_language else language
 
     def spellings(self) -> dict[str, Match]:
         """What the class may be called, in lower case."""

@@ -24,8 +24,13 @@ class Match(IntEnum):
 
 def label_in(labels: Labels, languages: Languages) -> str | None:
     """The preferred label in the first of these languages that has one. `en-gb` will do for `en`."""
-    tag = _best_tag(tuple([tag for tag, own in labels.items() if own]), languages)
+    tag = language_read(labels, languages)
     return labels[tag][0] if tag else None
+
+
+def language_read(labels: Labels, languages: Languages) -> str | None:
+    """The language of the label that a reader of these languages sees."""
+    return _best_tag(tuple([tag for tag, own in labels.items() if own]), languages)
 
 
 # The classes of a scheme nearly all have the same languages.

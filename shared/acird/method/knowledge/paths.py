@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from acird import limits
 from acird.errors import InputError, LimitError
+from acird.messages import joined
 
 _LEVEL = re.compile(r"(?:\\[\\/]|[^/])+")
 _ESCAPED = re.compile(r"\\([\\/])")
@@ -39,9 +40,21 @@ def format_path(names: Iterable[str]) -> str:
     return "/".join([_NEEDS_ESCAPE.sub(_escaped, name) for name in names])
 
 
+class ShownPath(str):
+    """It keeps its `path`, so that a message can name the class in the reader's language."""
+
+    path: str
+
+
 def shown_path(path: str) -> str:
     """Write a path as screens show it: `Arts › Photography`."""
-    return " › ".join(parse_path(path))
+    shown = ShownPath(" › ".join(parse_path(path)))
+    shown.path = path
+    return shown
+
+
+def shown_paths(paths: Iterable[str]) -> str:
+    return joined("{0}, {1}", [shown_path(path) for path in paths])
 
 
 def _escaped(found: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from acird.errors import ConflictError, InputError
 from acird.formats.records import Line
 from acird.method.knowledge.classes import Class, Edited, edited_labels, edited_parent
-from acird.method.knowledge.labels import preferring
+from acird.method.knowledge.labels import Languages, preferring
 from acird.method.knowledge.paths import clean_name
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result
@@ -101,6 +101,7 @@ def change_class(
     *,
     dry_run: bool = False,
     creating: Sequence[str] = (),
+    languages: Languages = (),
 ) -> Edit:
     """Change a class. Classes at the paths of `creating` are made first, where there are none."""
 
@@ -110,7 +111,7 @@ def change_class(
             taxonomy = commit_classes(db)
         return _change(db, taxonomy, class_id, changes)
 
-    return _apply(system, edit, dry_run=dry_run)
+    return _apply(system, edit, languages, dry_run=dry_run)
 
 
 def restore_class(system: System, earlier: Class) -> None:
@@ -125,7 +126,9 @@ def restore_class(system: System, earlier: Class) -> None:
     _apply(system, edit, dry_run=False)
 
 
-def merge_class(system: System, class_id: int, into: str, *, dry_run: bool = False) -> Edit:
+def merge_class(
+    system: System, class_id: int, into: str, *, dry_run: bool = False, languages: Languages = ()
+) -> Edit:
     def edit(db: Connection, taxonomy: Taxonomy) -> int:
         if (target := taxonomy.resolve(into)) == taxonomy[class_id].id:
             raise InputError("a class cannot be merged into itself")
@@ -136,10 +139,12 @@ def merge_class(system: System, class_id: int, into: str, *, dry_run: bool = Fal
         merge_classes(db, taxonomy, {class_id: target}, Fate.MERGED)
         return target
 
-    return _apply(system, edit, dry_run=dry_run)
+    return _apply(system, edit, languages, dry_run=dry_run)
 
 
-def delete_class(system: System, class_id: int, *, dry_run: bool = False) -> Edit:
+def delete_class(
+    system: System, class_id: int, *, dry_run: bool = False, languages: Languages = ()
+) -> Edit:
     """Remove a class. Its pages and children go to its parent; a top class's become unfiled."""
 
     def edit(db: Connection, taxonomy: Taxonomy) -> int | None:
@@ -147,7 +152,7 @@ def delete_class(system: System, class_id: int, *, dry_run: bool = False) -> Edi
         merge_classes(db, taxonomy, {class_id: parent}, Fate.DELETED)
         return parent
 
-    return _apply(system, edit, dry_run=dry_run)
+    return _apply(system, edit, languages, dry_run=dry_run)
 
 
 def _change(db: Connection, taxonomy: Taxonomy, class_id: int, changes: ClassChanges) -> int:
@@ -235,9 +240,13 @@ def _parents(taxonomy: Taxonomy, old: tuple[int, ...], changes: ClassChanges) ->
 
 
 def _apply(
-    system: System, edit: Callable[[Connection, Taxonomy], int | None], *, dry_run: bool
+    system: System,
+    edit: Callable[[Connection, Taxonomy], int | None],
+    languages: Languages = (),
+    *,
+    dry_run: bool,
 ) -> Edit:
-    """Make an edit and describe it. A dry run is the same edit, rolled back."""
+    """Make an edit and describe it in these languages. A dry run is the same edit, rolled back."""
     with system.catalog.write() as db:
         before = system.catalog.current(db).taxonomy
         counts = page_counts(system.catalog, db, before)
@@ -254,20 +263,21 @@ def _apply(
     touched = {i for i in reached if i in before and (i not in after or after[i] != before[i])}
     return Edit(
         id=class_id,
-        changes=list(islice(_path_changes(before, after, successors), LISTED_MOVES)),
+        changes=list(islice(_path_changes(before, after, successors, languages), LISTED_MOVES)),
         pages=counts.under_any(touched),
         applied=not dry_run,
     )
 
 
 def _path_changes(
-    before: Taxonomy, after: Taxonomy, successors: Mapping[int, int | None]
+    before: Taxonomy, after: Taxonomy, successors: Mapping[int, int | None], languages: Languages
 ) -> Iterator[PathChange]:
     def path(taxonomy: Taxonomy, class_id: int | None) -> str | None:
-        return taxonomy.path(class_id) if class_id and class_id in taxonomy else None
+        return taxonomy.path(class_id, languages) if class_id and class_id in taxonomy else None
 
     def also_under(taxonomy: Taxonomy, class_id: int) -> list[str]:
-        return taxonomy.paths(taxonomy[class_id].parents[1:]) if class_id in taxonomy else []
+        others = taxonomy[class_id].parents[1:] if class_id in taxonomy else ()
+        return taxonomy.paths(others, languages)
 
     def place(class_id: int) -> tuple[bool, int, int]:
         is_new = class_id not in before

@@ -5,13 +5,13 @@ What ACIRD does by itself, such as filing a page again, changes no stamp.
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from enum import StrEnum
 from typing import NamedTuple, Self
 
 from acird.errors import ConflictError, InputError
-from acird.messages import Message
-from acird.method.knowledge.paths import shown_path
+from acird.messages import Message, joined
+from acird.method.knowledge.paths import shown_path, shown_paths
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings
@@ -54,20 +54,35 @@ class Change(NamedTuple):
 
 
 class _State(NamedTuple):
+    """Each of `parts` has a digest of its own, so that the news can name those that differ."""
+
     facts: object
     news: Message
+    parts: Mapping[Message, object] = {}
+
+    def digests(self) -> list[str]:
+        return [_digest(each) for each in (self.facts, *self.parts.values())]
+
+    def news_since(self, seen: Stamp) -> Message:
+        pairs = zip(self.parts, self.digests()[1:], seen.digest.split("-")[1:], strict=False)
+        differing: list[str] = [name for name, now, then in pairs if now != then]
+        if not differing:
+            return self.news
+        return Message("{0} What differs: {1}.", self.news, joined("{0}, {1}", differing))
 
 
 def stamps_of(catalog: Catalog, subject: Subject, ids: Collection[int]) -> list[Stamp]:
-    return [change.stamp for change in _present(catalog, subject, ids)]
+    return list(_present(catalog, subject, ids))
 
 
 def changes_since(catalog: Catalog, seen: Collection[Stamp]) -> list[Change]:
     """What is no longer as it was seen. What is gone is left to the action to report."""
     changes, known = [], set(seen)
     for subject in Subject:
-        if ids := [stamp.id for stamp in seen if stamp.subject is subject]:
-            changes += [each for each in _present(catalog, subject, ids) if each.stamp not in known]
+        if earlier := {stamp.id: stamp for stamp in seen if stamp.subject is subject}:
+            for stamp, state in _present(catalog, subject, list(earlier)).items():
+                if stamp not in known:
+                    changes.append(Change(stamp, state.news_since(earlier[stamp.id])))
     return changes
 
 
@@ -77,13 +92,10 @@ def refuse_changed(catalog: Catalog, stamps: Collection[Stamp]) -> None:
         raise ConflictError("that can no longer be undone. {0}", changes[0].news)
 
 
-def _present(catalog: Catalog, subject: Subject, ids: Collection[int]) -> list[Change]:
+def _present(catalog: Catalog, subject: Subject, ids: Collection[int]) -> dict[Stamp, _State]:
     with catalog.read() as db:
         states = _READERS[subject](db, catalog.current(db).taxonomy, ids)
-    return [
-        Change(Stamp(subject, each, _digest(state.facts)), state.news)
-        for each, state in states.items()
-    ]
+    return {Stamp(subject, each, "-".join(s.digests())): s for each, s in states.items()}
 
 
 def _filings(db: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
@@ -110,18 +122,23 @@ def _filing_news(page: StoredPage, own: list[Filing], taxonomy: Taxonomy) -> Mes
 
 
 def _places(filings: Iterable[Filing], taxonomy: Taxonomy) -> str:
-    return ", ".join(shown_path(taxonomy.path(filing.class_id)) for filing in filings)
+    return shown_paths(taxonomy.path(filing.class_id) for filing in filings)
 
 
 def _classes(_: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
-    return {
-        each: _State(
-            taxonomy[each],
-            Message("The class {0} has been changed.", shown_path(taxonomy.path(each))),
-        )
-        for each in ids
-        if each in taxonomy
-    }
+    states = {}
+    for this in (taxonomy[each] for each in ids if each in taxonomy):
+        news = Message("The class {0} has been changed.", shown_path(taxonomy.path(this.id)))
+        parts = {
+            Message("Name"): this.name,
+            Message("Labels"): this.labels,
+            Message("What belongs here"): this.description,
+            Message("Parents"): this.parents,
+            Message("Manual only"): this.manual_only,
+            Message("Inbox"): this.inbox,
+        }
+        states[this.id] = _State(this, news, parts)
+    return states
 
 
 def _branches(_: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
@@ -136,10 +153,17 @@ def _branches(_: Connection, taxonomy: Taxonomy, ids: Collection[int]) -> dict[i
 
 
 def _sources(db: Connection, _: Taxonomy, ids: Collection[int]) -> dict[int, _State]:
-    return {
-        each.id: _State(each.settings, Message("The source {0} has been changed.", shown(each.url)))
-        for each in get_sources(db, ids)
-    }
+    states = {}
+    for source in get_sources(db, ids):
+        now, news = source.settings, Message("The source {0} has been changed.", shown(source.url))
+        parts = {
+            Message("Rules"): now.rules,
+            Message("Days between runs"): now.every,
+            Message("Scope"): (now.depth, now.max_pages, now.include, now.exclude),
+            Message("Paused"): now.paused,
+        }
+        states[source.id] = _State(now, news, parts)
+    return states
 
 
 def _digest(facts: object) -> str:

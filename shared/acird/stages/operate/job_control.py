@@ -87,6 +87,12 @@ def discard_jobs(
     return len(discarded)
 
 
+def is_paused(catalog: Catalog, *queues: QueueName) -> bool:
+    """Whether any of these queues is paused."""
+    with catalog.read() as db:
+        return not set(queues).isdisjoint(read_state(db).paused)
+
+
 def set_paused(catalog: Catalog, broker: Broker, queue: QueueName, *, paused: bool) -> bool:
     """Pause or resume a queue, and say whether that changed it. Running jobs finish."""
     with catalog.write() as db:

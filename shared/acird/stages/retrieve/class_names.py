@@ -3,8 +3,9 @@
 from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 
+from acird.messages import Message
 from acird.method.knowledge.labels import Languages
-from acird.method.knowledge.paths import parse_path
+from acird.method.knowledge.paths import ShownPath, format_path, parse_path, shown_path
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Holds, Result
 from acird.storage.catalog.database import Catalog
@@ -19,10 +20,14 @@ class ClassTranslator:
         self._catalog, self._languages = catalog, languages
 
     def __call__(self, value: Value) -> Value:
-        """A copy of a result, or of a list or dict of them. Anything else comes back as it is."""
+        """A copy of a result or message, or of a list or dict of them. Anything else stays."""
         return cast("Value", self._translated(value)) if self._languages else value
 
     def _translated(self, value: object) -> object:
+        if isinstance(value, ShownPath):
+            return self._shown(value.path)
+        if isinstance(value, Message):
+            return type(value)(*value.templates, *map(self._translated, value.values))
         if isinstance(value, list):
             return list(map(self._translated, value))
         if type(value) is dict:
@@ -44,6 +49,15 @@ class ClassTranslator:
         """A path that no class has, such as one in a page's history, stays."""
         class_id = self._taxonomy.with_own_path(own_path)
         return self._taxonomy.path(class_id, self._languages) if class_id else own_path
+
+    def _shown(self, own_path: str) -> str:
+        """The last levels may be those of a class that is yet to be created."""
+        names = parse_path(own_path)
+        for known in range(len(names), 0, -1):
+            if class_id := self._taxonomy.with_own_path(format_path(names[:known])):
+                above = self._taxonomy.path(class_id, self._languages)
+                return shown_path(f"{above}/{format_path(names[known:])}")
+        return shown_path(own_path)
 
     @cached_property
     def _taxonomy(self) -> Taxonomy:

@@ -30,7 +30,8 @@ class Rule(Result):
 
 def read_rule(written: str) -> Rule:
     """Read `PATTERN=CLASS`. The last `=` parts them, since a pattern may hold a query."""
-    pattern, _, path = written.rpartition("=")
+    # A Chinese keyboard gives the full-width sign.
+    pattern, _, path = written.rpartition("=" if "=" in written else "＝")
     if not (pattern.strip() and path.strip()) or len(pattern) > 1_000:
         raise InputError("write a rule as PATTERN=CLASS, such as /hr/*=HR, not: {0}", written[:200])
     return Rule(pattern=pattern, path=distinct_paths([path])[0])

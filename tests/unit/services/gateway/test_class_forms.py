@@ -101,6 +101,71 @@ def test_a_new_class_may_be_a_path_and_is_undone_unless_it_is_in_use(directory, 
     assert screens.send(form, name="sea").status_code == 409
 
 
+@pytest.fixture
+def in_chinese(system, screens):
+    for class_id, english, chinese in [(1, "Nature", "自然"), (3, "Owls", "鴞"), (5, "Sea", "海")]:
+        labels = {"en": [english], "zh-hant": [chinese]}
+        class_edits.change_class(system, class_id, ClassChanges(labels=labels))
+    screens.client.headers["Accept-Language"] = "zh-TW"
+
+
+@pytest.mark.usefixtures("in_chinese")
+def test_an_editor_renames_the_label_that_they_see_and_no_other(system, screens):
+    before, form = stored(system), screens.form(OWLS, "//*[@id='tools']//form")
+    assert form[1]["value"] == ["鴞"]
+    preview = screens.send(form, change="relabel", value="貓頭鷹")
+    assert "自然 › Birds › 貓頭鷹" in words_of(preview)
+    done = screens.send(screens.form(preview, APPLY))
+    assert "已將「鴞」改名為「貓頭鷹」" in words_of(done)
+    assert stored(system)["Nature/Birds/Owls"]["labels"] == {"en": ["Owls"], "zh-hant": ["貓頭鷹"]}
+    screens.undo(done)
+    assert stored(system) == before
+    done = edit(screens, "rename", change="rename", value="Strix")
+    assert "已將「Owls」改名為「Strix」" in words_of(done)
+
+
+@pytest.mark.usefixtures("in_chinese")
+def test_notices_questions_and_errors_name_classes_as_their_screens_do(screens):
+    stale = screens.form(OWLS, "//form[@id='describe']")
+    assert "已將「鴞」移到「海」" in words_of(edit(screens, "move", change="move", path="Sea"))
+    asked = words_of(screens.send(stale, change="describe"))
+    assert "「海 › 鴞」已有變更" in asked
+    assert "「海 › 鴞」已存在" in words_of(screens.send(("/directory", {}), name="owls", parent=5))
+    [new] = screens.client.get("/picker?creates=true&q=Sea/Xyz").json()[-1:]
+    assert "海 › Xyz" in new["label"]
+    filed = screens.send(("/pages/2/advice", {}), action="add", path="Sea")
+    assert "「海」" in words_of(filed)
+
+
+@pytest.mark.usefixtures("in_chinese")
+@pytest.mark.parametrize("change", ["rename", "relabel"])
+def test_a_class_cannot_take_a_siblings_label(screens, change):
+    refused = screens.send(("/directory/5", {}), change=change, value="自然")
+    assert "「自然」已存在" in words_of(refused)
+
+
+def test_a_stale_form_says_what_differs(system, screens):
+    form = screens.form(OWLS, "//form[@id='label']")
+    class_edits.change_class(system, 3, ClassChanges(description="Theirs", labels={}))
+    asked = screens.send(form, change="label")
+    assert "What differs: Labels, What belongs here." in words_of(asked)
+
+
+def test_an_edit_that_changes_nothing_has_no_preview(screens):
+    for change, value in [("rename", "Sea"), ("move", "")]:
+        answer = screens.send(("/directory/5", {}), change=change, value=value)
+        assert "That changes nothing in Sea." in words_of(answer)
+
+
+def test_the_preview_of_a_deletion_names_the_rules_that_go(screens):
+    source = {"url": "http://127.0.0.1:9/", "rules": "/sea/*=Sea\n/owls/*=Owls", "paused": True}
+    screens.send(("/sources", source))
+    assert "loses its rule" not in words_of(screens.send((OWLS, {}), change="delete"))
+    preview = words_of(screens.send(("/directory/5", {}), change="delete"))
+    assert "loses its rule for /sea/*." in preview
+    assert "/owls/*" not in preview
+
+
 def test_undoing_a_ban_brings_back_the_pin(system, screens):
     form = (f"{OWLS}/keywords", {"term": "talon"})
     pinned = screens.send(form, action="pin")

@@ -96,6 +96,13 @@ def test_a_person_signs_on_and_history_shows_their_name(directory, system, brows
     assert browser.another().get("/api/v1/status", headers=token).is_success
 
 
+def test_going_back_to_the_provider_after_signing_on_is_no_error(browser):
+    callback = browser.begin()
+    browser.get(callback)
+    assert browser.get(callback).headers["location"] == "/acird/"
+    assert "began in another browser" in problem(browser.another().get(callback))
+
+
 def test_the_way_back_leads_to_no_other_site(browser):
     assert browser.sign_on("//elsewhere.test/").headers["location"] == "/acird/"
 
@@ -237,7 +244,8 @@ def test_a_providers_failure_is_told(browser, provider):
         (DISCOVERY, (404, {}), 503, "cannot be understood"),
         (DISCOVERY, (200, b"<html>"), 503, "cannot be understood"),
         (DISCOVERY, (200, {"issuer": "https://elsewhere.test"}), 503, "ACIRD_OIDC_ISSUER"),
-        ("/token", (401, {"error": "invalid_client"}), 403, "refused: invalid_client"),
+        ("/token", (401, {"error": "invalid_client"}), 503, "ACIRD_OIDC_CLIENT_SECRET"),
+        ("/token", (400, {"error": "invalid_grant"}), 403, "refused: invalid_grant"),
         ("/token", (200, {"access_token": "opaque"}), 403, "no ID token"),
         ("/keys", (200, []), 503, "cannot be understood"),
     ]:

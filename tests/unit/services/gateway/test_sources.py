@@ -1,9 +1,13 @@
 """Sources through the API and the web app."""
 
+import socket
+
 import pytest
 from fastapi.testclient import TestClient
 
+from acird.stages.operate import job_control
 from acird.stages.sources import reports
+from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.app import create_app
 from tests.support.commands import eventually
 from tests.support.crawling import crawlers
@@ -93,6 +97,23 @@ def test_a_serving_gateway_keeps_the_schedule(system, client, tmp_path):
         eventually(lambda: len(reports.list_runs(system.catalog, 1)) > 1)
 
 
+def test_a_run_says_that_it_waits_for_a_paused_queue(system, site):
+    screens = Screens(system)
+    screens.send(("/sources", {"url": site / ""}))
+    assert "paused a queue" not in screens.text("/sources/1")
+    job_control.set_paused(system.catalog, system.broker, QueueName.FETCH, paused=True)
+    assert "paused a queue" in screens.text("/sources/1")
+
+
+def test_a_site_that_is_down_is_explained_wholly_in_chinese(system):
+    screens = Screens(system)
+    screens.client.headers["Accept-Language"] = "zh-TW"
+    with socket.socket() as unanswered, crawlers(system):
+        unanswered.bind(("127.0.0.1", 0))
+        add(system, f"http://127.0.0.1:{unanswered.getsockname()[1]}/")
+    assert "連線遭拒" in screens.text("/sources/1")
+
+
 def rules_of(system):
     return [str(rule) for rule in reports.describe_source(system.catalog, 1).rules]
 
@@ -103,7 +124,7 @@ def test_a_rules_class_is_picked_and_the_edit_is_undone_whole(directory, system,
     screens = Screens(system)
     added = screens.send(("/sources", {"url": site / "", "path": "E=mc2", "paused": True}))
     form = screens.form("/sources/1/edit", "//main//form")
-    typed = "*=E=mc2\r\n/hr/*=hr\r\n/pay/*=Pay\r\n/it/*=Staff › Computers"
+    typed = "*=E=mc2\r\n/hr/*＝hr\r\n/pay/*=Pay\r\n/it/*=Staff › Computers"
     assert "New class" in words_of(screens.send(form, rules="/it/*=Computers", preview=True))
     asked = screens.answer(screens.send(form, rules=typed, every=3), "Pay and pensions")
     assert "Create 1 new class?" in words_of(asked)
@@ -114,7 +135,7 @@ def test_a_rules_class_is_picked_and_the_edit_is_undone_whole(directory, system,
         "/pay/*=Staff/Pay and pensions",
         "/it/*=Staff/Computers",
     ]
-    assert "has changed since you saw it" in words_of(screens.send(form))
+    assert "What differs: Rules, Days between runs." in words_of(screens.send(form))
     assert screens.undo(added).status_code == 409
 
     screens.undo(done)

@@ -10,17 +10,20 @@ from fastapi import Form, Request, Response
 from acird.errors import ConflictError, InputError
 from acird.formats.records import validated
 from acird.messages import Message
-from acird.method.knowledge.classes import Class
-from acird.method.knowledge.labels import language_tags
+from acird.method.knowledge.classes import Class, edited_labels
+from acird.method.knowledge.labels import Languages, language_read, language_tags, preferring
 from acird.method.knowledge.paths import clean_name, format_path, shown_path
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.system import System
 from acird.stages.curate import class_choice, class_edits
 from acird.stages.curate.class_edits import ClassChanges, Edit
 from acird.stages.curate.stamps import Stamp, Subject, refuse_changed, stamps_of
 from acird.stages.retrieve import lattice
+from acird.stages.sources import reports
 from acird.storage.catalog.database import Catalog
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import LARGEST_ID, Id
+from acird_services.gateway.reader_languages import asked_languages
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.picker import picked_class
@@ -37,6 +40,8 @@ _LABEL_LINE = re.compile(r"([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\s*[:：]\s*(
 
 class Change(StrEnum):
     RENAME = "rename"
+    # Rename it for the readers of the editor's language, and for no others.
+    RELABEL = "relabel"
     DESCRIBE = "describe"
     LABEL = "label"
     MOVE = "move"
@@ -48,7 +53,7 @@ class Change(StrEnum):
     DELETE = "delete"
 
 
-_PREVIEWED = (Change.RENAME, Change.MOVE, Change.MERGE, Change.DELETE)
+_PREVIEWED = (Change.RENAME, Change.RELABEL, Change.MOVE, Change.MERGE, Change.DELETE)
 
 
 class CreatedClasses(Undo):
@@ -59,7 +64,7 @@ class CreatedClasses(Undo):
 
     def take_back(self, system: System, who: str) -> str:
         refuse_changed(system.catalog, self.stamps)
-        above = _present(system.catalog, self.ids[-1]).parents
+        above = _classes_with(system.catalog, self.ids[-1])[self.ids[-1]].parents
         class_choice.remove_unused(system, self.ids)
         if stamps_of(system.catalog, Subject.CLASS, self.ids[:1]):
             raise ConflictError("the class now has pages or subclasses; delete it instead")
@@ -71,7 +76,7 @@ class ChangedClass(Undo):
     stamps: list[Stamp]
 
     def take_back(self, system: System, who: str) -> None:
-        _present(system.catalog, self.earlier.id)
+        _classes_with(system.catalog, self.earlier.id)
         refuse_changed(system.catalog, self.stamps)
         class_edits.restore_class(system, self.earlier)
 
@@ -81,10 +86,11 @@ def create_class(
     system: OpenSystem, _: Editor, name: Text = "", parent: Parent = None, path: Text = ""
 ) -> Response:
     if parent:
-        _present(system.catalog, parent)
+        _classes_with(system.catalog, parent)
     path = path or _new_path(system.catalog, name, parent)
     if not (ids := class_choice.ensure_class(system, path)):
-        raise ConflictError("the class {0} already exists", shown_path(path))
+        found = class_choice.named_path(system.catalog, path) or path
+        raise ConflictError("the class {0} already exists", shown_path(found))
     step = CreatedClasses(ids=ids, stamps=stamps_of(system.catalog, Subject.CLASS, ids))
     return Done(Message("Created the class {0}.", shown_path(path)), f"/directory/{ids[0]}", [step])
 
@@ -102,39 +108,75 @@ def edit_class(
 ) -> Response:
     """`value` is a text, and the picker's `path` another class. `parent` is the one to leave."""
     catalog, dry_run = system.catalog, change in _PREVIEWED and not confirmed
-    earlier = _present(catalog, class_id)
+    before, languages = _classes_with(catalog, class_id), asked_languages(request)
+    earlier = before[class_id]
+    if change is Change.RENAME and earlier.translated_into(languages):
+        # The editor's own label would hide the change.
+        languages = ()
+    if change in (Change.RENAME, Change.RELABEL):
+        _refuse_siblings_name(before, class_id, value)
     other = picked_class(request, creates=change is not Change.MERGE, dry_run=dry_run)
     if change in (Change.MERGE, Change.ADD_PARENT) and not other:
         raise InputError("name the other class first")
     leaving = lattice.named_class(catalog, parent).path if parent else ""
     if change is Change.MERGE:
-        edit = class_edits.merge_class(system, class_id, other, dry_run=dry_run)
-    elif change is Change.DELETE:
-        edit = class_edits.delete_class(system, class_id, dry_run=dry_run)
-    else:
-        changes = validated(ClassChanges, _fields(change, value, other, leaving), FIELD_LABELS)
-        edit = class_edits.change_class(
-            system, class_id, changes, dry_run=dry_run, creating=[other] if other else []
+        edit = class_edits.merge_class(
+            system, class_id, other, dry_run=dry_run, languages=languages
         )
-    if dry_run:
+    elif change is Change.DELETE:
+        edit = class_edits.delete_class(system, class_id, dry_run=dry_run, languages=languages)
+    else:
+        if change is Change.RELABEL:
+            fields = _relabelled(earlier, languages, value)
+        else:
+            fields = _fields(change, value, other, leaving)
+        changes, creating = validated(ClassChanges, fields, FIELD_LABELS), [other] if other else []
+        edit = class_edits.change_class(
+            system, class_id, changes, dry_run=dry_run, creating=creating, languages=languages
+        )
+    name = before.name(class_id, languages)
+    destination = f"/directory/{edit.id}" if edit.id else "/directory"
+    if dry_run and edit.changes:
         again = {"change": change, "value": value, "parent": parent or "", "confirmed": True}
         return _preview(request, catalog, class_id, edit, other, again)
-    destination = f"/directory/{edit.id}" if edit.id else "/directory"
     if change in (Change.MERGE, Change.DELETE):
-        return Done(_summary(change, earlier, earlier, other), destination)
-    now = _present(catalog, class_id)
+        return Done(_summary(change, earlier, name, name, other), destination)
+    after = _classes_with(catalog, class_id)
+    if dry_run or after[class_id] == earlier:
+        return Done(Message("That changes nothing in {0}.", name), destination)
     step = ChangedClass(earlier=earlier, stamps=stamps_of(catalog, Subject.CLASS, [class_id]))
-    if now == earlier:
-        return Done(Message("That changes nothing in {0}.", now.name), destination)
-    return Done(_summary(change, earlier, now, other), destination, [step])
+    summary = _summary(change, after[class_id], name, after.name(class_id, languages), other)
+    return Done(summary, destination, [step])
 
 
-def _present(catalog: Catalog, class_id: int) -> Class:
+def _classes_with(catalog: Catalog, class_id: int) -> Taxonomy:
+    """All classes, provided that this one is still among them."""
     with catalog.read() as db:
         taxonomy = catalog.current(db).taxonomy
     if class_id not in taxonomy:
         raise ConflictError("this class has been merged or deleted; load the page again")
-    return taxonomy[class_id]
+    return taxonomy
+
+
+def _refuse_siblings_name(taxonomy: Taxonomy, class_id: int, name: str) -> None:
+    """Readers could not tell two siblings apart if one were named by the other's label."""
+    if not clean_name(name):
+        raise InputError("a class needs a name")
+    for above in taxonomy.paths(taxonomy[class_id].parents) or [""]:
+        sibling = taxonomy.find(f"{above}/{format_path([name])}")
+        if sibling and sibling != class_id:
+            raise ConflictError("the class {0} already exists", shown_path(taxonomy.path(sibling)))
+
+
+def _relabelled(this: Class, languages: Languages, name: str) -> dict[str, object]:
+    """As in a rename, a vocabulary's label stays as an alternative, and an editor's does not."""
+    language = language_read(this.labels, languages)
+    if language is None:
+        raise InputError("the form is out of date; load the page again")
+    labels = dict(this.labels)
+    if edited_labels(language) in this.edited_fields:
+        labels[language] = labels[language][1:]
+    return {"labels": preferring(labels, language, clean_name(name))}
 
 
 def _new_path(catalog: Catalog, typed: str, parent: int | None) -> str:
@@ -195,10 +237,17 @@ def _preview(
     """Show an edit's effect, with a form that sends it `again`."""
     with catalog.read() as db:
         other_id = catalog.current(db).taxonomy.find(other) if other else None
+    this = lattice.named_class(catalog, class_id)
+    # A rule follows its class's pages, and those of a deleted top class go nowhere.
+    sources = [] if edit.id else reports.list_sources(catalog)
+    lost_rules = [
+        (source, rule) for source in sources for rule in source.rules if rule.path == this.path
+    ]
     return render(
         request,
         "class_edit",
-        this=lattice.named_class(catalog, class_id),
+        this=this,
+        lost_rules=lost_rules,
         edit=edit,
         other_id=other_id,
         is_cut_short=len(edit.changes) == class_edits.LISTED_MOVES,
@@ -206,11 +255,11 @@ def _preview(
     )
 
 
-def _summary(change: Change, earlier: Class, now: Class, other: str) -> Message:
-    name, place = now.name, other and shown_path(other)
+def _summary(change: Change, now: Class, old_name: str, name: str, other: str) -> Message:
+    place = other and shown_path(other)
     match change:
-        case Change.RENAME:
-            return Message("Renamed {0} to {1}.", earlier.name, name)
+        case Change.RENAME | Change.RELABEL:
+            return Message("Renamed {0} to {1}.", old_name, name)
         case Change.DESCRIBE:
             return Message("Saved the description of {0}.", name)
         case Change.LABEL:

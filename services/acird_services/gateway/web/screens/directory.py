@@ -90,12 +90,15 @@ def class_page(
     network = keywords.term_network(catalog, class_id)
     chosen = next((each for each in network.terms if each.term == term), None)
     own_keywords = keywords.class_keywords(catalog, class_id)
+    with catalog.read() as db:
+        translated_into = catalog.current(db).taxonomy[class_id].translated_into(languages)
     return render(
         request,
         "class",
         this=lattice.class_detail(
             catalog, class_id, _PAGES, offset, children=slice(_CLASSES), languages=languages
         ),
+        translated_into=translated_into,
         keywords=own_keywords if all_keywords else own_keywords[:_KEYWORDS],
         keyword_count=len(own_keywords),
         banned=keywords.banned_keywords(catalog, class_id) if caller.may("editor") else [],

@@ -63,6 +63,7 @@ def operations_page(
         request,
         "operations",
         now=now,
+        is_cluster=system.settings.is_cluster,
         queue_names=_QUEUE_NAMES,
         models=versions.list_models(system.catalog),
         learning=versions.learning_state(system.catalog),

@@ -7,7 +7,7 @@ from fastapi import Form, Request, Response
 
 from acird.errors import InputError
 from acird.messages import Counted, Message
-from acird.method.knowledge.paths import shown_path
+from acird.method.knowledge.paths import shown_path, shown_paths
 from acird.runtime.system import System
 from acird.stages.curate import advice, pages, queue_places
 from acird.stages.curate.advice import Action
@@ -94,7 +94,7 @@ def keep(
     places = queue_places.places_of(system.catalog, page_ids)
     [given] = advice.advise(system, page_ids, Action.ACCEPT, kept or [], caller.name)
     title = pages.page_name(system.catalog, given.page_id)
-    summary = Message("Kept “{0}” in {1}.", title, ", ".join(map(shown_path, given.classes)))
+    summary = Message("Kept “{0}” in {1}.", title, shown_paths(given.classes))
     left = LeftQueue(places=places, screen=_showing(page_ids, back))
     return Done(summary, back, [GivenAdvice(ids=[given.id]), left])
 

@@ -15,7 +15,7 @@ from acird_services.gateway.access import OpenSystem
 from acird_services.gateway.addresses import public_url
 from acird_services.gateway.sign_on.attempts import ATTEMPT_SECONDS, Attempt, remembered_attempt
 from acird_services.gateway.sign_on.claims import Person
-from acird_services.gateway.web.links import local_path
+from acird_services.gateway.web.links import go_to, local_path
 from acird_services.gateway.web.screens.sessions import let_in, sign_in_screen
 
 router = APIRouter()
@@ -60,6 +60,9 @@ async def finish_sign_on(
     from acird_services.gateway.sign_on.provider import identify, refusal
 
     attempt = remembered_attempt(request, state)
+    # The Back button leads to the provider, which then sends the browser here a second time.
+    if not attempt and request.state.caller.session:
+        return go_to("/")
     if not (attempt and system.settings.oidc_issuer):
         stale = Message("This sign-in has expired, or began in another browser. Try again.")
         return sign_in_screen(request, "/", 400, stale)

@@ -12,10 +12,12 @@ from acird.messages import Counted, Message
 from acird.runtime.system import System
 from acird.stages.curate.stamps import Stamp, Subject, refuse_changed, stamps_of
 from acird.stages.ingest.submissions import follow_submission
+from acird.stages.operate import job_control
 from acird.stages.sources import edits, previews, reports, runs
 from acird.stages.sources.reports import Run
 from acird.stages.sources.settings import Rule, SourceSettings
 from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.runs import Outcome
 from acird.storage.catalog.sources import StoredSettings
 from acird_services.gateway.access import Editor, OpenSystem
@@ -148,6 +150,7 @@ def source_page(
         history=history,
         report=report,
         held=held,
+        is_halted=job_control.is_paused(catalog, QueueName.FETCH, QueueName.PARSE),
         outcome=outcome,
         offset=offset,
         step=_PAGES_AT_ONCE,

@@ -25,6 +25,7 @@ export function signInWithDraft(form) {
 
 export function restoreDraft() {
   const draft = JSON.parse(sessionStorage.getItem(STORE));
+  if (location.pathname.startsWith(`${root}/sign-in`) && Object.keys(draft?.values ?? {}).length) say("held");
   const fields = draft?.screen.split("?")[0] === location.pathname ? namedFields() : [];
   const typed = fields.filter(([name]) => name in draft.values);
   if (!typed.length) return;
