@@ -13,6 +13,7 @@ from acird.storage.catalog.job_reports import HAS_FAILED, is_held
 from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import StoredSubmission, jobs_of
 from acird.storage.catalog.tables import is_in_trouble, jobs, pages, submission_pages
+from acird.storage.catalog.trash import DELETED_IDS
 
 _MEMBER = submission_pages.c
 _SUSPECTS = select(pages.c.id).where(is_in_trouble(pages.c.link), pages.c.link == LinkState.SUSPECT)
@@ -76,7 +77,7 @@ def count_standings(
     members = _members(submission, kinds).where(_MAY_BE_UNDONE).subquery()
     by_standing = select(members.c.standing, func.count()).group_by(members.c.standing)
     counts = Counter[str](dict(db.execute(by_standing).all()))
-    kept = db.scalar(select(func.count()).where(_MEMBER.submission_id == submission.id)) or 0
+    kept = db.scalar(select(func.count()).where(_is_kept_in(submission))) or 0
     counts[Standing.DONE] += kept - counts.total()
     counts[Standing.STOPPED] = submission.stopped_count
     counts[Standing.DELETED] = submission.page_count - counts.total()
@@ -103,6 +104,10 @@ def get_members(
 ) -> dict[int, Member]:
     rows = db.execute(_members(submission, PAGE_KINDS).where(among(_MEMBER.page_id, page_ids)))
     return {row.page_id: Member._make(row) for row in rows}
+
+
+def _is_kept_in(submission: StoredSubmission) -> ColumnElement[bool]:
+    return (_MEMBER.submission_id == submission.id) & _MEMBER.page_id.not_in(DELETED_IDS)
 
 
 def _pending(submission_id: str, kinds: Collection[Kind]) -> Select[int]:
@@ -138,6 +143,6 @@ def _members(submission: StoredSubmission, kinds: Collection[Kind]) -> Select[*t
             of_jobs(jobs.c.not_before, held).label("retry_at"),
         )
         .select_from(submission_pages.join(pages).outerjoin(jobs, own_jobs))
-        .where(_MEMBER.submission_id == submission.id)
+        .where(_is_kept_in(submission))
         .group_by(_MEMBER.submission_id, _MEMBER.page_id, pages.c.id)
     )

@@ -16,6 +16,7 @@ from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.page_values import LinkState, Origin
 from acird.storage.catalog.source_tables import runs
 from acird.storage.catalog.tables import filings, jobs, pages, submission_pages, submissions
+from acird.storage.catalog.trash import DELETED_IDS
 
 NO_LINKS = -1
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -150,6 +151,7 @@ def stop_crawling(db: Connection, submission_id: str) -> None:
             pages.c.origin != Origin.LISTED,
             pages.c.link == LinkState.UNCHECKED,
             pages.c.content == "",
+            pages.c.deleted_key.is_(None),
             ~exists().where(filings.c.page_id == pages.c.id),
             ~exists().where(jobs.c.subject == pages.c.id, jobs.c.kind.in_(PAGE_KINDS)),
         )
@@ -165,6 +167,7 @@ def member_depths(db: Connection, submission_id: str, page_ids: Iterable[int]) -
 
 def member_ids(db: Connection, submission_id: str, limit: int, offset: int) -> list[int]:
     query = select(submission_pages.c.page_id).filter_by(submission_id=submission_id)
+    query = query.where(submission_pages.c.page_id.not_in(DELETED_IDS))
     return list(db.scalars(query.order_by(submission_pages.c.page_id).limit(limit).offset(offset)))
 
 

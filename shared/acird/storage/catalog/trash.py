@@ -15,6 +15,7 @@ from acird.urls import page_key
 
 KEPT_DAYS = 30
 _IS_DELETED = pages.c.deleted_key.is_not(None)
+DELETED_IDS = select(pages.c.id).where(_IS_DELETED).correlate(None)
 
 
 def move_to_trash(db: Connection, page_ids: Collection[int]) -> None:
@@ -29,8 +30,11 @@ def move_to_trash(db: Connection, page_ids: Collection[int]) -> None:
             visible=False,
         )
     )
-    for table in (downloads, submission_pages, source_pages):
+    for table in (downloads, source_pages):
         db.execute(delete(table).where(among(table.c.page_id, page_ids)))
+    # A crawl must not wait for a deleted page's links. Other members stay, in case they come back.
+    awaited = among(submission_pages.c.page_id, page_ids) & ~submission_pages.c.expanded
+    db.execute(delete(submission_pages).where(awaited))
 
 
 def bar_from_crawls(db: Connection, page_ids: Collection[int]) -> None:
