@@ -75,7 +75,7 @@ def test_the_bookmarklet_files_the_page_being_read_and_later_moves_it(learned, s
     page.goto(site / "p")
     page.evaluate("getSelection().selectAllChildren(document.getElementById('last'))")
     quick = run_bookmarklet(page, script)
-    expect(quick.locator(".choices button")).to_have_count(3)
+    expect(quick.locator(".choices button").first).to_contain_text("Money › Shops")
     quick.locator(".choices button").first.click()
     expect(quick.locator("#whereabouts")).to_contain_text("This page is in Money › Shops.")
     stored = where(learned.system, site / "p")

@@ -72,7 +72,7 @@ def test_answers_and_undoing_never_wait_for_the_server(queue):
         press(page, "u")
         assert shown(page) == page_id
     expect(page.locator("#done")).to_contain_text(f"“Page {second - 1}”")
-    press(page, "2")
+    press(page, "1")
     release()
     expect(page.locator("#done")).to_contain_text(f"Filed “Page {second - 1}”")
     assert (filed(queue), shown(page)) == ({first, second}, skipped)
@@ -132,6 +132,25 @@ def test_leaving_sends_what_is_still_on_its_way(queue):
     expect(page.locator("#on-its-way")).to_be_hidden()
     expect_counts(page, WAITING - 2, 2)
     assert [len(pages.page_detail(queue.system.catalog, n).history) for n in given] == [1, 1]
+
+
+@pytest.mark.once
+def test_a_typed_class_waits_for_no_outage_and_back_returns_to_the_card(queue):
+    page = queue.open("review")
+    page.route("**/review/answer", lambda route: route.abort())
+    typed = answer(page, "m")
+    page.keyboard.type("sailing\n")
+    expect(page.locator(".card h2")).to_be_focused()
+    page.unroute("**/review/answer")
+    expect(page.locator("#done")).to_contain_text(f"“Page {typed - 1}” in Sport › Sailing.")
+
+    read = shown(page)
+    click(page, "Details", "link")
+    page.go_back()
+    expect_counts(page, WAITING - 1, 1)
+    page.wait_for_function("performance.getEntriesByType('navigation')[0].type === 'reload'")
+    page.wait_for_load_state()
+    assert shown(page) == read
 
 
 def test_an_answer_that_is_asked_about_or_fails_leaves_the_others_alone(queue):

@@ -103,3 +103,22 @@ def test_results_are_chosen_tagged_and_deleted_and_that_is_undone(web):
     expect(page.locator(".hit")).to_have_count(0)
     press(page, "u")
     expect(page.locator(".hit")).to_have_count(10)
+
+
+@pytest.mark.once
+def test_back_shows_what_is_so_now_and_never_ticks_other_pages(learned):
+    page = learned.open("search?q=bank")
+    boxes = page.locator(".choose")
+    first, *chosen = (boxes.nth(n).get_attribute("value") for n in range(4))
+    boxes.nth(1).click()
+    boxes.nth(3).click(modifiers=["Shift"])
+    expect(page.locator(".choose:checked")).to_have_count(3)
+    click(page, "Details", "link")
+    click(page, "Delete")
+    page.wait_for_url("**/deleted*")
+    page.go_back()
+    expect(page.get_by_role("button", name="Bring back")).to_be_visible()
+    page.go_back()
+    expect(page.locator(f"#page-{first}")).to_have_count(0)
+    ticked = page.locator(".choose:checked").evaluate_all("all => all.map((box) => box.value)")
+    assert set(ticked) <= set(chosen)

@@ -1,9 +1,9 @@
 """Delete, tag and edit pages from any screen, say what was done, and keep the way back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from acird.errors import InputError
-from acird.formats.records import validated
+from acird.formats.records import distinct_tags, validated
 from acird.messages import Counted, Message
 from acird.runtime.system import System
 from acird.stages.curate import deletion, page_edits, pages
@@ -41,7 +41,7 @@ def delete_pages(
 
 
 def tag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) -> Done:
-    tags = _tags_in(typed)
+    tags = without_hashes(_tags_in(typed))
     made = page_edits.tag_pages(system, page_ids, tags)
     summary = Counted(
         "Tagged {0:,} page with {1}.", "Tagged {0:,} pages with {1}.", len(made), ", ".join(tags)
@@ -51,7 +51,7 @@ def tag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) ->
 
 def untag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) -> Done:
     tags = _tags_in(typed)
-    made = page_edits.untag_pages(system, page_ids, tags)
+    made = page_edits.untag_pages(system, page_ids, tags + without_hashes(tags))
     summary = Counted(
         "Removed {1} from {0:,} page.", "Removed {1} from {0:,} pages.", len(made), ", ".join(tags)
     )
@@ -62,6 +62,11 @@ def edited(summary: Message, made: list[MadeEdit], back: str) -> Done:
     if not made:
         return Done(Message("There was nothing to change."), back)
     return Done(summary, back, [EditedPages(edits=made)])
+
+
+def without_hashes(tags: Sequence[str], kept: Collection[str] = ()) -> list[str]:
+    """Read "#tea" as the tag "tea", which screens show so. The `kept` tags stay as they are."""
+    return distinct_tags([tag if tag in kept else tag.removeprefix("#") or tag for tag in tags])
 
 
 def _tags_in(typed: str) -> list[str]:

@@ -26,6 +26,8 @@ _TEXT_CHARACTERS = 3_000
 _GLANCE_CHARACTERS = 400
 # Of a page that could not be read, a less likely class is a guess. Set by judgement.
 _LEAST_UNREAD_CONFIDENCE = 0.3
+# A less likely class is not worth a person's glance. Set by judgement.
+LEAST_OFFERED_CONFIDENCE = 0.01
 
 
 class ProposalLink(Result):
@@ -69,6 +71,8 @@ def cards_for(catalog: Catalog, embedder: "Embedder | None", turns: Sequence[Tur
         unread = _why_unread(page, text)
         if unread and item.reason is not Reason.SPLIT:
             item = _without_guesses(item, page)
+        elif item.measured and item.reason is not Reason.SPLIT:
+            item = _without_long_shots(item)
         words = item.suggestions[0].terms if item.suggestions else []
         highlighter = Highlighter(words, get_language(page.language))
         shown_text = text[:_TEXT_CHARACTERS] + ("…" if len(text) > _TEXT_CHARACTERS else "")
@@ -116,6 +120,14 @@ def _without_guesses(item: ReviewItem, page: StoredPage) -> ReviewItem:
     ]
     has_own_words = page.given_title or page.description
     return item.model_copy(update={"suggestions": likely if has_own_words else [], "similar": []})
+
+
+def _without_long_shots(item: ReviewItem) -> ReviewItem:
+    """Drop the classes that have next to no chance. A page that fits some class keeps its first."""
+    likely = [each for each in item.suggestions if each.confidence >= LEAST_OFFERED_CONFIDENCE]
+    if not likely and item.reason is not Reason.NO_CLASS:
+        likely = item.suggestions[:1]
+    return item.model_copy(update={"suggestions": likely})
 
 
 def _proposal_with(page_id: int, proposals: Sequence[StoredProposal]) -> ProposalLink | None:

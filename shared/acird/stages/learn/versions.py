@@ -10,6 +10,7 @@ from acird.results import ClassPath, Result, Sentence, moment
 from acird.runtime.schedule import learn_now, request_survey
 from acird.stages.learn.publication import activate_model
 from acird.stages.operate.job_control import failed_jobs
+from acird.stages.retrieve.lattice import NamedClass
 from acird.storage.catalog import models
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import LEARNING_KINDS, QueueName
@@ -98,6 +99,19 @@ def list_models(catalog: Catalog) -> list[ModelVersion]:
 
 def active_model(catalog: Catalog) -> ModelVersion | None:
     return next((each for each in list_models(catalog) if each.active), None)
+
+
+def mixed_classes(catalog: Catalog) -> list[NamedClass]:
+    """The classes that the serving model found to be no subject, and that are still learned."""
+    model = active_model(catalog)
+    with catalog.read() as db:
+        taxonomy = catalog.current(db).taxonomy
+    ids = [
+        each for path in (model.not_topics if model else []) for each in taxonomy.candidates(path)
+    ]
+    return [
+        NamedClass(id=each, path=taxonomy.path(each)) for each in ids if taxonomy.is_subject(each)
+    ]
 
 
 def held_out_report(catalog: Catalog) -> Report | None:

@@ -1,5 +1,6 @@
 """Adding addresses and files, their submissions, and the quick page."""
 
+import lxml.html
 import pytest
 
 from acird.errors import NotFoundError
@@ -10,6 +11,7 @@ from acird.storage.catalog.submissions import get_submission
 from acird_services.crawler.failures import FetchError
 from tests.support.fetches import serve
 from tests.support.forms import Screens, texts_at
+from tests.support.pages import SUBJECTS, filed_pages, new_page
 
 OWLS, TERNS = "http://birds.test/owls", "http://birds.test/terns"
 LINKS = "url,class\nurn:a,Nature/Birds\nurn:b,Nature/Trees/Oaks\nurn:c,Nature/Trees\n,Nature\n"
@@ -118,3 +120,63 @@ def test_undoing_a_new_page_takes_it_and_its_new_class_away(directory, screens, 
     saved = client.post("/quick", data={"url": TERNS})
     directory.edit(TERNS, tags=["theirs"])
     assert screens.undo(saved).status_code == 409
+
+
+def test_pasted_text_is_never_cut_into_addresses_that_nobody_wrote(client):
+    lines = [f"{OWLS}, {TERNS}", "", "http://birds.test/My list.pdf", "not an address"]
+    shown = client.post("/add/urls", data={"urls": "\r\n".join(lines)})
+    assert texts_at(shown, ".problems + .list li") == [f"{OWLS} Already here", f"{TERNS} New"]
+    spaced, prose = texts_at(shown, ".problems li")
+    assert spaced.endswith(f"%20: {lines[2]}")
+    assert prose.endswith(lines[3])
+
+
+def test_a_page_that_is_brought_back_is_in_its_submission_again(system, screens, client):
+    screen = client.post("/add/urls", data={"urls": TERNS}).json()["address"]
+    serve(system, {TERNS: "<title>Terns</title>They dive"})
+    deleted = client.post("/pages/3/delete")
+    assert "0 of 1 done · 1 deleted" in screens.text(screen)
+    assert texts_at(client.get(screen), "#pages li") == []
+    screens.undo(deleted)
+    assert "1 of 1 done" in screens.text(screen)
+    assert texts_at(client.get(screen), "#pages li a") == ["Terns"]
+
+
+def test_a_mixed_folder_is_named_after_the_import_and_in_review(directory, screens):
+    later = [new_page(path, n) | {"classes": ["To read"]} for path in SUBJECTS for n in range(10)]
+    directory.add(filed_pages() + later)
+    imported = screens.client.post("/add/file", files={"file": ("a.csv", "url\nurn:a")})
+    directory.learn()
+    shown, told = (imported.json()["address"], "/review"), "The pages in To read have no subject"
+    assert all(told in screens.text(each) for each in shown)
+    [address] = lxml.html.fromstring(screens.client.get("/review").text).xpath(
+        "//*[@class='notice']/a[contains(@href, '#inbox')]/@href"
+    )
+    screens.send(screens.form(address, "//form[@id='inbox']"), change="inbox")
+    assert not any(told in screens.text(each) for each in shown)
+
+
+def test_the_quick_page_keeps_its_keys_after_filing_and_offers_no_guess(directory, screens):
+    def keys(**seen):
+        screen = lxml.html.fromstring(screens.client.get("/quick", params=seen).text)
+        return [
+            (each.get("value"), "disabled" in each.attrib)
+            for each in screen.xpath("//button[@name='path']")
+        ]
+
+    directory.add(filed_pages())
+    directory.learn()
+    seen = {"url": TERNS, "text": "bank loan shop basket"}
+    (first, _), *others = keys(**seen)
+    screens.client.post("/quick", data=seen | {"path": first})
+    assert others
+    assert keys(**seen) == [(first, True), *others]
+    assert keys(url=OWLS) == []
+
+
+@pytest.mark.parametrize("screen", [f"/quick?url={OWLS}", "/pages/1"])
+def test_a_deleted_page_is_offered_back_where_it_is_looked_for(directory, screens, client, screen):
+    client.post("/pages/1/delete")
+    brought = screens.send(screens.form(screen, "//form[contains(@action, 'undelete')]"))
+    assert brought.json()["address"].startswith(screen.partition("?")[0])
+    assert directory.page(OWLS).description == "Mine"

@@ -12,7 +12,7 @@ from acird.storage.catalog.reviews import Reason, Review, store_reviews
 from acird_services.gateway.app import create_app
 from tests.support.fetches import serve
 from tests.support.gateways import token_for
-from tests.support.pages import page_on
+from tests.support.pages import filed_pages, page_on
 from tests.support.waiting import STARS, filed_by_people, fill, near_copies, strangers, waiting_page
 
 
@@ -110,6 +110,23 @@ def test_pages_that_are_alike_share_an_answer_unless_they_are_unticked(directory
     assert [filed_by_people(system, n) for n in (1, 2, 3)] == [["Sport/Sailing"]] * 2 + [[]]
     editor.press("u")
     assert not any(filed_by_people(system, n) for n in (1, 2, 3))
+
+
+def test_the_ticked_pages_are_discarded_too(directory, system, editor):
+    fill(directory, near_copies(3))
+    [box] = editor.open(page=1).card.xpath(".//input[@type='checkbox'][@value='2']")
+    for each in editor.card.xpath(".//input[@type='checkbox']"):
+        each.checked = each is box
+    assert editor.press("d").notice == "Deleted 2 pages."
+    assert sorted(editor.press("u").hands[0]) == [1, 2, 3]
+
+
+def test_cards_offer_no_class_that_has_next_to_no_chance(directory, editor):
+    directory.add([*strangers(2), *filed_pages(30)])
+    directory.learn()
+    card = editor.open(reason="no-class").card
+    assert card.xpath(".//*[@class='choices']/button/@data-key")[0] == "n"
+    assert "0%" not in card.xpath(".//*[@class='share']/text()")
 
 
 def test_a_list_is_accepted_and_undone_whole_and_asks_before_overruling(directory, system, editor):

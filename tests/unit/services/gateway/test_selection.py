@@ -92,3 +92,19 @@ def test_the_form_names_the_search_that_its_screen_shows(directory, client):
     screen = client.get("/search?q=ter&typing=true&within=1&sort=saved").text
     for name, value in {"q": "ter*", "within": 1, "sort": "saved", "matching": 11}.items():
         assert f'name="{name}" value="{value}"' in screen.partition('id="selection"')[2]
+
+
+def test_a_tag_may_be_typed_as_it_is_shown(directory, screens, client):
+    directory.edit("urn:1", tags=["#1"])
+    act(client, chosen=[1], verb="tag", tags="#night, c#")
+    form = screens.form("/pages/1", "//form[contains(@action, 'edit')]")
+    screens.send(form, tags="#1, night, c#, #wise")
+    assert directory.page("urn:1").tags == ["#1", "night", "c#", "wise"]
+    act(client, chosen=[1], verb="untag", tags="#1, #night")
+    assert directory.page("urn:1").tags == ["c#", "wise"]
+
+
+def test_a_search_past_its_last_result_shows_the_last_ones(screens, client):
+    shown = screens.text("/search?q=owl&offset=10")
+    assert "owl tawny" in shown
+    assert "Nothing was found" not in shown

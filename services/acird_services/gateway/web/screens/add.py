@@ -1,6 +1,7 @@
 """Add addresses and files."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
@@ -26,6 +27,7 @@ from acird_services.gateway.web.sentences import FIELD_LABELS
 router = screen_router()
 _LATEST_SUBMISSIONS = 5
 _BOOKMARKLET = Path(__file__).with_name("bookmarklet.js")
+_BEFORE_ADDRESS = re.compile(r"[,;]? (?=https?://)", re.IGNORECASE)
 
 
 class CrawlForm(BaseModel):
@@ -38,6 +40,11 @@ class CrawlForm(BaseModel):
     include: str = ""
     exclude: str = ""
     preview: bool = False
+
+    def addresses(self) -> list[str]:
+        """One a line, or several if each has its scheme. Split at every space, `a b.pdf` is a host."""
+        lines = (" ".join(line.split()) for line in self.urls.splitlines())
+        return [each for line in lines if line for each in _BEFORE_ADDRESS.split(line)]
 
     def scope(self) -> Scope:
         numbers = {"depth": self.depth, "max_pages": self.max_pages}
@@ -54,8 +61,11 @@ def add_page(request: Request, system: OpenSystem, _: Editor) -> Response:
 def add_urls(
     request: Request, system: OpenSystem, caller: Editor, typed: Annotated[CrawlForm, Form()]
 ) -> Response:
-    urls, scope = typed.urls.split(), typed.scope()
+    urls, scope = typed.addresses(), typed.scope()
     previews = intake.preview_urls(system.catalog, urls)
+    for each in previews:
+        if " " in each.url and not each.problem:
+            each.problem = Message("write a space in an address as %20: {0}", each.url[:200])
     if typed.preview or any(each.problem for each in previews):
         return _add_page(request, system.catalog, previews=previews, typed=typed)
     classes = [path] if (path := picked_class(request)) else []

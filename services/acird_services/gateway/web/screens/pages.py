@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 from pydantic import BaseModel
 
-from acird.errors import BackendDownError
+from acird.errors import BackendDownError, NotFoundError
 from acird.formats.records import validated
 from acird.messages import Message
 from acird.runtime.system import System
@@ -14,10 +14,12 @@ from acird.stages.curate import deletion, page_edits, pages
 from acird.stages.curate.page_edits import PageEdit
 from acird.stages.curate.pages import PageDetail
 from acird.stages.retrieve import copies, similarity
+from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader
 from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web import page_actions
 from acird_services.gateway.web.actions import Done, screen_router
+from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.questions import Answer, Question, confirm
 from acird_services.gateway.web.responses import render
 from acird_services.gateway.web.sentences import FIELD_LABELS
@@ -63,14 +65,19 @@ class EditForm(BaseModel):
 
 class RestoredPage(Undo):
     id: int
+    screen: str = "/deleted"
 
     def take_back(self, system: System, who: str) -> str:
         deletion.delete_pages(system, [self.id])
-        return "/deleted"
+        return self.screen
 
 
 @router.get("/pages/{page_id}")
 def page_screen(request: Request, system: OpenSystem, caller: Anyone, page_id: Id) -> Response:
+    if caller.may(Role.EDITOR):
+        with suppress(NotFoundError):
+            deleted = [deletion.deleted_page(system.catalog, page_id)]
+            return render(request, "deleted", 404, deleted=deleted, total=1, offset=0, step=1)
     page = pages.page_detail(system.catalog, page_id, for_public=caller.role is None)
     provenance = pages.provenance_of(system.catalog, page_id) if caller.role else None
     similar = []
@@ -95,6 +102,8 @@ def edit_page(
     system: OpenSystem, _: Editor, page_id: Id, form: Annotated[EditForm, Form()]
 ) -> Response:
     edit = validated(PageEdit, form.changes(), FIELD_LABELS)
+    if edit.tags:
+        edit.tags = page_actions.without_hashes(edit.tags, kept=form.old_tags.split(", "))
     form.refuse_clashes(_fields_of(pages.page_detail(system.catalog, page_id)))
     made = page_edits.edit_page(system, page_id, edit)
     summary = Message("Edited “{0}”.", pages.page_name(system.catalog, page_id))
@@ -126,9 +135,13 @@ def deleted_pages(request: Request, system: OpenSystem, _: Editor, offset: Offse
 
 
 @router.post("/pages/{page_id}/undelete")
-def undelete_page(system: OpenSystem, _: Editor, page_id: Id) -> Response:
+def undelete_page(
+    system: OpenSystem, _: Editor, page_id: Id, stays: Flag = False, back: Text = "/"
+) -> Response:
     deletion.undelete_pages(system, [page_id])
     summary = Message("Brought “{0}” back.", pages.page_name(system.catalog, page_id))
+    if stays:
+        return Done(summary, back, [RestoredPage(id=page_id, screen=back)])
     return Done(summary, f"/pages/{page_id}", [RestoredPage(id=page_id)])
 
 

@@ -14,6 +14,7 @@ from acird.runtime.system import System
 from acird.stages.curate import advice, deletion, page_edits, pages
 from acird.stages.curate.advice import Action
 from acird.stages.curate.pages import PageDetail
+from acird.stages.curate.review_cards import LEAST_OFFERED_CONFIDENCE
 from acird.stages.ingest import intake
 from acird.stages.retrieve import classification
 from acird.storage.catalog.filings import FiledBy
@@ -68,16 +69,25 @@ def quick_page(
         {"url": seen.url, "title": seen.title, "description": seen.note, "text": seen.text}
     )
     known = pages.page_at(system.catalog, page.url)
-    filed = _filed_by_people(known)
     suggestions, measured = [], False
     with suppress(ConflictError):
         [found] = classification.classify(
             system.catalog, system.embedder, [page], limit=_SUGGESTIONS
         )
-        suggestions = [each for each in found.suggestions if each.path not in filed]
         measured = found.measured
+        least = LEAST_OFFERED_CONFIDENCE if measured else 0
+        suggestions = [
+            each for each in found.suggestions if each.terms and each.confidence >= least
+        ]
     return render(
-        request, "quick", page=page, known=known, suggestions=suggestions, measured=measured
+        request,
+        "quick",
+        page=page,
+        known=known,
+        filed=_filed_by_people(known),
+        deleted_ids=[] if known else deletion.deleted_ids_of(system.catalog, page.url),
+        suggestions=suggestions,
+        measured=measured,
     )
 
 

@@ -1,6 +1,6 @@
 """The Review screen, and the further cards that its script keeps ready."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
 from starlette.background import BackgroundTask
@@ -9,6 +9,7 @@ from acird.runtime.system import System
 from acird.stages.curate import review_hands
 from acird.stages.curate.review_cards import cards_for
 from acird.stages.curate.review_hands import Wish
+from acird.stages.learn import versions
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Caller, Editor, OpenSystem
 from acird_services.gateway.api.parameters import LARGEST_ID
@@ -39,7 +40,8 @@ def review_screen(
         has_only_strangers = counts[Reason.NO_CLASS] and not counts[Reason.UNFILED]
         reason = Reason.NO_CLASS if has_only_strangers else Reason.UNFILED
     wish = _wish(caller, reason, many, _FIRST_CARDS)._replace(first=page)
-    return _show_hand(request, system, "review", wish)
+    mixed_classes = versions.mixed_classes(system.catalog)
+    return _show_hand(request, system, "review", wish, mixed_classes=mixed_classes)
 
 
 @router.get("/review/cards")
@@ -68,7 +70,9 @@ def _wish(caller: Caller, reason: Reason, many: bool, cards: int) -> Wish:
     return Wish(editor, reason, _LISTED if as_list else cards, as_list=as_list)
 
 
-def _show_hand(request: Request, system: System, template: str, wish: Wish) -> Response:
+def _show_hand(
+    request: Request, system: System, template: str, wish: Wish, **shown: Any
+) -> Response:
     hand = review_hands.next_hand(system.catalog, wish)
     response = render(
         request,
@@ -79,6 +83,7 @@ def _show_hand(request: Request, system: System, template: str, wish: Wish) -> R
         reason=wish.reason,
         many=wish.as_list,
         this_screen=link("/review", reason=wish.reason.value, many=wish.as_list and "true"),
+        **shown,
     )
     # Only afterwards, so that the screen never waits for its turn to write.
     response.background = BackgroundTask(review_hands.claim, system.catalog, wish, hand)

@@ -48,6 +48,10 @@ def search_page(
         if sought != q and not result.by_words:
             # No word starts so, but it may be a slip that can be corrected.
             sought, result = q, find(q)
+        if offset >= result.total > 0:
+            # The last results have just been deleted, or moved out of the search.
+            offset = (result.total - 1) // _PER_PAGE * _PER_PAGE
+            result = find(sought, offset=offset)
     except InputError as error:
         # The query stays in its box, to be mended.
         status = 413 if isinstance(error, LimitError) else 422

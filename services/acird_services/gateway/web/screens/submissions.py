@@ -4,6 +4,7 @@ from fastapi import Request, Response
 
 from acird.messages import Message
 from acird.stages.ingest import import_summaries, submission_lists, submissions
+from acird.stages.learn import versions
 from acird.stages.operate import monitor
 from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.api.parameters import Offset
@@ -44,6 +45,7 @@ def submission_screen(
         ),
         report=import_summaries.kept_report(catalog, submission_id),
         now=monitor.status(catalog),
+        mixed_classes=versions.mixed_classes(catalog),
         troubled=troubled,
         offset=offset,
         step=_PER_PAGE,

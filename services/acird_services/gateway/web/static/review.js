@@ -1,6 +1,6 @@
 // Review without page loads: the next cards wait here, and each answer shows the next at once.
 import { showDone, showTrouble, unsay } from "./notices.js";
-import { request, updateParts } from "./screen.js";
+import { request, root, updateParts } from "./screen.js";
 import { answers, give, news, note, resume, signInAgain, undoLast, unsent } from "./sitting.js";
 
 const RETRY_MILLISECONDS = 2000;
@@ -168,7 +168,11 @@ function listUnsaved(answer, error) {
 
 const on = (type, handle) => news.addEventListener(type, ({ detail }) => (handle(detail ?? {}), show()));
 
-on("away", sayKeptBack);
+on("away", () => {
+  sayKeptBack();
+  // Any question on a typed class can as well be asked when the server is back.
+  if (awaited?.pages.length && !awaited.isUndone) [awaited, deck] = [null, deck.slice(1)];
+});
 on("back", () => unsay());
 
 on("saved", ({ answer, notice }) => {
@@ -202,6 +206,10 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("#unsaved [data-dismiss]")) target.parentElement.remove();
+  // Whoever follows a link of a card comes back to that card.
+  if (target.closest("#item a") && !("isList" in deck[0].dataset)) {
+    history.replaceState(null, "", `${root}${settings.screen}&page=${pagesOf(deck[0])[0]}`);
+  }
   if (!target.closest("[data-toggle]")) return;
   const boxes = [...item.querySelectorAll("[type=checkbox]")];
   const usual = boxes.filter((box) => !("isOdd" in box.dataset));

@@ -37,3 +37,9 @@ export function withoutNotice(address) {
   if (url.searchParams.has("done")) url.searchParams.delete("done");
   return url.href;
 }
+
+// Back and Forward show a screen as it was once fetched, whatever has been done since.
+export function onReturn(handle) {
+  const isFromHistory = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  addEventListener("pageshow", ({ persisted }) => (persisted || isFromHistory) && handle());
+}
