@@ -13,6 +13,7 @@ from acird.runtime.system import System
 from acird.stages.curate import class_edits
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.filings import get_filings, pages_in
+from acird.storage.catalog.sources import all_sources
 
 _OFFERED = 8
 _ARROW = re.compile("[›»>＞→／]")
@@ -65,7 +66,8 @@ def remove_unused(system: System, class_ids: Sequence[int]) -> None:
         with system.catalog.read() as db:
             taxonomy = system.catalog.current(db).taxonomy
             stored = get_filings(db, pages_in(db, [class_id])).values()
-        if class_id not in taxonomy or taxonomy.children(class_id):
+            ruled = {rule.class_id for each in all_sources(db) for rule in each.settings.rules}
+        if class_id not in taxonomy or taxonomy.children(class_id) or class_id in ruled:
             return
         if any(f.class_id == class_id and f.is_by_people for own in stored for f in own):
             return

@@ -166,6 +166,13 @@ def test_the_preview_of_a_deletion_names_the_rules_that_go(screens):
     assert "/owls/*" not in preview
 
 
+def test_a_new_class_is_not_undone_once_a_rule_names_it(system, screens):
+    done = screens.send(("/directory", {}), name="Legal")
+    screens.send(("/sources", {"url": "http://127.0.0.1:9/", "path": "Legal", "paused": True}))
+    assert screens.undo(done).status_code == 409
+    assert "Legal" in stored(system)
+
+
 def test_undoing_a_ban_brings_back_the_pin(system, screens):
     form = (f"{OWLS}/keywords", {"term": "talon"})
     pinned = screens.send(form, action="pin")

@@ -67,7 +67,7 @@ class CreatedClasses(Undo):
         above = _classes_with(system.catalog, self.ids[-1])[self.ids[-1]].parents
         class_choice.remove_unused(system, self.ids)
         if stamps_of(system.catalog, Subject.CLASS, self.ids[:1]):
-            raise ConflictError("the class now has pages or subclasses; delete it instead")
+            raise ConflictError("the class now has pages, subclasses or rules; delete it instead")
         return f"/directory/{above[0]}" if above else "/directory"
 
 
