@@ -147,7 +147,7 @@ def test_a_mixed_folder_is_named_after_the_import_and_in_review(directory, scree
     directory.add(filed_pages() + later)
     imported = screens.client.post("/add/file", files={"file": ("a.csv", "url\nurn:a")})
     directory.learn()
-    shown, told = (imported.json()["address"], "/review"), "The pages in To read have no subject"
+    shown, told = (imported.json()["address"], "/review"), "The pages in “To read” have no subject"
     assert all(told in screens.text(each) for each in shown)
     [address] = lxml.html.fromstring(screens.client.get("/review").text).xpath(
         "//*[@class='notice']/a[contains(@href, '#inbox')]/@href"
