@@ -148,9 +148,7 @@ def test_a_typed_class_waits_for_no_outage_and_back_returns_to_the_card(queue):
     click(page, "Details", "link")
     page.go_back()
     expect_counts(page, WAITING - 1, 1)
-    page.wait_for_function("performance.getEntriesByType('navigation')[0].type === 'reload'")
-    page.wait_for_load_state()
-    assert shown(page) == read
+    expect(page.locator(".card:visible h2")).to_have_text(f"Page {read - 1}")
 
 
 def test_an_answer_that_is_asked_about_or_fails_leaves_the_others_alone(queue):

@@ -105,7 +105,6 @@ def test_results_are_chosen_tagged_and_deleted_and_that_is_undone(web):
     expect(page.locator(".hit")).to_have_count(10)
 
 
-@pytest.mark.once
 def test_back_shows_what_is_so_now_and_never_ticks_other_pages(learned):
     page = learned.open("search?q=bank")
     boxes = page.locator(".choose")
@@ -118,6 +117,7 @@ def test_back_shows_what_is_so_now_and_never_ticks_other_pages(learned):
     page.wait_for_url("**/deleted*")
     page.go_back()
     expect(page.get_by_role("button", name="Bring back")).to_be_visible()
+    page.wait_for_load_state()
     page.go_back()
     expect(page.locator(f"#page-{first}")).to_have_count(0)
     ticked = page.locator(".choose:checked").evaluate_all("all => all.map((box) => box.value)")

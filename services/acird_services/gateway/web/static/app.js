@@ -15,7 +15,7 @@ onReturn(async () => {
   const address = location.href;
   const { ok, status, page } = await request(address);
   if (address !== location.href) return;
-  if (ok && page && !document.querySelector("[data-reloads]")) updateScreen(page);
+  if (page?.title === document.title && !document.querySelector("[data-reloads]")) updateScreen(page);
   else if (ok || [401, 404].includes(status)) location.reload();
 });
 

@@ -9,7 +9,8 @@ export const parse = (html) => new DOMParser().parseFromString(html, "text/html"
 export async function request(address, options = {}) {
   try {
     const headers = { Accept: "text/html", "X-Requested-With": "fetch" };
-    const response = await fetch(address, { headers, ...options });
+    // Just after Back, a browser would answer from its cache, whatever the server has said.
+    const response = await fetch(address, { headers, cache: "no-cache", ...options });
     const isData = response.headers.get("Content-Type")?.startsWith("application/json");
     const body = isData ? { data: await response.json() } : { page: parse(await response.text()) };
     return { ok: response.ok, status: response.status, ...body };
