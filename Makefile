@@ -20,7 +20,7 @@ lint: .venv/installed-test
 	$(BIN)/lint-imports
 
 test-browser: .venv/installed-test ## Needs Chromium on the PATH, and micromamba for Caddy and nginx
-	$(PYTEST) tests/browser
+	$(PYTEST) -n auto tests/browser
 
 test-cluster: .venv/installed-test ## Starts Redis, PostgreSQL and OpenSearch; needs micromamba, Chromium and Prometheus
 	$(PYTEST) --cluster tests/contract tests/cluster tests/browser
@@ -32,8 +32,8 @@ test-install: .venv/installed-test ## Installs the wheel, and from git, outside 
 	$(PYTEST) tests/install
 
 # The cluster's tests mostly wait for their servers, so the others run beside them.
-test-all: test
-	$(MAKE) -j2 test-cluster test-browser test-semantic test-install
+test-all: lint .venv/annif
+	$(MAKE) -j2 --output-sync test-cluster test test-browser test-semantic test-install
 
 bench: .venv/installed-bench ## ACIRD beside its baselines; docs/benchmarks.md lists other NAMEs
 	$(if $(DATA),,$(error give DATA, the folder of corpora that docs/benchmarks.md describes))

@@ -12,6 +12,9 @@ def free_port(wanted: int = 0) -> int:
     """`wanted` if it is free, and else any free port."""
     try:
         with socket.create_server(("127.0.0.1", wanted)) as probe:
+            # A connection that has just closed keeps the kernel from giving the port to another.
+            with socket.create_connection(probe.getsockname()):
+                probe.accept()[0].close()
             return int(probe.getsockname()[1])
     except OSError:
         if not wanted:

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 import psycopg
 import redis
+from filelock import FileLock
 
 from deploy.local import free_port
 
@@ -31,8 +32,16 @@ def install(name: str = "servers", packages: list[str] = PACKAGES) -> Path:
     """Returns the folder with the programs, which `nobody` must be able to read."""
     cache = Path("/var/cache") if IS_ROOT else Path.home() / ".cache"
     programs = cache / f"acird-{name}"
-    if (done := programs / "installed").exists() and done.read_text().split() == packages:
-        return programs
+    done = programs / "installed"
+    # Suites that run side by side share one installation.
+    with FileLock(cache / f"acird-{name}.lock"):
+        if not done.exists() or done.read_text().split() != packages:
+            _create_environment(programs, packages)
+            done.write_text(" ".join(packages))
+    return programs
+
+
+def _create_environment(programs: Path, packages: list[str]) -> None:
     if not (tool := next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)):
         raise SystemExit("The servers come from conda-forge: install micromamba, mamba or conda.")
     shutil.rmtree(programs, ignore_errors=True)
@@ -41,8 +50,6 @@ def install(name: str = "servers", packages: list[str] = PACKAGES) -> Path:
     for opensearch in programs.glob("libexec/opensearch"):
         (opensearch / "plugins").mkdir(exist_ok=True)
         (opensearch / "extensions").mkdir(exist_ok=True)
-    done.write_text(" ".join(packages))
-    return programs
 
 
 class Servers:
