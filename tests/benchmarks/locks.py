@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import psycopg
 
 from acird import Directory
@@ -22,8 +23,11 @@ from tests.support.pages import filed_pages
 PARSERS = 4
 _SAMPLE_SECONDS = 0.02
 # A parser counts as waiting if any of its connections is, even that of its upkeep.
+# PostgreSQL takes an `extend` lock of its own to make a table's file longer.
 _WAITING = """
-    SELECT count(DISTINCT application_name) FROM pg_stat_activity
+    SELECT count(DISTINCT application_name),
+        count(DISTINCT application_name) FILTER (WHERE wait_event = 'extend')
+    FROM pg_stat_activity
     WHERE application_name LIKE 'parser %' AND wait_event_type = 'Lock'"""
 _DEADLOCKS = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()"
 _HAS_PAGES_LEFT = "SELECT EXISTS (SELECT FROM jobs WHERE state = 'waiting' AND kind = 'parse')"
@@ -68,18 +72,19 @@ def measure(commands):
         commands("queue", "resume", "parse")
         started, samples = time.monotonic(), []
         while len(samples) % 25 or ask(_HAS_PAGES_LEFT):
-            samples.append(ask(_WAITING))
+            samples.append(db.execute(_WAITING).fetchone())
             time.sleep(_SAMPLE_SECONDS)
         eventually(lambda: not ask("SELECT count(*) FROM jobs WHERE kind = 'parse'"))
         rate = ask("SELECT count(*) FROM analyses") / (time.monotonic() - started)
-        return sum(samples) / len(samples) / PARSERS, round(rate), ask(_DEADLOCKS), len(samples)
+        waiting, extending = np.mean(samples, axis=0) / PARSERS
+        return waiting, extending, round(rate), ask(_DEADLOCKS)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the corpora")
     data = parser.parse_args().data
-    print_heading("Pages", "Share of time waiting", "Pages/s", "Deadlocks", "Samples")
+    print_heading("Pages", "Share of time waiting", "To extend a file", "Pages/s", "Deadlocks")
     with started_servers() as servers:
         for name, count in (("Imported", 20_000), ("Of one crawl", 10_000)):
             with cluster(servers) as commands:
