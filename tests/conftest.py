@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from acird import Directory
 from acird.formats import cap
+from acird.logs import log
 from tests.support.cluster import Backends
 from tests.support.commands import Commands
 from tests.support.pages import filed_pages
@@ -37,6 +38,12 @@ def _only_the_tests_settings():
         patch.setenv("ACIRD_ALLOW_HOSTS", "127.0.0.1")
         patch.setenv("ACIRD_HOST_DELAY", "0")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _default_log_level():
+    """A command that an earlier test ran in this process has set its own."""
+    log.setLevel("NOTSET")
 
 
 @pytest.fixture
