@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from acird import Directory
 from acird.stages.operate.monitor import status
-from acird.storage.catalog.tables import jobs, workers
+from acird.storage.catalog.job_tables import jobs, workers
 from tests.support.commands import Commands, eventually, finished
 from tests.support.pages import SUBJECTS, filed_pages, html_of, new_page, page_on
 

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import update
 
-from acird.storage.catalog import jobs, tables
+from acird.storage.catalog import job_tables, jobs
 from acird.storage.catalog.job_kinds import JobState, Kind
 
 
@@ -13,7 +13,7 @@ def queue_fetches(directory, count, **columns):
     directory.add([{"url": f"http://down.test/{n}", "text": f"page {n}"} for n in range(count)])
     with directory.system.catalog.write() as db:
         jobs.enqueue(db, Kind.FETCH, range(1, count + 1))
-        db.execute(update(tables.jobs).filter_by(kind=Kind.FETCH).values(**columns))
+        db.execute(update(job_tables.jobs).filter_by(kind=Kind.FETCH).values(**columns))
 
 
 def fail_fetches(directory, count):

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Double, ForeignKey, Table, Text
 
-from acird.storage.catalog.tables import Id, metadata
+from acird.storage.catalog.schema import Id, metadata
 
 tokens = Table(
     "tokens",

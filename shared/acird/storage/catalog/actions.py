@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
-from acird.storage.catalog.tables import Id, metadata
+from acird.storage.catalog.schema import Id, metadata
 
 _KEPT_SECONDS = 24 * 3600
 

@@ -24,21 +24,17 @@ from sqlalchemy import (
 from acird.errors import InputError
 from acird.storage.catalog import (  # noqa: F401  (their tables join `metadata`)
     access_tables,
+    learning_tables,
     locks,
     review_claims,
     source_tables,
 )
 from acird.storage.catalog.actions import forget_ended_actions
 from acird.storage.catalog.job_kinds import JobState
+from acird.storage.catalog.job_tables import jobs
+from acird.storage.catalog.schema import CompressedText, metadata
 from acird.storage.catalog.stored_messages import MessageText
-from acird.storage.catalog.tables import (
-    CompressedText,
-    class_successors,
-    classes,
-    jobs,
-    metadata,
-    pages,
-)
+from acird.storage.catalog.tables import class_successors, classes, pages
 from acird.storage.catalog.upgrades import SCHEMA_REVISION, upgrade
 
 # These hold only what lasts as long as a process or a sign-in.

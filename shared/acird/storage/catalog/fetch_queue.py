@@ -7,8 +7,8 @@ from sqlalchemy import Connection, Select, Text, bindparam, cast, select, update
 
 from acird.storage.catalog.bulk import among, update_rows
 from acird.storage.catalog.job_kinds import HOST_PAUSED, JobState, Priority
+from acird.storage.catalog.job_tables import jobs
 from acird.storage.catalog.locks import unless_locked
-from acird.storage.catalog.tables import jobs
 
 # Writing a long queue at once would keep every other writer of SQLite waiting.
 _HELD_AT_ONCE = 2_000

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Connection, delete, select
 
 from acird.storage.catalog.bulk import among, upsert
-from acird.storage.catalog.tables import host_turns
+from acird.storage.catalog.job_tables import host_turns
 
 _TURNS = select(host_turns).where(among(host_turns.c.host))
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, delete, func, select
 
 from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.job_tables import job_counts
 from acird.storage.catalog.locks import Busy, change_last
-from acird.storage.catalog.tables import job_counts
 
 DONE = "done"
 _ALL_TIME = 0

@@ -10,8 +10,9 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, 
 from acird.storage.catalog import job_kinds
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
+from acird.storage.catalog.job_tables import jobs, submission_pages
 from acird.storage.catalog.submissions import jobs_of
-from acird.storage.catalog.tables import is_id, jobs, pages, submission_pages
+from acird.storage.catalog.tables import is_id, pages
 
 HAS_FAILED = jobs.c.state == JobState.FAILED
 

@@ -21,9 +21,10 @@ from sqlalchemy import (
 from acird.storage.catalog.bulk import among, batches, insert_rows
 from acird.storage.catalog.filings import FiledBy
 from acird.storage.catalog.job_kinds import JobState, Kind, Payload, Priority, QueueName
+from acird.storage.catalog.job_tables import jobs
 from acird.storage.catalog.locks import unless_locked
 from acird.storage.catalog.state import read_state
-from acird.storage.catalog.tables import filings, jobs, pages
+from acird.storage.catalog.tables import filings, pages
 from acird.urls import queue_host
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, select, update
 
 from acird.storage.catalog.bulk import upsert
+from acird.storage.catalog.learning_tables import keyword_advice
 from acird.storage.catalog.state import new_stamp, set_state
-from acird.storage.catalog.tables import keyword_advice
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from acird.storage.catalog.job_kinds import (
     Priority,
     QueueName,
 )
+from acird.storage.catalog.job_tables import jobs
 from acird.storage.catalog.locks import lock_pages, locking, unless_locked
 from acird.storage.catalog.state import read_state
-from acird.storage.catalog.tables import jobs
 
 # Most crashes are kills, with no job to blame, and a commit for each page would take minutes.
 _AFTER_A_CRASH = 20

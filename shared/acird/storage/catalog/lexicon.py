@@ -4,9 +4,9 @@ from collections.abc import Set
 
 from sqlalchemy import Connection, delete, select
 
+from acird.storage.catalog.learning_tables import lexicon
 from acird.storage.catalog.locks import Busy, change_last
 from acird.storage.catalog.state import lock_state, new_stamp, read_state, set_state
-from acird.storage.catalog.tables import lexicon
 
 
 def store_lexicon(db: Connection, encoded: str, page_count: int) -> None:

@@ -6,10 +6,11 @@ from sqlalchemy import Connection, exists, func, select
 
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import JobState, Kind
+from acird.storage.catalog.job_tables import jobs
 from acird.storage.catalog.locks import unless_locked
 from acird.storage.catalog.page_values import LinkState, StoredPage
 from acird.storage.catalog.pages import IS_KEPT, get_pages, ids_where
-from acird.storage.catalog.tables import is_in_trouble, jobs, pages
+from acird.storage.catalog.tables import is_in_trouble, pages
 
 _IS_CRAWLED = ~pages.c.supplied & (pages.c.site != "") & IS_KEPT
 

@@ -20,7 +20,8 @@ from typing import Any, TypeVar
 from sqlalchemy import Column, Connection, Select, Table, Text, delete, select
 
 from acird.storage.catalog.bulk import among, insert_rows
-from acird.storage.catalog.tables import is_id, metadata, pages
+from acird.storage.catalog.schema import metadata
+from acird.storage.catalog.tables import is_id, pages
 
 Value = TypeVar("Value")
 Query = TypeVar("Query", bound=Select[*tuple[Any, ...]])

@@ -14,7 +14,7 @@ from acird.method.evaluation.report import ModelSummary
 from acird.method.knowledge.keywords import Keyword, Method, read_keyword
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.compression import compress
-from acird.storage.catalog.tables import keywords, model_parts, models
+from acird.storage.catalog.learning_tables import keywords, model_parts, models
 
 KEPT_MODELS = 5
 _PIECE_BYTES = 16_000_000

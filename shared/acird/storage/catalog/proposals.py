@@ -7,7 +7,8 @@ from sqlalchemy import Connection, delete, select, update
 
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import upsert
-from acird.storage.catalog.tables import is_id, proposals
+from acird.storage.catalog.learning_tables import proposals
+from acird.storage.catalog.tables import is_id
 
 
 class StoredProposal(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sqlalchemy import Column, Connection, Double, Table, Text, delete, select
 
 from acird.storage.catalog.bulk import insert_new_rows
-from acird.storage.catalog.tables import Id, metadata
+from acird.storage.catalog.schema import Id, metadata
 
 # Policy: an editor who has answered nothing for so long has gone.
 _CLAIM_SECONDS = 300

@@ -10,9 +10,10 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, insert_new_rows
 from acird.storage.catalog.job_reports import job_of_run
+from acird.storage.catalog.job_tables import submissions
 from acird.storage.catalog.source_tables import run_pages, runs
 from acird.storage.catalog.submission_counts import has_pending
-from acird.storage.catalog.tables import is_id, submissions
+from acird.storage.catalog.tables import is_id
 
 KEPT_RUNS = 10
 # A count beside those of the outcomes: the gone pages that have left search.

@@ -2,8 +2,8 @@
 
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, Table, Text
 
+from acird.storage.catalog.schema import Id, metadata
 from acird.storage.catalog.stored_messages import MessageText
-from acird.storage.catalog.tables import Id, metadata
 
 sources = Table(
     "sources",

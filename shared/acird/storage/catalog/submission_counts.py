@@ -10,9 +10,10 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, or_,
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind
 from acird.storage.catalog.job_reports import HAS_FAILED, is_held
+from acird.storage.catalog.job_tables import jobs, submission_pages
 from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import StoredSubmission, jobs_of
-from acird.storage.catalog.tables import is_in_trouble, jobs, pages, submission_pages
+from acird.storage.catalog.tables import is_in_trouble, pages
 from acird.storage.catalog.trash import DELETED_IDS
 
 _MEMBER = submission_pages.c

@@ -12,10 +12,11 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, 
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, update_rows, upsert
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
+from acird.storage.catalog.job_tables import jobs, submission_pages, submissions
 from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.page_values import LinkState, Origin
 from acird.storage.catalog.source_tables import runs
-from acird.storage.catalog.tables import filings, jobs, pages, submission_pages, submissions
+from acird.storage.catalog.tables import filings, pages
 from acird.storage.catalog.trash import DELETED_IDS
 
 NO_LINKS = -1

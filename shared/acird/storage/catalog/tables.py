@@ -1,6 +1,4 @@
-"""The catalog's tables. Times are seconds since 1970."""
-
-from typing import Any
+"""The tables of classes and pages, with their contents and filings."""
 
 from sqlalchemy import (
     JSON,
@@ -8,17 +6,12 @@ from sqlalchemy import (
     Boolean,
     Column,
     ColumnElement,
-    Dialect,
     Double,
-    ForeignKey,
     Index,
     Integer,
     LargeBinary,
-    MetaData,
     Table,
     Text,
-    TypeDecorator,
-    UniqueConstraint,
     and_,
     column,
     false,
@@ -26,36 +19,8 @@ from sqlalchemy import (
     literal_column,
 )
 
-from acird.storage.catalog.compression import compress, decompress
+from acird.storage.catalog.schema import CompressedText, Id, link_to, metadata, numbered, required
 from acird.storage.catalog.stored_messages import MessageText
-
-metadata = MetaData()
-# SQLite numbers rows only for a plain INTEGER key.
-Id = BigInteger().with_variant(Integer(), "sqlite")
-
-
-class CompressedText(TypeDecorator[str]):
-    impl = LargeBinary
-    cache_ok = True
-
-    def process_bind_param(self, value: str | bytes | None, dialect: Dialect) -> bytes | None:
-        # Writers of many rows compress first, so as not to do it while others wait.
-        return compress(value) if isinstance(value, str) else value
-
-    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else decompress(value)
-
-
-def _required(name: str, kind: Any, default: object = None) -> Column[Any]:
-    return Column(name, kind, nullable=False, default=default)
-
-
-def _link(name: str, target: str, *, key: bool = True, index: bool = False) -> Column[Any]:
-    kind = Text if target == "submissions.id" else Id
-    link = ForeignKey(target, ondelete="CASCADE")
-    return Column(
-        name, kind, link, primary_key=key, nullable=False, index=index, autoincrement=False
-    )
 
 
 def is_id(number: int) -> bool:
@@ -78,28 +43,21 @@ def _partial_index(name: str, rows: ColumnElement[bool]) -> Index:
     return Index(f"ix_pages_{name}", name, sqlite_where=and_(rows), postgresql_where=rows)
 
 
-def _numbered(name: str, *parts: Any) -> Table:
-    """A table whose ids are never used twice."""
-    return Table(
-        name, metadata, Column("id", Id, primary_key=True), *parts, sqlite_autoincrement=True
-    )
-
-
 state = Table("state", metadata, Column("key", Text, primary_key=True), Column("value", JSON))
 
-classes = _numbered(
+classes = numbered(
     "classes",
-    _required("name", Text),
-    _required("labels", JSON, dict),
-    _required("description", Text, ""),
+    required("name", Text),
+    required("labels", JSON, dict),
+    required("description", Text, ""),
     Column("uri", Text),
     Column("code", Text),
-    _required("manual_only", Boolean, False),
-    _required("inbox", Boolean, False),
-    _required("hidden_labels", JSON, list),
-    _required("deprecated", Boolean, False),
-    _required("split_into", JSON, list),
-    _required("edited_fields", JSON, list),
+    required("manual_only", Boolean, False),
+    required("inbox", Boolean, False),
+    required("hidden_labels", JSON, list),
+    required("deprecated", Boolean, False),
+    required("split_into", JSON, list),
+    required("edited_fields", JSON, list),
 )
 
 # Where each merged or deleted class's pages went. A deleted top class has no successor.
@@ -111,15 +69,15 @@ class_successors = Table(
 )
 # Digests of the paths that classes had before an edit. The class may since have been merged.
 former_paths = Table(
-    "former_paths", metadata, Column("digest", Text, primary_key=True), _required("class_id", Id)
+    "former_paths", metadata, Column("digest", Text, primary_key=True), required("class_id", Id)
 )
 
 class_parents = Table(
     "class_parents",
     metadata,
-    _link("class_id", "classes.id"),
-    _link("parent_id", "classes.id", index=True),
-    _required("position", Integer, 0),
+    link_to("class_id", "classes.id"),
+    link_to("parent_id", "classes.id", index=True),
+    required("position", Integer, 0),
 )
 
 _IS_VISIBLE = column("visible", Boolean)
@@ -127,51 +85,51 @@ _IS_VISIBLE = column("visible", Boolean)
 HAS_LONG_PLACEMENT = func.length(column("placement")) > literal_column("2000")
 
 # The entries. `page_values.StoredPage` says what each column means.
-pages = _numbered(
+pages = numbered(
     "pages",
     Column("key", Text, nullable=False, unique=True),
-    _required("url", Text),
-    _required("site", Text),
-    _required("added_at", Double),
+    required("url", Text),
+    required("site", Text),
+    required("added_at", Double),
     # From people.
-    _required("origin", Text, "found"),
-    _required("given_title", Text, ""),
-    _required("description", Text, ""),
-    _required("tag_lines", Text, ""),
+    required("origin", Text, "found"),
+    required("given_title", Text, ""),
+    required("description", Text, ""),
+    required("tag_lines", Text, ""),
     Column("saved_at", Double),
-    _required("edited_fields", Text, ""),
-    _required("supplied", Boolean, False),
-    _required("trusted_digest", Text, ""),
+    required("edited_fields", Text, ""),
+    required("supplied", Boolean, False),
+    required("trusted_digest", Text, ""),
     Column("deleted_at", Double),
     Column("deleted_key", Text),
     # Digests in `contents`.
-    _required("content", Text, ""),
-    _required("doubted_content", Text, ""),
-    _required("former_content", Text, ""),
+    required("content", Text, ""),
+    required("doubted_content", Text, ""),
+    required("former_content", Text, ""),
     # From the parser.
-    _required("title", Text, ""),
-    _required("language", Text, ""),
-    _required("text_digest", Text, ""),
-    _required("former_text_digest", Text, ""),
-    _required("served_digest", Text, ""),
-    _required("words_digest", Text, ""),
-    _required("analyser", Text, ""),
-    _required("signature", Text, ""),
-    _required("canonical_key", Text, ""),
-    _required("lists_pages", Boolean, False),
-    _required("file_type", Text, ""),
+    required("title", Text, ""),
+    required("language", Text, ""),
+    required("text_digest", Text, ""),
+    required("former_text_digest", Text, ""),
+    required("served_digest", Text, ""),
+    required("words_digest", Text, ""),
+    required("analyser", Text, ""),
+    required("signature", Text, ""),
+    required("canonical_key", Text, ""),
+    required("lists_pages", Boolean, False),
+    required("file_type", Text, ""),
     # Derived from the rest, for quick reading.
-    _required("twin_key", Text, ""),
+    required("twin_key", Text, ""),
     Column("duplicate_of", Id),
-    _required("has_twins", Boolean, False),
-    _required("visible", Boolean, False),
-    _required("revision", BigInteger, 0),
-    _required("indexed", Boolean, False),
-    _required("placement", Text, ""),
-    _required("soft_labels", Text, ""),
+    required("has_twins", Boolean, False),
+    required("visible", Boolean, False),
+    required("revision", BigInteger, 0),
+    required("indexed", Boolean, False),
+    required("placement", Text, ""),
+    required("soft_labels", Text, ""),
     # From the crawler.
-    _required("link", Text, "unchecked"),
-    _required("cause", MessageText, ""),
+    required("link", Text, "unchecked"),
+    required("cause", MessageText, ""),
     Column("final_url", Text),
     Column("etag", Text),
     Column("last_modified", Text),
@@ -232,21 +190,21 @@ contents = Table(
 downloads = Table(
     "downloads",
     metadata,
-    _link("page_id", "pages.id"),
-    _required("url", Text),
-    _required("headers", JSON),
-    _required("content", LargeBinary),
-    _required("fetched_at", Double),
+    link_to("page_id", "pages.id"),
+    required("url", Text),
+    required("headers", JSON),
+    required("content", LargeBinary),
+    required("fetched_at", Double),
 )
 analyses = Table(
     "analyses",
     metadata,
-    _link("page_id", "pages.id"),
-    _required("tag_counts", JSON),
+    link_to("page_id", "pages.id"),
+    required("tag_counts", JSON),
     Column("embedder", Text),
     Column("embedding", LargeBinary),
-    _required("text", CompressedText),
-    _required("runs", CompressedText),
+    required("text", CompressedText),
+    required("runs", CompressedText),
     Column("doubted_runs", CompressedText),
     Column("sketch", LargeBinary),
 )
@@ -257,40 +215,40 @@ sketch_blocks = Table(
     Column("embedder", Text, primary_key=True),
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("serial", BigInteger, nullable=False, index=True),
-    _required("page_ids", LargeBinary),
-    _required("sketches", LargeBinary),
+    required("page_ids", LargeBinary),
+    required("sketches", LargeBinary),
 )
 
 filings = Table(
     "filings",
     metadata,
-    _link("page_id", "pages.id"),
-    _link("class_id", "classes.id", index=True),
-    _required("source", Text),
-    _required("rejected", Boolean, False),
-    _required("who", Text, ""),
-    _required("at", Double),
-    _required("confidence", Double, 1.0),
+    link_to("page_id", "pages.id"),
+    link_to("class_id", "classes.id", index=True),
+    required("source", Text),
+    required("rejected", Boolean, False),
+    required("who", Text, ""),
+    required("at", Double),
+    required("confidence", Double, 1.0),
 )
 reviews = Table(
     "reviews",
     metadata,
-    _link("page_id", "pages.id"),
-    _required("reason", Text),
+    link_to("page_id", "pages.id"),
+    required("reason", Text),
     Column("class_id", Id),
-    _required("confidence", Double, 0.0),
-    _required("usefulness", Double, 0.0),
-    _required("skipped_at", Double, 0.0),
+    required("confidence", Double, 0.0),
+    required("usefulness", Double, 0.0),
+    required("skipped_at", Double, 0.0),
     Index("ix_reviews_turn", "reason", "class_id", "skipped_at", "usefulness"),
 )
-advice = _numbered(
+advice = numbered(
     "advice",
-    _link("page_id", "pages.id", key=False, index=True),
-    _required("action", Text),
-    _required("classes", JSON),
-    _required("who", Text),
-    _required("at", Double),
-    _required("before", JSON),
+    link_to("page_id", "pages.id", key=False, index=True),
+    required("action", Text),
+    required("classes", JSON),
+    required("who", Text),
+    required("at", Double),
+    required("before", JSON),
     Column("undone_by", Text),
     Column("undone_at", Double),
 )
@@ -298,156 +256,8 @@ advice = _numbered(
 audits = Table(
     "audits",
     metadata,
-    _link("advice_id", "advice.id"),
+    link_to("advice_id", "advice.id"),
     Column("class_id", Id, primary_key=True, autoincrement=False),
-    _required("confidence", Double),
-    _required("is_right", Boolean),
-)
-keyword_advice = Table(
-    "keyword_advice",
-    metadata,
-    _link("class_id", "classes.id"),
-    Column("key", Text, primary_key=True),
-    _required("term", Text),
-    _required("pinned", Boolean),
-    _required("who", Text),
-    _required("at", Double),
-)
-terms = Table(
-    "terms",
-    metadata,
-    Column("key", Text, primary_key=True),
-    _required("term", Text),
-    _required("source", Text),
-    _required("banned", Boolean, False),
-)
-query_counts = Table(
-    "query_counts", metadata, Column("term", Text, primary_key=True), _required("count", Integer)
-)
-lexicon = Table(
-    "lexicon",
-    metadata,
-    Column("stamp", Text, primary_key=True),
-    _required("content", CompressedText),
-)
-proposals = _numbered(
-    "proposals",
-    Column("parent_id", Id, ForeignKey("classes.id", ondelete="CASCADE")),
-    _required("name", Text),
-    _required("keywords", JSON),
-    _required("page_ids", JSON),
-    _required("dismissed", Boolean, False),
-)
-
-models = _numbered(
-    "models",
-    _required("fingerprint", Text),
-    _required("started_at", Double),
-    Column("published_at", Double),
-    _required("summary", JSON, dict),
-)
-model_parts = Table(
-    "model_parts",
-    metadata,
-    _link("model_id", "models.id"),
-    Column("name", Text, primary_key=True),
-    Column("piece", Integer, primary_key=True),
-    _required("content", LargeBinary),
-)
-keywords = Table(
-    "keywords",
-    metadata,
-    _link("model_id", "models.id"),
-    Column("kind", Text, primary_key=True),
-    Column("class_id", Id, primary_key=True, autoincrement=False),
-    _required("content", CompressedText),
-)
-
-jobs = _numbered(
-    "jobs",
-    _required("queue", Text),
-    _required("kind", Text),
-    _required("subject", BigInteger),
-    _required("payload", JSON, dict),
-    _required("size", Integer, 0),
-    _required("priority", Integer),
-    _required("state", Text, "waiting"),
-    # Set when the job is asked for again while it runs.
-    _required("again", Boolean, False),
-    _required("attempts", Integer, 0),
-    _required("crashes", Integer, 0),
-    _required("created_at", Double),
-    _required("not_before", Double),
-    _required("published_at", Double, 0.0),
-    Column("worker", Text),
-    Column("lease", Text),
-    _required("cause_code", Text, ""),
-    _required("cause", MessageText, ""),
-    # For a fetch, the host in whose queue it waits.
-    Column("host", Text),
-    UniqueConstraint("subject", "kind", name="uq_jobs_subject_kind"),
-    Index("ix_jobs_cause", "cause_code"),
-    Index("ix_jobs_due", "state", "queue", "priority", "not_before", "id"),
-    Index(
-        "ix_jobs_host",
-        *("state", "priority", "host", "not_before", "id"),
-        sqlite_where=column("host").is_not(None),
-        postgresql_where=column("host").is_not(None),
-    ),
-)
-job_counts = Table(
-    "job_counts",
-    metadata,
-    Column("period", BigInteger, primary_key=True, autoincrement=False),
-    Column("queue", Text, primary_key=True),
-    Column("outcome", Text, primary_key=True),
-    _required("count", BigInteger),
-)
-workers = Table(
-    "workers",
-    metadata,
-    Column("id", Text, primary_key=True),
-    _required("queue", Text),
-    _required("host", Text),
-    _required("pid", Integer),
-    _required("seen_at", Double),
-)
-host_turns = Table(
-    "host_turns", metadata, Column("host", Text, primary_key=True), _required("free_at", Double)
-)
-submissions = Table(
-    "submissions",
-    metadata,
-    Column("id", Text, primary_key=True),
-    _required("who", Text),
-    _required("created_at", Double),
-    _required("scope", JSON, dict),
-    _required("page_count", BigInteger, 0),
-    _required("cancelled", Boolean, False),
-    _required("cut_short", Boolean, False),
-    # The pages whose fetches were dropped when it was cancelled. Most of them no longer exist.
-    _required("stopped_count", BigInteger, 0),
-    # Of a file that was imported in the web app.
-    Column("file_name", Text),
-    Column("report", JSON(none_as_null=True)),
-)
-submission_pages = Table(
-    "submission_pages",
-    metadata,
-    _link("submission_id", "submissions.id"),
-    _link("page_id", "pages.id", index=True),
-    # How many more links may be followed from the page; -1 for none, not even a sitemap's.
-    _required("depth", Integer, -1),
-    _required("expanded", Boolean, False),
-    _required("stopped", Boolean, False),
-    # The cause of its failed job, once that has been discarded.
-    _required("failure", MessageText, ""),
-)
-unread = Table(
-    "unread",
-    metadata,
-    _link("submission_id", "submissions.id"),
-    Column("key", Text, primary_key=True, index=True),
-    _required("cause", MessageText),
-    _required("suffix", Text),
+    required("confidence", Double),
+    required("is_right", Boolean),
 )

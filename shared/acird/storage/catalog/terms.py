@@ -8,9 +8,9 @@ from sqlalchemy import Connection, delete, func, select
 
 from acird.method.text.chinese import simplify
 from acird.storage.catalog.bulk import among, upsert
+from acird.storage.catalog.learning_tables import query_counts, terms
 from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.state import new_stamp, set_state
-from acird.storage.catalog.tables import query_counts, terms
 
 _COUNTED_QUERIES = 10_000
 

@@ -7,10 +7,11 @@ from sqlalchemy import Connection, Text, cast, delete, exists, func, select, upd
 
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.contents import contents_of, drop_unused_contents
+from acird.storage.catalog.job_tables import submission_pages
 from acird.storage.catalog.page_values import Origin, StoredPage
 from acird.storage.catalog.pages import pages_where
 from acird.storage.catalog.source_tables import deleted_keys, source_pages
-from acird.storage.catalog.tables import downloads, is_id, pages, submission_pages
+from acird.storage.catalog.tables import downloads, is_id, pages
 from acird.urls import page_key
 
 KEPT_DAYS = 30

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from acird.storage.catalog.bulk import among, upsert
-from acird.storage.catalog.tables import submissions, unread
+from acird.storage.catalog.job_tables import submissions, unread
 from acird.urls import page_key
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Column, Table, Text
 
-from acird.storage.catalog.tables import CompressedText, Id, metadata
+from acird.storage.catalog.schema import CompressedText, Id, metadata
 
 # One row for each imported scheme, whatever its version. `members` lists its classes' URIs.
 vocabularies = Table(

@@ -10,9 +10,9 @@ from sqlalchemy import Connection, delete, func, select
 from acird.messages import Message
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.job_kinds import Cause, JobState, QueueName
+from acird.storage.catalog.job_tables import jobs, workers
 from acird.storage.catalog.leases import record_crash, release_all
 from acird.storage.catalog.locks import lock_names, unless_locked
-from acird.storage.catalog.tables import jobs, workers
 
 HEARTBEAT_SECONDS = 4
 SILENCE_SECONDS = 20

@@ -5,8 +5,9 @@ import pytest
 from acird.stages.parse import search_upkeep
 from acird.stages.parse.search_upkeep import prepare_search
 from acird.storage.catalog.job_kinds import JobState, QueueName
+from acird.storage.catalog.job_tables import jobs
 from acird.storage.catalog.state import set_state
-from acird.storage.catalog.tables import jobs, pages
+from acird.storage.catalog.tables import pages
 from acird.storage.catalog.workers import beat
 from tests.support.pages import texts
 
