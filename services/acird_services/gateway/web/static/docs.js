@@ -1,10 +1,12 @@
 const reference = document.getElementById("reference");
 
-// Its headings skip a level, which misleads a screen reader.
-function raiseHeadings() {
+// Its headings skip a level, and its list of addresses has no name.
+function mendForScreenReaders() {
   for (const heading of reference.querySelectorAll("h3.opblock-tag, .models > h4")) heading.ariaLevel = 2;
+  const [list, title] = ["#servers", ".servers-title"].map((each) => reference.querySelector(each));
+  if (list) list.ariaLabel = title.textContent;
 }
-new MutationObserver(raiseHeadings).observe(reference, { childList: true, subtree: true });
+new MutationObserver(mendForScreenReaders).observe(reference, { childList: true, subtree: true });
 
 SwaggerUIBundle({
   url: reference.dataset.address,
