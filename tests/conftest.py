@@ -43,7 +43,7 @@ def _only_the_tests_settings():
 @pytest.fixture(autouse=True)
 def _default_log_level():
     """A command that an earlier test ran in this process has set its own."""
-    log.setLevel("NOTSET")
+    log.setLevel("WARNING")
 
 
 @pytest.fixture
