@@ -1,5 +1,6 @@
 """Work out what screens need of a large lattice before anyone asks, so that nobody waits for it."""
 
+from acird.runtime.suggestions import suggest_for_stored
 from acird.runtime.system import System
 from acird.stages.retrieve import completion, lattice, page_tags, search
 from acird.storage.catalog.state import read_state
@@ -7,6 +8,8 @@ from acird.storage.catalog.state import read_state
 # With fewer, the first request does all of it unnoticed.
 _MANY_CLASSES = 1_000
 _ANY_WORD = "directory"
+# As many as Review lists, since suggesting for a batch loads more code than for one page.
+_PAGES = 25
 
 
 class ReadAhead:
@@ -34,5 +37,6 @@ class ReadAhead:
         lattice.find_classes(catalog, _ANY_WORD, slice(0))
         completion.complete(catalog, _ANY_WORD)
         page_tags.tag_counts(catalog)
-        for query in (_ANY_WORD, ""):
-            search.search_pages(self._system, query)
+        search.search_pages(self._system, _ANY_WORD)
+        newest = search.search_pages(self._system, "", limit=_PAGES).pages
+        suggest_for_stored(catalog, self._system.embedder, [page.id for page in newest])

@@ -1,3 +1,4 @@
+from acird.runtime import suggestions
 from acird.stages.retrieve import read_ahead
 
 
@@ -12,3 +13,11 @@ def test_it_reads_at_the_start_and_once_edits_have_paused(directory, monkeypatch
         reader()
         counts.append(len(searches))
     assert counts == [1, 1, 1, 1, 2, 2]
+
+
+def test_the_model_is_loaded_before_anyone_asks(learned, monkeypatch):
+    monkeypatch.setattr(read_ahead, "_MANY_CLASSES", 1)
+    learned.system.catalog.cache.clear()
+    read_ahead.ReadAhead(learned.system)()
+    monkeypatch.delattr(suggestions, "get_part")
+    assert learned.classify(text="yacht regatta").suggestions[0].path == "Sport/Sailing"
