@@ -54,7 +54,7 @@ def test_a_class_is_moved_undone_and_merged_after_a_change_by_another(web):
     class_edits.change_class(web.system, 6, ClassChanges(name="Yachts"))
     click(page, "Apply")
     click(page, "Do it anyway")
-    expect(page.locator("h1")).to_have_text("Banks 4")
+    expect(page.locator("main h1")).to_have_text("Banks 4")
     expect(told(page)).to_contain_text("Merged Yachts into Money › Banks.")
 
 
@@ -79,13 +79,13 @@ def test_on_a_phone_keywords_stay_whole_and_the_lit_term_and_the_model_are_in_vi
 def test_the_target_is_tried_set_and_undone(learned):
     page = learned.open("quality")
     page.get_by_label("Target").fill("99")
-    expect(page.locator("h1")).to_have_text(
+    expect(page.locator("main h1")).to_have_text(
         "At 99% precision, nothing can be filed without you yet."
     )
     click(page, "Use this target")
     expect(told(page)).to_contain_text("The target is now 99% precision.")
     press(page, "u")
-    expect(page.locator("h1")).to_contain_text("At 90% precision")
+    expect(page.locator("main h1")).to_contain_text("At 90% precision")
     expect(page.get_by_label("Target")).to_have_value("90")
     assert preferences.target_precision(learned.system.catalog) == 0.9
 

@@ -57,4 +57,4 @@ def test_an_edit_asks_about_another_editors_and_a_delete_is_undone(web):
     click(page, "Remove for good")
     click(page, "Cancel", "link")
     press(page, "u")
-    expect(page.locator("h1")).to_have_text("Owls")
+    expect(page.locator("main h1")).to_have_text("Owls")

@@ -14,20 +14,20 @@ export function ask(question) {
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
-    let answered = null;
+    const end = (answered) => {
+      dialog.close();
+      dialog.remove();
+      resolve(answered);
+    };
     dialog.addEventListener("submit", (event) => {
       event.preventDefault();
-      answered = new FormData(event.target, event.submitter);
-      dialog.close();
+      end(new FormData(event.target, event.submitter));
     });
     dialog.querySelector("[data-cancel]").addEventListener("click", (event) => {
       event.preventDefault();
-      dialog.close();
+      end(null);
     });
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(answered);
-    });
+    dialog.addEventListener("close", () => end(null));
   });
 }
 
