@@ -3,8 +3,8 @@
 import json
 import os
 import threading
+import time
 from contextlib import suppress
-from itertools import pairwise
 
 import psutil
 import pytest
@@ -123,12 +123,11 @@ def test_a_dozen_scripts_keep_the_pace_and_their_wait_is_not_the_pages_time(syst
     change_settings(system, host_delay=0.5, parse_seconds=4)
     site.fallback = script("window.count = (window.count ?? 0) + 1")
     site["/"] = shell("show(`Ran ${count}`)", *(f"/{number}.js" for number in range(12)))
+    started = time.time()
     crawl(system, site / "")
     assert where(system, site / "").excerpt == "Ran 12"
-    # A request that a busy site notices late shortens the next gap, but hardly the whole span.
-    gaps = [later.at - visit.at for visit, later in pairwise(site.visits)]
-    assert sum(gaps) >= 0.48 * len(gaps)
-    assert min(gaps) >= 0.25
+    # A busy site may notice a request late, but none can come before its turn.
+    assert all(visit.at - started >= 0.5 * turn for turn, visit in enumerate(site.visits))
 
 
 def test_a_page_past_a_limit_fails_alone_and_by_name(system, site, monkeypatch):
