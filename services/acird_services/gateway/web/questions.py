@@ -45,6 +45,13 @@ def confirm(request: Request, heading: Message, warning: Message, label: Message
         raise Question(heading, [warning], [Answer(label, "confirmed", "true")], is_grave=True)
 
 
+def stale_question(news: Sequence[str], field: str, value: str) -> Question:
+    """Tell what has changed, and offer to send the form again with this value in `field`."""
+    heading = Message("This has changed since you saw it")
+    anyway = Answer(Message("Do it anyway"), field, value)
+    return Question(heading, news, [anyway], replaces=[field], is_grave=True)
+
+
 def refuse_stale(catalog: Catalog, form: FormData) -> None:
     """Ask if what the form showed has changed. With `chosen` boxes, only the ticked count."""
     seen = [Stamp.read(each) for text in form.getlist("seen") for each in str(text).split()]
@@ -57,9 +64,7 @@ def refuse_stale(catalog: Catalog, form: FormData) -> None:
     if (more := len(changes) - len(lines)) > 0:
         lines.append(Counted("{0:,} more has changed.", "{0:,} more have changed.", more))
     now = {(stamp.subject, stamp.id): stamp for stamp in [*seen, *(c.stamp for c in changes)]}
-    anyway = Answer(Message("Do it anyway"), "seen", " ".join(map(str, now.values())))
-    heading = Message("This has changed since you saw it")
-    raise Question(heading, lines, [anyway], replaces=["seen"], is_grave=True)
+    raise stale_question(lines, "seen", " ".join(map(str, now.values())))
 
 
 def ask(request: Request, question: Question) -> Response:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from acird import limits
 from acird.errors import InputError
-from acird.messages import Counted, Message
+from acird.messages import Counted
 from acird.method.search.results import Sort
 from acird.runtime.system import System
 from acird.stages.curate.advice import Action
@@ -18,7 +18,7 @@ from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.filing import give_advice
 from acird_services.gateway.web.forms import PageId
 from acird_services.gateway.web.picker import picked_class
-from acird_services.gateway.web.questions import Answer, Question
+from acird_services.gateway.web.questions import stale_question
 
 router = screen_router()
 
@@ -63,7 +63,5 @@ def _matching_ids(system: System, form: Selection) -> list[int]:
     )
     if found.by_words and found.by_words != form.matching:
         news = Counted("{0:,} page matches now.", "{0:,} pages match now.", found.by_words)
-        anyway = Answer(Message("Do it anyway"), "matching", str(found.by_words))
-        heading = Message("This has changed since you saw it")
-        raise Question(heading, [news], [anyway], replaces=["matching"], is_grave=True)
+        raise stale_question([news], "matching", str(found.by_words))
     return [hit.id for hit in found.pages if not (hit.found_by_class or hit.found_by_meaning)]

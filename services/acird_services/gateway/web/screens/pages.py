@@ -20,7 +20,7 @@ from acird_services.gateway.api.parameters import Id, Offset
 from acird_services.gateway.web import page_actions
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Flag, Text
-from acird_services.gateway.web.questions import Answer, Question, confirm
+from acird_services.gateway.web.questions import confirm, stale_question
 from acird_services.gateway.web.responses import render
 from acird_services.gateway.web.sentences import FIELD_LABELS
 from acird_services.gateway.web.undo_steps import Undo
@@ -57,10 +57,7 @@ class EditForm(BaseModel):
             if now[name].split() not in (getattr(self, f"old_{name}").split(), typed.split())
         ]
         if lines and not self.overwrite:
-            anyway = Answer(Message("Do it anyway"), "overwrite", "true")
-            raise Question(
-                Message("This has changed since you saw it"), lines, [anyway], is_grave=True
-            )
+            raise stale_question(lines, "overwrite", "true")
 
 
 class RestoredPage(Undo):
