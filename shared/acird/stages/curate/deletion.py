@@ -81,12 +81,12 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
 
 
 def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
-    """Bring deleted pages back, with their filings and history."""
+    """Bring deleted pages back, with their filings, history and sources."""
 
     def bring_back(db: Connection) -> None:
         deleted = trash.get_deleted(db, page_ids)
         twins = trash.with_deleted_twins(db, page_ids).values()
-        for page_id in page_ids:
+        for page_id in dict.fromkeys(page_ids):
             if page_id not in deleted:
                 raise NotFoundError("there is no deleted page with id {0}", page_id)
             if newer := find_page(db, deleted[page_id].url):

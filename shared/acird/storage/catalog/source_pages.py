@@ -10,6 +10,8 @@ from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.source_tables import source_pages
 from acird.storage.catalog.tables import pages
 
+# A deleted page keeps its rows here, for when it is brought back.
+_IS_KEPT = pages.c.deleted_key.is_(None)
 _HAS_TEXT = (pages.c.content != "") | (pages.c.words_digest != "")
 
 
@@ -67,15 +69,15 @@ def mark_hubs(db: Connection, source_id: int, page_ids: Collection[int]) -> None
 
 
 def page_ids_of(db: Connection, source_id: int) -> list[int]:
-    query = select(source_pages.c.page_id).filter_by(source_id=source_id)
-    return list(db.scalars(query.order_by(source_pages.c.page_id)))
+    query = select(source_pages.c.page_id).filter_by(source_id=source_id).join(pages)
+    return list(db.scalars(query.where(_IS_KEPT).order_by(source_pages.c.page_id)))
 
 
 def unreached_ids(db: Connection, source_id: int, run_id: int) -> list[int]:
     """The pages that earlier runs read and this one has not come upon, the most in doubt first."""
     own = source_pages.c
     query = select(own.page_id).join(pages).where(own.source_id == source_id)
-    query = query.where(own.reached_in != run_id, _HAS_TEXT)
+    query = query.where(own.reached_in != run_id, _IS_KEPT, _HAS_TEXT)
     return list(db.scalars(query.order_by(own.missed_in.is_(None), pages.c.checked_at)))
 
 
@@ -91,7 +93,7 @@ def sources_of(db: Connection, page_ids: Collection[int]) -> dict[int, list[int]
 def count_pages(db: Connection, source_id: int) -> int:
     """How many of a source's pages have text."""
     query = select(func.count()).select_from(source_pages.join(pages))
-    return db.scalar(query.where(source_pages.c.source_id == source_id, _HAS_TEXT)) or 0
+    return db.scalar(query.where(source_pages.c.source_id == source_id, _IS_KEPT, _HAS_TEXT)) or 0
 
 
 def drop_source_pages(db: Connection, source_id: int, page_ids: Collection[int]) -> None:

@@ -31,8 +31,7 @@ def move_to_trash(db: Connection, page_ids: Collection[int]) -> None:
             visible=False,
         )
     )
-    for table in (downloads, source_pages):
-        db.execute(delete(table).where(among(table.c.page_id, page_ids)))
+    db.execute(delete(downloads).where(among(downloads.c.page_id, page_ids)))
     # A crawl must not wait for a deleted page's links. Other members stay, in case they come back.
     awaited = among(submission_pages.c.page_id, page_ids) & ~submission_pages.c.expanded
     db.execute(delete(submission_pages).where(awaited))

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from acird.errors import ConflictError
-from acird.stages.curate.deletion import delete_pages
+from acird.stages.curate.deletion import delete_pages, undelete_pages
 from acird.stages.sources import folder_scan
 from acird.stages.sources.reports import describe_source
 from tests.support.contents import filed
@@ -35,6 +35,20 @@ def test_a_folder_is_kept_current(directory, system, folder):
     expected = {"new": 1, "changed": 1, "unchanged": 2, "gone": 1, "refused": 2, "failed": 1}
     assert counts(run(system)) == expected
     assert (run(system).removed, searchable(directory)) == (1, {"amended", "c", "d", "e"})
+
+
+def test_a_page_that_is_brought_back_is_its_sources_again(directory, system, folder):
+    add(system, folder, rules=["/hr/*=HR"])
+    file = folder / "hr/d.html"
+    page_id = where(system, file.as_uri()).id
+    delete_pages(system, [page_id])
+    assert (counts(run(system)), describe_source(system.catalog, 1).pages) == ({"unchanged": 3}, 3)
+    directory.sources.edit(1, rules={"/hr/*": "Staff"})
+    undelete_pages(system, [page_id, page_id])
+    assert describe_source(system.catalog, 1).pages == 4
+    assert directory.page(page_id).classes == ["Staff"]
+    file.unlink()
+    assert (run(system, prune=True).removed, searchable(directory)) == (1, {"a", "b", "c"})
 
 
 def test_a_file_with_the_same_time_and_size_is_not_read_again(directory, system, folder):
