@@ -156,7 +156,8 @@ class Entries(RuleBasedStateMachine):
         if action is advice.Action.MOVE:
             assert now["classes"] == [path]
         elif action is advice.Action.REJECT:
-            assert set(now["classes"]) == set(before["classes"]) - {path}
+            outside = {each for each in before["classes"] if not f"{each}/".startswith(f"{path}/")}
+            assert set(now["classes"]) == outside
         else:
             assert set(now["classes"]) == {path, *before["classes"]}
         if action is not advice.Action.REJECT:

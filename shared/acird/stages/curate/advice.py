@@ -240,7 +240,10 @@ def _meant(own: list[Filing], verdict: Verdict, taxonomy: Taxonomy) -> list[int]
 
 def _decision(own: list[Filing], action: Action, chosen: list[int], taxonomy: Taxonomy) -> Decision:
     if action is Action.REJECT:
-        return Decision(filed=[], left=chosen)
+        # A page in Food/Tea is in Food too, so rejecting Food takes it out of both.
+        filed = (filing.class_id for filing in own if filing.is_by_people)
+        below = [each for each in filed if not taxonomy.lineage(each).isdisjoint(chosen)]
+        return Decision(filed=[], left=list(dict.fromkeys([*chosen, *below])))
     others = [f for f in own if not f.rejected and f.class_id not in chosen]
     # A manual-only class such as "To read" is no subject, so a move between subjects keeps it.
     if all(map(taxonomy.is_subject, chosen)):

@@ -60,6 +60,17 @@ def test_moving_down_rejects_no_ancestor_and_an_old_file_does_not_move_it_up(dir
     assert [(f.path, f.rejected) for f in where(system, PAGE).filings] == [("Food/Tea", False)]
 
 
+def test_rejecting_a_class_takes_the_page_out_of_those_under_it(directory, system):
+    record = {"url": PAGE, "text": "x", "classes": ["Food/Tea/Green", "Travel"]}
+    directory.add([record])
+    [given] = advise(system, [1], Action.REJECT, ["Food"])
+    assert given.classes == ["Food", "Food/Tea/Green"]
+    directory.add([record])
+    assert (where(system, PAGE).classes, directory.search("class:Food").total) == (["Travel"], 0)
+    undo(system)
+    assert where(system, PAGE).classes == record["classes"]
+
+
 def test_filing_under_a_rejected_class_lifts_the_rejection(directory, system):
     fill(directory, "Food", "Food/Tea")
     advise(system, [1], Action.REJECT, ["Food"])
