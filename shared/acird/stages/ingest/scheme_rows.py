@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
+from itertools import pairwise, takewhile
 
 from acird import limits
 from acird.formats.items import ClassItem, Remark, Skip
@@ -66,14 +67,10 @@ class SchemeRows:
 
     def _parents_first(self) -> list[ClassItem]:
         graph = {key: self._listed_parents(key) for key in self.by_key}
-        while True:
-            try:
-                order = list(TopologicalSorter(graph).static_order())
-                break
-            except CycleError as error:
-                self._break_cycle(graph, error.args[1])
+        self._break_cycles(graph)
         for key, parents in graph.items():
             self.by_key[key].record.parents = parents
+        order = TopologicalSorter(graph).static_order()
         return [self.by_key[key] for key in order if key in self.by_key]
 
     def _listed_parents(self, key: str) -> list[str]:
@@ -100,9 +97,32 @@ class SchemeRows:
     def _exists(self, key: str) -> bool:
         return key in self.by_key or bool(self._stored.with_uri(key))
 
-    def _break_cycle(self, graph: dict[str, list[str]], cycle: list[str]) -> None:
+    def _break_cycles(self, graph: dict[str, list[str]]) -> None:
+        """Climb from each key, and cut any cycle on the way.
+
+        graphlib names only one cycle each time that it goes through the whole scheme.
+        """
+        sound: set[str] = set()
+        for start in graph:
+            # The keys climbed through, each with the parents that are still to be tried.
+            trail = {start: iter(graph[start][:])}
+            while trail:
+                key = next(reversed(trail))
+                parent = next(trail[key], None)
+                if parent is None:
+                    sound.add(trail.popitem()[0])
+                elif parent in trail:
+                    below = takewhile(parent.__ne__, reversed(trail))
+                    child = self._break_cycle(graph, [parent, *below, parent])
+                    while next(reversed(trail)) != child:
+                        trail.popitem()
+                elif parent in graph and parent not in sound:
+                    trail[parent] = iter(graph[parent][:])
+
+    def _break_cycle(self, graph: dict[str, list[str]], cycle: list[str]) -> str:
+        """Cut one link of a cycle, which is given parents first. Returns the link's child."""
         # Keep the links that join the cycle to the rest of the scheme.
-        links = list(zip(cycle[1:], cycle, strict=False))
+        links = [(child, parent) for parent, child in pairwise(cycle)]
         child, parent = min(links, key=lambda link: (len(graph[link[0]]) == 1, link))
         graph[child].remove(parent)
         names = [self.by_key[key].record.name for key in (child, parent, *cycle)]
@@ -110,6 +130,7 @@ class SchemeRows:
             "cycle {0}: {1} is not put under {2}", " > ".join(names[2:]), names[0], names[1]
         )
         self.remarks.append(Remark(message))
+        return child
 
     def _within_depth(self, ordered: list[ClassItem]) -> list[ClassItem]:
         depths: dict[str, int] = {}
