@@ -20,7 +20,7 @@ from acird.directory.arguments import (
 from acird.directory.classes import Classes
 from acird.directory.records import each_validated, items_of
 from acird.directory.sources import Sources
-from acird.directory.work import finish_jobs, finish_submission
+from acird.directory.work import finish_jobs, finish_submission, refuse_if_paused
 from acird.errors import InputError, NotFoundError
 from acird.formats.items import Item
 from acird.formats.readers import read_items
@@ -50,7 +50,7 @@ from acird.stages.retrieve import classification, lattice
 from acird.stages.retrieve.classification import Classification
 from acird.stages.retrieve.given_pages import OnRefusal, raise_refusal
 from acird.stages.retrieve.search import search_pages
-from acird.storage.catalog.job_kinds import Kind
+from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.reviews import Reason
 
 
@@ -122,6 +122,7 @@ class Directory:
         from acird.stages.learn.handlers import LEARN_HANDLERS
 
         before = versions.ask_to_learn(self.system.catalog, self.system.broker)
+        refuse_if_paused(self.system.catalog, QueueName.LEARN)
         finish_jobs(self.system, {**PARSE_HANDLERS, **LEARN_HANDLERS})
         return versions.learning_outcome(self.system.catalog, before).model
 
@@ -216,7 +217,7 @@ class Directory:
         deletion.delete_pages(self.system, [self._id(page)])
 
     def undelete(self, page: PageName) -> PageDetail:
-        """Bring a deleted page back, with its filings and history."""
+        """Bring a deleted page back, with its filings, history and sources."""
         if not (found := deletion.deleted_ids_of(self.system.catalog, str(page))):
             raise NotFoundError(f"{page} is not among the deleted pages")
         deletion.undelete_pages(self.system, found[:1])

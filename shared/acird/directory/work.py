@@ -11,8 +11,10 @@ from acird.runtime.system import System
 from acird.runtime.upkeep import sweep
 from acird.runtime.worker import Handlers, work_here
 from acird.stages.ingest.submissions import Submission, follow_submission, pages_left
+from acird.stages.operate.job_control import is_paused
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.storage.catalog import jobs
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
 from acird.storage.catalog.state import read_state
 
@@ -39,7 +41,7 @@ def finish_submission(system: System, submission_id: str) -> Submission:
 def crawl_until(system: System, is_done: Callable[[], bool]) -> None:
     with _crawling(system) as crawler:
         while not is_done() and not crawler.done():
-            _refuse_if_paused(system)
+            refuse_if_paused(system.catalog, QueueName.FETCH, QueueName.PARSE)
             _work_or_wait(system, PARSE_HANDLERS)
     finish_jobs(system, PARSE_HANDLERS)
 
@@ -69,9 +71,7 @@ def _work_or_wait(system: System, handlers: Handlers) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def _refuse_if_paused(system: System) -> None:
-    with system.catalog.read() as db:
-        paused = read_state(db).paused
-    for queue in (QueueName.FETCH, QueueName.PARSE):
-        if queue in paused:
+def refuse_if_paused(catalog: Catalog, *queues: QueueName) -> None:
+    for queue in queues:
+        if is_paused(catalog, queue):
             raise ConflictError(f"the work is queued, but {queue} is paused")

@@ -202,6 +202,12 @@ def test_other_work_does_not_wait_for_a_run_that_nobody_crawls(directory, site):
     assert not site.visits
 
 
+def test_learning_on_a_paused_queue_does_not_pass_for_done(directory):
+    set_paused(directory.system.catalog, directory.system.broker, QueueName.LEARN, paused=True)
+    with pytest.raises(ConflictError, match="learn is paused"):
+        directory.learn()
+
+
 def test_a_crawl_does_not_wait_on_a_paused_queue(directory, site):
     set_paused(directory.system.catalog, directory.system.broker, QueueName.FETCH, paused=True)
     with pytest.raises(ConflictError, match="paused"):

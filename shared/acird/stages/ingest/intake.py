@@ -85,10 +85,11 @@ def preview_urls(catalog: Catalog, typed: Sequence[str]) -> list[Preview]:
             previews.append(Preview(url=check_web_address(text)))
         except InputError as error:
             previews.append(Preview(url=text[:200], problem=str(error)))
-    keys = {page_key(each.url): each for each in previews if not each.problem}
+    valid = [(page_key(each.url), each) for each in previews if not each.problem]
     with catalog.read() as db:
-        for key in find_pages(db, keys):
-            keys[key].is_known = True
+        known = find_pages(db, (key for key, _ in valid))
+    for key, preview in valid:
+        preview.is_known = key in known
     return previews
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from enum import StrEnum
 
+from acird.method.knowledge.paths import format_path
 from acird.method.knowledge.taxonomy import Class, Taxonomy
 from acird.results import OwnPath, Result
 
@@ -68,7 +69,7 @@ def _changes_of(
     elif not new.deprecated and _described(new) != _described(old):
         yield ChangeKind.DESCRIBED, []
     if new.parents != old.parents:
-        others = [f"{after.path(parent)}/{new.name}" for parent in new.parents[1:]]
+        others = [f"{after.path(parent)}/{format_path([new.name])}" for parent in new.parents[1:]]
         yield ChangeKind.MOVED, [after.path(new.id), *others]
     if new.split_into and set(new.split_into) != set(old.split_into):
         yield ChangeKind.SPLIT, after.paths(after.successors(new.id))
