@@ -3,7 +3,9 @@
 import logging
 import re
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from multiprocessing import get_context
 
 import jieba
 import opencc
@@ -14,11 +16,13 @@ from acird.method.text.analyser import Analyser
 from acird.method.text.signature import term_weights
 from acird.method.text.stopwords import STOP_TERMS
 from acird.method.text.tags import DEFAULT_TAGS, SKIPPABLE
+from acird.storage.catalog.bulk import batches
 from tests.benchmarks.pages import SITES, site_pages
 from tests.benchmarks.speed.ratio import Ratio, timed
 
 PIECES = re.compile(r"([\u3400-\u9fff]+)|([^\W_\u3400-\u9fff]+)")
 LEAST_AGREEMENT = 0.85
+PAGES_A_TURN = 30
 stem = cache(Stemmer.Stemmer("english").stemWord)
 to_simplified = opencc.OpenCC("t2s").convert
 
@@ -41,17 +45,33 @@ def our_terms(html, analyser=Analyser()):  # noqa: B008
     return term_weights(analyser.analyse(html=html).runs)
 
 
-def measure(options):
+def load_dictionaries(read):
     jieba.setLogLevel(logging.ERROR)
-    for read in (our_terms, baseline_terms):
-        read("<p>載入詞典</p>")
-    for package in SITES:
-        seconds, agreement = Counter(), Counter()
-        # Page by page in turn, so that a busy moment slows both alike.
-        for html in site_pages(package).values():
-            (ours, terms), (theirs, expected) = timed(our_terms, html), timed(baseline_terms, html)
-            seconds.update(ours=ours, theirs=theirs, pages=1)
-            agreement.update(shared=(terms & expected).total(), all=(terms | expected).total())
-        assert agreement["shared"] >= LEAST_AGREEMENT * agreement["all"], agreement
-        rates = (seconds["pages"] / seconds[side] for side in ("ours", "theirs"))
-        yield Ratio(f"HTML to terms, {package}", "pages/s", *rates, at_least=8)
+    read("<p>載入詞典</p>")
+
+
+def read_all(read, pages):
+    return timed(list, map(read, pages))
+
+
+def measure(options):
+    # In one process, each side would be timed while it collected the other's garbage.
+    sides = {
+        read: ProcessPoolExecutor(1, get_context("spawn"), load_dictionaries, (read,))
+        for read in (our_terms, baseline_terms)
+    }
+    with sides[our_terms], sides[baseline_terms]:
+        for package in SITES:
+            pages = site_pages(package).values()
+            seconds, agreement = Counter(), Counter()
+            # In short turns, so that a busy moment slows both alike.
+            for some in batches(pages, PAGES_A_TURN):
+                found = {}
+                for read, process in sides.items():
+                    spent, found[read] = process.submit(read_all, read, some).result()
+                    seconds[read] += spent
+                for ours, theirs in zip(*found.values(), strict=True):
+                    agreement.update(shared=(ours & theirs).total(), all=(ours | theirs).total())
+            assert agreement["shared"] >= LEAST_AGREEMENT * agreement["all"], agreement
+            rates = (len(pages) / seconds[read] for read in sides)
+            yield Ratio(f"HTML to terms, {package}", "pages/s", *rates, at_least=8)
