@@ -16,6 +16,7 @@ from acird.method.text.tag_effects import (
     COUNTED,
     HEADING,
     IMAGE,
+    LISTING,
     META,
     NO_EFFECT,
     PARAGRAPH,
@@ -102,7 +103,7 @@ def read_outline(root: LexborNode, tags: TagTable) -> Outline:
             if edge:
                 pieces.append(edge)
                 if kind == ANCHOR:
-                    if (address := node.attributes.get("href")) is not None:
+                    if (address := node.attrs.get("href")) is not None:
                         outline.links.append((start, len(pieces), address))
                 elif kind == PARAGRAPH:
                     if len(paragraphs) == 2 * _OUTER_PARAGRAPHS:
@@ -117,7 +118,7 @@ def read_outline(root: LexborNode, tags: TagTable) -> Outline:
         else:
             effect = effects.get(node.tag_id) or effects.learn(node)
             child = node.first_child
-            # Highlighted code is thousands of spans that hold one piece of text each.
+            # Most spans and the like hold one piece of text.
             if (
                 effect is NO_EFFECT
                 and weight == last_weight
@@ -129,6 +130,10 @@ def read_outline(root: LexborNode, tags: TagTable) -> Outline:
                 node = node.next
                 continue
             own_weight, edge, kind = effect
+            if kind == LISTING and weight == last_weight and effects.leaves_plain(node):
+                pieces += (edge, node.text(), edge)
+                node = node.next
+                continue
             if own_weight:
                 enclosing.append((node, weight, edge, kind, len(pieces)))
                 if edge:

@@ -10,7 +10,7 @@ BLOCK_END = "\x1e"
 WORD_END = "\x1f"
 
 # The kinds of element that an outline notes. They are not an Enum, which is slower to compare.
-UNNOTED, BOX, PARAGRAPH, ANCHOR, HEADING, CONTROL, IMAGE, TITLE, META, COUNTED = range(10)
+UNNOTED, BOX, PARAGRAPH, ANCHOR, HEADING, CONTROL, IMAGE, TITLE, META, COUNTED, LISTING = range(11)
 
 # A tag's weight, which is 0 if its text is not read; what it leaves at its edges; and its kind.
 Effect = tuple[float, str, int]
@@ -23,17 +23,18 @@ _INSIDE_WORD = (
 # The edge and the kind of each tag. Any other tag is a box.
 _SHAPES = {
     **dict.fromkeys(_INSIDE_WORD.split(), ("", UNNOTED)),
-    **dict.fromkeys(
-        "body dd dt head hr li link pre tbody th thead tr".split(), (BLOCK_END, UNNOTED)
-    ),
+    **dict.fromkeys("body dd dt head hr li link tbody th thead tr".split(), (BLOCK_END, UNNOTED)),
     **dict.fromkeys(["label", "q", "time"], (WORD_END, UNNOTED)),
     **dict.fromkeys(["h1", "h2", "h3", "h4", "h5", "h6"], (BLOCK_END, HEADING)),
     **dict.fromkeys(["button", "input"], (BLOCK_END, CONTROL)),
     "a": (WORD_END, ANCHOR),
     "p": (BLOCK_END, PARAGRAPH),
+    "pre": (BLOCK_END, LISTING),
     "br": (" ", UNNOTED),
     "meta": (BLOCK_END, META),
 }
+_CODE_TAGS = ("pre", "code", "span")
+_OTHER_THAN_CODE = "pre :not(code, span)"
 _WITHOUT_TEXT = frozenset("br hr input link meta".split())
 # The parser numbers HTML's own tags from 0. It gives other tags a number anew on each page.
 _STANDARD_TAG_IDS = 1_000
@@ -46,6 +47,11 @@ class Effects(dict[int, Effect]):
         self.tags = dict(tags)
         alt = tags.get("alt", SKIPPABLE)
         self.alt_weight = alt.weight if alt.is_read else 0
+        self._is_code_plain = all(tags.get(tag, SKIPPABLE) == SKIPPABLE for tag in _CODE_TAGS)
+
+    def leaves_plain(self, listing: LexborNode) -> bool:
+        """Whether no tag in a listing has an effect. Highlighted code is thousands of such tags."""
+        return self._is_code_plain and not listing.css_first(_OTHER_THAN_CODE)
 
     def learn(self, node: LexborNode) -> Effect:
         effect = self._effect_of(node.tag)

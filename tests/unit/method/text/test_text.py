@@ -47,6 +47,15 @@ def test_the_table_can_be_changed():
     assert Analyser(tags).version != Analyser().version
 
 
+def test_a_listing_of_code_heeds_its_tags():
+    plain = "<pre><code><span>al</span><span>pha</span> bravo</code></pre>"
+    marked = "<pre><span>charlie <b>delta</b></span><script>echo</script></pre>"
+    weights = term_weights(Analyser().analyse(html=plain + marked + f"<h1>{plain}</h1>").runs)
+    assert weights == {"alpha": 4, "bravo": 4, "charli": 1, "delta": 1.5}
+    tags = {**DEFAULT_TAGS, "span": TagRule(TagKind.UNINFORMATIVE)}
+    assert term_weights(Analyser(tags).analyse(html=plain).runs) == {"bravo": 1}
+
+
 def test_the_text_is_what_beautifulsoup_reads():
     html = "<div><h2>Fish &amp; chips</h2><ul><li>cod<li>plaice <em>or</em> sole</ul><table><tr><td>£4<td>£5</table><p>a<br>b</div>"
     assert (
