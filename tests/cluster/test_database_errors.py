@@ -50,6 +50,16 @@ def test_a_read_only_server_is_an_outage_that_ends_with_the_failover(backends):
         catalog.write_shared(set_state, embedder="one")
 
 
+def test_a_connection_that_ended_while_idle_costs_no_request(backends):
+    url = backends["ACIRD_DATABASE_URL"]
+    with closing(Catalog(url)) as catalog, psycopg.connect(url, autocommit=True) as admin:
+        with catalog.read() as db:
+            session = db.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+        admin.execute("SELECT pg_terminate_backend(%s, 20000)", [session])
+        with catalog.read() as db:
+            assert db.exec_driver_sql("SELECT pg_backend_pid()").scalar() != session
+
+
 def test_a_stalled_link_ends_in_a_timeout_and_a_long_statement_does_not(backends, monkeypatch):
     monkeypatch.setattr(postgresql, "SILENCE_SECONDS", 0.3)
     with (

@@ -7,6 +7,7 @@ from typing import Any
 
 import psycopg
 from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.exc import DisconnectionError
 
 # After this long without a byte, the server is asked on a new connection what has become of a statement.
 SILENCE_SECONDS = 10.0
@@ -33,13 +34,21 @@ _END_SESSION = f"SELECT pg_terminate_backend(pid) {_OF_SESSION}"
 
 def create_postgresql_engine(url: URL) -> Engine:
     engine = create_engine(
-        url.set(drivername="postgresql+psycopg"),
-        connect_args=_TIMEOUTS,
-        pool_pre_ping=True,
-        hide_parameters=True,
+        url.set(drivername="postgresql+psycopg"), connect_args=_TIMEOUTS, hide_parameters=True
     )
     event.listen(engine, "do_connect", lambda _, __, ___, options: _connect(options))
+    event.listen(engine, "checkout", lambda connection, _, __: _refuse_if_closed(connection))
     return engine
+
+
+def _refuse_if_closed(connection: psycopg.Connection[Any]) -> None:
+    """Have the pool replace a connection that ended while idle. A ping would cost a round trip."""
+    try:
+        # The first read may find only the server's last words, and the second the end.
+        connection.pgconn.consume_input()
+        connection.pgconn.consume_input()
+    except psycopg.OperationalError as error:
+        raise DisconnectionError from error
 
 
 def _connect(options: dict[str, Any]) -> "_WatchedConnection":
