@@ -50,8 +50,10 @@ def test_the_table_can_be_changed():
 def test_a_listing_of_code_heeds_its_tags():
     plain = "<pre><code><span>al</span><span>pha</span> bravo</code></pre>"
     marked = "<pre><span>charlie <b>delta</b></span><script>echo</script></pre>"
-    weights = term_weights(Analyser().analyse(html=plain + marked + f"<h1>{plain}</h1>").runs)
-    assert weights == {"alpha": 4, "bravo": 4, "charli": 1, "delta": 1.5}
+    weights = term_weights(
+        Analyser().analyse(html=f"<title>X</title>{plain}{marked}<h2>{plain}</h2>").runs
+    )
+    assert weights == {"x": 3, "alpha": 3, "bravo": 3, "charli": 1, "delta": 1.5}
     tags = {**DEFAULT_TAGS, "span": TagRule(TagKind.UNINFORMATIVE)}
     assert term_weights(Analyser(tags).analyse(html=plain).runs) == {"bravo": 1}
 
