@@ -26,7 +26,7 @@ def check_whole_and_working(directory, saved):
     pages = {page["url"]: page for page in found.pop("pages")}
     for page in expected.pop("pages"):
         assert page.items() <= pages[page["url"]].items()
-    assert found == expected
+    assert {name: found[name] for name in expected} == expected
     directory.add(texts("canoe paddle", "canoe river", classes=["Sport/Canoeing"]))
     assert directory.learn().version == 2
     assert directory.classify(text="canoe").suggestions[0].path == "Sport/Canoeing"

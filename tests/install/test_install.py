@@ -9,7 +9,7 @@ import pytest
 
 from acird_services.gateway.web.static_files import static_path
 from tests.support.commands import Commands
-from tests.support.pages import filed_pages
+from tests.support.pages import filed_pages, html_of, new_page
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,7 +19,7 @@ def uv(*arguments):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_it_imports_learns_searches_and_serves(tmp_path, origin):
+def test_it_crawls_files_searches_and_serves(tmp_path, site, origin):
     if origin == "wheel":
         uv("build", "--wheel", ROOT, "--out-dir", tmp_path)
     package = next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}")
@@ -28,7 +28,10 @@ def test_it_imports_learns_searches_and_serves(tmp_path, origin):
     settings = {"ACIRD_DATA": str(tmp_path / "data"), "PYTHONDONTWRITEBYTECODE": ""}
     with closing(Commands(settings, tmp_path, tmp_path / "env/bin/acird")) as acird:
         acird("import", acird.file("pages.jsonl", filed_pages()))
-        assert acird.json("search", "yacht")["classes"][0]["class"] == "Sport"
+        site["/new"] = html_of(new_page("Sport/Sailing")) + "<p>Quokka"
+        acird("add", site / "new")
+        [hit] = acird.json("search", "quokka")["pages"]
+        assert (hit["url"], hit["classes"]) == (site / "new", ["Sport/Sailing"])
         client = acird.serve()
         for language, word in (("zh-TW", "搜尋"), ("zh-CN", "搜索")):
             home = client.get("/", headers={"Accept-Language": language}).text
