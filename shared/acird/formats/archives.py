@@ -15,7 +15,7 @@ from acird.formats import cap, file_types
 from acird.formats.annif import read_subjects, subject_file_of
 from acird.formats.folders import belongs_to_page, document_item, is_hidden
 from acird.formats.input_file import HeldFile, InputFile
-from acird.formats.items import ClassItem, Item, Member, PageItem, Skip, unread_item
+from acird.formats.items import ClassItem, Item, Member, PageItem, Skip, is_sound_row, unread_item
 from acird.formats.json_exports import NO_PAGES, load_json, read_export
 from acird.formats.products import OMNIVORE_LISTS
 from acird.formats.recognition import ARCHIVE, DOCUMENT, reader_called, reader_name
@@ -70,9 +70,8 @@ def _members(archive: zipfile.ZipFile) -> _Members:
         raise LimitError("unpacked, it is past the limit of {0} GB", limits.ARCHIVE_BYTES // 10**9)
     members: _Members = {}
     for name, entry in zip(_names(entries), entries, strict=True):
-        if not any(
-            is_hidden(part) or part == "__MACOSX" for part in name.split("/") if part != "."
-        ):
+        parts = [part for part in name.split("/") if part != "."]
+        if "__MACOSX" not in parts and not any(map(is_hidden, parts)):
             members[name] = _MemberFile(archive, entry, name)
     return {name: members[name] for name in sorted(members) if not _is_in_saved_page(name, members)}
 
@@ -110,11 +109,8 @@ def _read_members(members: _Members) -> Iterator[Item]:
     yield Member("")
     gives_nothing = not (schemes or lists or is_folder)
     for name in others:
-        cause = (
-            first.reason
-            if isinstance(first := firsts[name], Skip)
-            else Message("it is no list of pages")
-        )
+        first = firsts[name]
+        cause = first.reason if isinstance(first, Skip) else Message("it is no list of pages")
         if name not in documents or not is_folder or cause == file_types.PASSWORDS:
             is_faulty = first and cause not in _OF_OTHER_THINGS and members[name].suffix in _LISTS
             yield unread_item(name, "", cause, is_error=gives_nothing or bool(is_faulty))
@@ -124,18 +120,18 @@ def _read_members(members: _Members) -> Iterator[Item]:
         yield unread_item(name, "", Message("it belongs to no page in the lists"), is_error=False)
 
 
-def _first_row(member: InputFile, neighbours: int) -> PageItem | ClassItem | Skip | None:
+def _first_row(member: InputFile, member_count: int) -> PageItem | ClassItem | Skip | None:
     """Give a list's first sound row, or else why it has none. None if the file is a document."""
     first_skip = None
     try:
         reader = reader_name(member)
         if reader == ARCHIVE:
             return Skip(None, Message("an archive inside an archive is not opened"))
-        is_text = member.suffix in file_types.TEXT and neighbours > 1
+        is_text = member.suffix in file_types.TEXT and member_count > 1
         if reader == DOCUMENT or (is_text and not re.match(rb"\W*http", member.head)):
             return None
         for item in reader_called(reader)(member):
-            if isinstance(item, PageItem) or (isinstance(item, ClassItem) and item.is_row):
+            if is_sound_row(item):
                 return item
             first_skip = first_skip or (item if isinstance(item, Skip) else None)
     except InputError as error:
@@ -148,8 +144,9 @@ def _read_list(member: InputFile, parts: _Members) -> Iterator[Item]:
     if not path.match(OMNIVORE_LISTS):
         return reader_called(reader_name(member))(member)
     records = load_json(member)
-    for record in records if isinstance(records, list) else []:
-        for key, pattern in _OMNIVORE_PARTS.items() if isinstance(record, dict) else ():
+    listed = records if isinstance(records, list) else []
+    for record in (each for each in listed if isinstance(each, dict)):
+        for key, pattern in _OMNIVORE_PARTS.items():
             if part := parts.pop(str(path.parent / pattern.format(record.get("slug"))), None):
                 record[key] = part.read_whole().decode(errors="replace")
     return read_export(records)
@@ -178,14 +175,15 @@ def _take_subject_files(members: _Members) -> dict[str, list[str]]:
 def _read_documents(members: _Members, subjects: dict[str, list[str]]) -> Iterator[Item]:
     """Read each under the cap. Subfolders are classes, but for the one that holds everything."""
     folders = {name: PurePosixPath(name).parent.parts for name in members}
-    tops = {parts[:1] for parts in folders.values()}
+    if len({parts[:1] for parts in folders.values()}) == 1:
+        folders = {name: parts[1:] for name, parts in folders.items()}
     refused = []
 
     def documents() -> Iterator[_Document]:
         for name, member in members.items():
             try:
                 held = HeldFile(name, member.read_whole(limits.PAGE_BYTES))
-                yield _Document(held, folders[name][len(tops) == 1 :], subjects.get(name, []))
+                yield _Document(held, folders[name], subjects.get(name, []))
             except InputError as error:
                 refused.append(unread_item(name, "", error))
 

@@ -11,14 +11,15 @@ from html import escape
 from typing import Any
 
 from acird import limits
-from acird.errors import LimitError
 from acird.formats import own_folders
 from acird.formats.dates import read_unix_time
 from acird.formats.input_file import InputFile
 from acird.formats.items import (
     Exported,
+    Folder,
     Item,
     UnreadFields,
+    check_levels,
     folder_items,
     own_folder_remarks,
     page_with_remarks,
@@ -35,7 +36,6 @@ _TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
 _READ_ATTRIBUTES = {"href", "add_date", "time_added", "tags", "acird_tags", "acird_saved"}
 # Linkding puts its user's note after the page's description.
 _LINKDING_NOTE = re.compile(r"(.*?)\[linkding-notes\](.*)\[/linkding-notes\]", re.DOTALL)
-Folder = tuple[str, ...]
 
 
 def read_bookmarks(file: InputFile) -> Iterator[Item]:
@@ -51,7 +51,7 @@ class _Outline:
     """Follows a file's headings and lists, to tell which folder each link is in."""
 
     def __init__(self, file: InputFile, *, has_sections: bool) -> None:
-        start = file.head.decode(json.detect_encoding(file.head), "replace")
+        start = file.head_text
         title = _TITLE.search(start)
         named = own_folders.service_named_in(title[1] if title else "")
         self._service = named or ("pocket" if has_sections else "")
@@ -90,12 +90,11 @@ class _Outline:
             name, self._service, may_be_safaris=may_be_safaris
         )
         if not name or has_own_name or own_folders.is_marked_as_own(heading.attributes):
-            self.own_folders.update([name] if name else [])
+            if name:
+                self.own_folders.add(name)
             return inside
         folder = (*inside, name)
-        levels = len(folder) if _is_class(folder) else len(folder) - 1
-        if levels > limits.CLASS_LEVELS:
-            raise LimitError("the folders are past the limit of {0} levels", limits.CLASS_LEVELS)
+        check_levels(folder if _is_class(folder) else folder[1:])
         self.folders[folder] = None
         return folder
 

@@ -41,7 +41,7 @@ def lists_classes(sample: Sequence[Row], suffix: str) -> bool:
     # Lines that are no paths have only their looks to tell them from verse or a shopping list.
     are_headings = mean(not line[0].islower() and not _TAGGED.match(line) for line in lines) > 0.5
     is_index = len(lines) >= _FEWEST_IN_INDEX and lines == sorted(lines)
-    are_distinct = len(set(lines)) > len(lines) / 2 >= 1
+    are_distinct = len(lines) > 1 and 2 * len(set(lines)) > len(lines)
     is_one_column = all(len(row.cells) == 1 for row in sample)
     are_short = odd <= _MOST_ODD_NAMES and words <= _WORDS_IN_LONE_NAME
     return (are_headings or is_index) and are_distinct and is_one_column and are_short

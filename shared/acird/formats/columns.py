@@ -165,7 +165,11 @@ def _find_addresses(columns: Columns, sample: Sequence[Row]) -> None:
     counts = {at: len(set(_values(sample, at))) for at in free if _are_addresses(sample, at)}
     # Texts from one site, or links from a few of a scheme's classes, would merge or lose rows.
     is_filed = columns.has_any("classes") and columns.has_any("name", "title")
-    fewest = len(sample) if has_texts else 1 if is_filed else len(sample) / 3
+    fewest = len(sample) / 3
+    if has_texts:
+        fewest = len(sample)
+    elif is_filed:
+        fewest = 1
     if counts and max(counts.values()) >= fewest:
         columns.roles.setdefault("url", []).insert(0, max(counts, key=counts.__getitem__))
 
@@ -186,9 +190,10 @@ def _labels_are_classes(columns: Columns, sample: Sequence[Row]) -> bool:
     """Tell a label that a row is filed under from one that is the row's own name."""
     if columns.has_any(*TEXT_ROLES):
         return True
-    is_named = columns.has_any("title", "name")
     repeats = _repeats(columns, sample, "label")
-    return (is_named or repeats) if columns.lists_pages else (columns.has_any("title") and repeats)
+    if columns.lists_pages:
+        return repeats or columns.has_any("title", "name")
+    return repeats and columns.has_any("title")
 
 
 def _repeats(columns: Columns, sample: Sequence[Row], role: str) -> bool:

@@ -17,6 +17,7 @@ _LONGEST_DATE = 100
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SECONDS_FROM_1601 = 11_644_473_600
+_CHROME_DIGITS = 17
 _SECONDS_TO_1980, _SECONDS_TO_2100 = 315_532_800, 4_102_444_800
 _FILLER, _OTHER_FILLER = datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC)
 
@@ -98,7 +99,7 @@ def read_unix_time(written: str) -> datetime | None:
     if not _NUMBER.fullmatch(written := written.strip()):
         return None
     # Chrome counts microseconds from 1601.
-    if len(written) == len("13000000000000000") and written.isdecimal():
+    if len(written) == _CHROME_DIGITS and written.isdecimal():
         written = str(int(written) - _SECONDS_FROM_1601 * 1_000_000)
     # Their size tells the units apart.
     for per_second, earliest in ((1, 0), (1_000, _SECONDS_TO_1980), (1_000_000, _SECONDS_TO_1980)):

@@ -31,12 +31,8 @@ def read_dmoz(file: InputFile) -> Iterator[Item]:
         except etree.XMLSyntaxError as error:
             raise InputError("not valid XML: {0}", error) from None
         if events.error_log:
-            yield Remark(
-                Message(
-                    "the XML is damaged, and was read as far as it goes: {0}",
-                    Foreign(events.error_log[0].message),
-                )
-            )
+            damage = Foreign(events.error_log[0].message)
+            yield Remark(Message("the XML is damaged, and was read as far as it goes: {0}", damage))
 
 
 def _items(element: Any) -> Iterator[Item]:

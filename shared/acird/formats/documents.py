@@ -18,6 +18,7 @@ from acird.formats.sitemaps import read_sitemap
 
 _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|p|div|h1)\b", re.IGNORECASE)
 _XML_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>/]")
+_SITEMAP_ROOTS = (b"urlset", b"sitemapindex")
 _PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf|\s+|<\?.*?\?>|<!--.*?-->)++", re.DOTALL)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
 # Rendering takes about 3 s a megabyte, so longer Markdown is read as the plain text that it also is.
@@ -50,7 +51,7 @@ def read_document(content: bytes, content_type: str = "", url: str = "") -> Docu
         if len(content) > limits.PAGE_BYTES:
             return _read_large_sitemap(content)
     name = PurePosixPath(unquote(urlsplit(url).path)).name
-    if not content.strip() and suffix_of(name) in (*file_types.OFFICE, ".pdf"):
+    if not content.strip() and suffix_of(name) in file_types.BINARY:
         raise InputError("the file is empty")
     # The readers are imported late, since most directories hold only HTML.
     if content.lstrip().startswith(file_types.PDF_MAGIC):
@@ -85,7 +86,7 @@ def _read_xml_list(content: bytes) -> Document | None:
     """Read a sitemap or a feed. Return None for anything else."""
     start = _start_of(content)
     root = _XML_ROOT.search(start) if start.startswith(b"<") else None
-    if root and root[1] in (b"urlset", b"sitemapindex"):
+    if root and root[1] in _SITEMAP_ROOTS:
         entries, dates, is_cut_off = read_sitemap(content)
         is_index = root[1] == b"sitemapindex"
         return Document(
@@ -107,7 +108,7 @@ def _start_of(content: bytes) -> bytes:
 def _read_large_sitemap(content: bytes) -> Document:
     """Only a sitemap may be larger than a page."""
     root = _XML_ROOT.search(start := _start_of(content))
-    is_xml = root is not None and root[1] in (b"urlset", b"sitemapindex")
+    is_xml = root is not None and root[1] in _SITEMAP_ROOTS
     if not (is_xml or start.startswith(b"http")):
         refuse_oversized(len(content))
     if len(content) > limits.SITEMAP_BYTES:
@@ -149,7 +150,6 @@ def _file_title(name: str) -> str:
 
 def _gunzip(content: bytes) -> bytes:
     try:
-        unpacked = zlib.decompressobj(wbits=31).decompress(content, limits.SITEMAP_BYTES + 1)
+        return zlib.decompressobj(wbits=31).decompress(content, limits.SITEMAP_BYTES + 1)
     except zlib.error as error:
         raise InputError("the gzip data is damaged: {0}", error) from None
-    return unpacked

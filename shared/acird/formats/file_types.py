@@ -16,7 +16,8 @@ OFFICE = tuple(
     ".doc .docx .docm .dotx .rtf .odt .ott .xls .xlsx .xlsm .xlsb .ods .ots "
     ".ppt .pps .pptx .pptm .ppsx .odp .otp .epub".split()
 )
-DOCUMENTS = (*HTML, *TEXT, *MARKDOWN, *TABLES, *OFFICE, ".pdf")
+BINARY = (*OFFICE, ".pdf")
+DOCUMENTS = (*HTML, *TEXT, *MARKDOWN, *TABLES, *BINARY)
 # Links to these are not worth a request. Any other name may be a page's.
 NEVER_PAGES = frozenset(
     ".7z .avi .avif .bin .bmp .bz2 .css .deb .dmg .eot .exe .flac .gif .ico .iso .jar .jpeg .jpg "
@@ -53,6 +54,7 @@ ZIP_MAGIC = b"PK\x03\x04"
 OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 OFFICE_MAGIC = (ZIP_MAGIC, OLE_MAGIC, b"{\\rtf")
 
+CUT_SHORT = Message("the file is cut short; copy or download it again")
 ENCRYPTED = Message("the file is encrypted; it opens only with a password")
 PASSWORDS = Message("this is a list of passwords, which must not be made searchable")
 

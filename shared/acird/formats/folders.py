@@ -117,7 +117,7 @@ def read_item(root: Path, path: Path) -> Item:
 def _content(file: InputFile) -> dict[str, str | None]:
     content, name = file.read_whole(limits.PAGE_BYTES), Path(file.name).name
     is_binary = content.startswith((PDF_MAGIC, *OFFICE_MAGIC))
-    if is_binary or file.suffix in (*file_types.OFFICE, ".pdf"):
+    if is_binary or file.suffix in file_types.BINARY:
         document = read_document(content, url=quote(name, errors="replace"))
     elif file.suffix in _PLAIN:
         with file.open_text() as stream:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import re
 import zlib
@@ -80,6 +81,11 @@ class InputFile:
                 head += more
         return head
 
+    @property
+    def head_text(self) -> str:
+        """The first characters, by which to know the format. Only Unicode's encodings are read right."""
+        return self.head.decode(json.detect_encoding(self.head), "replace").lstrip("\ufeff")
+
     def read_whole(self, limit: int = limits.WHOLE_FILE_BYTES) -> bytes:
         with self.open() as stream:
             content = stream.read(limit + 1)
@@ -119,7 +125,7 @@ class HeldFile(InputFile):
         return io.BufferedReader(io.BytesIO(self._content))
 
 
-def bounded_lines(stream: IO[str], limit: int = limits.LINE_BYTES) -> Iterator[str]:
+def bounded_lines(stream: IO[str], limit: int) -> Iterator[str]:
     """Yield a stream's lines, and refuse one that is too long before it fills the memory."""
     number = 0
     while line := stream.readline(limit + 1):

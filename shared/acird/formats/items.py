@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
-from acird.errors import InputError
+from acird import limits
+from acird.errors import InputError, LimitError
 from acird.formats.dates import DateOrder, read_date, unknown_order
 from acird.formats.records import ClassRecord, Record
 from acird.formats.statements import Statements
@@ -15,6 +16,8 @@ from acird.urls import check_identifier, is_browser_link
 
 # A file's page is worth more than any of these, so a bad one is left out and the page kept.
 _DETAILS = ("saved", "tags", "fetched", "found")
+# The names along a folder's path.
+Folder = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,10 @@ class Exported:
         return self.title or self.page_title
 
 
+def is_sound_row(item: Item) -> TypeGuard[PageItem | ClassItem]:
+    return isinstance(item, PageItem) or (isinstance(item, ClassItem) and item.is_row)
+
+
 def page_item(line: int | None, fields: object, references: Sequence[str] = ()) -> PageItem | Skip:
     """Make a page of a row's fields, or say why the row is skipped."""
     try:
@@ -204,6 +211,11 @@ def path_items(
         key = own_facts.get("uri") or format_path(names[:depth]).casefold()
         yield ClassItem(line, ClassRecord(key, name, parents, **own_facts), is_row and is_last)
         parents = [key]
+
+
+def check_levels(folder: Folder) -> None:
+    if len(folder) > limits.CLASS_LEVELS:
+        raise LimitError("the folders are past the limit of {0} levels", limits.CLASS_LEVELS)
 
 
 def folder_items(paths: Iterable[Sequence[str]]) -> Iterator[ClassItem | Skip]:

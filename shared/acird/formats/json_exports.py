@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from acird import limits
-from acird.errors import InputError, LimitError
+from acird.errors import InputError
 from acird.formats.class_cells import written_path
 from acird.formats.input_file import InputFile
-from acird.formats.items import Item, UnreadFields, folder_items
+from acird.formats.items import Folder, Item, UnreadFields, check_levels, folder_items
 from acird.formats.json_records import SAMPLE_RECORDS, Json, JsonRecords, flattened
 from acird.formats.own_folders import is_own_top_folder
 from acird.messages import Foreign, Message
@@ -24,7 +23,6 @@ _RECORD_KEYS = frozenset({"url", "uri", "href", "link", "text", "html", "itemtyp
 _POCKET_COLLECTION = frozenset({"slug", "title", "items"})
 _FOLDER_TABLES = ("lists", "collections", "folders")
 _FIREFOX_FOLDER, _FIREFOX_LINE = "text/x-moz-place-container", "text/x-moz-place-separator"
-Folder = tuple[str, ...]
 
 
 def read_json(file: InputFile) -> Iterator[Item]:
@@ -70,7 +68,8 @@ def read_export(document: object) -> Iterator[Item]:
     export = _Export(document)
     records = export.records
     reader = JsonRecords(records[:SAMPLE_RECORDS], lambda: records, is_export=True)
-    if not reader.lists_pages and (records or document not in ([], {})) and not export.folders:
+    is_empty = document in ([], {})
+    if not (reader.lists_pages or export.folders or is_empty):
         raise InputError(NO_PAGES)
     yield from folder_items(export.folders)
     for record in records:
@@ -134,8 +133,7 @@ class _Export:
         if not name or is_root or (not above and is_own_top_folder(name, "linkwarden")):
             return above
         folder = self._paths.get(str(entry.get("id"))) or (*above, name)
-        if len(folder) > limits.CLASS_LEVELS:
-            raise LimitError("the folders are past the limit of {0} levels", limits.CLASS_LEVELS)
+        check_levels(folder)
         self.folders.append(folder)
         return folder
 

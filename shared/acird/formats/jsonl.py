@@ -110,14 +110,8 @@ def _decode_line(number: int, line: str) -> object:
     except UnicodeEncodeError:
         return Skip(number, Message("the line is not UTF-8, which JSON must be"))
     except json.JSONDecodeError as error:
-        return Skip(
-            number,
-            Message(
-                "not valid JSON: {0} at column {1}",
-                Foreign(error.msg.removesuffix(" at")),
-                error.colno,
-            ),
-        )
+        problem = Foreign(error.msg.removesuffix(" at"))
+        return Skip(number, Message("not valid JSON: {0} at column {1}", problem, error.colno))
     except MemoryError:
         return Skip(number, Message("reading the line is past the limit on memory"))
     except (ValueError, RecursionError):

@@ -95,7 +95,8 @@ def raw_entries(file: InputFile) -> Iterator[RawEntry]:
         for mark, end in zip(marks, ends[1:], strict=True):
             tag, piece = mark["tag"].lower(), chunk[mark.start() : end]
             if tag != "dd" and (entry is None or not entry.is_in_text or _starts(mark, entry)):
-                yield from [entry] if entry else []
+                if entry:
+                    yield entry
                 kind = _KINDS.get(tag, Kind.HEADING)
                 entry = RawEntry(kind, line, is_in_title=not tag.endswith("dl"))
                 _extend(entry, chunk[mark.start("tag") - 1 : end])
@@ -105,7 +106,8 @@ def raw_entries(file: InputFile) -> Iterator[RawEntry]:
                 entry.has_list_in_note |= tag == "dl"
                 _extend(entry, piece)
             line += piece.count("\n")
-    yield from [entry] if entry else []
+    if entry:
+        yield entry
 
 
 def _chunks(file: InputFile) -> Iterator[str]:
@@ -152,7 +154,7 @@ def parsed(entry: RawEntry) -> Entry:
     head = "".join(entry.head)
     start = cast("re.Match[str]", _START_TAG.match(head))
     attributes = {
-        name.lower(): _decoded(value[1:-1] if value.startswith(("'", '"')) else value)
+        name.lower(): unescaped(value[1:-1] if value.startswith(("'", '"')) else value)
         for name, value in _ATTRIBUTE.findall(start[1])
     }
     title = head[start.end() :]
@@ -171,7 +173,7 @@ def _note_text(markup: str) -> str:
 
 def _text_and_links(markup: str, *, is_note: bool) -> tuple[str, list[str]]:
     if "<" not in markup:
-        return _decoded(markup), []
+        return unescaped(markup), []
     # Imported late, since that takes as long as reading 2,000 links.
     from bs4 import BeautifulSoup
 
@@ -179,7 +181,8 @@ def _text_and_links(markup: str, *, is_note: bool) -> tuple[str, list[str]]:
     return soup.text, [str(link.get("href", "")) for link in soup.find_all("a")]
 
 
-def _decoded(text: str) -> str:
+def unescaped(text: str) -> str:
+    """Turn whole character references into their characters."""
     return unescape(_escaped_ampersands(text)) if "&" in text else text
 
 

@@ -5,6 +5,7 @@ Only anydoc's `to_document` is called, which has no way to the network.
 
 import io
 import zipfile
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from html import escape
@@ -13,7 +14,7 @@ import anydoc
 from lxml import etree
 
 from acird.errors import InputError, LimitError
-from acird.formats.file_types import ENCRYPTED, OLE_MAGIC, refuse_oversized
+from acird.formats.file_types import CUT_SHORT, ENCRYPTED, OLE_MAGIC, ZIP_MAGIC, refuse_oversized
 from acird.formats.titles import real_title
 from acird.messages import Foreign
 
@@ -21,49 +22,71 @@ _SPREADSHEETS = ("xlsx", "ods")
 _PROPERTIES = ("docProps/core.xml", "meta.xml")
 _PROPERTIES_BYTES = 100_000
 _FIRST_LINES = 5
+_OLE_SECTOR_BYTES = 512
 
 
-def office_format(content: bytes) -> str | None:
+def office_format(content: bytes) -> anydoc.Format | None:
     """Return "docx", "ods" and so on. An old .xls counts as "xlsx"."""
     return anydoc.format_from_bytes(content)
 
 
+def is_cut_short(content: bytes) -> bool:
+    """Tell whether a file that cannot be read lacks its end."""
+    if content.startswith(ZIP_MAGIC):
+        return not zipfile.is_zipfile(io.BytesIO(content))
+    if content.startswith(OLE_MAGIC):
+        return len(content) % _OLE_SECTOR_BYTES > 0
+    return not content.rstrip(b"\0 \r\n").endswith(b"}")
+
+
 def read_office(content: bytes, file_title: str) -> str:
     """Return the document as HTML. `file_title` is the title that its file's name gives."""
-    document, writer = _convert(content), _Writer()
+    kind = office_format(content)
+    document, writer = _convert(content, kind), _Writer()
     body = writer.blocks(document.blocks)
     body += "".join(writer.blocks(note.blocks) for note in document.notes)
     if not writer.first_lines:
+        if is_cut_short(content):
+            raise InputError(CUT_SHORT)
         raise InputError("the document has no text; if it holds scans, they need OCR first")
     # A spreadsheet's headings are only the names of its sheets.
-    own = [file_title] if office_format(content) in _SPREADSHEETS else writer.headings
+    own = [file_title] if kind in _SPREADSHEETS else writer.headings
     title = real_title([_stated_title(content), *own, *writer.first_lines, file_title])
     html = f"<!doctype html><title>{escape(title)}</title>{body}"
     refuse_oversized(len(html.encode()))
     return html
 
 
-def _convert(content: bytes) -> anydoc.Document:
-    # Encryption hides a new Office file's kind, but any kind's reader sees that it is encrypted.
-    kind = anydoc.format_from_bytes(content) or ("docx" if content.startswith(OLE_MAGIC) else None)
+def _convert(content: bytes, kind: anydoc.Format | None) -> anydoc.Document:
     try:
-        return anydoc.to_document(content, kind)
+        # Encryption hides a new Office file's kind, but any kind's reader sees that it is encrypted.
+        return anydoc.to_document(content, kind or "docx")
     except anydoc.EncryptedError:
         raise InputError(ENCRYPTED) from None
     except anydoc.ResourceLimitError as error:
         raise LimitError("the document is past a limit: {0}", error) from None
-    except anydoc.UnsupportedError:
-        raise InputError("this is not a type of file that ACIRD reads, or it is damaged") from None
     except anydoc.ConvertError as error:
-        raise InputError("the document is damaged: {0}", Foreign(str(error)[:275])) from None
+        raise _why_unreadable(content, kind, error) from None
+
+
+def _why_unreadable(content: bytes, kind: anydoc.Format | None, error: Exception) -> InputError:
+    if is_cut_short(content):
+        return InputError(CUT_SHORT)
+    if kind:
+        detail = str(error).removeprefix("malformed document: ")
+        return InputError("the document is damaged: {0}", Foreign(detail[:275]))
+    if content.startswith(ZIP_MAGIC):
+        return InputError("this is a zip archive, and not a document that ACIRD reads")
+    return InputError("this is an Office file, but ACIRD finds no text, sheets or slides in it")
 
 
 def _stated_title(content: bytes) -> str:
     """Return the title in the file's properties, which anydoc leaves out."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True)
-    with suppress(zipfile.BadZipFile, etree.XMLSyntaxError):
+    # Damaged properties cost only the title.
+    with suppress(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, etree.XMLSyntaxError):
         archive = zipfile.ZipFile(io.BytesIO(content))
-        for name in set(_PROPERTIES).intersection(archive.namelist()):
+        if name := next((each for each in _PROPERTIES if each in archive.namelist()), None):
             properties = etree.fromstring(archive.open(name).read(_PROPERTIES_BYTES), parser)
             return str(properties.findtext(".//{http://purl.org/dc/elements/1.1/}title", ""))
     return ""

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from html import unescape
 
 from acird import limits
 from acird.errors import LimitError
 from acird.formats.documents import decode
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item, folder_items, page_item
+from acird.formats.link_markup import unescaped
 from acird.method.knowledge.paths import clean_name, format_path
 from acird.method.text.spans import plain_text
 
@@ -16,12 +16,10 @@ from acird.method.text.spans import plain_text
 _COMMENT = re.compile(r"(?:^|(?<=>))\s*+<!--.*?-->", re.DOTALL)
 _BOUNDARY = re.compile(r"(<outline\b|</outline\s*>|</body\s*>)", re.IGNORECASE)
 _ATTRIBUTE_START = re.compile(r"""(?:^|["'])\s{1,200}([\w:]{1,40})\s?=\s?["']""")
-_REFERENCE = re.compile(r"&(?:#\w{1,8}|\w{1,32});")
 
 
 def read_opml(file: InputFile) -> Iterator[Item]:
-    commented, last_end, rest = decode(file.read_whole()).rpartition("-->")
-    parts = _BOUNDARY.split(_COMMENT.sub("", commented + last_end) + rest)
+    parts = _BOUNDARY.split(_without_comments(decode(file.read_whole())))
     # The names of the outlines that are open. A link's is empty, since it is no class.
     enclosing: list[str] = []
     folders, links = [], []
@@ -51,6 +49,12 @@ def read_opml(file: InputFile) -> Iterator[Item]:
     yield from (page_item(None, link) for link in links)
 
 
+def _without_comments(text: str) -> str:
+    # Past the last end, each comment that is left open would be searched to the end of the file.
+    commented, last_end, rest = text.rpartition("-->")
+    return _COMMENT.sub("", commented + last_end) + rest
+
+
 def _attributes(tag: str) -> dict[str, str]:
     """Read a tag's attributes. A value runs until the next attribute starts, whatever it holds."""
     inside = tag.rstrip().removesuffix(">").removesuffix("/").rstrip()
@@ -58,10 +62,5 @@ def _attributes(tag: str) -> dict[str, str]:
     parts = _ATTRIBUTE_START.split(without_last_quote)
     attributes: dict[str, str] = {}
     for name, value in zip(parts[1::2], parts[2::2], strict=True):
-        attributes.setdefault(name.lower(), _unescape(value))
+        attributes.setdefault(name.lower(), unescaped(value))
     return attributes
-
-
-def _unescape(value: str) -> str:
-    # Only whole references: in an address, `&copy=1` is a parameter.
-    return _REFERENCE.sub(lambda found: unescape(found[0]), value)

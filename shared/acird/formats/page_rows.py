@@ -54,9 +54,8 @@ class PageRows:
         if not fields.get("url") and (self._columns.is_corpus or self._product.has_unlinked_items):
             fields = unlinked_page(fields, self._columns.cell(row.cells, "id"))
             if not fields.get("url"):
-                return [
-                    Skip(row.line or None, Message("the row has neither an address nor a text"))
-                ]
+                reason = Message("the row has neither an address nor a text")
+                return [Skip(row.line or None, reason)]
         return page_with_remarks(row.line or None, fields, references, self._date_order)
 
     def fields(self, row: Row) -> tuple[dict[str, Any], list[str]]:
@@ -87,9 +86,8 @@ class PageRows:
         if text and not text.startswith(_NO_CONTENT):
             is_html = not cells.keys() & {"text", "html"} and _HTML.search(text)
             fields["html" if is_html else "text"] = text
-        return fields, self._references(
-            tags if self._tags_are_classes else cells.get("classes", [])
-        )
+        classes = tags if self._tags_are_classes else cells.get("classes", [])
+        return fields, self._references(classes)
 
     def unread_headings(self) -> list[str]:
         """Name the columns whose values, in the rows so far, were left out."""

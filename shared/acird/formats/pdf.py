@@ -30,9 +30,11 @@ def read_pdf(content: bytes) -> str:
             for sheet in document:
                 characters = sheet.get_textpage()
                 if text := characters.get_text_bounded().strip():
-                    heading = heading if sheets else _tallest_line(characters)
+                    if not sheets:
+                        heading = _tallest_line(characters)
                     sheets.append(text)
-                refuse_oversized(size := size + len(text))
+                size += len(text)
+                refuse_oversized(size)
                 sheet.close()
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
@@ -75,6 +77,6 @@ def _tallest_line(characters: Any) -> str:
             heights += [lines[-1][0]] * len(letters)
     if not lines or max(heights) < _HEADING_SCALE * sorted(heights)[len(heights) // 2]:
         return ""
-    runs = groupby(lines, key=lambda line: line[0])
-    tallest = next(run for height, run in runs if height == max(heights))
+    runs, greatest = groupby(lines, key=lambda line: line[0]), max(heights)
+    tallest = next(run for height, run in runs if height == greatest)
     return "\n".join(text for _, text in tallest)

@@ -8,7 +8,7 @@ from acird.errors import InputError
 from acird.formats import cap, file_types
 from acird.formats.capped_files import read_under_cap
 from acird.formats.input_file import InputFile
-from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip
+from acird.formats.items import ClassItem, Item, PageItem, Remark, Skip, is_sound_row
 from acird.formats.jsonl import read_lone_pages
 from acird.formats.recognition import DOCUMENT, JSON_LINES, reader_called, reader_name
 from acird.formats.records import Page
@@ -47,7 +47,7 @@ def _first_row_is_class(file: InputFile) -> Iterator[bool]:
         yield reader != DOCUMENT
         return
     for item in reader_called(reader)(file):
-        if isinstance(item, PageItem) or (isinstance(item, ClassItem) and item.is_row):
+        if is_sound_row(item):
             yield isinstance(item, ClassItem)
             return
 

@@ -1,6 +1,5 @@
 """Tell a file's format from its content."""
 
-import json
 import re
 import zipfile
 from collections.abc import Callable, Iterator
@@ -21,12 +20,8 @@ JSON_LINES = "jsonl:read_json_lines"
 _JSON = "json_exports:read_json"
 _TABLE = "tables:read_delimited"
 _WORKBOOK = "workbooks:read_workbook"
-# In order: what the first bytes or the start of the text look like, and the reader for it.
-_BY_BYTES = {
-    b"WARC/": "warc:read_warc",
-    b"%PDF-": DOCUMENT,
-    b"{\\rtf": DOCUMENT,
-}
+_BY_BYTES = {b"WARC/": "warc:read_warc", file_types.PDF_MAGIC: DOCUMENT, b"{\\rtf": DOCUMENT}
+# What the start of the text looks like, and the reader for it. The first that fits is taken.
 _BY_START = {
     # An Annif vocabulary, whatever markup its labels hold. In Turtle, a URI would follow the tab.
     r"<\w+:[^\s>]*>\t(?![<\s]|(?:a\s+)?\S*:)": _TABLE,
@@ -79,7 +74,10 @@ def reader_called(name: str) -> Callable[[InputFile], Iterator[Item]]:
 
 
 def reader_name(file: InputFile) -> str:
+    """Name the reader for a file, or raise an InputError that says why there is none."""
     head = file.head
+    if not head and file.suffix in file_types.BINARY:
+        return DOCUMENT
     for magic, advice in _UNREADABLE.items():
         if head.startswith(magic):
             raise InputError(advice)
@@ -90,11 +88,15 @@ def reader_name(file: InputFile) -> str:
     for magic, reader in _BY_BYTES.items():
         if head.startswith(magic):
             return reader
-    start = head.decode(json.detect_encoding(head), "replace").lstrip("\ufeff")
+    return _text_reader_name(file)
+
+
+def _text_reader_name(file: InputFile) -> str:
+    start = file.head_text
     is_binary = len(_CONTROL.findall(start)) > max(1, MOST_NULS * len(start))
     if is_binary and not start.lstrip().startswith("{"):
         raise InputError("the file is not in a format that ACIRD reads: it is not text")
-    start = "\n".join(filter(str.strip, start.splitlines(keepends=False))) + "\n"
+    start = "\n".join(filter(str.strip, start.splitlines())) + "\n"
     if file.suffix in file_types.MARKDOWN:
         return DOCUMENT
     for pattern, advice in _OTHER_FORMATS.items():
@@ -134,8 +136,8 @@ def _office_reader_name(file: InputFile) -> str:
 
     kind, is_old = office_format(file.read_whole()), file.head.startswith(file_types.OLE_MAGIC)
     if kind == "xlsx":
-        if is_old:
-            raise InputError("this is an old Excel file; save it as .xlsx or .csv")
+        if is_old or file.suffix == ".xlsb":
+            raise InputError("this is a binary Excel file; save it as .xlsx or .csv")
         return _WORKBOOK
     # The workbook's reader has the better advice for half a workbook, or half an archive.
     is_named_document = file.suffix in file_types.OFFICE and file.suffix != ".xlsx"

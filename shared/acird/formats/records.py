@@ -21,6 +21,7 @@ from pydantic import (
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats.dates import in_utc
+from acird.formats.file_types import refuse_oversized
 from acird.formats.validation import explain
 from acird.messages import Message
 from acird.method.knowledge.paths import format_path, parse_path
@@ -161,12 +162,8 @@ class Page(BaseModel):
     def _within_limit(self) -> Self:
         parts = (self.title, self.description, self.text or "", self.html or "")
         # A character takes at most four bytes, so most pages need no encoding to tell.
-        may_be_past = 4 * self.size > limits.PAGE_BYTES
-        if (
-            may_be_past
-            and sum(len(part.encode(errors="replace")) for part in parts) > limits.PAGE_BYTES
-        ):
-            raise LimitError("the page is past the limit of {0} MB", limits.PAGE_BYTES // 10**6)
+        if 4 * self.size > limits.PAGE_BYTES:
+            refuse_oversized(sum(len(part.encode(errors="replace")) for part in parts))
         return self
 
     @property

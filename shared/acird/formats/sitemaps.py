@@ -73,6 +73,7 @@ def read_sitemap(content: bytes) -> Sitemap:
 def end_of_date(lastmod: str) -> float:
     """The last moment that a `lastmod` may stand for. One that makes no sense never ends."""
     with suppress(ValueError, OverflowError):
+        # A year or a month is filled up to its first day.
         start = datetime.fromisoformat(lastmod + "0000-01-01"[len(lastmod) :])
         if start.tzinfo is None:
             start = start.replace(tzinfo=UTC) + _ZONE_SLACK

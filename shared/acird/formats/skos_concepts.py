@@ -1,6 +1,6 @@
 """Read SKOS statements as classes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cached_property
 
 from acird import limits
@@ -111,24 +111,18 @@ class Concepts:
 
     def flag(self, concept: str, predicate: str) -> bool | None:
         said = [each.text.lower() for each in self.texts(concept, predicate)]
-        return "true" in said or "1" in said if said else None
+        return ("true" in said or "1" in said) if said else None
 
     def _preferred(self, concept: str) -> list[Text]:
         return self.texts(concept, *PREFERRED) or self.texts(concept, RDFS.label)
 
     @cached_property
     def _narrower_of(self) -> dict[str, list[str]]:
-        return self._subjects_by_value(SKOS.narrower)
+        return self._statements.subjects_by_value(SKOS.narrower)
 
     @cached_property
     def _replacing(self) -> dict[str, list[str]]:
-        return self._subjects_by_value(DCT.replaces)
-
-    def _subjects_by_value(self, predicate: str) -> dict[str, list[str]]:
-        subjects = defaultdict(list)
-        for subject, value in self._statements.pairs(predicate):
-            subjects[value].append(subject)
-        return subjects
+        return self._statements.subjects_by_value(DCT.replaces)
 
 
 def as_label(text: str) -> str:

@@ -66,6 +66,7 @@ class _Restatement:
         self._said = Concepts(statements)
         self._imported = self._said.terms
         self._schemes = statements.of_type(SKOS.ConceptScheme)
+        self._top_of = statements.subjects_by_value(SKOS.hasTopConcept)
         self._uses_narrower = any(statements.pairs(SKOS.narrower))
         self._blanks = (f"_:label{number}" for number in count())
         self._loose: list[str] = []
@@ -134,7 +135,7 @@ class _Restatement:
             if self._uses_narrower:
                 statements.add(parent, SKOS.narrower, term)
         if added and not said:
-            for scheme in self._schemes:
+            for scheme in self._schemes.intersection(self._top_of.get(term, ())):
                 statements.remove(scheme, SKOS.hasTopConcept, term)
             statements.about[term].pop(SKOS.topConceptOf, None)
         if removed and not parents:
@@ -232,7 +233,8 @@ class _Restatement:
         for predicate, is_set in marks.items():
             if bool(self._said.flag(term, predicate)) != is_set:
                 statements.about[term].pop(predicate, None)
-                statements.add(term, predicate, *([TRUE] if is_set else []))
+                if is_set:
+                    statements.add(term, predicate, TRUE)
 
     def _mark_paths(self) -> None:
         """State a class's name and first parent, where an import would choose others."""

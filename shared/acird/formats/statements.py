@@ -95,6 +95,12 @@ class Statements:
             for value in said.get(predicate, ()):
                 yield subject, value
 
+    def subjects_by_value(self, predicate: str) -> dict[str, list[str]]:
+        subjects: dict[str, list[str]] = {}
+        for subject, value in self.pairs(predicate):
+            subjects.setdefault(value, []).append(subject)
+        return subjects
+
     def of_type(self, *types: str) -> set[str]:
         return {subject for subject, value in self.pairs(RDF.type) if value in types}
 

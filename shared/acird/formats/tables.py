@@ -21,6 +21,7 @@ from acird.messages import Message
 _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 50
 _BROKEN_LINE = Message("a quotation mark is out of place")
+_TOO_WIDE = Message("the row has more cells than the header; is a separator unquoted?")
 csv.field_size_limit(limits.PAGE_BYTES)
 # Each call reads the table from its top.
 RowReader = Callable[[], Iterator[Row | Skip]]
@@ -108,11 +109,12 @@ def read_table(read_rows: RowReader) -> Iterator[Item]:
         return read_table(lambda: map(_split_at_commas, read_rows()))
     if not (found := find_header(sound)):
         return read_list(row for row in chain(first, filled) if isinstance(row, Row))
-    header, columns = sound[found[0]], found[1]
+    place, columns = found
+    header = sound[place]
     at = first.index(header)
     rows = (_unwrapped(row, header) for row in chain(first[at + 1 :], filled))
     below = _within_header(rows, header)
-    body = chain(_addresses_above_header(sound[: found[0]]), below)
+    body = chain(_addresses_above_header(sound[:place]), below)
     if not columns.lists_pages:
         return read_scheme_rows(columns, body)
     find_date_order = cache(partial(_find_date_order, read_rows, columns, header))
@@ -167,9 +169,6 @@ def _within_header(rows: Iterable[Row | Skip], header: Row) -> Iterator[Row | Sk
         if isinstance(row, Skip):
             yield row
         elif any(row.cells[len(header.cells) :]):
-            yield Skip(
-                row.line,
-                Message("the row has more cells than the header; is a separator unquoted?"),
-            )
+            yield Skip(row.line, _TOO_WIDE)
         elif row.cells != header.cells and not row.is_comment:
             yield row

@@ -20,16 +20,18 @@ def write_turtle(statements: Statements) -> Iterator[str]:
         return f"{prefixes[parts[1]]}:{parts[2]}" if parts and parts[1] in prefixes else uri
 
     def written(term: str) -> str:
-        return shortened(term) if term.startswith("<") else "true" if term == TRUE else term
+        if term.startswith("<"):
+            return shortened(term)
+        return "true" if term == TRUE else term
+
+    def line(predicate: str, values: list[str]) -> str:
+        verb = "a" if predicate == RDF.type else written(predicate)
+        return f"{verb} " + ",\n        ".join(map(written, sorted(values)))
 
     yield "".join(f"@prefix {prefix}: {uri_term(uri)} .\n" for uri, prefix in prefixes.items())
     for subject, said in sorted(statements.about.items()):
-        lines = [
-            ("a" if predicate == RDF.type else written(predicate))
-            + " "
-            + ",\n        ".join(map(written, sorted(said[predicate])))
-            for predicate in sorted(said, key=lambda each: (each != RDF.type, each))
-        ]
+        type_first = sorted(said, key=lambda each: (each != RDF.type, each))
+        lines = [line(predicate, said[predicate]) for predicate in type_first]
         if lines:
             yield f"\n{written(subject)} " + " ;\n    ".join(lines) + " .\n"
     yield "\n"

@@ -15,14 +15,17 @@ from openpyxl.packaging.relationship import get_dependents
 from openpyxl.utils.cell import range_boundaries
 
 from acird.errors import InputError
+from acird.formats.file_types import CUT_SHORT
 from acird.formats.input_file import InputFile
 from acird.formats.items import Item, Remark, Row
+from acird.formats.office import is_cut_short
 from acird.formats.tables import read_table
 from acird.messages import Message
 from acird.urls import is_web
 
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"((?:[^"]|"")+)"\s*[,;)]', re.IGNORECASE)
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_DAMAGED = Message("the workbook or zip archive is damaged; save or pack it again")
 # What the zip library, and then openpyxl, raise for a damaged file.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
@@ -33,15 +36,16 @@ _Links = Mapping[int, Mapping[int, str]]
 
 
 def read_workbook(file: InputFile) -> Iterator[Item]:
+    content = file.read_whole()
     try:
-        content = file.read_whole()
+        archive = zipfile.ZipFile(io.BytesIO(content))
         workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         sheets: list[Any] = list(workbook.worksheets)
         if not sheets:
             raise InputError("the workbook has no sheet that can be read")
         for sheet in sheets:
             # When it streams, openpyxl gives no links, and no other way to the sheet's XML.
-            links = _links(zipfile.ZipFile(io.BytesIO(content)), sheet._worksheet_path)
+            links = _links(archive, sheet._worksheet_path)
             try:
                 yield from read_table(partial(_sheet_rows, sheet, links))
             except InputError as error:
@@ -49,7 +53,7 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
                     raise
                 yield Remark(Message("the sheet {0} was left out: {1}", sheet.title, error))
     except _DAMAGE:
-        raise InputError("the file is not a whole .xlsx workbook or zip archive") from None
+        raise InputError(CUT_SHORT if is_cut_short(content) else _DAMAGED) from None
 
 
 def _sheet_rows(sheet: Any, links: _Links) -> Iterator[Row]:

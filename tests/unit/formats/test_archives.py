@@ -77,7 +77,7 @@ LINKS = zip_of({"a.csv": "url\n" + "".join(f"{OWLS}/{n}\n" for n in range(50))})
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (LINKS[:-30], "not a whole"),
+        (LINKS[:-30], "cut short"),
         (damaged(LINKS), "cannot be unpacked"),
         (encrypted(LINKS), "encrypted"),
         (zip_of({}), "holds no files"),

@@ -20,6 +20,7 @@ from tests.support.documents import (
     with_part,
     workbook_of,
 )
+from tests.support.read_files import zip_of
 
 PLAN = "Harbour dredging plan"
 
@@ -150,7 +151,10 @@ def test_a_table_is_named_for_its_file():
         (workbook_of([]), "no text"),
         (saved("locked.pdf"), "encrypted"),
         (saved("locked.docx"), "encrypted"),
-        (saved("plan.docx")[:3_000], "damaged"),
+        *((saved(f"plan.{kind}")[:3_000], "cut short") for kind in ("docx", "doc", "odt", "rtf")),
+        (with_part(saved("plan.docx"), "word/document.xml", lambda xml: xml[:300]), "is damaged"),
+        (zip_of({"a.txt": "Owls"}), "a zip archive"),
+        (saved("plan.doc")[:512] + bytes(1_024), "finds no text"),
         (saved("plan.pdf")[:300], "PDF cannot be read"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a type of file"),
     ],
@@ -159,6 +163,22 @@ def test_a_table_is_named_for_its_file():
 def test_what_cannot_be_read_says_why(content, cause):
     with pytest.raises(InputError, match=cause):
         read_document(content)
+
+
+def test_damaged_properties_cost_only_the_stated_title():
+    docx = bytearray(saved("plan.docx"))
+    inside = docx.index(b"docProps/core.xml") + 20
+    docx[inside : inside + 20] = b"\xff" * 20
+    assert seen(bytes(docx))[0] == PLAN
+
+
+@pytest.mark.parametrize(("kind", "name"), [("xls", "prices"), ("xlsx", "prices.xlsb")])
+def test_a_binary_workbook_by_itself_is_refused_with_advice(reading, kind, name):
+    assert "save it as .xlsx" in reading(saved(f"prices.{kind}"), name).refusal
+
+
+def test_an_empty_document_is_reported(reading):
+    assert [skip.reason for skip in reading(b"", "plan.docx").skips] == ["the file is empty"]
 
 
 def test_a_folder_gives_its_documents_and_lists_the_rest(directory, tmp_path):

@@ -117,12 +117,18 @@ def test_a_file_that_breaks_off_keeps_its_first_rows(load):
         (b"\x89PNG\r\n\x1a\n\x00\x00", "not in a format"),
         ("url,title\nhttp://a.test/,One, two\n", "more cells than the header"),
         ('url,title\nhttp://a.test/,"One\n', "quotation mark"),
-        (b"PK\x03\x04 not a workbook", "not a whole .xlsx"),
+        (b"PK\x03\x04 not a workbook", "cut short"),
+        ("<setup><channel >One</channel></setup>", "not a type of file"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(directory, load, content, cause):
     assert cause in load(content).skips[0].reason
     assert (records(directory), paths(directory)) == ([], [])
+
+
+def test_a_sitemap_that_is_cut_off_keeps_its_first_addresses_and_says_so(load):
+    report = load("<urlset><url><loc>http://a.test/</loc></url><url><loc>http://b.te")
+    assert (report.imported, "cut off" in report.skips[0].reason) == (1, True)
 
 
 def test_a_list_of_addresses_is_searchable_at_once(directory, load):
