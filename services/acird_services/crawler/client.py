@@ -9,7 +9,6 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import cast
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
@@ -53,7 +52,7 @@ class Response:
 
     @property
     def host(self) -> str:
-        return self.url.host_port_subcomponent or ""
+        return host_of(self.url)
 
 
 class _Reply(aiohttp.ClientResponse):
@@ -121,22 +120,23 @@ class Client:
                     url, headers=sent, allow_redirects=False, proxy=self._proxy
                 ) as reply:
                     body = await read(reply)
-                    peer = behind_proxy if self._proxy else cast("_Reply", reply).peer
-                    return Response(
-                        url,
-                        reply.status,
-                        reply.reason or "",
-                        reply.headers,
-                        body.content,
-                        body.is_cut,
-                        cast("_Reply", reply).round_trip,
-                        is_inside=bool(own_headers or (peer and is_private(peer))),
-                    )
         except TimeoutError:
             message = Message("no whole answer within the limit of {0} s", limits.FETCH_SECONDS)
             raise FetchError("timeout", message, retries=SOON[:1]) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explain(error, url) from None
+        assert isinstance(reply, _Reply)
+        peer = behind_proxy if self._proxy else reply.peer
+        return Response(
+            url=url,
+            status=reply.status,
+            reason=reply.reason or "",
+            headers=reply.headers,
+            body=body.content,
+            is_cut=body.is_cut,
+            round_trip=reply.round_trip,
+            is_inside=bool(own_headers or (peer and is_private(peer))),
+        )
 
     async def _check(self, url: URL) -> str | None:
         """Refuse what may not be fetched. With a proxy, return the host's address if it is known."""
@@ -153,6 +153,11 @@ class Client:
                 found = await self._resolver.resolve(url.raw_host, url.port or 0)
                 return found[0]["host"] if found else None
         return None
+
+
+def host_of(url: URL) -> str:
+    """The host, with any unusual port. Requests are paced by it."""
+    return url.host_port_subcomponent or ""
 
 
 def _headers_by_origin(settings: Settings) -> dict[_Origin, dict[str, str]]:
@@ -188,7 +193,7 @@ def _joined(headers: Mapping[str, str], own_headers: Mapping[str, str]) -> CIMul
 
 
 def _explain(error: Exception, url: URL) -> FetchError:
-    host = url.host_port_subcomponent
+    host = host_of(url)
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         detail: str = Foreign(getattr(error.certificate_error, "verify_message", ""))
         return FetchError(

@@ -17,7 +17,7 @@ from acird.storage.catalog.page_values import LinkState
 from acird.urls import as_requested, loose_form
 from acird_services.crawler import answers
 from acird_services.crawler.bodies import read_page, read_part, read_up_to
-from acird_services.crawler.client import Client, Response
+from acird_services.crawler.client import Client, Response, host_of
 from acird_services.crawler.cookies import Cookies
 from acird_services.crawler.failures import BusyError, FetchError
 from acird_services.crawler.pacer import Pacer
@@ -66,9 +66,9 @@ class _Visit:
 
     @property
     def has_moved(self) -> bool:
-        return bool(self.moved_to) and loose_form(str(self.moved_to)) != loose_form(
-            self.request.url
-        )
+        if not self.moved_to:
+            return False
+        return loose_form(str(self.moved_to)) != loose_form(self.request.url)
 
     def conditions_for(self, url: URL) -> dict[str, str]:
         return self.request.conditions if str(url) == self.request.final_url else {}
@@ -105,7 +105,7 @@ class Fetcher:
 
         Only a page from inside may reach private hosts, or have a host's headers sent for it.
         """
-        host = url.host_port_subcomponent or ""
+        host = host_of(url)
         client = self._client if is_inside else self._client.for_strangers()
         try:
             self._pacer.set_crawl_delay(host, await self._robots.check(url))
@@ -130,10 +130,7 @@ class Fetcher:
             url = url.with_fragment(None)
             cookie = visit.cookies.header(url)
             if (url, state := visit.cookies.state()) in path:
-                loop = " → ".join(str(each.with_user(None)) for each, _ in [*path, (url, "")])
-                raise FetchError(
-                    "redirects", Message("redirect loop: {0}", loop[:1_000]), LinkState.DEAD
-                )
+                raise _redirect_loop([*(each for each, _ in path), url])
             path.append((url, state))
             response = await self._ask(url, {"Cookie": cookie} if cookie else {}, visit)
             visit.cookies.keep(response)
@@ -157,7 +154,7 @@ class Fetcher:
         """Ask for one address if robots.txt allows it, and only if it has changed."""
         if not visit.is_robots:
             delay = await self._robots.check(url)
-            self._pacer.set_crawl_delay(url.host_port_subcomponent or "", delay)
+            self._pacer.set_crawl_delay(host_of(url), delay)
         conditions = visit.conditions_for(url)
         response = await self._send(url, headers | conditions, visit)
         if conditions and response.status == answers.PRECONDITION_FAILED:
@@ -165,7 +162,7 @@ class Fetcher:
         return response
 
     async def _send(self, url: URL, headers: dict[str, str], visit: _Visit) -> Response:
-        host = url.host_port_subcomponent or ""
+        host = host_of(url)
         read = partial(read_up_to, ROBOTS_BYTES) if visit.is_robots else read_page
         patience = self._pacer.patience(host, has_started=visit.has_started or visit.is_robots)
         async with self._pacer.turn(host, visit.request.priority, patience):
@@ -205,6 +202,11 @@ class Fetcher:
                 raise
             return None
         return await self._with_frames(response, visit) or answers.as_served(response)
+
+
+def _redirect_loop(urls: list[URL]) -> FetchError:
+    loop = " → ".join(str(url.with_user(None)) for url in urls)
+    return FetchError("redirects", Message("redirect loop: {0}", loop[:1_000]), LinkState.DEAD)
 
 
 async def _wait_before_redirect(response: Response) -> None:

@@ -35,7 +35,7 @@ class Guard:
                 self._allow_host(entry)
 
     def check(self, host: str, address: str) -> None:
-        found = _unwrapped(ip_address(address.partition("%")[0]))
+        found = _destination(address)
         if not (_is_public(found) or self._is_allowed(host, found)):
             where = host if host == str(found) else f"{host} ({found})"
             message = Message(
@@ -67,7 +67,7 @@ class Guard:
 
 @lru_cache(_REMEMBERED_HOSTS)
 def is_private(address: str) -> bool:
-    return not _is_public(_unwrapped(ip_address(address.partition("%")[0])))
+    return not _is_public(_destination(address))
 
 
 class GuardedResolver(AbstractResolver):
@@ -105,8 +105,9 @@ def _literal_address(host: str) -> str | None:
     return None
 
 
-def _unwrapped(address: Address) -> Address:
-    """Give the IPv4 address that an IPv6 address leads to, or else the address itself."""
+def _destination(written: str) -> Address:
+    """Read an address. An IPv6 address that leads to an IPv4 one gives that."""
+    address = ip_address(written.partition("%")[0])
     if isinstance(address, IPv4Address):
         return address
     if any(address in carrier for carrier in _IPV4_CARRIERS):

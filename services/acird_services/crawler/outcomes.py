@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from acird.runtime.placement import reindex_for_links
@@ -72,10 +72,12 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
         elif isinstance(result, Fetched):
             done.append(job)
             changes[page.id] = _success(page, result)
-            downloads |= {page.id: result.download} if result.download else {}
+            if result.download:
+                downloads[page.id] = result.download
         else:
             put_off[job.id] = result.seconds
-            causes |= {job.id: HOST_PAUSED} if result.paused_host else {}
+            if result.paused_host:
+                causes[job.id] = HOST_PAUSED
     update_pages(db, changes)
     reindex_for_links(db, [each.page for each in outcomes if each.page], changes)
     store_downloads(db, downloads)
@@ -83,17 +85,23 @@ def record_outcomes(db: Connection, outcomes: Sequence[FetchOutcome]) -> None:
     leases.put_off(db, put_off, causes)
     _record_pauses(db, outcomes)
     leases.finish(db, done)
+    _queue_parsing(db, done, outcomes, downloads.keys())
 
+
+def _queue_parsing(
+    db: Connection, done: Sequence[Job], outcomes: Sequence[FetchOutcome], downloaded: Set[int]
+) -> None:
     # An unchanged page is read from its stored body if a crawl still wants its links.
     crawled = {
         each.page_id for each in get_frontiers(db, [job.subject for job in done]) if each.depth > 0
     }
-    sizes, by_priority = {each.job.subject: each.size for each in outcomes}, defaultdict(list)
+    sizes = {each.job.subject: each.size for each in outcomes}
     # So is an unchanged sitemap or feed, whose size only its stored download knows.
     listings = {each.page.id for each in outcomes if each.page and each.page.lists_pages}
-    sizes |= dict.fromkeys(listings - downloads.keys(), BATCH_BYTES // 10)
+    sizes |= dict.fromkeys(listings - downloaded, BATCH_BYTES // 10)
+    by_priority = defaultdict(list)
     for job in done:
-        if job.subject in downloads or job.subject in crawled or job.subject in listings:
+        if job.subject in downloaded or job.subject in crawled or job.subject in listings:
             by_priority[job.priority].append(job.subject)
     for priority, page_ids in by_priority.items():
         jobs.enqueue(db, Kind.PARSE, page_ids, priority, sizes=sizes)

@@ -1,4 +1,4 @@
-"""Take turns at each host: within this process in line, and with other crawlers through the queue."""
+"""Take turns at each host: within this process in line, and with other crawlers through the broker."""
 
 import asyncio
 import heapq
@@ -44,8 +44,8 @@ class _Host:
 
 
 class Pacer:
-    def __init__(self, queue: Broker, delay: float) -> None:
-        self._queue, self._delay = queue, delay
+    def __init__(self, broker: Broker, delay: float) -> None:
+        self._broker, self._delay = broker, delay
         self._take_turn = InBatches(self._take_turns)
         self._hold_until: InBatches[tuple[str, float], None] = InBatches(self._hold_all)
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(delay))
@@ -127,12 +127,12 @@ class Pacer:
 
     def _take_turns(self, gaps: list[tuple[str, float]]) -> list[tuple[float, bool]]:
         """Say when each host is free. Moments, unlike seconds, stay true while they wait in a batch."""
-        turns, now = self._queue.take_turns(gaps), time.monotonic()
+        turns, now = self._broker.take_turns(gaps), time.monotonic()
         return [(now + turn.wait, turn.is_taken) for turn in turns]
 
     def _hold_all(self, moments: list[tuple[str, float]]) -> list[None]:
         now = time.monotonic()
-        self._queue.hold([(host, until - now) for host, until in moments])
+        self._broker.hold([(host, until - now) for host, until in moments])
         return [None] * len(moments)
 
     async def _stand_in_line(self, state: _Host, priority: Priority) -> None:

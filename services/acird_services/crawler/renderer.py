@@ -42,12 +42,11 @@ _PAGES_PER_BROWSER = 200
 def find_chromium() -> str:
     """Return Chromium's path, or raise an error that says what to install."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
-    missing = (
-        []
-        if find_spec("playwright")
-        else [Message("the browser extra (pip install 'acird[browser]')")]
-    )
-    missing += [] if program else [Message("Chromium (on the crawler's PATH)")]
+    missing = []
+    if not find_spec("playwright"):
+        missing.append(Message("the browser extra (pip install 'acird[browser]')"))
+    if not program:
+        missing.append(Message("Chromium (on the crawler's PATH)"))
     if missing or not program:
         message = Message(
             "the page needs JavaScript; to read it, install {0}", joined("{0} and {1}", missing)

@@ -168,7 +168,9 @@ class _Crawler:
         while True:
             await asyncio.sleep(_CANCEL_EVERY_SECONDS)
             jobs = {fetch: taken.job for fetch, taken in self._fetches.items()}
-            held = await self._patiently(partial(self._held, list(jobs.values()))) if jobs else None
+            if not jobs:
+                continue
+            held = await self._patiently(partial(self._held, list(jobs.values())))
             for fetch, job in jobs.items():
                 if held is not None and job.id not in held:
                     fetch.cancel()
@@ -192,6 +194,7 @@ class _Crawler:
         return True
 
     async def _patiently(self, work: Callable[[], Value]) -> Value | None:
+        """Do blocking work in a thread. If a back end is down, pause and give None."""
         try:
             return await asyncio.to_thread(work)
         except BackendDownError as error:

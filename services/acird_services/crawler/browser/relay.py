@@ -3,9 +3,9 @@
 import asyncio
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 
+from frostwork.encoding import detect_encoding
 from yarl import URL
 
 from acird import limits
@@ -219,10 +219,7 @@ def _allow_reading(question: Question) -> Answer:
 
 
 def _html_type(shell: Served) -> str:
-    """The shell's type. Chromium would not guess UTF-8 for a page that names no encoding."""
+    """The shell's type, with the encoding in which ACIRD reads it. Chromium might guess another."""
     if "charset" in shell.content_type.lower():
         return shell.content_type.partition("\n")[0]
-    with suppress(UnicodeDecodeError):
-        shell.content.decode()
-        return "text/html; charset=utf-8"
-    return "text/html"
+    return f"text/html; charset={detect_encoding(shell.content)}"
