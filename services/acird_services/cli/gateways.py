@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from acird.logs import log
 from acird.settings import Settings
@@ -30,9 +31,9 @@ def further_gateways(settings: Settings, listener: socket.socket) -> Iterator[No
     most = _MOST_IN_CLUSTER if settings.is_cluster else _MOST_EMBEDDED
     wanted = settings.gateway_processes or min(core_count(), most)
     descriptor, environment = listener.fileno(), {"ACIRD_DATA": str(settings.data)}
-    started = (GATEWAY, descriptor, environment, [descriptor])
+    start_gateway = partial(start_child, GATEWAY, descriptor, environment, [descriptor])
     # Windows cannot hand a socket down in this way.
-    children = [start_child(*started) for _ in range(wanted - 1 if os.name == "posix" else 0)]
+    children = [start_gateway() for _ in range(wanted - 1)] if os.name == "posix" else []
     ended = threading.Event()
 
     def replace_the_dead() -> None:
@@ -41,7 +42,7 @@ def further_gateways(settings: Settings, listener: socket.socket) -> Iterator[No
                 if child.poll() not in (None, 0, CANNOT_RUN):
                     log.warning("a gateway process ended", extra={"code": child.returncode})
                     child.communicate()
-                    children[number] = start_child(*started)
+                    children[number] = start_gateway()
 
     keeper = threading.Thread(target=replace_the_dead, daemon=True)
     keeper.start()

@@ -36,10 +36,10 @@ def show_source(source: Source) -> None:
     facts = f"{source.kind}, {counted(source.pages, 'page')}, {source.state}"
     show(plain(f"Source {source.id}: {source.url}", "bold") + plain(f" ({facts})"))
     scope = [f"at most {counted(source.max_pages, 'page')}"]
-    scope += [] if source.depth is None else [f"depth {source.depth}"]
-    scope += [f"only {each}" for each in source.include] + [
-        f"not {each}" for each in source.exclude
-    ]
+    if source.depth is not None:
+        scope.append(f"depth {source.depth}")
+    scope += [f"only {each}" for each in source.include]
+    scope += [f"not {each}" for each in source.exclude]
     show(f"Scope: {', '.join(scope)}", *(f"Rule: {rule}" for rule in source.rules))
     if source.next_run_at:
         every = "Daily" if source.every == 1 else f"Every {source.every:g} days"

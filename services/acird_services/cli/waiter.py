@@ -15,7 +15,7 @@ from acird.runtime.upkeep import catch_up, sweep
 from acird.stages.ingest.submissions import Submission, follow_submission, pages_left
 from acird.stages.learn.versions import Learned, ask_to_learn, learning_outcome
 from acird.stages.sources.runs import work_left
-from acird.storage.catalog.job_kinds import Kind, QueueName
+from acird.storage.catalog.job_kinds import LEARNING_KINDS, Kind, QueueName
 from acird.storage.catalog.jobs import count_awaited_jobs
 from acird.storage.catalog.state import read_state
 from acird.storage.catalog.workers import live_workers
@@ -49,31 +49,28 @@ class Waiter:
     def for_runs(self, run_ids: Sequence[int]) -> None:
         measure = partial(work_left, self._system.catalog, self._system.broker, run_ids)
         self._wait("Crawling", measure, [QueueName.FETCH, QueueName.PARSE])
-        self._wait("Indexing", lambda: (self._open([Kind.INDEX]), 0), [QueueName.PARSE])
+        self._wait_for_jobs("Indexing", [Kind.INDEX])
 
     def for_stored_pages(self, description: str) -> None:
         """Wait until the work on pages already in the catalog is done."""
-        self._wait(
-            description, lambda: (self._open([*_AFTERWORK, Kind.PARSE]), 0), [QueueName.PARSE]
-        )
+        self._wait_for_jobs(description, [*_AFTERWORK, Kind.PARSE])
 
     def for_refiling(self) -> None:
         """Wait until new pages have been judged among all that wait to be filed."""
-        if self._open([Kind.SURVEY, Kind.REFILE]):
-            self._wait("Filing", lambda: (self._open(_AFTERWORK), 0), [QueueName.PARSE])
+        if self._count_jobs([Kind.SURVEY, Kind.REFILE]):
+            self._wait_for_jobs("Filing", _AFTERWORK)
 
     def learn(self) -> Learned:
         served_before = ask_to_learn(self._system.catalog, self._system.broker)
         self._supervisor.queues |= {QueueName.PARSE, QueueName.LEARN}
-        kinds = [Kind.TRAIN, Kind.MINE, Kind.PUBLISH, *_AFTERWORK]
-        self._wait(
-            "Learning",
-            lambda: (self._open([Kind.LEARN, *kinds]), 0),
-            [QueueName.LEARN, QueueName.PARSE],
-        )
+        self._wait_for_jobs("Learning", [*LEARNING_KINDS, *_AFTERWORK])
         return learning_outcome(self._system.catalog, served_before)
 
-    def _open(self, kinds: list[Kind]) -> int:
+    def _wait_for_jobs(self, description: str, kinds: list[Kind]) -> None:
+        queues = dict.fromkeys(kind.queue for kind in kinds)
+        self._wait(description, lambda: (self._count_jobs(kinds), 0), queues)
+
+    def _count_jobs(self, kinds: list[Kind]) -> int:
         with self._system.catalog.read() as db:
             return count_awaited_jobs(db, kinds)
 

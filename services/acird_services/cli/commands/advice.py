@@ -10,10 +10,7 @@ from acird.stages.curate.advice import undo as undo_advice
 from acird.stages.curate.pages import page_detail, page_id_of
 from acird.stages.curate.review import ReviewQueue, review_queue
 from acird.storage.catalog.reviews import Reason
-from acird_services.cli.console import (
-    plain,
-    show,
-)
+from acird_services.cli.console import plain, show
 from acird_services.cli.context import directory, who
 from acird_services.cli.output import show_result, show_with
 from acird_services.cli.parameters import AsJson, PageName

@@ -10,10 +10,7 @@ from acird.stages.operate import monitor
 from acird.stages.operate.backup import back_up, restore
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.queues.port import announce
-from acird_services.cli.console import (
-    counted,
-    progress_bars,
-)
+from acird_services.cli.console import counted, progress_bars
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_result
 from acird_services.cli.parameters import AsJson

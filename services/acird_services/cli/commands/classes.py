@@ -12,12 +12,7 @@ from acird.stages.curate import class_edits
 from acird.stages.curate.class_edits import ClassChanges, Edit, PathChange
 from acird.stages.retrieve import lattice
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary, resolve_class
-from acird_services.cli.console import (
-    counted,
-    plain,
-    show,
-    table,
-)
+from acird_services.cli.console import counted, plain, show, table
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_json, show_with
 from acird_services.cli.parameters import AsJson, ClassName
@@ -113,9 +108,9 @@ def _change_line(change: PathChange) -> str:
     before = place(change.before, change.also_under_before) if change.before else "(new)"
     if change.after:
         return f"{before} → {place(change.after, change.also_under)}"
-    return f"{before} → " + (
-        f"merged into {change.merged_into}" if change.merged_into else "(gone)"
-    )
+    if change.merged_into:
+        return f"{before} → merged into {change.merged_into}"
+    return f"{before} → (gone)"
 
 
 def _change(path: str, changes: ClassChanges, *, dry_run: bool = False, as_json: bool) -> None:

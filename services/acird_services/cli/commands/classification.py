@@ -14,12 +14,7 @@ from acird.method.filing.suggestions import MOST_SUGGESTIONS, SUGGESTIONS
 from acird.method.knowledge.keywords import Method
 from acird.stages.retrieve import classification
 from acird.stages.retrieve.classification import Classification
-from acird_services.cli.console import (
-    plain,
-    remark,
-    show,
-    table,
-)
+from acird_services.cli.console import plain, remark, show, table
 from acird_services.cli.context import directory, input_file
 from acird_services.cli.output import show_with
 from acird_services.cli.parameters import AsJson, MethodOption

@@ -14,10 +14,7 @@ from acird.stages.ingest.submissions import Submission
 from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
 from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.submissions import Scope
-from acird_services.cli.console import (
-    show,
-    table,
-)
+from acird_services.cli.console import show, table
 from acird_services.cli.context import directory, who
 from acird_services.cli.output import show_with
 from acird_services.cli.parameters import AsJson, Exclude, Include

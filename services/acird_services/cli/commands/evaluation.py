@@ -17,14 +17,7 @@ from acird.method.evaluation.outlook import filing_sentences
 from acird.method.evaluation.report import KeywordReport, Report
 from acird.stages.learn import quality
 from acird.storage.catalog.database import Catalog
-from acird_services.cli.console import (
-    percent,
-    plain,
-    progress_bars,
-    remark,
-    show,
-    table,
-)
+from acird_services.cli.console import percent, plain, progress_bars, remark, show, table
 from acird_services.cli.context import directory, input_file
 from acird_services.cli.output import show_with
 from acird_services.cli.parameters import AsJson
@@ -64,38 +57,39 @@ def evaluate(
         raise typer.BadParameter(
             "--by-site is for cross-validation, and --html is not for --keywords"
         )
-    with directory() as system, progress_bars() as bars:
-        task = bars.add_task("Evaluating", total=None if file or keywords else folds)
-        records = _records(system.catalog, file) if file else None
-        if keywords or lists:
-            judged = quality.evaluate_keywords(
-                system.catalog,
-                system.embedder,
-                records,
-                _keyword_lists(lists) if lists else None,
-                _tell,
-            )
-            bars.stop()
-            show_with(_show_keywords, judged, as_json=as_json)
-            return
-        if records is not None:
-            report = quality.evaluate_on(
-                system.catalog, system.embedder, records, file.name if file else "", _tell
-            )
-        else:
-            report = quality.cross_validate(
-                system.catalog,
-                system.embedder,
-                folds,
-                by_site=by_site,
-                on_fold=lambda: bars.advance(task),
-            )
-        if unseen or (unseen is None and not file):
-            report.unseen = quality.try_unseen_subjects(system.catalog, system.embedder)
+    if keywords or lists:
+        show_with(_show_keywords, _judge_keywords(file, lists), as_json=as_json)
+        return
+    tries_unseen = not file if unseen is None else unseen
+    report = _judge_filing(file, folds, by_site=by_site, tries_unseen=tries_unseen)
     show_with(_show_report, report, as_json=as_json)
     if html:
         html.write_text(html_report(report), "utf-8")
         remark(f"Wrote {html}.")
+
+
+def _judge_filing(file: Path | None, folds: int, *, by_site: bool, tries_unseen: bool) -> Report:
+    with directory() as system, progress_bars() as bars:
+        catalog, embedder = system.catalog, system.embedder
+        task = bars.add_task("Evaluating", total=None if file else folds)
+        if file:
+            records = _records(catalog, file)
+            report = quality.evaluate_on(catalog, embedder, records, file.name, _tell)
+        else:
+            report = quality.cross_validate(
+                catalog, embedder, folds, by_site=by_site, on_fold=lambda: bars.advance(task)
+            )
+        if tries_unseen:
+            report.unseen = quality.try_unseen_subjects(catalog, embedder)
+    return report
+
+
+def _judge_keywords(file: Path | None, lists: Path | None) -> KeywordReport:
+    with directory() as system, progress_bars() as bars:
+        bars.add_task("Evaluating", total=None)
+        records = _records(system.catalog, file) if file else None
+        reference = _keyword_lists(lists) if lists else None
+        return quality.evaluate_keywords(system.catalog, system.embedder, records, reference, _tell)
 
 
 def _tell(refusal: InputError) -> None:

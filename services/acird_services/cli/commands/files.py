@@ -19,13 +19,7 @@ from acird.stages.ingest.submissions import Submission
 from acird.stages.learn.versions import Learned
 from acird.stages.operate.exports import ExportFormat, export
 from acird.storage.catalog.job_kinds import Kind, QueueName
-from acird_services.cli.console import (
-    counted,
-    progress_bars,
-    remark,
-    show,
-    table,
-)
+from acird_services.cli.console import counted, progress_bars, remark, show, table
 from acird_services.cli.context import directory, input_file, require_files, who
 from acird_services.cli.output import show_json
 from acird_services.cli.parameters import AsJson
@@ -109,10 +103,10 @@ def _schemes_first(files: list[Path]) -> list[Path]:
 def _with_progress(source: InputFile, bars: Progress) -> Iterator[Item]:
     size = source.path.stat().st_size // 1000 + 1 if source.path.is_file() else None
     task = bars.add_task(f"Reading {Path(source.name).name!a:.40} (kB)", total=size)
-    for number, entry in enumerate(read_items(source)):
+    for number, item in enumerate(read_items(source)):
         if number % 100 == 0:
             bars.update(task, completed=source.progress // 1000)
-        yield entry
+        yield item
     bars.update(task, completed=size or 1, total=size or 1)
 
 
@@ -122,9 +116,8 @@ def _show_report(report: ImportReport, *, dry_run: bool) -> None:
         show(table(["Address", "Title", "Classes"], rows))
     if dry_run:
         show(*map(str, report.changes))
-    if kinds := Counter(
-        change.kind for change in report.changes if change.kind is not ChangeKind.ADDED
-    ):
+    kinds = Counter(each.kind for each in report.changes if each.kind is not ChangeKind.ADDED)
+    if kinds:
         show(f"Classes: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items())}.")
     if kinds[ChangeKind.REMOVED]:
         show("Removed classes stay, with their pages, until you merge or delete them.")

@@ -6,9 +6,7 @@ import typer
 
 from acird.stages.operate import job_control
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.cli.console import (
-    counted,
-)
+from acird_services.cli.console import counted
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_result, show_table
 from acird_services.cli.parameters import AsJson

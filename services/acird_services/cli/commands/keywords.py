@@ -32,7 +32,8 @@ def show_keywords(
         limit = _SHOWN_KEYWORDS
     with directory() as system:
         class_id = resolve_class(system.catalog, path)
-        for action, terms in zip(KeywordAction, (pin, ban, reset), strict=True):
+        asked = {KeywordAction.PIN: pin, KeywordAction.BAN: ban, KeywordAction.RESET: reset}
+        for action, terms in asked.items():
             for term in terms or []:
                 keywords.advise_keyword(
                     system.catalog, system.settings, class_id, term, action, who()

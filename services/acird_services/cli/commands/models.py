@@ -7,11 +7,7 @@ import typer
 from acird.stages.learn import versions
 from acird.stages.learn.versions import Comparison, ModelVersion
 from acird.storage.catalog.job_kinds import QueueName
-from acird_services.cli.console import (
-    percent,
-    show,
-    table,
-)
+from acird_services.cli.console import percent, show, table
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_result, show_table, show_with
 from acird_services.cli.parameters import AsJson

@@ -9,10 +9,7 @@ from acird.stages.curate import pages
 from acird.stages.curate.page_edits import PageEdit, edit_page
 from acird.stages.curate.pages import PageDetail
 from acird.storage.catalog.page_values import LinkState
-from acird_services.cli.console import (
-    show,
-    table,
-)
+from acird_services.cli.console import show, table
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_with
 from acird_services.cli.parameters import AsJson, PageName

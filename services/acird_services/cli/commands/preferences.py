@@ -103,4 +103,4 @@ def _share(typed: str) -> float:
         number = float(typed.replace(",", ".").removesuffix("%"))
     except ValueError:
         raise typer.BadParameter("the precision is a number, such as 0.95 or 95%") from None
-    return number / 100 if number > 1 else number
+    return number / 100 if number > 1 or typed.endswith("%") else number

@@ -7,11 +7,7 @@ import typer
 from acird.stages.curate import proposals
 from acird.stages.curate.proposals import Proposal
 from acird.stages.retrieve.lattice import resolve_class
-from acird_services.cli.console import (
-    counted,
-    plain,
-    show,
-)
+from acird_services.cli.console import counted, plain, show
 from acird_services.cli.context import directory, who
 from acird_services.cli.output import show_result, show_with
 from acird_services.cli.parameters import AsJson

@@ -2,18 +2,16 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.padding import Padding
-from rich.tree import Tree
 
 from acird import limits
 from acird.errors import InputError
-from acird.method.search.results import ClassBranch, Hit, Mode, SearchResult, Sort
+from acird.method.search.results import Mode, SearchResult, Sort
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.system import System
 from acird.runtime.upkeep import save_search_counts
@@ -22,20 +20,13 @@ from acird.stages.parse.search_upkeep import prepare_search
 from acird.stages.retrieve import completion, similarity
 from acird.stages.retrieve.lattice import resolve_class
 from acird.stages.retrieve.search import counting, search_pages
-from acird_services.cli.console import (
-    counted,
-    plain,
-    remark,
-    show,
-)
+from acird_services.cli.console import plain, remark, show
 from acird_services.cli.context import directory, input_file
 from acird_services.cli.output import show_json, show_result, show_table
 from acird_services.cli.parameters import AsJson, PageName
+from acird_services.cli.search_summaries import show_search
 
 Limit = Annotated[int, typer.Option(min=0, max=limits.SEARCH_RESULTS)]
-# Less likely classes only clutter the tree. The likeliest of each level is always drawn.
-_SHOWN_PROBABILITY = 0.03
-_NAMED_CLASSES = 30
 _OPTION = re.compile(r"--[A-Za-z]\S*")
 
 
@@ -129,66 +120,6 @@ def _batch_lines(path: Path) -> Iterator[tuple[str, str, str | None]]:
             is_comment = line.startswith("#") and not tab
             if line.strip() and not is_header and not is_comment:
                 yield f"{source.name}:{number}", name, text if tab else None
-
-
-def show_search(result: SearchResult, offset: int, *, explain: bool) -> None:
-    if result.rebuilding:
-        remark("The search index is being built again, so some pages may be missing.")
-    for each in result.respelled:
-        show(plain(f"No page has “{each.typed}”. {each.how.title()} to “{each.word}”.", "italic"))
-    if result.did_you_mean and not result.respelled:
-        show(plain(f"Did you mean: {result.did_you_mean}", "italic"))
-    heading = counted(result.by_words, "page")
-    others = {"more by meaning": result.by_meaning, "more by class": result.by_class}
-    for name, count in {**others, "unfiled": result.unfiled}.items():
-        heading += f", {count:,} {name}" if count else ""
-    tree = Tree(plain(heading, "bold"))
-    _grow(tree, result.classes, names_rest=True)
-    show(tree)
-    for number, hit in enumerate(result.pages, offset + 1):
-        _show_hit(number, hit, explain=explain)
-    sys.stdout.flush()
-
-
-def _grow(tree: Tree, branches: Sequence[ClassBranch], *, names_rest: bool = False) -> None:
-    drawn = [*branches[:1], *(b for b in branches[1:] if b.probability >= _SHOWN_PROBABILITY)]
-    for branch in drawn:
-        figures = plain(f"  {branch.probability:.0%} · {counted(branch.count, 'page')}", "dim")
-        _grow(tree.add(plain(branch.name, "cyan") + figures), branch.children)
-    if names_rest and (rest := branches[len(drawn) :]):
-        named = ", ".join(f"{each.name} {each.count:,}" for each in rest[:_NAMED_CLASSES])
-        more = len(rest) - _NAMED_CLASSES
-        tree.add(
-            plain(named + (f" and {more:,} more (--json lists them)" if more > 0 else ""), "dim")
-        )
-
-
-def _show_hit(number: int, hit: Hit, *, explain: bool) -> None:
-    lines = [plain(hit.url, "green")]
-    if hit.duplicates:
-        more = len(hit.duplicates) - 1
-        others = f" and {more} more" if more else ""
-        lines.append(plain(f"also at {hit.duplicates[0].url}{others}", "dim"))
-    if hit.suspect:
-        lines.append(plain("suspect: the address may no longer show this page", "yellow"))
-    if hit.dead:
-        lines.append(plain("dead: the address no longer leads to a page", "yellow"))
-    if hit.snippet:
-        lines.append(plain(hit.snippet, marked=hit.highlights))
-    if hit.classes:
-        lines.append(plain(", ".join(hit.classes), "cyan"))
-    if hit.tags:
-        lines.append(plain(" ".join(f"#{tag}" for tag in hit.tags), "dim"))
-    if hit.saved and not hit.score:
-        lines.append(plain(f"saved {hit.saved.date()}", "dim"))
-    if hit.found_by_class or hit.found_by_meaning:
-        way = "class" if hit.found_by_class else "meaning"
-        lines.append(plain(f"lacks your words; found by its {way}", "yellow"))
-    if explain:
-        parts = " + ".join(f"{value:.3f} {name}" for name, value in hit.why)
-        lines.append(plain(f"{hit.score:.3f} = {parts}", "dim"))
-    show("", plain(f"{number:>2}. ") + plain(hit.title or hit.url, "bold", hit.title_highlights))
-    show(*(Padding(line, (0, 0, 0, 4), expand=False) for line in lines))
 
 
 def similar(page: PageName, limit: Limit = 10, as_json: AsJson = False) -> None:

@@ -51,7 +51,7 @@ Rules = Annotated[
     typer.Option("--rule", metavar="PATTERN=CLASS", help="File the addresses that match here."),
 ]
 Wait = Annotated[bool, typer.Option(help="Return only when the run has ended.")]
-# A screenful. `sources show` lists the rest.
+# A screenful. `sources report` lists the rest.
 _DESCRIBED_PAGES = 20
 
 
@@ -142,11 +142,8 @@ def run(
         found = [reports.run_report(catalog, each) for each in run_ids]
         if as_json:
             show_json(found)
-        elif not found:
-            remark("There is no source to run.")
-        for each in () if as_json else found:
-            show_run(each)
-            _show_problems(system, each)
+        else:
+            _show_runs(system, found)
     _fail_if_down(found)
 
 
@@ -254,6 +251,14 @@ def _finish(system: System, run_ids: list[int]) -> None:
     """Wait until these runs have ended, and search and the model have followed."""
     with crawling(system) as wait:
         wait.for_runs(run_ids)
+
+
+def _show_runs(system: System, found: Sequence[Run]) -> None:
+    if not found:
+        remark("There is no source to run.")
+    for each in found:
+        show_run(each)
+        _show_problems(system, each)
 
 
 def _show_problems(system: System, ended: Run) -> None:

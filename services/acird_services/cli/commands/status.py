@@ -12,14 +12,7 @@ from acird.errors import BackendDownError
 from acird.stages.operate import monitor
 from acird.stages.operate.monitor import FailureCount, Status
 from acird.storage.catalog.database import Catalog
-from acird_services.cli.console import (
-    console,
-    counted,
-    plain,
-    remark,
-    show,
-    table,
-)
+from acird_services.cli.console import console, counted, plain, remark, show, table
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_json
 from acird_services.cli.parameters import AsJson
