@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from acird.method.evaluation.measures import automatic_filing
-from acird.method.evaluation.trials import outcome_of
+from acird.method.evaluation.trials import judged_page
 from acird.method.semantic.embedder import Embedder
 from tests.benchmarks.common import SEVEN, arguments, print_heading, print_row
 from tests.benchmarks.in_memory import MODEL, Loaded
@@ -13,7 +13,7 @@ from tests.benchmarks.peers import Peers
 def with_all_pages(name, loaded):
     classifier = loaded.trainer().train(0.9).classifier
     verdicts = classifier.classify(loaded.tests.corpus, loaded.taxonomy)
-    outcomes = list(map(outcome_of, loaded.tests.labels, verdicts))
+    outcomes = list(map(judged_page, loaded.tests.labels, verdicts))
     filing = automatic_filing(outcomes, loaded.taxonomy)
     top1 = sum(each.is_right for each in outcomes) / len(outcomes)
     print_row(

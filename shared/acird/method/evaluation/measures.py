@@ -45,11 +45,11 @@ class JudgedPage:
 
 
 def build_report(
-    source: str, outcomes: Mapping[str, Sequence[JudgedPage]], taxonomy: Taxonomy, target: float
+    source: str, by_method: Mapping[str, Sequence[JudgedPage]], taxonomy: Taxonomy, target: float
 ) -> Report:
     """Work out every figure, from the pages that each method judged."""
-    default = outcomes[Method.DEFAULT]
-    methods = {str(name): accuracy(judged, taxonomy) for name, judged in outcomes.items()}
+    default = by_method[Method.DEFAULT]
+    methods = {str(name): accuracy(judged, taxonomy) for name, judged in by_method.items()}
     bins = calibration_bins(default)
     total_gap = sum(abs(each.confidence - each.accuracy) * each.pages for each in bins)
     return Report(
@@ -66,45 +66,45 @@ def build_report(
     )
 
 
-def accuracy(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> Accuracy:
+def accuracy(pages: Sequence[JudgedPage], taxonomy: Taxonomy) -> Accuracy:
     def tops(classes: Collection[int]) -> set[int]:
         return {each for each in taxonomy.covering(classes) if not taxonomy[each].parents}
 
-    def answer(outcome: JudgedPage) -> set[int]:
+    def answer(page: JudgedPage) -> set[int]:
         """The first choice and any further filings, but no filing at an ancestor."""
-        first = set(outcome.ranked[:1])
-        return set(outcome.filed) if first.issubset(outcome.filed) else first
+        first = set(page.ranked[:1])
+        return set(page.filed) if first.issubset(page.filed) else first
 
-    pairs = [(set(each.truth), answer(each)) for each in outcomes]
+    pairs = [(set(each.truth), answer(each)) for each in pages]
     with_ancestors = [
         (taxonomy.covering(truth), taxonomy.covering(given)) for truth, given in pairs
     ]
     return Accuracy(
         top=[
-            fmean(not set(each.ranked[:count]).isdisjoint(each.truth) for each in outcomes)
+            fmean(not set(each.ranked[:count]).isdisjoint(each.truth) for each in pages)
             for count in range(1, SUGGESTIONS + 1)
         ],
-        level1=fmean(bool(tops(each.ranked[:1]) & tops(each.truth)) for each in outcomes),
+        level1=fmean(bool(tops(each.ranked[:1]) & tops(each.truth)) for each in pages),
         macro_f1=_macro_f1(pairs),
         hierarchical_f1=_micro_f1(with_ancestors),
         multilabel_f1=_micro_f1(pairs),
-        ndcg5=fmean(map(_ndcg, outcomes)),
-        f1_5=fmean(map(_f1_of_suggestions, outcomes)),
+        ndcg5=fmean(map(_ndcg, pages)),
+        f1_5=fmean(map(_f1_of_suggestions, pages)),
     )
 
 
-def automatic_filing(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> AutomaticFiling:
-    right = [filed in taxonomy.covering(each.truth) for each in outcomes for filed in each.filed]
+def automatic_filing(pages: Sequence[JudgedPage], taxonomy: Taxonomy) -> AutomaticFiling:
+    right = [filed in taxonomy.covering(each.truth) for each in pages for filed in each.filed]
     return AutomaticFiling(
-        share_filed=fmean(bool(each.filed) for each in outcomes),
-        share_exact=fmean(not set(each.filed).isdisjoint(each.truth) for each in outcomes),
+        share_filed=fmean(bool(each.filed) for each in pages),
+        share_exact=fmean(not set(each.filed).isdisjoint(each.truth) for each in pages),
         precision=fmean(right) if right else None,
     )
 
 
-def precision_curve(outcomes: Sequence[JudgedPage]) -> list[CurvePoint]:
+def precision_curve(pages: Sequence[JudgedPage]) -> list[CurvePoint]:
     """Precision against the share of pages filed, as the threshold falls."""
-    confidences, right = _first_choices(outcomes)
+    confidences, right = _first_choices(pages)
     order = np.argsort(-confidences, kind="stable")
     totals = np.unique(np.linspace(1, len(order), _CURVE_POINTS).round().astype(int))
     hits = np.cumsum(right[order])[totals - 1]
@@ -120,9 +120,9 @@ def precision_curve(outcomes: Sequence[JudgedPage]) -> list[CurvePoint]:
     ]
 
 
-def calibration_bins(outcomes: Sequence[JudgedPage]) -> list[CalibrationBin]:
+def calibration_bins(pages: Sequence[JudgedPage]) -> list[CalibrationBin]:
     """Mean confidence and accuracy of first choices, in bins of equal width."""
-    confidences, right = _first_choices(outcomes)
+    confidences, right = _first_choices(pages)
     numbers = np.minimum((confidences * _BINS).astype(int), _BINS - 1)
     members = (numbers == number for number in np.unique(numbers))
     return [
@@ -133,9 +133,9 @@ def calibration_bins(outcomes: Sequence[JudgedPage]) -> list[CalibrationBin]:
     ]
 
 
-def confusions(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> list[Confusion]:
+def confusions(pages: Sequence[JudgedPage], taxonomy: Taxonomy) -> list[Confusion]:
     """The commonest pairs of a true class and a wrong first choice."""
-    wrong = (each for each in outcomes if each.ranked and not each.is_right)
+    wrong = (each for each in pages if each.ranked and not each.is_right)
     pairs = Counter((true, each.ranked[0]) for each in wrong for true in each.truth)
     return [
         Confusion(path=taxonomy.path(true), taken_for=taxonomy.path(chosen), pages=count)
@@ -143,25 +143,23 @@ def confusions(outcomes: Sequence[JudgedPage], taxonomy: Taxonomy) -> list[Confu
     ]
 
 
-def keyword_bands(
-    outcomes: Sequence[JudgedPage], keyword_counts: Sequence[int]
-) -> list[KeywordBand]:
+def keyword_bands(pages: Sequence[JudgedPage], keyword_counts: Sequence[int]) -> list[KeywordBand]:
     """Top-1 by how many keywords a page's class has.
 
     `keyword_counts` has, for each page, the most keywords that one of its classes has.
     """
-    pages = list(zip(outcomes, keyword_counts, strict=True))
+    counted = list(zip(pages, keyword_counts, strict=True))
     bands = []
     for least in _KEYWORD_BANDS:
-        right = [outcome.is_right for outcome, count in pages if count >= least]
+        right = [page.is_right for page, count in counted if count >= least]
         if right:
             bands.append(KeywordBand(least_keywords=least, pages=len(right), top1=fmean(right)))
     return bands
 
 
-def _first_choices(outcomes: Sequence[JudgedPage]) -> tuple[Array, Array]:
+def _first_choices(pages: Sequence[JudgedPage]) -> tuple[Array, Array]:
     """Each first choice's confidence, and whether it is right."""
-    return np.array([o.confidence for o in outcomes]), np.array([o.is_right for o in outcomes])
+    return np.array([p.confidence for p in pages]), np.array([p.is_right for p in pages])
 
 
 def _ndcg(page: JudgedPage) -> float:

@@ -26,11 +26,11 @@ def summarise(
     """Sum up a trained model, and report on its held-out pages if there were any."""
     if trained is None:
         return ModelSummary(notes=["There is no class to learn."], target_precision=target), None
-    outcomes = list(_held_out_pages(trained))
+    held_out = list(_held_out_pages(trained))
     report = None
-    if outcomes:
+    if held_out:
         source = "filed pages, each held out while the model was learned"
-        report = build_report(source, {Method.DEFAULT: outcomes}, taxonomy, target)
+        report = build_report(source, {Method.DEFAULT: held_out}, taxonomy, target)
     classifier = trained.classifier
     weights = classifier.by_everything.blend.round(2).tolist()
     mixed = _mixed_folders(trained, taxonomy)

@@ -1,7 +1,7 @@
 """Try the default classifier and the papers' on pages that they have not seen."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,7 +26,7 @@ class Trial:
     """Gathers each method's answers on test pages, over one or more folds."""
 
     taxonomy: Taxonomy
-    outcomes: dict[str, list[JudgedPage]] = field(default_factory=lambda: defaultdict(list))
+    judged: dict[str, list[JudgedPage]] = field(default_factory=lambda: defaultdict(list))
     keyword_counts: list[int] = field(default_factory=list)
 
     def judge(
@@ -42,22 +42,21 @@ class Trial:
             PAPER_WITHOUT_PTS: CosineClassifier(keywords, promoted=False).classify(tests.corpus),
         }
         for name, given in verdicts.items():
-            self.outcomes[name] += map(outcome_of, tests.labels, given)
+            self.judged[name] += map(judged_page, tests.labels, given)
         self.keyword_counts += [max(len(keywords.get(c, ())) for c in own) for own in tests.labels]
 
     def report(self, source: str, target: float) -> Report:
-        report = build_report(source, self.outcomes, self.taxonomy, target)
+        report = build_report(source, self.judged, self.taxonomy, target)
         report.by_keywords = {
-            str(name): keyword_bands(judged, self.keyword_counts)
-            for name, judged in self.outcomes.items()
+            str(name): keyword_bands(pages, self.keyword_counts)
+            for name, pages in self.judged.items()
         }
         return report
 
 
 def splits(examples: Examples, folds: int, *, by_site: bool) -> Iterator[tuple[Examples, Examples]]:
     """Yield each fold's training and test pages. With `by_site`, no site is on both sides."""
-    strata = [own[0] if own else 0 for own in examples.labels]
-    groups = kin_groups(title_terms(examples.corpus), strata)
+    groups, strata = groups_and_strata(examples)
     if by_site:
         groups = [
             (site,) if site else kin
@@ -75,6 +74,12 @@ def splits(examples: Examples, folds: int, *, by_site: bool) -> Iterator[tuple[E
         yield examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held & is_filed))
 
 
+def groups_and_strata(examples: Examples) -> tuple[list[Hashable], list[int]]:
+    """What `assign_folds` needs: each page's kin, and its first class."""
+    strata = [own[0] if own else 0 for own in examples.labels]
+    return kin_groups(title_terms(examples.corpus), strata), strata
+
+
 def paper_keywords(
     examples: Examples, classes: Iterable[int], taxonomy: Taxonomy
 ) -> dict[int, list[Keyword]]:
@@ -84,7 +89,7 @@ def paper_keywords(
     return {each: miner.network(members[each]).keywords() for each in classes if each in members}
 
 
-def outcome_of(truth: Sequence[int], verdict: Verdict) -> JudgedPage:
+def judged_page(truth: Sequence[int], verdict: Verdict) -> JudgedPage:
     confidence = verdict.suggestions[0].confidence if verdict.suggestions else 0.0
     ranked = [each.class_id for each in verdict.suggestions]
     return JudgedPage(truth, ranked, confidence, [each.class_id for each in verdict.filed])

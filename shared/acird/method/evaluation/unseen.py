@@ -11,10 +11,10 @@ import numpy as np
 from acird.method.arrays import evenly_spread
 from acird.method.evaluation.measures import automatic_filing
 from acird.method.evaluation.report import UnseenTrial
-from acird.method.evaluation.trials import outcome_of
+from acird.method.evaluation.trials import groups_and_strata, judged_page
 from acird.method.filing.classifier import Circumstances, Classifier
 from acird.method.filing.examples import Examples
-from acird.method.filing.folds import assign_folds, kin_groups, title_terms
+from acird.method.filing.folds import assign_folds
 from acird.method.knowledge.taxonomy import Taxonomy
 
 # Chosen bounds on the work.
@@ -38,8 +38,7 @@ def unseen_trial(
     )
     is_known = np.array([all(map(reduced.is_learned, own)) for own in examples.labels])
     is_stranger = np.array([not any(map(reduced.is_learned, own)) for own in examples.labels])
-    strata = [own[0] if own else 0 for own in examples.labels]
-    is_test = assign_folds(kin_groups(title_terms(examples.corpus), strata), strata, 3) == 1
+    is_test = assign_folds(*groups_and_strata(examples), 3) == 1
     # A page with only rejections counts as both, and one on both sides as neither.
     learned = np.flatnonzero(~is_test & is_known & ~is_stranger)
     tested = np.flatnonzero(is_test & (is_known != is_stranger))
@@ -51,14 +50,14 @@ def unseen_trial(
     tests = examples.take(tested)
     crowd = classifier.survey(tests.corpus)
     verdicts = classifier.classify(tests.corpus, reduced, circumstances=Circumstances(crowd))
-    outcomes = list(map(outcome_of, tests.labels, verdicts))
-    known = [each for each, row in zip(outcomes, tested, strict=True) if is_known[row]]
+    judged = list(map(judged_page, tests.labels, verdicts))
+    known = [each for each, row in zip(judged, tested, strict=True) if is_known[row]]
     return UnseenTrial(
         hidden_branches=len(hidden),
         pages=len(tested),
         stranger_share=fmean(is_stranger[tested]),
         estimated_share=crowd.estimate if len(crowd.index) else None,
-        precision=automatic_filing(outcomes, taxonomy).precision,
+        precision=automatic_filing(judged, taxonomy).precision,
         known_exact=automatic_filing(known, taxonomy).share_exact,
     )
 

@@ -225,7 +225,8 @@ class Classifier:
             ]
         )
         suggested_first = np.argsort(~is_suggested, axis=1, kind="stable")
-        shown = np.take_along_axis(places, suggested_first[:, : is_suggested.sum(axis=1).max()], 1)
+        most_suggested = is_suggested.sum(axis=1).max()
+        shown = np.take_along_axis(places, suggested_first[:, :most_suggested], 1)
         weights = scored.meta_model.blend.tolist()
         scorers = zip(self.base_models.able_to_read(scored.pages), weights, strict=True)
         words = explaining_words(
@@ -234,7 +235,8 @@ class Classifier:
         for page, verdict in enumerate(verdicts):
             terms = dict(zip(self.classes[shown[page]].tolist(), words[page], strict=True))
             found, nearness = row_slice(scored.near_filed, page)
-            similar = self.example_ids[found[np.lexsort((found, -nearness))[:_SIMILAR_PAGES]]]
+            nearest_first = found[np.lexsort((found, -nearness))]
+            similar = self.example_ids[nearest_first[:_SIMILAR_PAGES]]
             suggestions = [
                 replace(each, terms=terms.get(each.class_id, [])) for each in verdict.suggestions
             ]

@@ -116,9 +116,8 @@ class Crowd:
 
         scores = pages.deviations.score
         weights = largest_per_row(cosines, _NEIGHBOURS_IN_CROWD).power(2)
-        around = (weights @ self.scores + _OWN_WEIGHT * scores) / (
-            weights.sum(axis=1) + _OWN_WEIGHT
-        )
+        total_weights = weights.sum(axis=1) + _OWN_WEIGHT
+        around = (weights @ self.scores + _OWN_WEIGHT * scores) / total_weights
         columns = [
             np.ones(len(scores)),
             logit(pages.confidence.clip(0.01, 0.999)),

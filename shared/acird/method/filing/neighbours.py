@@ -16,9 +16,10 @@ from acird.method.arrays import (
 from acird.method.filing.features import HASH_BITS, Family
 from acird.method.filing.views import FeatureSpace
 
-# As in the view of words, and in the classifier's examples, so that cosines with both compare.
+# As in the view of words, so that cosines with the filed pages and with others compare.
 _WORDS = 100
-_INDEXED_WORDS = 24
+# The words kept of each page that may be a neighbour. A chosen bound on the model's size.
+INDEXED_WORDS = 24
 
 
 def word_vectors(hashed: Matrix, space: FeatureSpace) -> Matrix:
@@ -39,7 +40,7 @@ class WordIndex:
 
     @classmethod
     def of(cls, vectors: Matrix) -> Self:
-        kept = largest_per_row(vectors, _INDEXED_WORDS)
+        kept = largest_per_row(vectors, INDEXED_WORDS)
         hashes = np.unique(kept.indices)
         space = FeatureSpace(hashes, np.ones(len(hashes), np.float32))
         return cls(space, space.project(kept).T.tocsr())

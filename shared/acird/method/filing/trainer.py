@@ -19,6 +19,7 @@ from acird.method.filing.diagnosis import Doubt, find_doubts, find_non_topics
 from acird.method.filing.examples import Examples
 from acird.method.filing.mentions import NameMatcher
 from acird.method.filing.meta_model import HeldOut, MetaModel, fit_meta_model
+from acird.method.filing.neighbours import INDEXED_WORDS
 from acird.method.filing.training import fits, held_out, svms, vectors
 from acird.method.filing.training.plan import CLASSES, NAMES, PLAN, Plan, taxonomy_in
 from acird.method.filing.training.workspace import Workspace
@@ -26,8 +27,6 @@ from acird.method.filing.views import View
 from acird.method.knowledge.corpus import Corpus
 from acird.method.knowledge.taxonomy import Taxonomy
 
-# The words kept of each filed page, to find similar ones by. A chosen bound on the model's size.
-_EXAMPLE_WORDS = 24
 # A chosen bound on memory: the words kept of all pages together, to judge the classes by.
 _MOST_WORDS = 12_000_000
 # Fewer held-out pages cannot show whether embeddings help, so they are used. Set by judgement.
@@ -104,13 +103,13 @@ class Trainer:
 
     def __init__(self, examples: Examples, names: Corpus, taxonomy: Taxonomy) -> None:
         plan = Plan.of(examples.page_ids, examples.labels, examples.rejections, taxonomy, names)
-        self.work = Workspace()
-        begin(self.work, plan, names, taxonomy)
-        vectors.read_shard(self.work, 0, examples.corpus)
+        self._work = Workspace()
+        begin(self._work, plan, names, taxonomy)
+        vectors.read_shard(self._work, 0, examples.corpus)
 
     def train(self, target: float) -> Trained:
-        run_steps(self.work)
-        return finish(self.work, target)
+        run_steps(self._work)
+        return finish(self._work, target)
 
 
 def _finish(work: Workspace, target: float) -> Trained:
@@ -141,7 +140,7 @@ def _finish(work: Workspace, target: float) -> Trained:
         by_words=by_words,
         by_everything=meta_model,
         embedder=embedder,
-        examples=largest_per_row(words[filed], _EXAMPLE_WORDS).T.tocsr(),
+        examples=largest_per_row(words[filed], INDEXED_WORDS).T.tocsr(),
         example_ids=plan.page_ids[filed],
         matcher=work.get(vectors.MATCHER),
     )

@@ -32,9 +32,8 @@ def verdict_on(page: Candidates, thresholds: Thresholds, taxonomy: Taxonomy, lim
     """Decide where the page goes, and give it up to `limit` suggestions."""
 
     def is_allowed(class_id: int) -> bool:
-        return taxonomy.is_learned(class_id) and taxonomy.lineage(class_id).isdisjoint(
-            page.rejected
-        )
+        lineage = taxonomy.lineage(class_id)
+        return taxonomy.is_learned(class_id) and lineage.isdisjoint(page.rejected)
 
     ranked = [
         Choice(class_id, confidence * (1 - page.stranger_chance))

@@ -2,11 +2,24 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from enum import IntEnum, auto
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, pairwise
 
 from acird.method.knowledge.classes import Class, Edited, is_named, is_vocabulary_uri
 from acird.method.knowledge.taxonomy import Taxonomy
+
+
+class _Claim(IntEnum):
+    """A class's right to its name. The first is the best."""
+
+    NAMED_BY_PEOPLE = auto()
+    NAMED_BY_PEOPLE_AND_MOVED = auto()
+    UNCHANGED = auto()
+    RENAMED = auto()
+    MOVED = auto()
+    NEW = auto()
+    LEAVING = auto()
 
 
 def with_children_moved(
@@ -68,17 +81,18 @@ def with_free_names(
     """
     taken = {place for each in old if each.id not in wanted for place in _places(each, each.name)}
 
-    def rank(each: Class) -> tuple[bool, int]:
+    def rank(each: Class) -> tuple[bool, _Claim]:
         if each.id in leaving:
-            return True, 4
+            return True, _Claim.LEAVING
         if each.id not in old:
-            return each.deprecated, 3
+            return each.deprecated, _Claim.NEW
         before = old[each.id]
+        is_moved = each.parents != before.parents
         if Edited.NAME in each.edited_fields:
-            return False, -2 if each.parents == before.parents else -1
-        if each.parents != before.parents:
-            return each.deprecated, 2
-        return each.deprecated, 0 if each.name == before.name else 1
+            return False, _Claim.NAMED_BY_PEOPLE_AND_MOVED if is_moved else _Claim.NAMED_BY_PEOPLE
+        if is_moved:
+            return each.deprecated, _Claim.MOVED
+        return each.deprecated, _Claim.UNCHANGED if each.name == before.name else _Claim.RENAMED
 
     named = dict(wanted)
     # Where the numbering of each name has got to, or many namesakes would take quadratic time.

@@ -145,12 +145,8 @@ class Miner:
         [chosen] = (allowed & could_be_keyword).nonzero()
         best_first = (-supports[chosen]).argsort(kind="stable")
         chosen = chosen[best_first[:NETWORK_TERMS]]
-        # The terms that were not chosen share one more column, which is then cut off.
-        columns = np.full(len(terms), len(chosen))
-        columns[chosen] = np.arange(len(chosen))
-        present = np.zeros((len(pages), len(chosen) + 1), np.float32)
-        present[np.arange(len(pages)).repeat(lengths), columns[sightings]] = 1
-        confidences = mine_confidences(present[:, :-1], least_pages, settings.shrinkage)
+        present = _presence(chosen, len(terms), sightings, lengths)
+        confidences = mine_confidences(present, least_pages, settings.shrinkage)
         return Network(self.table, pages, terms[chosen], supports[chosen], confidences)
 
     def _over_represented(self, terms: Array, counts: Array, page_count: int) -> Array:
@@ -171,6 +167,19 @@ class Miner:
         best_first = candidates[(-sums[candidates]).argsort(kind="stable")]
         attested[best_first[:fewest]] = True
         return attested
+
+
+def _presence(chosen: Array, term_count: int, sightings: Array, lengths: Array) -> Array:
+    """Pages by `chosen` terms, with 1 where the page has the term.
+
+    `sightings` has the terms of each page in turn, and `lengths` how many each page has.
+    """
+    # The terms that were not chosen share one more column, which is then cut off.
+    columns = np.full(term_count, len(chosen))
+    columns[chosen] = np.arange(len(chosen))
+    present = np.zeros((len(lengths), len(chosen) + 1), np.float32)
+    present[np.arange(len(lengths)).repeat(lengths), columns[sightings]] = 1
+    return present[:, :-1]
 
 
 class ClassMiner:

@@ -7,11 +7,9 @@ from functools import cached_property
 from acird.errors import InputError, NotFoundError, UnknownUriError
 from acird.messages import Message, joined
 from acird.method.knowledge.classes import BASE_URI, Class, writable_uri
-from acird.method.knowledge.hierarchy import Hierarchy, check_depth
+from acird.method.knowledge.hierarchy import Hierarchy
 from acird.method.knowledge.labels import Languages, Match, label_in
 from acird.method.knowledge.paths import format_path, parse_path
-
-__all__ = ["Class", "Taxonomy", "check_depth", "taxonomy_of"]
 
 _NAMED_CANDIDATES = 10
 # Out of 100: how alike a path must be to be offered for a mistyped one.

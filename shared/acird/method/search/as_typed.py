@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from acird.method.search.code_tokens import NOT_TOKEN, code_tokens
 from acird.method.search.engine import AllOf, Condition, Phrase
+from acird.method.search.syntax import OPERATORS
 from acird.method.search.tokens import phrase_tokens
 from acird.method.text.analyser import Analyser
 from acird.method.text.words import BREAKS, is_unspaced
@@ -11,7 +12,6 @@ from acird.method.text.words import BREAKS, is_unspaced
 # Chosen bounds. What is longer is a sentence, which few pages hold whole.
 MOST_TYPED_WORDS = 12
 _MOST_TYPED_CHARACTERS = 12
-_OPERATORS = frozenset({"AND", "OR", "NOT"})
 
 
 def not_meant_as_negation(
@@ -43,7 +43,7 @@ def exact_match(typed: str, words: Sequence[str]) -> Condition | None:
     if not 0 < len(words) <= MOST_TYPED_WORDS:
         return None
     phrase, code = Phrase(phrase_tokens(words)), code_tokens(typed)
-    if code or (typed.isupper() and _OPERATORS.intersection(words)):
+    if code or (typed.isupper() and OPERATORS.intersection(words)):
         needed = [each for each in code if each != NOT_TOKEN or not typed.isupper()]
         return AllOf((phrase, *(Phrase((token,)) for token in dict.fromkeys(needed))))
     is_one_run = " " not in typed and all(map(is_unspaced, words))

@@ -56,12 +56,10 @@ def _completions(vocabulary: Vocabulary, before: list[str], end: str, limit: int
 
 def _closed(query: str) -> str:
     for opening, closing in _CLOSING.items():
-        is_open = (
-            query.count('"') % 2
-            if opening == closing
-            else query.count(opening) > query.count(closing)
-        )
-        query += closing if is_open else ""
+        opened = query.count(opening)
+        closed = opened - opened % 2 if opening == closing else query.count(closing)
+        if opened > closed:
+            query += closing
     return query
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from urllib.parse import unquote, urlsplit
 
@@ -76,17 +77,29 @@ def page_marks(
     """`file_type` is what a crawl found the page to be. Failing that, its address says."""
     path = urlsplit(url).path if site or url.startswith("file:") else ""
     marks = [f"lang:{language}", f"lang:{language.partition('-')[0]}", *map(tag_mark, tags)]
-    suffix = path.rpartition(".")[2].lower()
-    if file_type := file_type or (suffix if suffix in FILE_TYPES else "html" if site else ""):
+    if file_type := file_type or _type_by_address(site, path):
         marks += [f"type:{each}" for each in (file_type, FILE_TYPES.get(file_type)) if each]
-    labels, folders = site.split(".")[-_MOST_LABELS:] if site else [], _folders(path)
+    return marks + _site_marks(site, path) if site else marks
+
+
+def _type_by_address(site: str, path: str) -> str:
+    suffix = path.rpartition(".")[2].lower()
+    if suffix in FILE_TYPES:
+        return suffix
+    return "html" if site else ""
+
+
+def _site_marks(site: str, path: str) -> list[str]:
+    """One for the host and each domain above it, and one for each folder of the path under those."""
+    marks, labels, folders = [], site.split(".")[-_MOST_LABELS:], _folders(path)
     for start in range(len(labels)):
         mark = "site:" + ".".join(labels[start:])
         marks.append(mark)
         # Nobody asks for a path under a whole top-level domain.
-        for folder in folders if not start or start < len(labels) - 1 else ():
-            mark += "/" + folder
-            marks.append(mark[:_LONGEST_MARK])
+        if start == 0 or start < len(labels) - 1:
+            for folder in folders:
+                mark += "/" + folder
+                marks.append(mark[:_LONGEST_MARK])
     return marks
 
 
@@ -126,10 +139,8 @@ def _without_quotes(tag: str) -> str:
 
 def _start_of(name: str, typed: str) -> int:
     """When a year, a month or a day begins, in UTC."""
-    try:
+    with suppress(ValueError):
         if found := _DATE.fullmatch(typed):
             year, month, day = map(int, found.groups("1"))
             return int(datetime(year, month, day, tzinfo=UTC).timestamp())
-    except ValueError:
-        pass
     raise InputError("{0}:{1} is not a date; write it as {0}:2024-01-31", name, typed)

@@ -79,9 +79,14 @@ class Finder:
     describe: Callable[[Sequence[tuple[int, float]]], list[Candidate]]
     meaning: Meaning | None
 
+    @property
+    def _listed(self) -> int:
+        """How many pages the index is asked for."""
+        return max(self.depth, POOL)
+
     def searches(self) -> dict[Way, list[Search]]:
         """For each way, the search that lists pages comes first, and the one that counts them last."""
-        query, depth = self.query, max(self.depth, POOL)
+        query, depth = self.query, self._listed
         condition = self._in_best_classes() if self.mode is Mode.PAPER else query.condition
         weights = dict(query.weights) if self.sort is Sort.RELEVANCE else {}
         if weights and query.exact and self.mode is Mode.BLENDED:
@@ -119,8 +124,8 @@ class Finder:
             self._score_texts(pool, rest)
             ranked = self._reordered(pool, near) + rest
         else:
-            ranked = pool + rest + (near if len(hits) < max(self.depth, POOL) else [])
-        if Way.CLASS in answers and (room := max(self.depth, POOL) - len(hits)):
+            ranked = pool + rest + (near if len(hits) < self._listed else [])
+        if Way.CLASS in answers and (room := self._listed - len(hits)):
             by_class = self.describe(answers[Way.CLASS][0].hits[:room])
             for page in _without(by_class, near):
                 page.found_by_class = True

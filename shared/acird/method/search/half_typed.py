@@ -3,12 +3,12 @@
 import re
 
 from acird.method.search.filters import is_filter
+from acird.method.search.syntax import FIELD_NAMES, OPERATORS
 from acird.method.text.words import is_unspaced
 
-_OPERATORS = ("AND", "OR", "NOT")
 _LAST_WORD = re.compile(r"(?:^|[\s(\"“「]|title:)([^\W_]{2,64})\Z")
 _LAST_FILTER = re.compile(
-    r"(?<![^\s(-])(site|class|title|lang|tag|after|before|type|is):(?:([\"“「])[^\"”」]*|(\S*))\Z",
+    rf"(?<![^\s(-])({FIELD_NAMES}):(?:([\"“「])[^\"”」]*|(\S*))\Z",
     re.IGNORECASE,
 )
 _LAST_LETTER = re.compile(r"(?<!\w)\w?[\"“「(-]?\Z")
@@ -17,7 +17,7 @@ _LAST_LETTER = re.compile(r"(?<!\w)\w?[\"“「(-]?\Z")
 def with_open_end(typed: str) -> str:
     """Let the last word be the start of any word. Parts of unspaced words are found anyway."""
     last = _LAST_WORD.search(typed)
-    if not last or last[1] in _OPERATORS or is_unspaced(last[1]):
+    if not last or last[1] in OPERATORS or is_unspaced(last[1]):
         return typed
     in_filter = _LAST_FILTER.search(typed)
     return typed if in_filter and in_filter[1].lower() != "title" else f"{typed}*"

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, groupby
@@ -74,7 +74,8 @@ class Lexicon:
         language_pages = Counter(dict.fromkeys(languages, 0))
         page_count, uses = 0, _Uses()
         # A language remembers fewer words than a directory may have, and stemming is slow.
-        remembered = cache(cache)
+        common_term_in = cache(lambda language: cache(language.common_term))
+        token_in = cache(lambda language: cache(language.token))
         for runs in pages:
             page_count += 1
             uses.add(runs)
@@ -84,24 +85,12 @@ class Lexicon:
                 language = get_language(code)
                 words = set(chain.from_iterable([run.words for run in group])) - BREAKS
                 word_counts.update(words)
-                terms.update(map(remembered(language.common_term), words))
+                terms.update(map(common_term_in(language), words))
                 if language is not COMMON:
-                    terms.update(map(remembered(language.token), words))
+                    terms.update(map(token_in(language), words))
             term_counts.update(terms - BREAKS)
         kept = dict(sorted(term_counts.items(), key=lambda item: (-item[1], item[0]))[:_MOST_TERMS])
-        rarest_first = sorted(word_counts, key=lambda word: (word_counts[word], word))
-        commonest = {term_of(word): word.lower() for word in rarest_first}
-        spellings = {
-            term: word for term, word in commonest.items() if term in kept and word != term
-        }
-        others = Counter(
-            {
-                word.lower(): word_counts[word]
-                for word in rarest_first
-                if term_of(word) in kept and word.lower() != commonest[term_of(word)]
-            }
-        )
-        inflections = dict(others.most_common(_MOST_OTHERS))
+        spellings, inflections = _spellings(word_counts, kept)
         return cls(page_count, kept, spellings, dict(language_pages), inflections, uses.means())
 
     @classmethod
@@ -149,3 +138,18 @@ class Lexicon:
             if not is_language_token(term)
         }
         return Vocabulary(counts | self.inflections)
+
+
+def _spellings(
+    word_counts: Counter[str], terms: Container[str]
+) -> tuple[dict[str, str], dict[str, int]]:
+    """The `spellings` and `inflections` of these terms, given how many pages have each word."""
+    rarest_first = sorted(word_counts, key=lambda word: (word_counts[word], word))
+    commonest = {term_of(word): word.lower() for word in rarest_first}
+    spellings = {term: word for term, word in commonest.items() if term in terms and word != term}
+    others = {
+        word.lower(): word_counts[word]
+        for word in rarest_first
+        if term_of(word) in terms and word.lower() != commonest[term_of(word)]
+    }
+    return spellings, dict(Counter(others).most_common(_MOST_OTHERS))

@@ -129,6 +129,7 @@ class _Reader:
         finders = loose_finders(optional)
         # Only words that were typed side by side count as neighbours.
         typed = " ".join(p.text if isinstance(p, Text) and not p.field else "," for p in parts)
+        only_leaves_out = all(_only_narrows(part) or isinstance(part, Negation) for part in strict)
         return Query(
             loose=AnyOf(finders) if finders or not filters else _EVERYTHING,
             filters=filters,
@@ -140,8 +141,7 @@ class _Reader:
             starts=required.starts | optional.starts,
             is_strict=any(not _only_narrows(part) for part in strict),
             gist=" ".join(text for part in parts for text in _wanted_texts(part)),
-            admits_near_pages=not optional.starts
-            and all(_only_narrows(part) or isinstance(part, Negation) for part in strict),
+            admits_near_pages=only_leaves_out and not optional.starts,
             languages=self._languages,
         )
 

@@ -54,8 +54,8 @@ class SoughtWords:
 
     def add_prefix(self, prefix: Prefix, lexicon: Lexicon) -> tuple[Condition, ...]:
         """Add a word's start. Returns what finds its words, since it may be longer than their stems."""
-        is_first_few = len(self.starts) < _RANKED_COMPLETIONS
-        counts = lexicon.vocabulary.starting_with(prefix.start, _RANKED_COMPLETIONS * is_first_few)
+        most = _RANKED_COMPLETIONS if len(self.starts) < _RANKED_COMPLETIONS else 0
+        counts = lexicon.vocabulary.starting_with(prefix.start, most)
         weights: dict[Condition, float] = {prefix: _PREFIX_WEIGHT}
         for word, count in counts.items():
             # BM25 favours rare words, but the common one is the likelier to be meant.
@@ -74,11 +74,10 @@ class SoughtWords:
     def add_doubtful_stop_words(self, words: Sequence[str]) -> None:
         """One stop word is weak proof of a language: "die casting" may be English after all."""
         skipped = {word for word in words if word not in BREAKS and word not in self.words}
-        if (
-            len(skipped) == 1
-            and is_telling(word := skipped.pop(), COMMON)
-            and not is_unspaced(word)
-        ):
+        if len(skipped) != 1:
+            return
+        [word] = skipped
+        if is_telling(word, COMMON) and not is_unspaced(word):
             self.faint.append(Phrase((term_of(word),)))
 
     def _add_joined(self, run: Sequence[str], parts: Sequence[str]) -> None:

@@ -12,11 +12,13 @@ from acird.method.search.filters import is_filter
 from acird.method.text.characters import as_seen
 
 _LOOKALIKES = str.maketrans({**dict.fromkeys("“”„「」『』", '"'), "−": "-", "\x00": " "})
+OPERATORS = frozenset({"AND", "OR", "NOT"})
+FIELD_NAMES = "site|class|title|lang|tag|after|before|type|is"
 _NEGATIONS = ("NOT", "-")
 _TOKEN = re.compile(
-    r"""(?P<minus>(?<![^\s(])-(?=[^\s)-]))
+    rf"""(?P<minus>(?<![^\s(])-(?=[^\s)-]))
       | (?P<bracket>[()])
-      | (?:(?P<field>(?i:site|class|title|lang|tag|after|before|type|is)):(?=[^\s()]))?
+      | (?:(?P<field>(?i:{FIELD_NAMES})):(?=[^\s()]))?
         (?:"(?P<quoted>[^"]*)"|(?P<word>[^\s()"]+))""",
     re.VERBOSE,
 )
@@ -82,7 +84,7 @@ def _normalised(query: str) -> str:
 
 def _token(found: re.Match[str]) -> _Token:
     field, text = (found["field"] or "").lower(), found["word"] or found["quoted"]
-    if found["minus"] or found["bracket"] or (found["word"] in ("AND", "OR", "NOT") and not field):
+    if found["minus"] or found["bracket"] or (found["word"] in OPERATORS and not field):
         return found[0]
     if field in ("", "title") or is_filter(field, text):
         return Text(text, found["word"] is None, field)

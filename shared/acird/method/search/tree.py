@@ -90,9 +90,8 @@ def build_tree(
     left_out = 0
     for parent in dict.fromkeys([None, within]):
         children = [each for each in layout.children(parent) if counts[each]]
-        listed = {
-            *sorted(children, key=counts.__getitem__, reverse=True)[:most_siblings]
-        } | shown.keys() & children
+        largest = sorted(children, key=counts.__getitem__, reverse=True)[:most_siblings]
+        listed = (shown.keys() & children).union(largest)
         shown |= dict.fromkeys(listed, parent)
         left_out = len(children) - len(listed)
     for up in taxonomy.trail(within) if within and counts[within] else ():

@@ -44,10 +44,11 @@ def seek_unspaced(run: Sequence[str], telling: Sequence[str]) -> Sought:
         kept = [word for word in words if word in telling]
         if is_chinese:
             _seek_chinese(sought, words, kept)
-        for word in [] if is_chinese else kept:
-            # Hiragana after kanji are endings and particles.
-            if not (follows_han and word is words[0] and is_hiragana(word)):
-                _seek_word(sought, term_of(word))
+        else:
+            for word in kept:
+                # Hiragana after kanji are endings and particles.
+                if not (follows_han and word is words[0] and is_hiragana(word)):
+                    _seek_word(sought, term_of(word))
         follows_han = is_chinese and bool(kept)
     finders = set(sought.finders)
     groups = _single_tokens(character_groups(" ".join(map(term_of, run))))

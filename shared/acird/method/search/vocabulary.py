@@ -21,9 +21,8 @@ class Vocabulary:
     def starting_with(self, start: str, limit: int) -> dict[str, float]:
         """The commonest words that start so, with their counts."""
         folded = fold_spelling(start)
-        first, end = (
-            bisect_left(self._sorted, key) for key in (folded, folded + _AFTER_ALL_LETTERS)
-        )
+        first = bisect_left(self._sorted, folded)
+        end = bisect_left(self._sorted, folded + _AFTER_ALL_LETTERS)
         words = map(self._words.__getitem__, self._sorted[first:end])
         return {word: self.counts[word] for word in nlargest(limit, words, self.counts.__getitem__)}
 

@@ -50,12 +50,10 @@ def weigh(
     counts = Counter(loose.finders)
     counts.update(dict.fromkeys(required.finders, 1))
     for phrase, count in islice(counts.items(), _MOST_RANKED):
-        # A word that pages dwell on is a subject. One that they use once is only a way of speaking.
-        repeats = (
-            lexicon.repeats.get(" ".join(phrase.tokens), USUAL_REPEATS)
-            if len(counts) > 1
-            else USUAL_REPEATS
-        )
+        repeats = USUAL_REPEATS
+        if len(counts) > 1:
+            # A word that pages dwell on is a subject. One that they use once is a way of speaking.
+            repeats = lexicon.repeats.get(" ".join(phrase.tokens), USUAL_REPEATS)
         weights[phrase] = min(count, _MOST_REPEATS) * (repeats / USUAL_REPEATS) ** _SUBJECT_POWER
     # The title is in the text too. One word is left to that, since a second term would slow it down.
     for phrase in islice(counts, _MOST_HINTS) if len(counts) > 1 else ():

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from enum import StrEnum
 
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.paths import format_path
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import OwnPath, Result
 
 

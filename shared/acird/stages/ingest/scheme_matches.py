@@ -8,9 +8,9 @@ from acird.errors import InputError
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.records import ClassRecord
 from acird.messages import Message
-from acird.method.knowledge.classes import Edited, is_vocabulary_uri, scheme_name
+from acird.method.knowledge.classes import Class, Edited, is_vocabulary_uri, scheme_name
 from acird.method.knowledge.paths import format_path, parse_path
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.stages.ingest.scheme_rows import SchemeRows
 from acird.storage.catalog.former_paths import FormerPaths
 from acird.storage.catalog.former_uris import Fate, FormerUri

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.statements import Statements
 from acird.messages import Message, joined
-from acird.method.knowledge.classes import is_vocabulary_uri
+from acird.method.knowledge.classes import Class, is_vocabulary_uri
 from acird.method.knowledge.layout import with_children_moved, with_free_names, without_cycles
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.class_merge import merge_classes
 from acird.runtime.placement import reindex_later, settle
 from acird.stages.ingest.scheme_changes import ClassChange, changes_between

@@ -12,8 +12,8 @@ from acird.method.filing.training.plan import Plan
 from acird.method.filing.training.svms import Group, Targets
 from acird.method.filing.training.vectors import Folds
 from acird.method.filing.training.workspace import Slot, Workspace
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.corpus import Corpus
-from acird.method.knowledge.taxonomy import Class
 from acird.method.knowledge.term_table import TermTable
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.database import Catalog, Connection

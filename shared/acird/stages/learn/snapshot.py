@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from acird.method.filing.examples import Examples, fileable_classes, name_pages
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.corpus import Corpus
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.embeddings import identity_of
 from acird.stages.learn.filed_pages import FiledPage, read_corpus
 from acird.storage.catalog.database import Connection, Current

@@ -9,8 +9,9 @@ from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection, Engine, Text, delete, func, literal_column, select, update
 
-from acird.method.knowledge.classes import new_uri
-from acird.method.knowledge.taxonomy import Class, Taxonomy, check_depth
+from acird.method.knowledge.classes import Class, new_uri
+from acird.method.knowledge.hierarchy import check_depth
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog.bulk import among, plain_rows, upsert
 from acird.storage.catalog.former_uris import (
     Fate,

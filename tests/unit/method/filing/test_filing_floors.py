@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from acird.method.evaluation.measures import build_report
-from acird.method.evaluation.trials import outcome_of
+from acird.method.evaluation.trials import judged_page
 from acird.method.filing.examples import Examples, fileable_classes, name_pages
 from acird.method.filing.trainer import Trainer
 from acird.method.knowledge.corpus import Corpus, PageWords
@@ -36,7 +36,7 @@ def report():
     training, tests = examples(20), examples(50)
     names = Corpus.of(name_pages(fileable_classes(training.labels, taxonomy), taxonomy, analyser))
     classifier = Trainer(training, names, taxonomy).train(TARGET).classifier
-    judged = list(map(outcome_of, tests.labels, classifier.classify(tests.corpus, taxonomy)))
+    judged = list(map(judged_page, tests.labels, classifier.classify(tests.corpus, taxonomy)))
     return build_report("made-up pages", {Method.DEFAULT: judged}, taxonomy, TARGET)
 
 

@@ -5,8 +5,9 @@ import pytest
 from acird.method.filing.examples import name_pages
 from acird.method.filing.mentions import NameMatcher
 from acird.method.filing.views import View
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.corpus import Corpus, PageWords
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analyser
 
 CLASSES = [

@@ -7,8 +7,9 @@ from dataclasses import replace
 import pytest
 
 from acird.errors import ConflictError, NotFoundError
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.picker import ClassPicker
-from acird.method.knowledge.taxonomy import Class, Taxonomy, taxonomy_of
+from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
 from acird.method.search.class_phase import NameKeywords
 from acird.method.search.engine import decode_placement, encode_placement
 from acird.method.text.analyser import Analyser

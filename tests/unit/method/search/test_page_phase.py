@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import cosine_similarity
 
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.classes import Class
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search import page_phase
 from acird.method.search.class_phase import ClassMatches
 from acird.method.search.lexicon import Lexicon

@@ -5,7 +5,8 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.classes import Class
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird_services.gateway.app import create_app
 from tests.support.contents import filed, paths
 from tests.support.skos import PREFIXES, class_id, edit

@@ -4,8 +4,9 @@ import pytest
 
 from acird.errors import ConflictError, InputError
 from acird.formats.records import Record
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.references import ClassFinder
-from acird.method.knowledge.taxonomy import Class, Taxonomy, taxonomy_of
+from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
 from acird.stages.curate.class_edits import create_class
 from acird.stages.ingest.intake import submit_records
 

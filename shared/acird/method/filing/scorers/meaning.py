@@ -5,7 +5,7 @@ import numpy as np
 from acird.method.filing.scorer import LinearModel, Scorer, TrainingSet
 from acird.method.filing.views import View
 
-# How far the covariance is drawn towards a sphere. Half way; no tuning is on record.
+# How far the covariance is drawn towards a sphere. Set by judgement.
 _SHRINKAGE = 0.5
 
 

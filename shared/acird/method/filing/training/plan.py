@@ -8,8 +8,9 @@ import numpy as np
 from acird.method.arrays import Array, Matrix, indicator, row_slice
 from acird.method.filing.examples import fileable_classes
 from acird.method.filing.training.workspace import Slot, Workspace
+from acird.method.knowledge.classes import Class
 from acird.method.knowledge.corpus import Corpus
-from acird.method.knowledge.taxonomy import Class, Taxonomy
+from acird.method.knowledge.taxonomy import Taxonomy
 
 # Past this many pages, training takes short cuts. Chosen so that small directories train in full.
 LARGE_DIRECTORY = 2_000

@@ -43,7 +43,7 @@ _CLASS_RIVALS = 16
 _BRANCH_RIVALS = 6
 # Features this faint in a page of length 1 cost time and teach next to nothing.
 _FAINT = 0.012
-# The tighter tolerance takes more passes, and gains under a tenth of a point on many pages.
+# The tighter tolerance takes more passes, and gains little on many pages.
 _TOLERANCE_WHEN_LARGE = 0.5
 _TOLERANCE = 0.1
 # Chosen bounds, in stored values. On memory: those of one problem, and of a group's different pages.
@@ -131,10 +131,7 @@ def plan_groups(work: Workspace, _: int) -> None:
     place = {target: at for at, target in enumerate(targets)}
     of_class = {name: np.array([place[each] for each in listed]) for name, listed in wanted.items()}
     is_branch = np.array([target.is_branch for target in targets])
-    member_counts = members.sum(axis=0)
-    most_weights = np.zeros(len(targets), int)
-    for kind in (is_branch, ~is_branch):
-        most_weights[kind] = weights_per_class(member_counts[kind])
+    most_weights = _most_weights(members.sum(axis=0), is_branch)
     work.put(TARGETS, Targets(of_class, is_branch, most_weights, groups_of_fit))
 
 
@@ -183,6 +180,14 @@ def svm_models(work: Workspace, fit: int) -> dict[str, LinearModel]:
     distinct = {of_class.tobytes(): of_class for of_class in targets.of_class.values()}
     models = {key: means.model(of_class, emphasis) for key, of_class in distinct.items()}
     return {name: models[of_class.tobytes()] for name, of_class in targets.of_class.items()}
+
+
+def _most_weights(member_counts: Array, is_branch: Array) -> Array:
+    """How many weights each target's SVM may keep. Classes and branches each have their own room."""
+    most = np.zeros(len(is_branch), int)
+    for kind in (is_branch, ~is_branch):
+        most[kind] = weights_per_class(member_counts[kind])
+    return most
 
 
 def _is_learned_by(fit: int, plan: Plan, folds: Folds) -> Array:
