@@ -4,6 +4,7 @@ import pytest
 
 from acird import Directory
 from tests.support.commands import Commands
+from tests.support.races import Rig
 
 
 @pytest.fixture
@@ -20,3 +21,9 @@ def directory(backends, tmp_path, monkeypatch):
     monkeypatch.setenv("ACIRD_DATABASE_URL", backends["ACIRD_DATABASE_URL"])
     with Directory(tmp_path / "data") as opened:
         yield opened
+
+
+@pytest.fixture
+def rig(directory):
+    directory.add([])
+    return Rig(directory)

@@ -1,18 +1,13 @@
-"""Two writers at the worst moment: the second runs while the first is about to commit."""
+"""Races between the writers of pages and jobs."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import pytest
-from sqlalchemy import Engine, event, text
-
-from acird.formats.records import Record
-from acird.runtime.worker import Worker, work_here
+from acird.runtime.worker import Worker
 from acird.stages.curate import advice, class_edits, deletion
 from acird.stages.curate.page_edits import tag_pages
-from acird.stages.curate.pages import page_id_of
-from acird.stages.ingest.intake import submit_records, submit_urls
+from acird.stages.ingest.intake import submit_urls
 from acird.stages.learn.run_store import finish_job
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.storage.catalog import jobs, leases, workers
@@ -22,86 +17,8 @@ from acird.storage.catalog.lexicon import note_languages
 from acird.storage.catalog.pages import get_page, raise_revisions
 from acird.storage.catalog.state import read_state, set_state
 from acird.storage.catalog.submissions import Scope, add_members, create_submission, get_submission
-from tests.support.commands import eventually
 from tests.support.contents import filed, records
-from tests.support.invariants import breaches
-
-TEXT, OTHER_TEXT = (" ".join(f"{word}{n}" for n in range(60)) for word in ("tea", "loaf"))
-WAITING = """
-    SELECT count(*) FROM pg_stat_activity
-    WHERE datname = current_database() AND wait_event_type = 'Lock'"""
-
-
-class Rig:
-    def __init__(self, directory):
-        self.directory, self.system = directory, directory.system
-        self.catalog = self.system.catalog
-
-    def race(self, first, second, after):
-        """Hold `first` at the commit that follows a statement with `after` in it, and run `second`.
-
-        Returns whether `second` had to wait.
-        """
-        held, may_go, own = threading.Event(), threading.Event(), threading.local()
-
-        def note(_, __, statement, *___):
-            own.has_written = getattr(own, "has_written", False) or after in statement
-
-        def hold(_):
-            if getattr(own, "has_written", False) and not held.is_set():
-                held.set()
-                may_go.wait()
-
-        event.listen(Engine, "before_cursor_execute", note)
-        event.listen(Engine, "commit", hold)
-        with ThreadPoolExecutor() as pool:
-            try:
-                one = pool.submit(first)
-                eventually(lambda: held.is_set() or one.done())
-                assert held.is_set(), one.result()
-                two = pool.submit(second)
-                eventually(lambda: two.done() or self.read(lambda db: db.scalar(text(WAITING))))
-                has_waited = not two.done()
-            finally:
-                may_go.set()
-        event.remove(Engine, "before_cursor_execute", note)
-        event.remove(Engine, "commit", hold)
-        one.result(), two.result()
-        work_here(self.system, QueueName.PARSE, PARSE_HANDLERS)
-        assert breaches(self.catalog) == {}
-        return has_waited
-
-    def read(self, question, *arguments):
-        with self.catalog.read() as db:
-            return question(db, *arguments)
-
-    def writing(self, work, *arguments):
-        return partial(self.catalog.write_shared, work, *arguments)
-
-    def storing(self, url, **fields):
-        return partial(submit_records, self.system, [Record.read({"url": url, **fields})])
-
-    def add(self, *texts, **fields):
-        """Store and parse pages named urn:0 and so on. Returns their ids."""
-        given = [{"url": f"urn:{n}", "text": each, **fields} for n, each in enumerate(texts)]
-        self.directory.add(given)
-        return [page_id_of(self.catalog, each["url"]) for each in given]
-
-    def parsing(self, url, body):
-        """Store a page, and return what parses it and nothing else."""
-        before = self.due()
-        self.storing(url, text=body)()
-        worker = Worker(self.system, QueueName.PARSE, PARSE_HANDLERS)
-        return partial(worker.work_on, self.due() - before)
-
-    def due(self, queue=QueueName.PARSE):
-        return set(self.read(jobs.due_jobs, queue, 100))
-
-
-@pytest.fixture
-def rig(directory):
-    directory.add([])
-    return Rig(directory)
+from tests.support.races import OTHER_TEXT, TEXT
 
 
 def test_two_parsers_make_twins_of_one_new_text(rig):
@@ -226,6 +143,6 @@ def test_a_deadlock_is_run_again(rig):
 
 def test_a_shared_write_that_changes_what_others_rely_on_waits_for_them(rig):
     [page_id] = rig.add(TEXT)
-    pausing = rig.writing(partial(set_state, paused=["fetch"]))
-    assert rig.race(rig.writing(raise_revisions, [page_id]), pausing, "UPDATE pages")
-    assert rig.read(read_state).paused == ["fetch"]
+    changing = rig.writing(partial(set_state, analyser_stamp="new"))
+    assert rig.race(rig.writing(raise_revisions, [page_id]), changing, "UPDATE pages")
+    assert rig.read(read_state).analyser_stamp == "new"

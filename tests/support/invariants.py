@@ -23,6 +23,11 @@ _BREACHES = {
         SELECT id FROM pages
         WHERE has_twins != (id IN (SELECT coalesce(duplicate_of, 0) FROM pages))""",
     "the index is behind": "SELECT id FROM pages WHERE visible != indexed",
+    "a fetch waits for a page that is gone": """
+        SELECT subject FROM jobs WHERE kind = 'fetch'
+            AND subject NOT IN (SELECT id FROM pages WHERE deleted_at IS NULL)""",
+    "a source has two runs under way": """
+        SELECT source_id FROM runs WHERE ended_at IS NULL GROUP BY source_id HAVING count(*) > 1""",
     "a job crashed": "SELECT queue FROM job_counts WHERE outcome = 'internal-error'",
 }
 

@@ -14,6 +14,7 @@ import psutil
 from acird.errors import AcirdError, BackendDownError
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, workers
+from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import PAGE_KINDS, QueueName
 from acird_services.cli.child import CANNOT_RUN, ask_to_stop, core_count, end_children, start_child
 
@@ -135,17 +136,19 @@ class Supervisor:
 
     def _recover(self) -> None:
         """Queue dead workers' jobs again. On one machine, no heartbeat need lapse first."""
-        with self._system.catalog.write() as db:
-            dead = [
-                worker for worker, pid in workers.local_workers(db).items() if not _is_alive(pid)
-            ]
-            workers.recover_jobs(db, dead)
+        with self._system.catalog.read() as db:
+            local = workers.local_workers(db)
+        dead = [worker for worker, pid in local.items() if not _is_alive(pid)]
+        self._system.catalog.write_shared(workers.recover_jobs, dead)
 
     def _sign_off(self, pids: set[int]) -> None:
-        with suppress(BackendDownError), self._system.catalog.write() as db:
+        def sign_off(db: Connection) -> None:
             for worker, pid in workers.local_workers(db).items():
                 if pid in pids:
                     workers.sign_off(db, worker)
+
+        with suppress(BackendDownError):
+            self._system.catalog.write_shared(sign_off)
 
 
 def _load(kind: str) -> int:

@@ -27,7 +27,7 @@ def request_learning(db: Connection, delay: float) -> None:
 
 
 def learn_now(db: Connection) -> None:
-    jobs.enqueue(db, Kind.LEARN, [0], Priority.URGENT)
+    change_last(db, Busy.LEARNING, lambda: jobs.enqueue(db, Kind.LEARN, [0], Priority.URGENT))
 
 
 def request_refiling(db: Connection, taxonomy: Taxonomy) -> None:

@@ -34,6 +34,6 @@ def list_open(as_json: AsJson = False) -> None:
 @sessions.command()
 def end(session_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJson = False) -> None:
     """Sign a browser out, at once."""
-    with directory() as system, system.catalog.write() as db:
-        name = end_session(db, session_id)
+    with directory() as system:
+        name = system.catalog.write_shared(end_session, session_id)
     show_result({"ended": session_id}, f"Ended a session of {name}.", as_json=as_json)

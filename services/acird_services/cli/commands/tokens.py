@@ -20,8 +20,8 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Print a new token. It is stored hashed, so this is the only time that it is shown."""
-    with directory() as system, system.catalog.write() as db:
-        secret = tokens.create_token(db, name, role)
+    with directory() as system:
+        secret = system.catalog.write_shared(tokens.create_token, name, role)
     show_result({"name": name, "role": role, "token": secret}, secret, as_json=as_json)
 
 
@@ -37,6 +37,6 @@ def list_tokens(as_json: AsJson = False) -> None:
 @token.command()
 def revoke(name: str, as_json: AsJson = False) -> None:
     """End a token, and the browser sessions opened with it."""
-    with directory() as system, system.catalog.write() as db:
-        tokens.revoke_token(db, name)
+    with directory() as system:
+        system.catalog.write_shared(tokens.revoke_token, name)
     show_result({"revoked": name}, f"Revoked {name}.", as_json=as_json)

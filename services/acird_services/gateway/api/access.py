@@ -29,8 +29,7 @@ def list_tokens(system: OpenSystem, _: Admin) -> list[Token]:
 @router.post("/tokens", status_code=201)
 def create_token(system: OpenSystem, _: Admin, new: NewToken, response: Response) -> CreatedToken:
     """Make a token. It is stored hashed, so only this answer holds it."""
-    with system.catalog.write() as db:
-        secret = tokens.create_token(db, new.name, new.role)
+    secret = system.catalog.write_shared(tokens.create_token, new.name, new.role)
     response.headers["Cache-Control"] = "no-store"
     return CreatedToken(name=new.name, role=new.role, token=secret)
 
@@ -38,8 +37,7 @@ def create_token(system: OpenSystem, _: Admin, new: NewToken, response: Response
 @router.delete("/tokens/{name:path}", status_code=204)
 def revoke_token(system: OpenSystem, _: Admin, name: str) -> None:
     """End a token, and the sessions opened with it."""
-    with system.catalog.write() as db:
-        tokens.revoke_token(db, name)
+    system.catalog.write_shared(tokens.revoke_token, name)
 
 
 @router.get("/sessions")
@@ -50,5 +48,4 @@ def list_sessions(system: OpenSystem, _: Admin) -> list[Session]:
 
 @router.delete("/sessions/{session_id}", status_code=204)
 def end_session(system: OpenSystem, _: Admin, session_id: str) -> None:
-    with system.catalog.write() as db:
-        sessions.end_session(db, session_id)
+    system.catalog.write_shared(sessions.end_session, session_id)

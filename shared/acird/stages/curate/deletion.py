@@ -21,10 +21,10 @@ from acird.storage.catalog.actions import forget_ended_actions
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.lexicon import outdate_lexicon
-from acird.storage.catalog.models import newest_version
+from acird.storage.catalog.models import lock_learning, newest_version
 from acird.storage.catalog.page_values import LinkState, Origin, StoredPage
 from acird.storage.catalog.pages import find_page, get_page, get_pages, update_pages
-from acird.storage.catalog.proposals import delete_proposals_with
+from acird.storage.catalog.proposals import delete_proposals_with, lock_proposals
 from acird.storage.catalog.runs import drop_from_reports
 from acird.storage.catalog.state import set_state
 from acird.storage.catalog.submissions import forget_reports
@@ -55,7 +55,12 @@ def delete_pages(system: System, page_ids: Sequence[int]) -> None:
 
 def purge_pages(system: System, page_ids: Sequence[int]) -> None:
     """Remove pages, deleted or not, and every trace of their text."""
-    with system.catalog.write() as db:
+
+    def purge(db: Connection) -> list[int]:
+        lock_proposals(db)
+        # Else a run could begin unseen, and learn the pages before they are gone.
+        lock_learning(db)
+        lock_twins(db, page_ids)
         deleted = trash.get_deleted(db, page_ids)
         kept = [get_page(db, each).id for each in page_ids if each not in deleted]
         _hide(db, system.catalog.current(db).taxonomy, kept)
@@ -69,12 +74,15 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
         # Their words may be keywords, so the models that could have learned them must go.
         set_state(db, purged_model=newest_version(db), learned_from="")
         learn_now(db)
+        return sorted(doomed)
+
+    purged = system.catalog.write_shared(purge)
     follow_up(system)
     announce(system.broker, QueueName.LEARN)
     refresh_lexicon(system.catalog)
     system.catalog.scrub()
     with suppress(BackendDownError):
-        index_stored(system.catalog, system.index, sorted(doomed))
+        index_stored(system.catalog, system.index, purged)
         # The embedded engine only marks a removed page. A server erases it in its own time.
         if not system.index.is_shared:
             rebuild_index(system.catalog, system.index)

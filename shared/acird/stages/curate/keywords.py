@@ -21,6 +21,7 @@ from acird.storage.catalog.keyword_advice import (
     KeywordAdvice,
     delete_keyword_advice,
     get_keyword_advice,
+    lock_keyword_advice,
     store_keyword_advice,
 )
 from acird.storage.catalog.models import THESAURUS, StoredNetwork, get_keywords, get_networks
@@ -125,7 +126,9 @@ def advise_keyword(
 ) -> KeywordAction:
     """Pin or ban a keyword, or leave it to the model again. Returns what held before."""
     term = " ".join(term.replace("\x00", " ").split())
-    with catalog.write() as db:
+
+    def store(db: Connection) -> KeywordAction:
+        lock_keyword_advice(db)
         current = catalog.current(db)
         path = current.taxonomy.path(current.taxonomy[class_id].id)
         if len(term) > _LONGEST_KEYWORD or not (key := keyword_key(current.analyser.words(term))):
@@ -140,7 +143,9 @@ def advise_keyword(
         elif not delete_keyword_advice(db, class_id, key):
             raise NotFoundError("{0} is neither pinned nor banned in {1}", term, path)
         request_learning(db, settings.learn_delay)
-    return before
+        return before
+
+    return catalog.write_shared(store)
 
 
 def advice_on(catalog: Catalog, class_id: int, term: str) -> KeywordAction:

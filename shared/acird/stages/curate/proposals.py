@@ -14,15 +14,18 @@ from acird.runtime.schedule import request_learning
 from acird.runtime.suggestions import corpus_of, stored_pages
 from acird.runtime.system import System
 from acird.stages.curate.advice import Action, Decision, record_advice
+from acird.storage.catalog.advice import lock_advice
 from acird.storage.catalog.classes import ensure_paths
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import Filing, filed_in, get_filings
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.proposals import (
     StoredProposal,
     delete_proposal,
     dismissed_groups,
     get_open_proposal,
+    lock_proposals,
     mark_dismissed,
     open_proposals,
     reopen_proposal,
@@ -92,15 +95,23 @@ def propose(
     place = {page_id: number for number, page_id in enumerate(ids)}
     samples = [np.array([place[each] for each in own]) for own in classes]
     groups = propose_groups(corpus, len(open_ids), samples) if open_ids else []
-    with catalog.write() as db:
+
+    def replace(db: Connection) -> None:
+        lock_proposals(db)
         for outdated in open_proposals(db):
             if outdated.parent_id == class_id:
                 delete_proposal(db, outdated.id)
-        dismissed = dismissed_groups(db, class_id)
+        if class_id and class_id not in catalog.current(db).taxonomy:
+            return
+        dismissed, kept = dismissed_groups(db, class_id), kept_ids(db, ids)
         for group in groups:
             members = [ids[each] for each in group.pages]
-            if not any(2 * len(old.intersection(members)) > len(members) for old in dismissed):
+            is_old = any(2 * len(old.intersection(members)) > len(members) for old in dismissed)
+            # The words of a page that has been purged meanwhile must not be stored.
+            if kept.issuperset(members) and not is_old:
                 store_proposal(db, class_id, group.name, group.keywords, members)
+
+    catalog.write_shared(replace)
     return list_proposals(catalog)
 
 
@@ -129,14 +140,18 @@ def accept_pages(
     system: System, proposal_id: int, chosen: Collection[int] | None, path: str | None, who: str
 ) -> Acceptance:
     """Accept a proposal for the `chosen` pages, or all. Those that people have filed since stay."""
-    with system.catalog.write() as db:
+
+    def accept(db: Connection) -> Acceptance:
+        lock_proposals(db)
+        lock_advice(db)
         taxonomy, stored = system.catalog.current(db).taxonomy, get_open_proposal(db, proposal_id)
+        lock_pages(db, stored.page_ids)
         proposal = _described(db, stored, taxonomy)
         page_ids = [each for each in proposal.page_ids if chosen is None or each in chosen]
         if chosen is not None and not page_ids:
             raise ConflictError("all of the chosen pages have been filed or deleted meanwhile")
-        path = path or proposal.path
-        class_id = ensure_paths(db, taxonomy, [path])[path]
+        target = path or proposal.path
+        class_id = ensure_paths(db, taxonomy, [target])[target]
         # In a class that is split, its pages move down; their other classes stay.
         left = [taxonomy.resolve(proposal.parent)] if proposal.parent else []
         decisions = dict.fromkeys(page_ids, Decision([class_id], left))
@@ -145,23 +160,34 @@ def accept_pages(
         request_learning(db, system.settings.learn_delay)
         delete_proposal(db, proposal_id)
         accepted = Accepted(class_id=class_id, path=taxonomy.path(class_id), pages=len(page_ids))
+        return Acceptance(accepted, dict(zip(page_ids, advice_ids, strict=True)), stored)
+
+    acceptance = system.catalog.write_shared(accept)
     follow_up(system)
-    return Acceptance(accepted, dict(zip(page_ids, advice_ids, strict=True)), stored)
+    return acceptance
 
 
 def dismiss_proposal(catalog: Catalog, proposal_id: int) -> StoredProposal:
     """Drop a proposal. The same group is not proposed again."""
-    with catalog.write() as db:
+
+    def dismiss(db: Connection) -> StoredProposal:
+        lock_proposals(db)
         stored = get_open_proposal(db, proposal_id)
         mark_dismissed(db, stored.id)
-    return stored
+        return stored
+
+    return catalog.write_shared(dismiss)
 
 
 def reopen(catalog: Catalog, proposal: StoredProposal) -> None:
     """Bring back a proposal that was accepted or dismissed, unless the class to split is gone."""
-    with catalog.write() as db:
+
+    def store(db: Connection) -> None:
+        lock_proposals(db)
         if proposal.parent_id is None or proposal.parent_id in catalog.current(db).taxonomy:
             reopen_proposal(db, proposal)
+
+    catalog.write_shared(store)
 
 
 def _candidates(

@@ -8,6 +8,7 @@ from acird.results import PageLink, Result, Sentence, moment
 from acird.stages.ingest.entries import URGENT_PAGES
 from acird.stages.ingest.submissions import try_now
 from acird.storage.catalog import jobs
+from acird.storage.catalog.bulk import batches
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
 from acird.storage.catalog.job_reports import FailedJobs
@@ -21,9 +22,8 @@ from acird.storage.catalog.links import (
 from acird.storage.catalog.page_values import LinkState, StoredPage
 from acird.storage.catalog.submission_counts import pages_under_way
 from acird.storage.catalog.submissions import (
-    NO_LINKS,
     Scope,
-    add_members,
+    add_unless_cancelled,
     create_submission,
     forget_failures,
 )
@@ -77,11 +77,17 @@ def link_report(
 
 def check_links(catalog: Catalog, broker: Broker, who: str = "") -> str:
     """Fetch every crawlable page again, now. Returns a submission to follow."""
-    with catalog.write() as db:
-        ids = crawlable_ids(db)
-        submission_id = create_submission(db, who, Scope())
-        add_members(db, submission_id, ids, NO_LINKS)
-        jobs.enqueue(db, Kind.FETCH, ids)
+    with catalog.read() as db:
+        page_ids = crawlable_ids(db)
+    submission_id = catalog.write_shared(create_submission, who, Scope())
+
+    def enqueue(db: Connection, some: list[int]) -> None:
+        ids = crawlable_among(db, some)
+        if add_unless_cancelled(db, submission_id, ids):
+            jobs.enqueue(db, Kind.FETCH, ids)
+
+    for some in batches(page_ids):
+        catalog.write_shared(enqueue, some)
     announce(broker, QueueName.FETCH)
     return submission_id
 

@@ -98,8 +98,7 @@ def pages_left(catalog: Catalog, submission_id: str, kinds: Sequence[Kind]) -> t
 
 def cancel_submission(catalog: Catalog, submission_id: str) -> Submission:
     """Stop crawling for it. Pages already fetched, and every filing, stay."""
-    with catalog.write() as db:
-        stop_crawling(db, get_submission(db, submission_id).id)
+    catalog.write_shared(stop_crawling, submission_id)
     return follow_submission(catalog, submission_id)
 
 
@@ -117,8 +116,7 @@ def try_now(catalog: Catalog, broker: Broker, which: FailedJobs) -> int:
         hosts = hosts_of(db, which)
     if hosts:
         broker.reopen(hosts)
-    with catalog.write() as db:
-        count = retry_failed(db, which)
+    count = catalog.write_shared(retry_failed, which)
     announce(broker, *QueueName)
     return count
 

@@ -32,7 +32,7 @@ from acird.storage.catalog.analyses import get_runs, sized_batches
 from acird.storage.catalog.database import Catalog, Connection, Current
 from acird.storage.catalog.job_kinds import Job, Kind
 from acird.storage.catalog.keyword_advice import get_keyword_advice
-from acird.storage.catalog.models import start_model
+from acird.storage.catalog.models import lock_learning, start_model
 from acird.storage.catalog.state import set_state
 from acird.storage.catalog.terms import Term, TermSource, get_terms, store_terms
 
@@ -73,6 +73,7 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
     parts = pack_results(work) if work else {}
 
     def start(db: Connection) -> None:
+        lock_learning(db)
         if leases.still_held(db, batch):
             # Whatever is left of an earlier run has failed.
             jobs.remove_all_jobs(db, RUN_KINDS)
@@ -91,13 +92,17 @@ def of_this_release(handler: Handler) -> Handler:
     def handle(system: System, batch: Sequence[Job]) -> None:
         if batch[0].payload.get("learning") == LEARNING_VERSION:
             handler(system, batch)
-            return
-        with system.catalog.write() as db:
-            if leases.still_held(db, batch):
-                jobs.remove_all_jobs(db, RUN_KINDS)
-                learn_now(db)
+        else:
+            system.catalog.write_shared(_begin_again, batch)
 
     return handle
+
+
+def _begin_again(db: Connection, batch: Sequence[Job]) -> None:
+    lock_learning(db)
+    if leases.still_held(db, batch):
+        jobs.remove_all_jobs(db, RUN_KINDS)
+        learn_now(db)
 
 
 def _must_wait(db: Connection, job: Job) -> bool:

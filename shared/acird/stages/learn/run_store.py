@@ -19,8 +19,7 @@ from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind
 from acird.storage.catalog.keyword_advice import KeywordAdvice
-from acird.storage.catalog.locks import lock_names
-from acird.storage.catalog.models import get_part, store_part, working_part
+from acird.storage.catalog.models import get_part, lock_learning, store_part, working_part
 from acird.storage.classifier_format import CLASSIFIER_FORMAT
 from acird.storage.packing import Layout, pack, unpack
 
@@ -89,7 +88,7 @@ def finish_job(
 
     def finish(db: Connection) -> None:
         # Else the last two jobs of a step could each see the other still running.
-        lock_names(db, ["learning"])
+        lock_learning(db)
         if leases.still_held(db, batch):
             leases.finish(db, batch)
             store(db)

@@ -62,13 +62,17 @@ class LearningState(Result):
 
 def ask_to_learn(catalog: Catalog, broker: Broker) -> int | None:
     """Ask for a learning run now. Returns the version that serves until it is done."""
-    with catalog.write() as db:
+
+    def ask(db: Connection) -> int | None:
         learn_now(db)
         state = read_state(db)
         if state.unsurveyed_pages:
             request_survey(db)
+        return state.model
+
+    serving = catalog.write_shared(ask)
     announce(broker, QueueName.LEARN, QueueName.PARSE)
-    return state.model
+    return serving
 
 
 def learning_outcome(catalog: Catalog, served_before: int | None) -> Learned:

@@ -5,11 +5,12 @@ from datetime import datetime
 
 from acird.results import Result, Sentence, moment
 from acird.stages.ingest.submissions import try_now
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import JobState, Kind, QueueName
 from acird.storage.catalog.job_reports import FailedJobs, count_failed, discard_failed, list_failed
 from acird.storage.catalog.jobs import remove_all_jobs
-from acird.storage.catalog.state import read_state, set_state
+from acird.storage.catalog.models import lock_learning
+from acird.storage.catalog.state import lock_state, read_state, set_state
 from acird.storage.queues.port import Broker, announce
 from acird.urls import shown
 
@@ -79,12 +80,16 @@ def discard_jobs(
     cause: str | None = None,
 ) -> int:
     """Forget failed jobs. Their pages and filings stay."""
-    with catalog.write() as db:
+
+    def discard(db: Connection) -> int:
+        lock_learning(db)
         discarded = discard_failed(db, FailedJobs(ids, queue, cause))
         # A model that lacks one of its parts must never be published.
         if {Kind.TRAIN, Kind.MINE}.intersection(discarded):
             remove_all_jobs(db, [Kind.TRAIN, Kind.MINE])
-    return len(discarded)
+        return len(discarded)
+
+    return catalog.write_shared(discard)
 
 
 def is_paused(catalog: Catalog, *queues: QueueName) -> bool:
@@ -95,8 +100,12 @@ def is_paused(catalog: Catalog, *queues: QueueName) -> bool:
 
 def set_paused(catalog: Catalog, broker: Broker, queue: QueueName, *, paused: bool) -> bool:
     """Pause or resume a queue, and say whether that changed it. Running jobs finish."""
-    with catalog.write() as db:
-        before = set(read_state(db).paused)
+
+    def store(db: Connection) -> bool:
+        before = set(lock_state(db).paused)
         set_state(db, paused=sorted(before | {queue} if paused else before - {queue}))
+        return (queue in before) != paused
+
+    has_changed = catalog.write_shared(store)
     announce(broker, queue)
-    return (queue in before) != paused
+    return has_changed

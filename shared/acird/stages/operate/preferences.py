@@ -9,7 +9,7 @@ from acird.method.text.tags import DEFAULT_TAGS, PLAIN_WEIGHT, SKIPPABLE, TagKin
 from acird.results import Result
 from acird.runtime.schedule import request_learning, request_rescan
 from acird.settings import Settings
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.state import new_stamp, read_state, set_state
 from acird.storage.catalog.terms import (
     Term,
@@ -130,6 +130,9 @@ def target_precision(catalog: Catalog) -> float:
 def set_target_precision(catalog: Catalog, settings: Settings, target: float) -> None:
     if not LOWEST_TARGET <= target <= HIGHEST_TARGET:
         raise InputError("the target precision is from {0} to {1}", LOWEST_TARGET, HIGHEST_TARGET)
-    with catalog.write() as db:
+
+    def store(db: Connection) -> None:
         set_state(db, target_precision=target)
         request_learning(db, settings.learn_delay)
+
+    catalog.write_shared(store)

@@ -132,6 +132,8 @@ def _add_to_crawl(
     """
     lock_submissions(db, [submission_id])
     submission, run = get_submission(db, submission_id), run_of_submission(db, submission_id)
+    if submission.cancelled:
+        return [], set()
     wanted, known = _without_deleted(db, leads, follows_deleted=run is not None)
     depths = member_depths(db, submission_id, [page.id for page in known.values()])
 

@@ -17,13 +17,14 @@ from acird.stages.sources.settings import SourceSettings, as_shown, as_stored
 from acird.stages.sources.settlement import release_pages
 from acird.storage.catalog import jobs, runs, sources
 from acird.storage.catalog.bulk import batches
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.source_pages import page_ids_of
 from acird.storage.catalog.sources import SourceKind, StoredSettings
 from acird.storage.catalog.submissions import stop_crawling
 from acird.storage.catalog.trash import lift_bars
+from acird.storage.catalog.twins import lock_twins
 from acird.storage.queues.port import announce
 from acird.urls import check_identifier, check_web_address, page_key, shown
 
@@ -46,9 +47,11 @@ def add_source(
     """
     url, kind = _address_of(place)
     catalog = system.catalog
-    with catalog.write() as db:
+
+    def add(db: Connection) -> int:
         stored = as_stored(db, catalog.current(db).taxonomy, settings)
-        source = sources.find_source(db, url)
+        known = sources.find_source(db, url)
+        source = sources.lock_source(db, known.id) if known else None
         if source and source.settings != stored:
             raise ConflictError(
                 "{0} is already source {1}; edit that instead", shown(url), source.id
@@ -58,8 +61,11 @@ def add_source(
             lift_bars(db, [page_key(url)])
         if not settings.paused:
             begin_run(db, source)
+        return source.id
+
+    source_id = catalog.write_shared(add)
     announce(system.broker, QueueName.FETCH, QueueName.PARSE)
-    return describe_source(catalog, source.id)
+    return describe_source(catalog, source_id)
 
 
 def edit_source(
@@ -70,20 +76,25 @@ def edit_source(
     A remote caller may not change which of the server's files are read.
     """
     catalog = system.catalog
-    with catalog.write() as db:
-        source, taxonomy = sources.get_source(db, source_id), catalog.current(db).taxonomy
+
+    def store(db: Connection) -> bool:
+        source, taxonomy = sources.lock_source(db, source_id), catalog.current(db).taxonomy
         old = as_shown(db, taxonomy, source.settings)
         new = old.model_copy(update={name: getattr(edit, name) for name in edit.model_fields_set})
         is_rescoped = any(getattr(old, name) != getattr(new, name) for name in _SCOPE_FIELDS)
         if is_remote and is_rescoped and source.kind is SourceKind.FOLDER:
             raise InputError("a folder's scope can be changed only from the command line")
         sources.store_settings(db, source_id, as_stored(db, taxonomy, new))
-        page_ids = page_ids_of(db, source_id) if new.rules != old.rules else []
+        return new.rules != old.rules
+
+    def refile(db: Connection, page_ids: list[int]) -> None:
+        if refile_by_rules(db, catalog.current(db).taxonomy, page_ids):
+            request_learning(db, system.settings.learn_delay)
+
+    has_new_rules = catalog.write_shared(store)
     # Should this be cut short, the next run files the rest.
-    for ids in batches(page_ids):
-        with catalog.write() as db:
-            if refile_by_rules(db, catalog.current(db).taxonomy, ids):
-                request_learning(db, system.settings.learn_delay)
+    for page_ids in _pages_of(catalog, source_id) if has_new_rules else ():
+        catalog.write_shared(refile, page_ids)
     announce(system.broker, QueueName.PARSE)
     return describe_source(catalog, source_id)
 
@@ -102,33 +113,50 @@ def restore_settings(system: System, source_id: int, earlier: StoredSettings) ->
 
 def remove_source(system: System, source_id: int, *, with_pages: bool = False) -> Removal:
     """Remove a source. Its pages stay, unless `with_pages` takes those that only it found."""
-    catalog, result = system.catalog, Removal(removed=0, kept=0)
-    with catalog.write() as db:
-        source = sources.get_source(db, source_id)
-        # It is deleted last, so that a removal that is cut short can be asked for again.
-        sources.store_settings(db, source_id, source.settings.model_copy(update={"paused": True}))
-        for run in runs.runs_of(db, source_id)[:1]:
-            stop_crawling(db, run.submission_id)
-            jobs.remove_jobs(db, [Kind.RUN], [run.id])
-            runs.end_run(db, run, run.left_out)
-        page_ids = page_ids_of(db, source_id)
-    for ids in batches(page_ids):
-        with catalog.write() as db:
-            pages = get_pages(db, ids)
-            unowned = release_pages(db, source_id, pages.values())
-            # Its sitemaps and broken links are of no use without it.
-            doomed = {each for each in unowned if with_pages or pages[each].is_blank}
-            forget_pages(db, catalog.current(db).taxonomy, doomed)
-            with_text = {page.id for page in pages.values() if not page.is_blank}
-            result.removed += len(with_text & doomed)
-            result.kept += len(with_text - doomed)
-    with catalog.write() as db:
+    catalog, total = system.catalog, Removal(removed=0, kept=0)
+
+    def release(db: Connection, page_ids: list[int]) -> Removal:
+        lock_twins(db, page_ids)
+        pages = get_pages(db, page_ids)
+        unowned = release_pages(db, source_id, pages.values())
+        # Its sitemaps and broken links are of no use without it.
+        doomed = {each for each in unowned if with_pages or pages[each].is_blank}
+        forget_pages(db, catalog.current(db).taxonomy, doomed)
+        with_text = {page.id for page in pages.values() if not page.is_blank}
+        return Removal(removed=len(with_text & doomed), kept=len(with_text - doomed))
+
+    def delete(db: Connection) -> None:
+        sources.lock_source(db, source_id)
         runs.forget_submissions(db, source_id)
         sources.delete_source(db, source_id)
-        if result.removed:
+        if total.removed:
             request_learning(db, system.settings.learn_delay)
+
+    # It is deleted last, so that a removal that is cut short can be asked for again.
+    catalog.write_shared(_halt, source_id)
+    for page_ids in _pages_of(catalog, source_id):
+        released = catalog.write_shared(release, page_ids)
+        total.removed += released.removed
+        total.kept += released.kept
+    catalog.write_shared(delete)
     announce(system.broker, QueueName.PARSE)
-    return result
+    return total
+
+
+def _halt(db: Connection, source_id: int) -> None:
+    """Pause a source, and end its latest run."""
+    source = sources.lock_source(db, source_id)
+    sources.store_settings(db, source_id, source.settings.model_copy(update={"paused": True}))
+    for run in runs.runs_of(db, source_id)[:1]:
+        stop_crawling(db, run.submission_id)
+        jobs.remove_jobs(db, [Kind.RUN], [run.id])
+        runs.end_run(db, run, run.left_out)
+
+
+def _pages_of(catalog: Catalog, source_id: int) -> list[list[int]]:
+    """The ids of a source's pages, in parts that each suit one write."""
+    with catalog.read() as db:
+        return list(batches(page_ids_of(db, source_id)))
 
 
 def _address_of(place: str | Path) -> tuple[str, SourceKind]:

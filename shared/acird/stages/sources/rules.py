@@ -10,6 +10,7 @@ from acird.storage.catalog.classes import get_successors
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, rejected_in, replace_filings
 from acird.storage.catalog.job_kinds import Priority
+from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.source_pages import sources_of
 from acird.storage.catalog.sources import StoredRule, get_sources
@@ -65,6 +66,8 @@ def file_by_rules(db: Connection, taxonomy: Taxonomy, page_ids: Collection[int])
 
 def refile_by_rules(db: Connection, taxonomy: Taxonomy, page_ids: Collection[int]) -> list[int]:
     """File pages that are already parsed, and let the index follow. Returns those that changed."""
+    # Before the rules are read, so that the last to file a page goes by the last edit.
+    lock_pages(db, page_ids)
     changed = file_by_rules(db, taxonomy, page_ids)
     moved = settle(db, taxonomy, changed, {})
     reindex_later(db, moved, Priority.BULK)

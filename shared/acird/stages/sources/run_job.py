@@ -22,9 +22,12 @@ from acird.storage.catalog.page_values import STAND_IN, LinkState
 from acird.storage.catalog.pages import find_pages, get_pages
 from acird.storage.catalog.runs import Phase, Trouble
 from acird.storage.catalog.source_pages import get_source_pages, page_ids_of, unreached_ids
-from acird.storage.catalog.sources import SourceKind, get_source
+from acird.storage.catalog.sources import SourceKind, get_source, lock_source
 from acird.storage.catalog.submission_counts import has_pending
-from acird.storage.catalog.submissions import NO_LINKS, add_members, get_submission
+from acird.storage.catalog.submissions import (
+    add_unless_cancelled,
+    get_submission,
+)
 from acird.storage.catalog.twins import lock_twins
 from acird.storage.catalog.unread import count_left_out
 from acird.storage.queues.port import announce
@@ -84,12 +87,11 @@ def _check_unreached(catalog: Catalog, job: Job, at: Pass) -> None:
 
 def _ask_for(page_ids: list[int], db: Connection, at: Pass) -> bool:
     """Returns whether the run goes on."""
-    if at.submission.cancelled:
-        return False
     lock_pages(db, page_ids)
     own = get_source_pages(db, at.source.id, page_ids)
     pages = [page for page in get_pages(db, own).values() if at.covers(page, own[page.id])]
-    add_members(db, at.submission.id, [page.id for page in pages], NO_LINKS)
+    if not add_unless_cancelled(db, at.submission.id, [page.id for page in pages]):
+        return False
     jobs.enqueue(db, Kind.FETCH, (page.id for page in pages if not page.supplied))
     return True
 
@@ -165,8 +167,10 @@ def _write(catalog: Catalog, job: Job, work: Callable[[Connection, Pass], Value]
     """Do `work` in a write in which the job is still this worker's, with the run as it is now."""
 
     def if_held(db: Connection) -> Value:
-        if not leases.still_held(db, [job]):
+        lock_source(db, runs.get_run(db, job.subject).source_id)
+        at = _pass_of(db, job.subject)
+        if at.run.phase == Phase.ENDED or not leases.still_held(db, [job]):
             raise NotFoundError("the job is another worker's")
-        return work(db, _pass_of(db, job.subject))
+        return work(db, at)
 
     return catalog.write_shared(if_held)

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
-from acird.errors import ConflictError
+from acird.errors import ConflictError, NotFoundError
 from acird.runtime.schedule import wake_runs
 from acird.stages.ingest.submissions import try_now
 from acird.stages.sources.discovery import note_reached
@@ -19,6 +20,7 @@ from acird.storage.catalog.sources import (
     StoredSource,
     all_sources,
     get_source,
+    lock_source,
     mark_run,
 )
 from acird.storage.catalog.submission_counts import count_pending
@@ -53,25 +55,35 @@ def start_runs(
         latest = [run for each in chosen for run in runs.runs_of(db, each)[:1]]
     for run in latest if now else ():
         try_now(catalog, broker, FailedJobs(submission_id=run.submission_id, only_held=True))
-    with catalog.write() as db:
-        started = [begin_run(db, get_source(db, each), prune=prune).id for each in chosen]
+
+    def begin(db: Connection) -> list[int]:
+        locked = [lock_source(db, each) for each in chosen]
+        return [begin_run(db, source, prune=prune).id for source in locked]
+
+    started = catalog.write_shared(begin)
     announce(broker, QueueName.FETCH, QueueName.PARSE)
     return started
 
 
 def start_due_runs(catalog: Catalog, broker: Broker) -> None:
-    """Run the sources whose time has come. The write is exclusive, so each fires once."""
+    """Run the sources whose time has come."""
     with catalog.read() as db:
-        if not _due(db):
-            return
-    with catalog.write() as db:
-        for source in _due(db):
+        due = _due_ids(db)
+
+    def begin(db: Connection, source_id: int) -> None:
+        source = lock_source(db, source_id)
+        # Another process may have got to it first.
+        if source_id in _due_ids(db):
             begin_run(db, source)
-    announce(broker, QueueName.FETCH, QueueName.PARSE)
+
+    for source_id in due:
+        with suppress(NotFoundError):
+            catalog.write_shared(begin, source_id)
+        announce(broker, QueueName.FETCH, QueueName.PARSE)
 
 
 def begin_run(db: Connection, source: StoredSource, *, prune: bool = False) -> StoredRun:
-    """Begin a run in the caller's transaction, or return the one that is under way."""
+    """Begin a run of a source that the caller has locked, or return the one that is under way."""
     if run := _open_run(db, source.id):
         if prune and not run.prunes:
             raise ConflictError("source {0} is running; let it end, or stop it, first", source.id)
@@ -91,10 +103,13 @@ def begin_run(db: Connection, source: StoredSource, *, prune: bool = False) -> S
 
 def stop_run(catalog: Catalog, broker: Broker, source_id: int) -> None:
     """Stop a source's run, if it has one. What it has read stays, and it removes nothing."""
-    with catalog.write() as db:
-        if run := _open_run(db, get_source(db, source_id).id):
+
+    def stop(db: Connection) -> None:
+        if run := _open_run(db, lock_source(db, source_id).id):
             stop_crawling(db, run.submission_id)
             wake_runs(db)
+
+    catalog.write_shared(stop)
     announce(broker, QueueName.PARSE)
 
 
@@ -126,10 +141,10 @@ def _open_run(db: Connection, source_id: int) -> StoredRun | None:
     return run
 
 
-def _due(db: Connection) -> list[StoredSource]:
+def _due_ids(db: Connection) -> list[int]:
     due = [each for each in all_sources(db) if each.due_at and each.due_at <= time.time()]
     running = {run.source_id for run in runs.open_runs(db) if not failed_job_of_run(db, run.id)}
-    return [each for each in due if each.id not in running]
+    return [each.id for each in due if each.id not in running]
 
 
 def _start_of(db: Connection, source: StoredSource) -> tuple[int, Kind]:

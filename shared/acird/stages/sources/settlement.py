@@ -11,6 +11,7 @@ from acird.stages.sources.findings import READ, Finding, Pass, digest_of
 from acird.stages.sources.rules import refile_by_rules
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Priority
+from acird.storage.catalog.locks import lock_pages_to_erase
 from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
 from acird.storage.catalog.pages import update_pages
 from acird.storage.catalog.runs import Outcome, ReportRow, StoredRun, add_to_report
@@ -65,6 +66,7 @@ def settle_findings(
 def release_pages(db: Connection, source_id: int, pages: Collection[StoredPage]) -> list[int]:
     """Take pages from a source. Returns those that no person entered and no other source has."""
     ids = [page.id for page in pages]
+    lock_pages_to_erase(db, ids)
     drop_source_pages(db, source_id, ids)
     shared = sources_of(db, ids)
     return [page.id for page in pages if page.origin == Origin.FOUND and page.id not in shared]

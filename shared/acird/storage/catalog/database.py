@@ -102,7 +102,7 @@ class Catalog:
     def write(self) -> Iterator[Connection]:
         """An exclusive write. No other runs meanwhile, so it is safe whatever it does.
 
-        It stops every worker for as long as it lasts. What is done often takes `write_shared`.
+        It stops every worker for as long as it lasts, so it is only for what they all rely on.
         """
         with self._connect() as db:
             self._lock(db)

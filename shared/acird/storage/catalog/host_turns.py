@@ -7,8 +7,14 @@ from sqlalchemy import Connection, delete, select
 
 from acird.storage.catalog.bulk import among, upsert
 from acird.storage.catalog.job_tables import host_turns
+from acird.storage.catalog.locks import lock_names
 
 _TURNS = select(host_turns).where(among(host_turns.c.host))
+
+
+def lock_turns(db: Connection) -> None:
+    """Keep two crawlers from booking one turn."""
+    lock_names(db, ["host turns"])
 
 
 def free_times(db: Connection, hosts: list[str]) -> dict[str, float]:
@@ -20,6 +26,7 @@ def reserve_hosts(db: Connection, free_at: Mapping[str, float]) -> None:
 
 
 def free_hosts(db: Connection, hosts: Iterable[str]) -> None:
+    lock_turns(db)
     db.execute(delete(host_turns).where(among(host_turns.c.host, hosts)))
 
 

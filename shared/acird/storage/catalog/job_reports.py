@@ -11,6 +11,7 @@ from acird.storage.catalog import job_kinds
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind, QueueName
 from acird.storage.catalog.job_tables import jobs, submission_pages
+from acird.storage.catalog.locks import lock_pages, locking
 from acird.storage.catalog.submissions import jobs_of
 from acird.storage.catalog.tables import is_id, pages
 
@@ -126,17 +127,13 @@ def hosts_of(db: Connection, which: FailedJobs) -> list[str]:
 def retry_failed(db: Connection, which: FailedJobs) -> int:
     """Queue these jobs afresh, and return how many there were."""
     afresh = {"state": JobState.WAITING, "attempts": 0, "crashes": 0, "cause": "", "cause_code": ""}
-    statement = (
-        update(jobs)
-        .where(_matching(which))
-        .values(**afresh, not_before=time.time(), published_at=0)
-    )
-    return db.execute(statement).rowcount
+    chosen = update(jobs).where(_locked(db, _matching(which)))
+    return db.execute(chosen.values(**afresh, not_before=time.time(), published_at=0)).rowcount
 
 
 def discard_failed(db: Connection, which: FailedJobs) -> list[Kind]:
     """Delete failed jobs, and return the kind of each. Their submissions still count them."""
-    failed = _matching(which) & HAS_FAILED
+    failed = _locked(db, _matching(which) & HAS_FAILED)
     own = failed & jobs.c.kind.in_(PAGE_KINDS) & (jobs.c.subject == submission_pages.c.page_id)
     cause = select(func.max(jobs.c.cause)).where(own).scalar_subquery()
     db.execute(update(submission_pages).where(exists().where(own)).values(failure=cause))
@@ -156,6 +153,14 @@ def report_jobs(
     ).outerjoin_from(jobs, pages, of_page)
     rows = db.execute(query.where(which).order_by(jobs.c.id).limit(limit).offset(offset))
     return list(map(JobReport._make, rows))
+
+
+def _locked(db: Connection, which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Lock these jobs and their pages. The result picks the same jobs, whatever fails meanwhile."""
+    page_ids = select(jobs.c.subject).where(which, jobs.c.kind.in_(PAGE_KINDS))
+    lock_pages(db, db.scalars(page_ids).all())
+    job_ids = db.scalars(locking(db, select(jobs.c.id).where(which), jobs))
+    return which & among(jobs.c.id, job_ids)
 
 
 def _matching(which: FailedJobs) -> ColumnElement[bool]:

@@ -55,6 +55,9 @@ def enqueue(
 def _asking_again(statement: Any, _: tuple[str, ...]) -> Any:
     new, has_failed = statement.excluded, jobs.c.state == JobState.FAILED
     is_spent = has_failed | ((jobs.c.state == JobState.RUNNING) & ~jobs.c.again)
+    # A later request must not put off what a person is waiting for.
+    is_awaited = ~is_spent & (jobs.c.priority == Priority.URGENT)
+    is_awaited &= jobs.c.not_before < new.not_before
 
     def restart(column: str, value: object) -> ColumnElement[Any]:
         return case((has_failed, value), else_=jobs.c[column])
@@ -74,7 +77,7 @@ def _asking_again(statement: Any, _: tuple[str, ...]) -> Any:
             "size": case((new.size > 0, new.size), else_=jobs.c.size),
             "payload": new.payload,
             "host": new.host,
-            "not_before": new.not_before,
+            "not_before": case((is_awaited, jobs.c.not_before), else_=new.not_before),
             "published_at": 0,
         },
     )

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.learning_tables import keyword_advice
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.state import new_stamp, set_state
 
 
@@ -16,6 +17,11 @@ class KeywordAdvice:
     key: str
     term: str
     pinned: bool
+
+
+def lock_keyword_advice(db: Connection) -> None:
+    """Have editors take turns, so that each is told what their word replaced."""
+    lock_names(db, ["keyword advice"])
 
 
 def get_keyword_advice(db: Connection) -> dict[int, list[KeywordAdvice]]:

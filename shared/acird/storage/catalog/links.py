@@ -7,7 +7,7 @@ from sqlalchemy import Connection, exists, func, select
 from acird.storage.catalog.bulk import among
 from acird.storage.catalog.job_kinds import JobState, Kind
 from acird.storage.catalog.job_tables import jobs
-from acird.storage.catalog.locks import unless_locked
+from acird.storage.catalog.locks import lock_pages, unless_locked
 from acird.storage.catalog.page_values import LinkState, StoredPage
 from acird.storage.catalog.pages import IS_KEPT, get_pages, ids_where
 from acird.storage.catalog.tables import is_in_trouble, pages
@@ -20,6 +20,7 @@ def crawlable_ids(db: Connection) -> list[int]:
 
 
 def crawlable_among(db: Connection, page_ids: Collection[int]) -> list[int]:
+    lock_pages(db, page_ids)
     return ids_where(db, among(pages.c.id, page_ids), _IS_CRAWLED)
 
 

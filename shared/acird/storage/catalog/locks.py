@@ -4,7 +4,7 @@ A shared write runs beside others on PostgreSQL. It locks each page that it read
 with it the page's filings, analysis and jobs. What has no row yet, such as the twins of a new text,
 is locked by name. Taking locks in this order keeps writers out of each other's way:
 
-1. names, such as twin keys;
+1. names: of a source, the proposals, learning or advice, and then twin keys;
 2. pages, by id;
 3. jobs, contents and submissions;
 4. the few rows that every writer changes, just before the commit.
@@ -88,6 +88,13 @@ def lock_pages(db: Connection, page_ids: Iterable[int]) -> None:
         note_locked(db, db.scalars(locking(db, query, pages)))
 
 
+def lock_pages_to_erase(db: Connection, page_ids: Iterable[int]) -> None:
+    """Lock pages even against `keeping`, so that no crawl takes up a page that seems unwanted."""
+    if is_shared(db):
+        query = select(pages.c.id).where(among(pages.c.id, page_ids)).order_by(pages.c.id)
+        note_locked(db, db.scalars(query.with_for_update()))
+
+
 def note_locked(db: Connection, page_ids: Iterable[int]) -> None:
     """Remember pages that this write has locked or created, so as not to lock them again."""
     if held := _held(db):
@@ -106,9 +113,9 @@ def unless_locked(db: Connection, query: Query) -> Query:
     return query.with_for_update(skip_locked=True) if is_shared(db) else query
 
 
-def keeping(db: Connection, query: Query) -> Query:
+def keeping(db: Connection, query: Query, table: Table) -> Query:
     """The query, made to keep the rows that it finds from being deleted, but not from changing."""
-    return query.with_for_update(read=True, key_share=True) if is_shared(db) else query
+    return query.with_for_update(read=True, key_share=True, of=table) if is_shared(db) else query
 
 
 def change_last(db: Connection, rows: Busy, change: Callable[[], object]) -> None:

@@ -15,11 +15,10 @@ from acird.method.knowledge.keywords import Keyword, Method, read_keyword
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.compression import compress
 from acird.storage.catalog.learning_tables import keywords, model_parts, models
+from acird.storage.catalog.locks import lock_names
 
 KEPT_MODELS = 5
 _PIECE_BYTES = 16_000_000
-
-
 THESAURUS = "thesaurus"
 
 
@@ -52,6 +51,11 @@ class Part(StrEnum):
     DOUBTS = "doubts"
     # The latest survey of the waiting pages. It alone is stored again after publication.
     CROWD = "crowd"
+
+
+def lock_learning(db: Connection) -> None:
+    """Take turns with the writers that begin a run, end one of its jobs, or give it up."""
+    lock_names(db, ["learning"])
 
 
 def start_model(db: Connection, fingerprint: str, started_at: float) -> int:

@@ -60,7 +60,7 @@ def find_pages(db: Connection, keys: Iterable[str]) -> dict[str, StoredPage]:
 
 def find_linked_pages(db: Connection, keys: Iterable[str]) -> dict[str, StoredPage]:
     """Find pages, but keep them only from being deleted. Every page of a site links to the same few."""
-    rows = db.execute(keeping(db, _PAGES.where(among(pages.c.key, keys)))).all()
+    rows = db.execute(keeping(db, _PAGES.where(among(pages.c.key, keys)), pages)).all()
     return {page.key: page for page in map(StoredPage._make, rows)}
 
 

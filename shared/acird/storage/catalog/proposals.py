@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, select, update
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import upsert
 from acird.storage.catalog.learning_tables import proposals
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.tables import is_id
 
 
@@ -20,6 +21,11 @@ class StoredProposal(NamedTuple):
 
 
 _OPEN = select(*proposals.c[StoredProposal._fields]).where(~proposals.c.dismissed)
+
+
+def lock_proposals(db: Connection) -> None:
+    """Take turns with the other writers of proposals."""
+    lock_names(db, ["proposals"])
 
 
 def open_proposals(db: Connection) -> list[StoredProposal]:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, or_, select
 
 from acird.storage.catalog.access_tables import person_names, return_paths, tokens
 from acird.storage.catalog.tables import advice, filings
+from acird.storage.catalog.tokens import lock_holder_names
 
 # Anyone can begin a sign-on, so only so many are remembered.
 _MOST_RETURN_PATHS = 500
@@ -14,6 +15,7 @@ _MOST_RETURN_PATHS = 500
 
 def claim_name(db: Connection, identity: str, name: str, account: str) -> str:
     """Give a person a name that is theirs alone. If theirs is taken, their account or a number follows it."""
+    lock_holder_names(db)
     named = [name, f"{name} ({account})"] if account and account != name else [name]
     candidates = chain(named, (f"{name} ({number})" for number in count(2)))
     return next(each for each in candidates if _claim(db, identity, each))

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among
+from acird.storage.catalog.locks import lock_names
 from acird.storage.catalog.source_tables import source_pages, sources
 from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.tables import is_id
@@ -92,6 +93,12 @@ def get_source(db: Connection, source_id: int) -> StoredSource:
     if is_id(source_id) and (found := get_sources(db, [source_id])):
         return found[0]
     raise NotFoundError("there is no source with id {0}", source_id)
+
+
+def lock_source(db: Connection, source_id: int) -> StoredSource:
+    """Get a source, and take turns with the writers that edit it or move its run on."""
+    lock_names(db, [f"source {source_id}"])
+    return get_source(db, source_id)
 
 
 def find_source(db: Connection, url: str) -> StoredSource | None:

@@ -17,14 +17,19 @@ from acird.storage.catalog.tables import state
 _ALL = select(state.c.key, cast(state.c.value, Text))
 # Shared writes may change these. They rely on all the others to stay as they are.
 _SHARED_KEYS = {
+    "advice_stamp",
     "compounds_from",
     "embedder",
     "is_refilling",
     "keywords_stamp",
     "languages",
+    "learned_from",
     "lexicon_pages",
     "lexicon_stamp",
+    "paused",
+    "purged_model",
     "survey",
+    "target_precision",
     "unsurveyed_pages",
 }
 

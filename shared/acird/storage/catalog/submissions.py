@@ -13,8 +13,9 @@ from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, update_rows, upsert
 from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
 from acird.storage.catalog.job_tables import jobs, submission_pages, submissions
-from acird.storage.catalog.locks import lock_names
+from acird.storage.catalog.locks import keeping, lock_names, lock_pages, lock_pages_to_erase
 from acird.storage.catalog.page_values import LinkState, Origin
+from acird.storage.catalog.pages import ids_where
 from acird.storage.catalog.source_tables import runs
 from acird.storage.catalog.tables import filings, pages
 from acird.storage.catalog.trash import DELETED_IDS
@@ -22,6 +23,12 @@ from acird.storage.catalog.trash import DELETED_IDS
 NO_LINKS = -1
 _KEPT_SECONDS = 30 * 24 * 3600
 _IS_OF_RUN = exists().where(runs.c.submission_id == submissions.c.id)
+_IS_BARE_ADDRESS = (
+    (pages.c.origin != Origin.LISTED)
+    & (pages.c.link == LinkState.UNCHECKED)
+    & (pages.c.content == "")
+    & pages.c.deleted_key.is_(None)
+)
 
 
 class Scope(BaseModel):
@@ -83,7 +90,7 @@ def get_submission(db: Connection, submission_id: str) -> StoredSubmission:
 
 
 def lock_submissions(db: Connection, submission_ids: Iterable[str]) -> None:
-    """Keep other writers from adding pages to these submissions."""
+    """Keep other writers from adding pages to these submissions, or cancelling them."""
     lock_names(db, submission_ids)
 
 
@@ -123,39 +130,53 @@ def store_scope(db: Connection, submission_id: str, scope: Scope) -> None:
 
 def stop_crawling(db: Connection, submission_id: str) -> None:
     """Cancel a submission: drop the fetches that only it wants, and the pages never fetched."""
-    members, others = submission_pages.alias(), submissions.alias()
-    began_at = get_submission(db, submission_id).created_at
-    # A page with no links to follow counts as expanded from the start, so the times must tell.
-    still_waits = (
-        ~members.c.expanded
-        | (others.c.created_at >= jobs.c.created_at)
-        | (jobs.c.created_at < began_at)
-        | others.c.id.in_(select(runs.c.submission_id).where(runs.c.ended_at.is_(None)))
-    )
-    is_shared = exists().where(
-        members.c.page_id == jobs.c.subject,
-        members.c.submission_id == others.c.id,
-        others.c.id != submission_id,
-        ~others.c.cancelled,
-        still_waits,
-    )
-    is_open = jobs.c.state != JobState.FAILED
-    dropping = delete(jobs).where(jobs_of(submission_id, [Kind.FETCH]), is_open, ~is_shared)
-    dropped = db.scalars(dropping.returning(jobs.c.subject)).all()
+    submission = get_submission(db, submission_id)
+    page_ids = _lock_unfinished(db, submission_id)
+    fetches = (jobs.c.kind == Kind.FETCH) & among(jobs.c.subject, page_ids)
+    unwanted = (fetches, jobs.c.state != JobState.FAILED, ~_is_wanted_by_others(submission))
+    dropped = db.scalars(delete(jobs).where(*unwanted).returning(jobs.c.subject)).all()
     own = update(submission_pages).filter_by(submission_id=submission_id, stopped=False)
     stopped = db.execute(own.where(among(submission_pages.c.page_id, dropped)).values(stopped=True))
     stopped_count = submissions.c.stopped_count + stopped.rowcount
     _update(db, submission_id, cancelled=True, stopped_count=stopped_count)
     db.execute(
         delete(pages).where(
-            _is_member(submission_id, pages.c.id),
-            pages.c.origin != Origin.LISTED,
-            pages.c.link == LinkState.UNCHECKED,
-            pages.c.content == "",
-            pages.c.deleted_key.is_(None),
+            among(pages.c.id, page_ids),
+            _IS_BARE_ADDRESS,
             ~exists().where(filings.c.page_id == pages.c.id),
             ~exists().where(jobs.c.subject == pages.c.id, jobs.c.kind.in_(PAGE_KINDS)),
         )
+    )
+
+
+def _lock_unfinished(db: Connection, submission_id: str) -> list[int]:
+    """Lock a submission, and return its pages that are still to be fetched, locked too."""
+    has_fetch = exists().where(jobs.c.subject == pages.c.id, jobs.c.kind == Kind.FETCH)
+    unfinished = _is_member(submission_id, pages.c.id), _IS_BARE_ADDRESS | has_fetch
+    # In the order in which parsers lock them. Until the second lock, they may add more pages.
+    lock_pages(db, ids_where(db, *unfinished))
+    lock_submissions(db, [submission_id])
+    page_ids = ids_where(db, *unfinished)
+    lock_pages_to_erase(db, page_ids)
+    return page_ids
+
+
+def _is_wanted_by_others(submission: StoredSubmission) -> ColumnElement[bool]:
+    """Whether a submission other than this one waits for a job."""
+    members, others = submission_pages.alias(), submissions.alias()
+    # A page with no links to follow counts as expanded from the start, so the times must tell.
+    still_waits = (
+        ~members.c.expanded
+        | (others.c.created_at >= jobs.c.created_at)
+        | (jobs.c.created_at < submission.created_at)
+        | others.c.id.in_(select(runs.c.submission_id).where(runs.c.ended_at.is_(None)))
+    )
+    return exists().where(
+        members.c.page_id == jobs.c.subject,
+        members.c.submission_id == others.c.id,
+        others.c.id != submission.id,
+        ~others.c.cancelled,
+        still_waits,
     )
 
 
@@ -192,10 +213,21 @@ def add_members(db: Connection, submission_id: str, page_ids: Collection[int], d
     _update(db, submission_id, page_count=submissions.c.page_count + new)
 
 
+def add_unless_cancelled(db: Connection, submission_id: str, page_ids: Collection[int]) -> bool:
+    """Add pages whose links are not to be followed. Returns whether the submission goes on."""
+    lock_submissions(db, [submission_id])
+    if get_submission(db, submission_id).cancelled:
+        return False
+    add_members(db, submission_id, page_ids, NO_LINKS)
+    return True
+
+
 def get_frontiers(db: Connection, page_ids: Collection[int]) -> list[Frontier]:
+    """The crawls that want these pages' links. In a write, none is deleted before the commit."""
     query = select(*submission_pages.c["submission_id", "page_id", "depth"]).join(submissions)
     waiting = (among(submission_pages.c.page_id, page_ids), ~submission_pages.c.expanded)
-    return [Frontier(*row) for row in db.execute(query.where(*waiting, ~submissions.c.cancelled))]
+    query = query.where(*waiting, ~submissions.c.cancelled)
+    return [Frontier(*row) for row in db.execute(keeping(db, query, submissions))]
 
 
 def mark_expanded(db: Connection, frontiers: Collection[Frontier]) -> None:

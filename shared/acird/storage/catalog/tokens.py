@@ -13,6 +13,7 @@ from acird.errors import ConflictError, InputError, NotFoundError
 from acird.results import Result, moment
 from acird.storage.catalog.access_tables import person_names, tokens
 from acird.storage.catalog.bulk import among, plain_rows
+from acird.storage.catalog.locks import lock_names
 
 LONGEST_NAME = 100
 _BY_DIGEST = select(*tokens.c["id", "name", "role"]).where(among(tokens.c.digest))
@@ -43,9 +44,15 @@ class Token(Result):
     created_at: datetime
 
 
+def lock_holder_names(db: Connection) -> None:
+    """Keep a token and a person from taking one name at the same time."""
+    lock_names(db, ["holder names"])
+
+
 def create_token(db: Connection, name: str, role: Role) -> str:
     if not _is_name(name):
         raise InputError("a token's name is 1 to 100 printable characters")
+    lock_holder_names(db)
     if db.scalar(select(tokens.c.id).filter_by(name=name)):
         raise ConflictError("there is already a token named {0}", name)
     if db.scalar(select(person_names.c.name).filter_by(name=name.strip())):

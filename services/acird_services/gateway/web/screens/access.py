@@ -40,8 +40,7 @@ def create_token(
     role: Annotated[Role, Form()] = Role.READER,
 ) -> Response:
     """Answer with the token itself. A redirect would have to store it, or put it in an address."""
-    with system.catalog.write() as db:
-        secret = tokens.create_token(db, name.strip(), role)
+    secret = system.catalog.write_shared(tokens.create_token, name.strip(), role)
     response = render(request, "new_token", name=name.strip(), secret=secret)
     response.headers["Cache-Control"] = "no-store"
     return response
@@ -57,13 +56,11 @@ def revoke_token(request: Request, system: OpenSystem, _: Admin, name: Text = ""
         ),
         Message("Revoke"),
     )
-    with system.catalog.write() as db:
-        tokens.revoke_token(db, name)
+    system.catalog.write_shared(tokens.revoke_token, name)
     return Done(Message("Revoked the token “{0}”.", name), "/access")
 
 
 @router.post("/sessions/{session_id}/end")
 def end_session(system: OpenSystem, _: Admin, session_id: str) -> Response:
-    with system.catalog.write() as db:
-        name = sessions.end_session(db, session_id)
+    name = system.catalog.write_shared(sessions.end_session, session_id)
     return Done(Message("Ended a session of {0}.", name), "/access")
