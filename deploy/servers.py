@@ -60,7 +60,7 @@ class Servers:
     def __init__(self, folder: Path) -> None:
         self.programs, self.folder = install(), folder
         self._ports = {name: free_port() for name in (*self.NAMES, "transport")}
-        self._running: dict[str, subprocess.Popen[bytes]] = {}
+        self.running: dict[str, subprocess.Popen[bytes]] = {}
         if not (folder / "postgresql").exists():
             self._prepare()
         self._password = (folder / "password").read_text()
@@ -79,7 +79,7 @@ class Servers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for name in list(self._running):
+        for name in list(self.running):
             self.stop(name)
 
     def start(self, *names: str) -> None:
@@ -96,14 +96,14 @@ class Servers:
                     "stdout": log,
                     "stderr": log,
                 }
-                self._running[name] = subprocess.Popen(
+                self.running[name] = subprocess.Popen(
                     self._command(name), start_new_session=True, **options, **_UNPRIVILEGED
                 )
         for name in names:
             self._wait_for(name)
 
     def stop(self, name: str) -> None:
-        process = self._running.pop(name)
+        process = self.running.pop(name)
         # For PostgreSQL, SIGTERM would wait until every client has left.
         signals = [signal.SIGINT, signal.SIGQUIT] if name == "postgresql" else [signal.SIGTERM]
         for each in signals:
@@ -178,7 +178,7 @@ class Servers:
             ),
         }
         deadline = time.monotonic() + _START_SECONDS
-        while self._running[name].poll() is None and time.monotonic() < deadline:
+        while self.running[name].poll() is None and time.monotonic() < deadline:
             with suppress(OSError, redis.RedisError, psycopg.OperationalError):
                 probes[name]()
                 return

@@ -21,11 +21,13 @@ SEVEN = "awesome512 dmoz-victoria webkb schools-wikipedia 20news twlaw-zh-hant c
 ACIRD = str(Path(sys.executable).with_name("acird"))
 
 
-def arguments(description, corpora, **flags):
+def arguments(description, corpora, pages=None, **flags):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder that holds the corpora")
     parser.add_argument("names", nargs="*", default=corpora)
     parser.add_argument("--keep", type=Path, help="keep the directories here, and use them again")
+    if pages:
+        parser.add_argument("--pages", type=int, default=pages, help="how many pages to make up")
     for flag, meaning in flags.items():
         parser.add_argument("--" + flag.replace("_", "-"), action="store_true", help=meaning)
     return parser.parse_args()
@@ -87,6 +89,10 @@ def acird(folder, *args, env=None):
 def peak_mb(process):
     found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
     return int(found[1]) * 1024 / 1e6 if found else 0
+
+
+def megabytes_in(folder):
+    return round(sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6)
 
 
 def child_cpu_seconds():

@@ -1,13 +1,16 @@
-"""Time, memory and disk as a directory grows tenfold, and what one correction then rewrites."""
+"""Time, memory and disk as a directory grows tenfold, and what one correction then rewrites.
 
-import psutil
+`cluster` alone runs one directory of `--pages` on two shards.
+"""
+
 from sqlalchemy import create_engine, text
 
 from acird import Directory
 from acird.stages.learn.versions import active_model, ask_to_learn
-from tests.benchmarks.common import acird, arguments, peak_mb, print_heading, print_row
-from tests.benchmarks.deployments import cluster, embedded, started_servers
-from tests.benchmarks.pages import LONG, ORDINARY, SHORT, write_made_up_pages
+from tests.benchmarks.common import acird, arguments, megabytes_in, print_heading, print_row
+from tests.benchmarks.deployments import embedded
+from tests.benchmarks.large_cluster import on_the_cluster
+from tests.benchmarks.pages import LONG, ORDINARY, write_made_up_pages
 from tests.support.commands import eventually
 
 COLUMNS = [
@@ -20,10 +23,6 @@ COLUMNS = [
 ]
 
 
-def megabytes_in(folder):
-    return round(sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6)
-
-
 def grow(name, commands, path):
     """Returns the seconds of each step."""
     runs = [
@@ -31,8 +30,7 @@ def grow(name, commands, path):
         for command in (["import", path, "--no-learn"], ["learn"])
     ]
     assert commands.json("status")["pages"] == runs[0].json()["imported"]
-    peaks = [*(run.peak_mb for run in runs), *map(peak_mb, commands.workers)]
-    miner = peaks[-1] if commands.workers else runs[1].peak_mb
+    peaks, miner = [run.peak_mb for run in runs], runs[1].peak_mb
     learned = runs[1].json()["model"]["pages"]
     print_row(name, *map(round, (*(run.seconds for run in runs), learned, max(peaks), miner)))
     return [run.seconds for run in runs]
@@ -110,26 +108,6 @@ def seconds_of_a_run(folder):
         return eventually(lambda: active_model(directory.system.catalog), 3_600).seconds
 
 
-def on_the_cluster(options):
-    seconds = []
-    for count in (100_000, 1_000_000):
-        with (
-            started_servers() as servers,
-            cluster(servers, "parser", "parser", "miner") as commands,
-        ):
-            path = write_made_up_pages(options.data, count, SHORT, commands.folder)
-            seconds.append(grow(f"Cluster, {count:,} pages", commands, path))
-            parsers = sum(sum(psutil.Process(p.pid).cpu_times()[:2]) for p in commands.workers[:2])
-            catalog, index = (
-                megabytes_in(servers.folder / each)
-                for each in ("postgresql/base", "opensearch/data")
-            )
-    print_growth(*seconds)
-    return (
-        f"Catalog {catalog:,} MB, index {index:,} MB. The parsers used {parsers:,.0f} CPU seconds."
-    )
-
-
 PARTS = {
     "embedded": on_one_machine,
     "long": on_long_pages,
@@ -140,8 +118,9 @@ PARTS = {
 
 
 def main():
-    options = arguments(__doc__, list(PARTS))
-    print_heading(*COLUMNS)
+    options = arguments(__doc__, list(PARTS), pages=1_000_000)
+    if options.names != ["cluster"]:
+        print_heading(*COLUMNS)
     remarks = {name: PARTS[name](options) for name in options.names}
     print(*(f"\n{name}, at the larger size: {each}" for name, each in remarks.items() if each))
 
