@@ -14,7 +14,7 @@ from acird.storage.catalog.job_kinds import Job, Kind, Priority
 from acird.storage.catalog.lexicon import outdate_lexicon
 from acird.storage.catalog.models import THESAURUS, get_grades, published_models
 from acird.storage.catalog.pages import mark_indexed, mark_none_indexed
-from acird.storage.catalog.selections import visible_ids
+from acird.storage.catalog.selections import hidden_ids, not_visible, visible_ids
 from acird.storage.catalog.state import lock_state, new_stamp, read_state, set_state
 
 
@@ -49,6 +49,9 @@ def index_stored(catalog: Catalog, index: Index, page_ids: Sequence[int]) -> Non
 def record_written(db: Connection, pages: Sequence[IndexedPage]) -> None:
     mark_indexed(db, {page.id: page.revision for page in pages})
     refresh_sketch_blocks(db, [page.id for page in pages])
+    # A rebuilt index knows nothing of a purged page, and so would have let a late write in.
+    with_text = [page.id for page in pages if page.text is not None]
+    jobs.enqueue(db, Kind.INDEX, not_visible(db, with_text), Priority.URGENT)
 
 
 def index_keywords(catalog: Catalog, index: Index, version: int) -> None:
@@ -112,10 +115,11 @@ def rebuild_index(
     written = 0
     with index.rebuild(owner) as write:
         with catalog.read() as db:
-            ids, models = visible_ids(db), published_models(db)
+            # The index keeps a hidden page's revision, so that no late write brings it back.
+            ids, models = [*visible_ids(db), *hidden_ids(db)], published_models(db)
         for pages in from_catalog(catalog, ids):
             write(pages)
-            written += len(pages)
+            written += sum(page.text is not None for page in pages)
             on_progress(written)
     for model in models:
         index_keywords(catalog, index, model.version)

@@ -19,6 +19,16 @@ def visible_ids(db: Connection) -> list[int]:
     return ids_where(db, pages.c.visible)
 
 
+def hidden_ids(db: Connection) -> list[int]:
+    """The pages that are not visible, but may have been written to the index."""
+    return ids_where(db, ~pages.c.visible, pages.c.revision > 0)
+
+
+def not_visible(db: Connection, page_ids: Collection[int]) -> list[int]:
+    """Those of these pages that are hidden or gone."""
+    return sorted(set(page_ids) - set(ids_where(db, among(pages.c.id, page_ids), pages.c.visible)))
+
+
 def kept_ids(db: Connection, page_ids: Collection[int]) -> set[int]:
     """Those of these pages that are not deleted."""
     return set(ids_where(db, among(pages.c.id, page_ids), IS_KEPT))
