@@ -5,6 +5,8 @@ import sys
 import time
 from collections import Counter
 
+import numpy as np
+
 from tests.benchmarks.deployments import cluster, started_servers
 from tests.support.chaos import Chaos, Plan
 
@@ -28,8 +30,20 @@ def main():
     fetches = sum(len(site.paths()) for site in chaos.sites)
     print(f"{plan.urls:,} URLs in {time.monotonic() - started:.0f} s, with {fetches:,} fetches")
     print("Faults:", dict(Counter(kind for kind, _ in plan.faults())))
-    print(f"{entered.edits} edits and {entered.advice} pieces of advice:", dict(entered.statuses))
-    print(f"The longest request took {entered.longest_request:.0f} s")
+    print(
+        f"{len(entered.edits)} edits and {entered.advice} pieces of advice:", dict(entered.statuses)
+    )
+    first, last = chaos.caused[0][0], max(chaos.caused[-1][0], *entered.edits)
+    tenths, _ = np.histogram(entered.edits, 10, (first, last))
+    print(f"Edits in each tenth of the faults' {last - first:.0f} s:", *tenths)
+    print("The longest requests, with the servers' faults during each and the 40 s before:")
+    for seconds, began in sorted(entered.requests, reverse=True)[:5]:
+        met = (
+            f"{kind} {name} at {at - began:+.0f} s"
+            for at, kind, name in chaos.caused
+            if name and began - 40 < at < began + seconds
+        )
+        print(f"  {seconds:.0f} s:", ", ".join(met) or "none")
     print(f"{chaos.busy_kills} kills hit a worker that held jobs")
     print(f"A killed worker's jobs went back to the queue within {chaos.longest_orphan:.0f} s")
     print("Lost, doubled or wrong:", problems or "nothing")

@@ -60,7 +60,11 @@ def test_a_connection_that_ended_while_idle_costs_no_request(backends):
             assert db.exec_driver_sql("SELECT pg_backend_pid()").scalar() != session
 
 
-def test_a_stalled_link_ends_in_a_timeout_and_a_long_statement_does_not(backends, monkeypatch):
+@pytest.mark.parametrize("stays_down", [False, True])
+def test_a_stalled_link_ends_in_a_timeout_and_a_long_statement_does_not(
+    backends, monkeypatch, stays_down
+):
+    monkeypatch.setitem(postgresql._TIMEOUTS, "connect_timeout", 2)
     monkeypatch.setattr(postgresql, "SILENCE_SECONDS", 0.3)
     with (
         closing(Relay(backends["ACIRD_DATABASE_URL"])) as link,
@@ -72,12 +76,14 @@ def test_a_stalled_link_ends_in_a_timeout_and_a_long_statement_does_not(backends
         def stall(db):
             lock_names(db, ["held"])
             link.stall()
-            link.mend()
+            if not stays_down:
+                link.mend()
             read_state(db)
 
         with pytest.raises(BackendDownError, match="stopped answering"):
             catalog.write_shared(stall)
-        # The server has been told to end that session, so its locks are free.
+        link.mend()
+        # The server is told to end that session, so its locks are free.
         with catalog.write_unlocked() as db:
             db.exec_driver_sql("SET LOCAL lock_timeout = '20s'")
             db.exec_driver_sql("INSERT INTO locks VALUES ('held')")

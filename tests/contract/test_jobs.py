@@ -11,9 +11,9 @@ def db(system):
         yield connection
 
 
-def claim(db, worker="one"):
-    workers.beat(db, worker, QueueName.PARSE)
-    return leases.claim(db, worker, QueueName.PARSE, jobs.due_jobs(db, QueueName.PARSE, 100))
+def claim(db, worker="one", queue=QueueName.PARSE):
+    workers.beat(db, worker, queue)
+    return leases.claim(db, worker, queue, jobs.due_jobs(db, queue, 100))
 
 
 def test_a_job_asked_for_while_it_runs_runs_once_more(db):
@@ -44,18 +44,34 @@ def test_a_worker_given_up_for_dead_cannot_finish_its_successors_job(db):
     assert leases.still_held(db, stale + fresh) == fresh != []
 
 
-def test_only_the_job_that_keeps_killing_its_worker_fails(system):
+@pytest.mark.parametrize(("kind", "tries"), [(Kind.PARSE, 5), (Kind.FETCH, 8)])
+def test_only_the_jobs_that_keep_killing_their_workers_fail(system, kind, tries):
     done = []
     with system.catalog.write() as db:
-        jobs.enqueue(db, Kind.PARSE, [1, 2, 3])
-        while batch := claim(db):
-            if any(job.subject == 2 for job in batch):
+        jobs.enqueue(db, kind, [1, 2, 3, 4])
+        while batch := claim(db, queue=kind.queue):
+            if any(job.subject in (2, 4) for job in batch):
                 workers.recover_jobs(db, ["one"])
             else:
                 done += [job.subject for job in batch]
                 leases.finish(db, batch)
-    [failed] = job_control.failed_jobs(system.catalog)
-    assert (done, failed.code, failed.attempts) == ([1, 3], "worker-died", 5)
+    failed = [(job.code, job.attempts) for job in job_control.failed_jobs(system.catalog)]
+    assert (done, failed) == ([1, 3], [("worker-died", tries)] * 2)
+
+
+@pytest.mark.parametrize("kind", [Kind.PARSE, Kind.FETCH, Kind.TRAIN])
+def test_no_job_fails_while_other_workers_are_killed_too(db, kind):
+    jobs.enqueue(db, kind, [1])
+    for number in range(40):
+        assert claim(db, queue=kind.queue)
+        workers.recover_jobs(db, ["one"])
+        if number % 2:
+            workers.beat(db, "another", QueueName.LEARN)
+            workers.recover_jobs(db, ["another"])
+    for _ in range(3):
+        assert claim(db, queue=kind.queue)
+        workers.recover_jobs(db, ["one"])
+    assert not jobs.has_open_jobs(db, [kind])
 
 
 def test_failed_jobs_are_counted_retried_and_discarded(system):

@@ -34,6 +34,8 @@ _PART = 2_000
 # A request that takes this long has met a stalled link and no timeout.
 _HANGING_SECONDS = 180
 _EDITORS = 3
+_GATEWAYS = 2
+_PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -66,22 +68,25 @@ class Entered:
 
     classes: dict = field(default_factory=dict)
     notes: dict = field(default_factory=dict)
-    edits: int = 0
+    # When each edit was stored.
+    edits: list = field(default_factory=list)
     advice: int = 0
     # Advice that was sent again, because the answer to it never came.
     repeated_advice: int = 0
     statuses: Counter = field(default_factory=Counter)
-    longest_request: float = 0
+    # The seconds that each request took, and when it began.
+    requests: list = field(default_factory=list)
 
 
 class Chaos(ExitStack):
-    """Two of each worker and a gateway, started again when they die, as an orchestrator would."""
+    """Two of each service, started again when they die, as an orchestrator would."""
 
     def __init__(self, cluster, servers, plan):
         super().__init__()
         self.cluster, self.servers, self.plan = cluster, servers, plan
         self.entered, self.chance, self.longest_orphan = Entered(), random.Random(0), 0
-        self.busy_kills = 0
+        # When each fault began, with its kind and its server.
+        self.busy_kills, self.caused = 0, []
         self._direct, self._killed = dict(cluster.settings), {}
         self.catalog = self._own(Catalog(self._direct["ACIRD_DATABASE_URL"]))
         self.sites = [self._own(Site()) for _ in range(plan.hosts)]
@@ -91,16 +96,12 @@ class Chaos(ExitStack):
         # Paced, so that the crawl lasts about as long as the faults do.
         seconds = len(plan.faults()) * plan.between_seconds + 3 * plan.rounds * plan.stall_seconds
         cluster.settings["ACIRD_HOST_DELAY"] = str(seconds * plan.hosts / plan.urls)
-        port = free_port()
-        self._client = self._own(
-            httpx.Client(
-                base_url=f"http://127.0.0.1:{port}/api/v1",
-                timeout=_HANGING_SECONDS,
-                trust_env=False,
-            )
-        )
+        # A kill must end the process that answers, and not only its parent.
+        cluster.settings["ACIRD_GATEWAY_PROCESSES"] = "1"
+        self._ports = [free_port() for _ in range(_GATEWAYS)]
+        self._client = self._own(httpx.Client(timeout=_HANGING_SECONDS, trust_env=False))
         self._commands = [("worker", name) for name in ("crawler", "parser", "miner") * 2]
-        self._commands.append(("serve", "--port", port))
+        self._commands += [("serve", "--port", port) for port in self._ports]
         self._running = list(map(self._start, self._commands))
 
     def run(self):
@@ -195,11 +196,11 @@ class Chaos(ExitStack):
         """Each editor has pages of their own, so that the last word on each is known."""
         entered, chance = self.entered, random.Random(number)
         urls = list(entered.classes)[number::_EDITORS]
-        while not ended.wait(0.5):
+        while not ended.wait(_PAUSE_SECONDS):
             url, note = chance.choice(urls), f"noted {chance.getrandbits(32)}"
             self._send("PATCH", f"/pages/{self._ids[url]}", description=note)
             entered.notes[url] = note
-            entered.edits += 1
+            entered.edits.append(time.monotonic())
             url, own = chance.choice(urls), [chance.choice(list(SUBJECTS))]
             tries = self._send(
                 "POST", f"/pages/{self._ids[url]}/advice", action="move", classes=own
@@ -209,24 +210,26 @@ class Chaos(ExitStack):
             entered.repeated_advice += tries - 1
 
     def _send(self, method, path, **body):
-        """Send a request until it is carried out. Returns how often it may have arrived."""
+        """Send a request to any gateway until it is carried out. Returns how often it may have arrived."""
         entered, tries, deadline = self.entered, 0, time.monotonic() + 2 * _HANGING_SECONDS
         while (started := time.monotonic()) < deadline:
+            url = f"http://127.0.0.1:{random.choice(self._ports)}/api/v1{path}"
             try:
-                status = self._client.request(method, path, json=body).status_code
+                status = self._client.request(method, url, json=body).status_code
                 entered.statuses[status] += 1
             except httpx.ConnectError:
                 status, tries = None, tries - 1
             except (httpx.NetworkError, httpx.RemoteProtocolError):
                 status = None
             tries += 1
-            entered.longest_request = max(entered.longest_request, time.monotonic() - started)
+            entered.requests.append((time.monotonic() - started, started))
             if status in (200, 202):
                 return tries
-            time.sleep(0.5)
+            time.sleep(_PAUSE_SECONDS)
         raise TimeoutError(f"{method} {path} was never carried out: {entered.statuses}")
 
     def _cause(self, kind, name):
+        self.caused.append((time.monotonic(), kind, name))
         if kind == "kill":
             victim = self.chance.choice([each for each in self._running if each.poll() is None])
             for (worker,) in self._ask(f"SELECT id FROM workers WHERE pid = {victim.pid}") or []:

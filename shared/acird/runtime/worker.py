@@ -28,18 +28,26 @@ Handlers = Mapping[Kind, Callable[[System, Sequence[Job]], None]]
 
 
 class Worker:
-    """Does the jobs of one queue. Use it in a `with` block, which keeps its heartbeat going."""
+    """Does the jobs of one queue. Use it in a `with` block, which keeps its heartbeat going.
 
-    def __init__(self, system: System, queue: QueueName, handlers: Handlers) -> None:
+    One that `keeps_up` also sweeps, and its block then ends only when a sweep under way has.
+    """
+
+    def __init__(
+        self, system: System, queue: QueueName, handlers: Handlers, *, keeps_up: bool = True
+    ) -> None:
         self.system, self.queue, self.id = system, queue, uuid4().hex
         # A job leased to this worker but not in here was dropped while the catalog was down.
         self._in_hand: set[tuple[int, str]] = set()
         self._handlers = handlers
         self._ended = threading.Event()
         # Apart, so that upkeep which waits for a server never silences the heartbeat.
+        first_pauses = {self._beat: 0}
+        if keeps_up:
+            first_pauses[self._keep_up] = HEARTBEAT_SECONDS
         self._threads = [
             threading.Thread(target=self._repeat, args=each, daemon=True)
-            for each in ((self._beat, 0), (self._keep_up, HEARTBEAT_SECONDS))
+            for each in first_pauses.items()
         ]
 
     def __enter__(self) -> "Worker":
@@ -155,18 +163,21 @@ def work_here(
     priority: Priority = Priority.BACKGROUND,
     seconds: float = float("inf"),
     at_once: int = BATCH_JOBS,
+    subjects: Collection[int] | None = None,
 ) -> int:
     """Do the due jobs that `handlers` can do, of at least this priority, in this process.
 
-    It takes `at_once` at a time, and no more after `seconds`. Returns how many were done."""
+    It takes `at_once` at a time, no more after `seconds`, and only those of any `subjects`.
+    Returns how many were done.
+    """
 
     def due() -> list[int]:
         with system.catalog.read() as db:
-            return jobs.due_jobs_of(db, queue, list(handlers), priority, at_once)
+            return jobs.due_jobs_of(db, queue, list(handlers), priority, at_once, subjects)
 
     done, until = 0, time.monotonic() + seconds
     if job_ids := due():
-        with Worker(system, queue, handlers) as worker:
+        with Worker(system, queue, handlers, keeps_up=False) as worker:
             while job_ids:
                 done += (count := worker.work_on(job_ids))
                 if not count:

@@ -138,11 +138,12 @@ class EditorTools:
         }
         record = Record.read(fields | {"text": text} if text else fields)
         submission_id = submit_records(self._system, [record], self._who)
-        parse_now(self._system)
+        page_id = pages.page_id_of(self._system.catalog, record.url)
+        parse_now(self._system, [page_id])
         catalog, deadline = self._system.catalog, time.monotonic() + _FETCH_SECONDS
         while follow_submission(catalog, submission_id).pending and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
-        return answers.of_page(pages.page_detail(catalog, pages.page_id_of(catalog, record.url)))
+        return answers.of_page(pages.page_detail(catalog, page_id))
 
     def file_page(
         self, page: PageName, classes: ClassPaths = (), action: Action = Action.MOVE

@@ -91,7 +91,7 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
 def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
     """Bring deleted pages back, with their filings, history and sources."""
 
-    def bring_back(db: Connection) -> None:
+    def bring_back(db: Connection) -> list[int]:
         deleted = trash.get_deleted(db, page_ids)
         twins = trash.with_deleted_twins(db, page_ids).values()
         for page_id in dict.fromkeys(page_ids):
@@ -116,9 +116,9 @@ def undelete_pages(system: System, page_ids: Sequence[int]) -> None:
         jobs.enqueue(db, Kind.PARSE, deleted, Priority.URGENT)
         jobs.enqueue(db, Kind.FETCH, (page.id for page in deleted.values() if _is_unfetched(page)))
         request_learning(db, system.settings.learn_delay)
+        return list(deleted)
 
-    system.catalog.write_shared(bring_back)
-    parse_now(system)
+    parse_now(system, system.catalog.write_shared(bring_back))
     announce(system.broker, QueueName.FETCH)
 
 

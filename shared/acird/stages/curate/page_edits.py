@@ -100,7 +100,7 @@ def undo_edits(system: System, made: Sequence[MadeEdit]) -> None:
         mark_added(db, [each for each in changes if page_history(db, each)])
 
     system.catalog.write_shared(take_back)
-    parse_now(system)
+    parse_now(system, [each.page_id for each in made])
 
 
 def _edit_pages(
@@ -120,7 +120,7 @@ def _edit_pages(
         return [_made(page, changes[page.id]) for page in pages if page.id in changes]
 
     if made := system.catalog.write_shared(store):
-        parse_now(system)
+        parse_now(system, page_ids)
     return made
 
 

@@ -1,5 +1,6 @@
 """The jobs of the parse queue."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from acird.errors import BackendDownError
@@ -25,11 +26,11 @@ PARSE_HANDLERS: Handlers = {
 }
 
 
-def parse_now(system: System) -> None:
-    """Read the pages that a person has just changed, without waiting for a worker."""
+def parse_now(system: System, page_ids: Collection[int]) -> None:
+    """Read the pages that a person has just changed. Other people's may be slow, and are left."""
     # The jobs are stored, so if the index is down a worker does them when it is back.
     # It is not asked again, since a person would wait for each timeout.
     with suppress(BackendDownError):
         handlers: Handlers = {Kind.PARSE: parse_pages, Kind.EMBED: embed_pages}
-        work_here(system, QueueName.PARSE, handlers, Priority.URGENT)
+        work_here(system, QueueName.PARSE, handlers, Priority.URGENT, subjects=page_ids)
         follow_up(system)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, select, update
 
 from acird.storage.catalog import job_kinds
 from acird.storage.catalog.bulk import among
@@ -160,7 +160,7 @@ def _locked(db: Connection, which: ColumnElement[bool]) -> ColumnElement[bool]:
     page_ids = select(jobs.c.subject).where(which, jobs.c.kind.in_(PAGE_KINDS))
     lock_pages(db, db.scalars(page_ids).all())
     job_ids = db.scalars(locking(db, select(jobs.c.id).where(which), jobs))
-    return which & among(jobs.c.id, job_ids)
+    return and_(which, among(jobs.c.id, job_ids))
 
 
 def _matching(which: FailedJobs) -> ColumnElement[bool]:

@@ -55,9 +55,8 @@ def enqueue(
 def _asking_again(statement: Any, _: tuple[str, ...]) -> Any:
     new, has_failed = statement.excluded, jobs.c.state == JobState.FAILED
     is_spent = has_failed | ((jobs.c.state == JobState.RUNNING) & ~jobs.c.again)
-    # A later request must not put off what a person is waiting for.
-    is_awaited = ~is_spent & (jobs.c.priority == Priority.URGENT)
-    is_awaited &= jobs.c.not_before < new.not_before
+    # An edit must not put off the learning that a person has just asked for.
+    is_awaited = (jobs.c.kind == Kind.LEARN) & (jobs.c.priority == Priority.URGENT) & ~is_spent
 
     def restart(column: str, value: object) -> ColumnElement[Any]:
         return case((has_failed, value), else_=jobs.c[column])
@@ -99,10 +98,18 @@ def due_jobs(db: Connection, queue: QueueName, limit: int) -> list[int]:
 
 
 def due_jobs_of(
-    db: Connection, queue: QueueName, kinds: Collection[Kind], priority: Priority, limit: int
+    db: Connection,
+    queue: QueueName,
+    kinds: Collection[Kind],
+    priority: Priority,
+    limit: int,
+    subjects: Collection[int] | None = None,
 ) -> list[int]:
-    """The due jobs of these kinds that are at least as urgent as `priority`."""
-    return _due(db, queue, limit, jobs.c.kind.in_(kinds), jobs.c.priority <= priority)
+    """The due jobs of these kinds, and of any `subjects`, that are at least as urgent as `priority`."""
+    only = [jobs.c.kind.in_(kinds), jobs.c.priority <= priority]
+    if subjects is not None:
+        only.append(among(jobs.c.subject, subjects))
+    return _due(db, queue, limit, *only)
 
 
 def unpublished_jobs(

@@ -24,9 +24,17 @@ from acird.storage.catalog.job_kinds import (
 from acird.storage.catalog.job_tables import jobs
 from acird.storage.catalog.locks import lock_pages, locking, unless_locked
 from acird.storage.catalog.state import read_state
+from acird.storage.catalog.suspects import IS_ON_LAST_TRY, IS_SUSPECT, holders_of_suspects
 
 # Most crashes are kills, with no job to blame, and a commit for each page would take minutes.
 _AFTER_A_CRASH = 20
+_RELEASED: dict[str, object] = {
+    "state": JobState.WAITING,
+    "worker": None,
+    "lease": None,
+    "again": False,
+    "published_at": 0,
+}
 
 
 class FailedAttempt(NamedTuple):
@@ -47,6 +55,7 @@ class _Waiting(NamedTuple):
     attempts: int
     crashes: int
     created_at: float
+    is_suspect: bool
 
 
 def claim(db: Connection, worker: str, queue: QueueName, job_ids: Collection[int]) -> list[Job]:
@@ -54,14 +63,16 @@ def claim(db: Connection, worker: str, queue: QueueName, job_ids: Collection[int
     if queue in read_state(db).paused:
         return []
     # Asked by id alone, or SQLite would walk all the waiting jobs to find them.
-    query = unless_locked(db, select(jobs.c.state, jobs.c.not_before, *jobs.c[_Waiting._fields]))
+    columns = *jobs.c[_Waiting._fields[:-1]], IS_SUSPECT
+    query = unless_locked(db, select(jobs.c.state, jobs.c.not_before, *columns))
     now = time.time()
     due = [
         _Waiting._make(job)
         for state, not_before, *job in db.execute(query.where(among(jobs.c.id, job_ids))).all()
         if state == JobState.WAITING and not_before <= now
     ]
-    batch = _one_batch(sorted(due))
+    due.sort()
+    batch = _fetches(db, worker, due) if queue is QueueName.FETCH else _one_batch(due)
     lease = uuid4().hex
     running = {"state": JobState.RUNNING, "worker": worker, "lease": lease, "again": False}
     _change(db, [job.id for job in batch], **running)
@@ -168,26 +179,15 @@ def record_batch_crash(db: Connection, batch: Sequence[Job], cause: Cause) -> No
 
 
 def record_crash(db: Connection, which: ColumnElement[bool], cause: Cause) -> None:
-    """Count a crash against running jobs. Any may be to blame, so they run in small batches, then alone."""
+    """Count a crash against running jobs, and fail those that `suspects.py` blames for it."""
     running = select(jobs.c.id, jobs.c.queue).where(jobs.c.state == JobState.RUNNING, which)
     # A worker that is committing its jobs is not dead, whatever its heartbeat says.
     queues = dict(db.execute(unless_locked(db, running)).all())
-    # Fetches run side by side and never alone, so a bystander needs more lives.
-    most_crashes = case((jobs.c.kind == Kind.FETCH, 20), else_=5)
-    state = case((jobs.c.crashes + 1 >= most_crashes, JobState.FAILED), else_=JobState.WAITING)
+    state = case((IS_ON_LAST_TRY, JobState.FAILED), else_=JobState.WAITING)
     values: dict[str, object] = {"state": state, "crashes": jobs.c.crashes + 1}
     values |= {"cause_code": cause.code, "cause": cause.message}
     _change(db, list(queues), **(_RELEASED | values))
     count_outcomes(db, Counter((queue, cause.code) for queue in queues.values()))
-
-
-_RELEASED: dict[str, object] = {
-    "state": JobState.WAITING,
-    "worker": None,
-    "lease": None,
-    "again": False,
-    "published_at": 0,
-}
 
 
 def _change(db: Connection, job_ids: list[int], **values: object) -> None:
@@ -195,16 +195,23 @@ def _change(db: Connection, job_ids: list[int], **values: object) -> None:
         db.execute(update(jobs).where(among(jobs.c.id, job_ids)).values(values))
 
 
-def _one_batch(rows: list[_Waiting]) -> list[_Waiting]:
-    if not rows or rows[0].kind == Kind.FETCH:
-        return rows
-    first = rows[0]
-    if first.crashes > 1 or first.kind not in PAGE_KINDS:
+def _fetches(db: Connection, worker: str, due: list[_Waiting]) -> list[_Waiting]:
+    """A crawler runs its fetches side by side, but only one suspect at a time."""
+    suspects = [job for job in due if job.is_suspect]
+    others = [job for job in due if not job.is_suspect]
+    return others + suspects[:1] if suspects and worker not in holders_of_suspects(db) else others
+
+
+def _one_batch(due: list[_Waiting]) -> list[_Waiting]:
+    if not due:
+        return []
+    first = due[0]
+    if first.is_suspect or first.kind not in PAGE_KINDS:
         return [first]
     batch, size = [], 0
-    for row in rows:
-        if (row.kind, row.priority, row.crashes) == (first.kind, first.priority, first.crashes):
-            batch.append(row)
-            if (size := size + row.size) >= BATCH_BYTES:
+    for job in due:
+        if (job.kind, job.priority, job.crashes) == (first.kind, first.priority, first.crashes):
+            batch.append(job)
+            if (size := size + job.size) >= BATCH_BYTES:
                 break
     return batch[:_AFTER_A_CRASH] if first.crashes else batch

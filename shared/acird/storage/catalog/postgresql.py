@@ -31,12 +31,16 @@ _OF_SESSION = "FROM pg_stat_activity WHERE pid = %s AND backend_start = %s"
 _IS_WORKING = f"SELECT wait_event_type IS DISTINCT FROM 'Client' {_OF_SESSION}"
 _END_SESSION = f"SELECT pg_terminate_backend(pid) {_OF_SESSION}"
 
+# A server process's id and when it began.
+_Session = tuple[object, ...]
+
 
 def create_postgresql_engine(url: URL) -> Engine:
     engine = create_engine(
         url.set(drivername="postgresql+psycopg"), connect_args=_TIMEOUTS, hide_parameters=True
     )
-    event.listen(engine, "do_connect", lambda _, __, ___, options: _connect(options))
+    lost: set[_Session] = set()
+    event.listen(engine, "do_connect", lambda _, __, ___, options: _connect(options, lost))
     event.listen(engine, "checkout", lambda connection, _, __: _refuse_if_closed(connection))
     return engine
 
@@ -51,13 +55,17 @@ def _refuse_if_closed(connection: psycopg.Connection[Any]) -> None:
         raise DisconnectionError from error
 
 
-def _connect(options: dict[str, Any]) -> "_WatchedConnection":
+def _connect(options: dict[str, Any], lost: set[_Session]) -> "_WatchedConnection":
+    """Connect, and end the sessions that were `lost` while the link was down."""
     # A plan kept from when a table was empty would read all of it for every batch.
     connection = _WatchedConnection.connect(**options, prepare_threshold=None)
-    connection.options = options
+    connection.options, connection.lost = options, lost
     try:
         connection.execute("; ".join(f"SET {key} = '{value}'" for key, value in _SETTINGS.items()))
         connection.session = connection.execute(_OWN_SESSION).fetchone()
+        for session in lost.copy():
+            connection.execute(_END_SESSION, session)
+            lost.discard(session)
         connection.commit()
     except BaseException:
         connection.close()
@@ -73,7 +81,8 @@ class _WatchedConnection(psycopg.Connection[Any]):
     """
 
     options: dict[str, Any]
-    session: tuple[object, ...] | None = None
+    session: _Session | None = None
+    lost: set[_Session]
 
     def wait(self, gen: Any, *arguments: Any, **options: Any) -> Any:
         return super().wait(self._watching(gen), *arguments, **options)
@@ -98,7 +107,8 @@ class _WatchedConnection(psycopg.Connection[Any]):
 
     def _give_up(self) -> None:
         # Otherwise the server would keep this session's locks until it too noticed.
-        self._ask_about_session(_END_SESSION)
+        if self.session and not self._ask_about_session(_END_SESSION):
+            self.lost.add(self.session)
         self.pgconn.finish()
         raise psycopg.OperationalError("the server has stopped answering")
 

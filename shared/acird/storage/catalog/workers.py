@@ -13,6 +13,7 @@ from acird.storage.catalog.job_kinds import Cause, JobState, QueueName
 from acird.storage.catalog.job_tables import jobs, workers
 from acird.storage.catalog.leases import record_crash, release_all
 from acird.storage.catalog.locks import lock_names, unless_locked
+from acird.storage.catalog.suspects import excuse_suspects, holders_of_suspects
 
 HEARTBEAT_SECONDS = 4
 SILENCE_SECONDS = 20
@@ -49,6 +50,10 @@ def recover_jobs(db: Connection, known_dead: Collection[str] = ()) -> None:
     # Else one sweeper could take for an orphan what another has just seen passed to a new worker.
     lock_names(db, ["recovery"])
     dead = unless_locked(db, select(workers.c.id).where(silent | workers.c.id.in_(known_dead)))
-    db.execute(delete(workers).where(workers.c.id.in_(dead.correlate(None))))
+    dead_ids = set(db.scalars(dead))
+    if dead_ids:
+        db.execute(delete(workers).where(workers.c.id.in_(dead_ids)))
+        if dead_ids - holders_of_suspects(db):
+            excuse_suspects(db, _DIED.code)
     orphaned = (jobs.c.state == JobState.RUNNING) & jobs.c.worker.not_in(select(workers.c.id))
     record_crash(db, orphaned, _DIED)
