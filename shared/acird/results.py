@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, SkipValidation
 
+from acird.errors import InputError
+
 
 class Holds(Enum):
     """Marks a field that names classes, so that it can be shown in the reader's language."""
@@ -39,3 +41,8 @@ class PageLink(Result):
 
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(round(seconds), UTC)
+
+
+def check_window(limit: int, offset: int) -> None:
+    if limit < 0 or offset < 0:
+        raise InputError("the limit and the offset cannot be negative")

@@ -38,8 +38,3 @@ def crawl_scope(options: Fields) -> Scope:
     if unknown := options.keys() - Scope.model_fields.keys():
         raise InputError(f"{min(unknown)} is not one of {', '.join(Scope.model_fields)}")
     return validated(Scope, options)
-
-
-def check_window(limit: int, offset: int) -> None:
-    if limit < 0 or offset < 0:
-        raise InputError("the limit and the offset cannot be negative")

@@ -1,7 +1,7 @@
 """A directory's classes, from Python."""
 
-from acird.directory.arguments import check_window
 from acird.formats.records import validated
+from acird.results import check_window
 from acird.runtime.system import System
 from acird.stages.curate import class_edits
 from acird.stages.curate.class_edits import ClassChanges, Edit

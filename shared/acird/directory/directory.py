@@ -11,7 +11,6 @@ from acird.directory.arguments import (
     FilePath,
     PageName,
     Strings,
-    check_window,
     chosen,
     crawl_scope,
     listed,
@@ -29,6 +28,7 @@ from acird.method.evaluation.report import Report
 from acird.method.filing.suggestions import SUGGESTIONS
 from acird.method.knowledge.keywords import Method
 from acird.method.search.results import Mode, SearchResult, Sort
+from acird.results import check_window
 from acird.runtime.index_sync import INDEX_HANDLERS, ensure_index
 from acird.runtime.upkeep import catch_up
 from acird.runtime.wiring import open_system

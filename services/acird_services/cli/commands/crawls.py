@@ -56,7 +56,7 @@ def add(
         ]
     if wait and not as_json:
         for page in named:
-            if page.state is not pages.Stage.FAILED:
+            if page.state is not pages.PageState.FAILED:
                 show(f"{page.url}: {_outcome(page)}")
     show_with(show_submission, submission, as_json=as_json)
     # A crawl meets broken links as a matter of course; only those that were named count as failure.
@@ -67,7 +67,7 @@ def add(
 
 
 def _outcome(page: PageDetail) -> str:
-    if page.state is not pages.Stage.SEARCHABLE or page.cause:
+    if page.state is not pages.PageState.SEARCHABLE or page.cause:
         return page.why
     return ", ".join(page.classes) or "unfiled, see `acird review`"
 

@@ -19,7 +19,7 @@ from acird.stages.learn import versions
 from acird.stages.learn.promise import Promise, promise
 from acird.stages.learn.versions import Comparison, ModelVersion
 from acird.stages.operate import preferences
-from acird.stages.operate.preferences import Tag, TermEntry
+from acird.stages.operate.preferences import TagWeight, TermEntry
 from acird_services.gateway.access import Admin, Anyone, Editor, OpenSystem, Reader
 from acird_services.gateway.api.parameters import ClassId, Id
 from acird_services.gateway.reader_languages import InLanguage
@@ -104,12 +104,12 @@ def change_terms(system: OpenSystem, _: Editor, changes: TermChanges) -> list[Te
 
 
 @router.get("/tags")
-def list_tags(system: OpenSystem, _: Reader) -> list[Tag]:
+def list_tags(system: OpenSystem, _: Reader) -> list[TagWeight]:
     return preferences.list_tags(system.catalog)
 
 
 @router.put("/tags/{tag}")
-def set_tag(system: OpenSystem, _: Admin, tag: str, change: TagChange) -> list[Tag]:
+def set_tag(system: OpenSystem, _: Admin, tag: str, change: TagChange) -> list[TagWeight]:
     preferences.set_tag(system.catalog, tag, change.kind, change.weight)
     return preferences.list_tags(system.catalog)
 

@@ -87,12 +87,10 @@ def advise_each(
     system: System, paths: Mapping[int, Sequence[str]], action: Action, who: str
 ) -> list[Advice]:
     """Give each page advice with its own classes: all of the pages, or none."""
-    if not all(paths.values()) and action in (Action.MOVE, Action.ADD):
-        raise (
-            InputError("move needs a class")
-            if action is Action.MOVE
-            else InputError("add needs a class")
-        )
+    if action is Action.MOVE and not all(paths.values()):
+        raise InputError("move needs a class")
+    if action is Action.ADD and not all(paths.values()):
+        raise InputError("add needs a class")
     page_ids = list(paths)
     with system.catalog.read() as db:
         unnamed = [get_page(db, each).id for each in page_ids if not paths[each]]
@@ -116,7 +114,7 @@ def advise_each(
                 judged = judge_filings(sampled.get(page_id, []), filed, left, taxonomy)
                 store_audit(db, advice_id, judged)
         request_learning(db, system.settings.learn_delay)
-        return list(map(described, get_advice(db, advice_ids)))
+        return list(map(describe_advice, get_advice(db, advice_ids)))
 
     recorded = system.catalog.write_shared(record)
     follow_up(system)
@@ -171,7 +169,7 @@ def undo_all(system: System, advice_ids: Sequence[int | None], who: str) -> list
 
     undone = system.catalog.write_shared(take_back)
     follow_up(system)
-    return list(map(described, undone))
+    return list(map(describe_advice, undone))
 
 
 def skip(catalog: Catalog, page_id: int) -> None:
@@ -184,7 +182,7 @@ def skip(catalog: Catalog, page_id: int) -> None:
     catalog.write_shared(put_last)
 
 
-def described(advice: StoredAdvice) -> Advice:
+def describe_advice(advice: StoredAdvice) -> Advice:
     return Advice(
         id=advice.id,
         page_id=advice.page_id,

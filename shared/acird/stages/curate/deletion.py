@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from acird.errors import BackendDownError, ConflictError, NotFoundError
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -10,6 +10,7 @@ from acird.results import PageLink, moment
 from acird.runtime.fresh_index import follow_up
 from acird.runtime.index_sync import index_stored, rebuild_index
 from acird.runtime.lexicon import refresh_lexicon
+from acird.runtime.page_links import link_to
 from acird.runtime.placement import reindex_later, settle
 from acird.runtime.removal import hide_pages
 from acird.runtime.schedule import learn_now, request_learning
@@ -31,8 +32,6 @@ from acird.storage.catalog.submissions import forget_reports
 from acird.storage.catalog.twins import get_duplicates, lock_twins
 from acird.storage.queues.port import announce
 from acird.urls import is_web, page_key, place_of, shown
-
-_DAY = 24 * 3600
 
 
 class DeletedPage(PageLink):
@@ -180,11 +179,9 @@ def _is_unfetched(page: StoredPage) -> bool:
 
 
 def _described(page: StoredPage) -> DeletedPage:
-    deleted_at = page.deleted_at or 0
+    deleted_at = moment(page.deleted_at or 0)
     return DeletedPage(
-        id=page.id,
-        url=shown(page.url),
-        title=page.title or page.given_title,
-        deleted_at=moment(deleted_at),
-        kept_until=moment(deleted_at + trash.KEPT_DAYS * _DAY),
+        **dict(link_to(page)),
+        deleted_at=deleted_at,
+        kept_until=deleted_at + timedelta(trash.KEPT_DAYS),
     )

@@ -52,7 +52,7 @@ class ClassKeyword(Result):
     pinned: bool
 
 
-class Rule(Result):
+class Association(Result):
     source: str
     target: str
     confidence: float
@@ -61,14 +61,13 @@ class Rule(Result):
 class TermNetwork(Result):
     path: ClassPath
     terms: list[ClassKeyword]
-    rules: list[Rule]
+    rules: list[Association]
 
     def written_as(self, form: GraphFormat) -> str:
         write = write_dot if form is GraphFormat.DOT else write_graphml
         terms = [(each.term, each.support, each.grade) for each in self.terms]
-        return write(
-            self.path, terms, [(each.source, each.target, each.confidence) for each in self.rules]
-        )
+        rules = [(each.source, each.target, each.confidence) for each in self.rules]
+        return write(self.path, terms, rules)
 
 
 class RelatedTerm(Result):
@@ -90,9 +89,8 @@ def class_keywords(
 ) -> list[ClassKeyword]:
     with catalog.read() as db:
         current = catalog.current(db)
-        found = dict(
-            get_keywords(db, current.state.model or 0, method, [current.taxonomy[class_id].id])
-        )
+        this = current.taxonomy[class_id]
+        found = dict(get_keywords(db, current.state.model or 0, method, [this.id]))
         given = get_keyword_advice(db)[class_id] if method is Method.DEFAULT else []
     listed = with_advice(found.get(class_id, []), given, current.state.languages)
     return list(map(_shown, _without_fragments(listed)))
@@ -168,7 +166,8 @@ def term_network(catalog: Catalog, class_id: int) -> TermNetwork:
     stored = found.get(class_id, StoredNetwork([], []))
     terms = list(map(_shown, stored.terms))
     rules = [
-        Rule(source=terms[a].term, target=terms[b].term, confidence=c) for a, b, c in stored.rules
+        Association(source=terms[source].term, target=terms[target].term, confidence=confidence)
+        for source, target, confidence in stored.rules
     ]
     return TermNetwork(path=current.taxonomy.path(class_id), terms=terms, rules=rules)
 

@@ -8,6 +8,7 @@ from acird.method.search.lexicon import Lexicon
 from acird.method.search.page_phase import page_vector
 from acird.method.text.languages import get_language
 from acird.results import PageLink
+from acird.runtime.page_links import link_to
 from acird.storage.catalog.analyses import get_runs
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.filings import get_filings, rejected_in
@@ -15,7 +16,6 @@ from acird.storage.catalog.page_parts import decode_runs
 from acird.storage.catalog.page_values import StoredPage
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.reviews import Reason, Review, get_reviews, peer_signatures
-from acird.urls import shown
 
 # Pages are alike from this cosine. They share an answer unasked only if the model also leans to one
 # class for both: copies of one form are as alike, yet differ in class. Both were tuned on training
@@ -63,9 +63,7 @@ class Lookalikes:
             if row.doubted_content or rejected_in(filings[row.id]):
                 continue
             is_ticked = min(review.confidence, reviews[row.id].confidence) >= _LEAST_CONFIDENCE
-            found.append(
-                Lookalike(id=row.id, url=shown(row.url), title=row.title, is_ticked=is_ticked)
-            )
+            found.append(Lookalike(**dict(link_to(row)), is_ticked=is_ticked))
         return found
 
     def class_for(self, page: StoredPage, others: Sequence[Lookalike]) -> str | None:

@@ -10,6 +10,7 @@ from acird.errors import ConflictError, LimitError
 from acird.formats.records import Line, Note, Saved, Tags, validated
 from acird.method.search.filters import tag_mark
 from acird.runtime.system import System
+from acird.stages.curate.pages import has_doubted_copy
 from acird.stages.parse.handlers import parse_now
 from acird.storage.catalog import jobs
 from acird.storage.catalog.advice import page_history
@@ -17,7 +18,6 @@ from acird.storage.catalog.contents import contents_of, drop_unused_contents
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.locks import lock_pages
-from acird.storage.catalog.page_parts import Content, digest
 from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
 from acird.storage.catalog.pages import get_page, mark_added, update_pages
 
@@ -111,7 +111,10 @@ def _edit_pages(
         pages, changes = [get_page(db, each) for each in dict.fromkeys(page_ids)], {}
         for page in pages:
             edit = edit_of(page)
-            if own := _changes(page, edit) | (_trusting(page) if edit.trust else PageChanges()):
+            own = _changes(page, edit)
+            if edit.trust:
+                own |= _trusting(page)
+            if own:
                 changes[page.id] = own
         if not changes:
             return []
@@ -176,7 +179,7 @@ def _changes(page: StoredPage, edit: PageEdit) -> PageChanges:
 
 
 def _trusting(page: StoredPage) -> PageChanges:
-    if page.doubted_content in ("", digest(*Content())):
+    if not has_doubted_copy(page):
         raise ConflictError("the page has no text in doubt that may be kept")
     return PageChanges(
         content=page.doubted_content,

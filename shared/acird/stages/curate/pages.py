@@ -9,10 +9,10 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.languages import get_language
 from acird.method.text.signature import term_weights
 from acird.results import ClassPath, ClassPaths, PageLink, Result, Sentence, moment
+from acird.runtime.page_links import link_to
 from acird.runtime.placement import counted_filings
-from acird.stages.curate.advice import Advice, described
+from acird.stages.curate.advice import Advice, describe_advice
 from acird.stages.ingest.link_rot import LinkStatus, link_of
-from acird.stages.retrieve.page_links import link_to
 from acird.storage.catalog.advice import page_history
 from acird.storage.catalog.analyses import get_runs, get_tag_counts, get_texts
 from acird.storage.catalog.database import Catalog, Connection
@@ -40,7 +40,7 @@ _JOB_NAMES: dict[str, Message] = {
 }
 
 
-class Stage(StrEnum):
+class PageState(StrEnum):
     QUEUED = "queued"
     SEARCHABLE = "searchable"
     DUPLICATE = "duplicate"
@@ -64,7 +64,7 @@ class WeightedTerm(Result):
 
 
 class PageDetail(LinkStatus):
-    state: Stage
+    state: PageState
     why: Sentence
     duplicate_of: int | None
     duplicates: list[PageLink]
@@ -102,9 +102,14 @@ def provenance_of(catalog: Catalog, page_id: int) -> Provenance:
             is_supplied=page.supplied,
             sources={source.id: shown(source.url) for source in sources_of_page(db, page_id)},
             has_copy=bool(page.content),
-            has_doubted_copy=page.doubted_content not in ("", digest(*Content())),
+            has_doubted_copy=has_doubted_copy(page),
             is_under_way=bool(pages_under_way(db, [page_id])),
         )
+
+
+def has_doubted_copy(page: StoredPage) -> bool:
+    """Whether a fetch in doubt left any text. That of a `noindex` page is stored empty."""
+    return page.doubted_content not in ("", digest(*Content()))
 
 
 def page_at(catalog: Catalog, url: str) -> PageDetail | None:
@@ -148,7 +153,7 @@ def page_detail(catalog: Catalog, page_id: int, *, for_public: bool = False) -> 
     detail = _detail(catalog, page_id)
     if not for_public:
         return detail
-    if detail.state not in (Stage.SEARCHABLE, Stage.DUPLICATE):
+    if detail.state not in (PageState.SEARCHABLE, PageState.DUPLICATE):
         raise NotFoundError("there is no page with id {0}", page_id)
     filings = [each.model_copy(update={"who": ""}) for each in detail.filings if not each.rejected]
     return detail.model_copy(update={"filings": filings, "history": [], "why": "", "cause": ""})
@@ -183,7 +188,7 @@ def _detail(catalog: Catalog, page_id: int) -> PageDetail:
             excerpt=_excerpt(get_texts(db, [page_id]).get(page_id, ""), page.description),
             classes=sorted(each.path for each in filings if not each.rejected),
             filings=filings,
-            history=list(map(described, page_history(db, page_id))),
+            history=list(map(describe_advice, page_history(db, page_id))),
             terms=_weighted_terms(get_runs(db, [page_id]).get(page_id)),
             tag_counts=get_tag_counts(db, page_id),
         )
@@ -209,23 +214,21 @@ def _described_filing(filing: Filing, taxonomy: Taxonomy) -> PageFiling:
     )
 
 
-def _whereabouts(db: Connection, page: StoredPage) -> tuple[Stage, str]:
+def _whereabouts(db: Connection, page: StoredPage) -> tuple[PageState, str]:
     own = jobs_of_page(db, page.id)
     reasons = [_job_story(job) for job in own]
     if page.cause and not any(page.cause in reason for reason in reasons):
         reasons.append(page.cause)
     if page.duplicate_of:
-        return (
-            Stage.DUPLICATE,
-            Message("it has the same text as {0}", shown(get_page(db, page.duplicate_of).url)),
-        )
+        twin = get_page(db, page.duplicate_of)
+        return PageState.DUPLICATE, Message("it has the same text as {0}", shown(twin.url))
     if page.indexed:
-        return Stage.SEARCHABLE, joined("{0}; {1}", [Message("it is indexed"), *reasons])
-    if any(job.state != JobState.FAILED for job in own):
-        return Stage.QUEUED, joined("{0}; {1}", reasons)
-    return Stage.FAILED if own else Stage.LEFT_OUT, joined("{0}; {1}", reasons) or Message(
-        "it was never fetched"
-    )
+        return PageState.SEARCHABLE, joined("{0}; {1}", [Message("it is indexed"), *reasons])
+    why = joined("{0}; {1}", reasons) or Message("it was never fetched")
+    if not own:
+        return PageState.LEFT_OUT, why
+    has_failed = all(job.state == JobState.FAILED for job in own)
+    return (PageState.FAILED if has_failed else PageState.QUEUED), why
 
 
 def _job_story(job: JobReport) -> str:

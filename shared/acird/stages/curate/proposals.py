@@ -1,5 +1,6 @@
 """Proposed classes: find them among the unfiled pages or in one class; accept or dismiss them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -10,6 +11,7 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Holds, PageLink, Result
 from acird.runtime.filing_rules import is_filed_by_people
 from acird.runtime.fresh_index import follow_up
+from acird.runtime.page_links import link_to
 from acird.runtime.schedule import request_learning
 from acird.runtime.suggestions import corpus_of, stored_pages
 from acird.runtime.system import System
@@ -33,12 +35,12 @@ from acird.storage.catalog.proposals import (
 )
 from acird.storage.catalog.reviews import Reason, get_reviews
 from acird.storage.catalog.selections import kept_ids, visible_ids
-from acird.urls import shown
 
 if TYPE_CHECKING:
     from acird.method.semantic.embedder import Embedder
 
 
+# Chosen bounds: the pages that are grouped, and the places among them that strangers cannot take.
 _MOST_PAGES = 10_000
 _LEAST_OTHERS = 2_000
 _SAMPLE_PER_CLASS = 200
@@ -219,7 +221,9 @@ def _is_open(own: list[Filing], class_id: int | None, taxonomy: Taxonomy) -> boo
 
 
 def _spread(ids: Sequence[int], most: int) -> list[int]:
-    return list(ids[:: max(1, -(-len(ids) // most))])
+    """At most so many of the ids, evenly spaced."""
+    step = max(1, math.ceil(len(ids) / most))
+    return list(ids[::step])
 
 
 def _described(
@@ -240,10 +244,6 @@ def _described(
         keywords=row.keywords,
         count=len(ids),
         fit_no_class=len(_strangers(db, ids)),
-        examples=[
-            PageLink(id=each, url=shown(rows[each].url), title=rows[each].title)
-            for each in ids[:examples]
-            if each in rows
-        ],
+        examples=[link_to(rows[each]) for each in ids[:examples] if each in rows],
         page_ids=ids,
     )

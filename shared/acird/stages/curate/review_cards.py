@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from acird.messages import Message
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.engine import decode_placement
 from acird.method.search.snippets import Highlighter, Place
 from acird.method.text.languages import get_language
@@ -65,40 +66,49 @@ def cards_for(catalog: Catalog, embedder: "Embedder | None", turns: Sequence[Tur
         taxonomy = catalog.current(db).taxonomy
         rows, texts = get_pages(db, by_page), get_texts(db, by_page)
         proposals = open_proposals(db) if any(turn.new_class for turn in turns) else []
-    cards = []
-    for item in (each for each in items if each.id in rows):
-        page, text, turn = rows[item.id], texts.get(item.id, ""), by_page[item.id]
-        unread = _why_unread(page, text)
-        if unread and item.reason is not Reason.SPLIT:
-            item = _without_guesses(item, page)
-        elif item.measured and item.reason is not Reason.SPLIT:
-            item = _without_long_shots(item)
-        words = item.suggestions[0].terms if item.suggestions else []
-        highlighter = Highlighter(words, get_language(page.language))
-        shown_text = text[:_TEXT_CHARACTERS] + ("…" if len(text) > _TEXT_CHARACTERS else "")
-        marks = highlighter.places(shown_text)
-        is_marked_early = bool(marks) and marks[0][1] <= _GLANCE_CHARACTERS
-        placed = [each for each in decode_placement(page.placement) if each in taxonomy]
-        named = taxonomy.candidates(turn.new_class) if turn.new_class else []
-        new_class = taxonomy.path(named[0]) if named else turn.new_class
-        cards.append(
-            Card(
-                page=item,
-                name=page.name,
-                language=page.language,
-                text=shown_text,
-                marks=marks,
-                title_marks=highlighter.places(item.title),
-                leads_with_snippet=bool(words and item.highlights) and not is_marked_early,
-                unread=unread,
-                subjects=taxonomy.paths(filter(taxonomy.is_subject, placed)),
-                lookalikes=turn.lookalikes,
-                new_class=None if unread else new_class,
-                has_new_class=bool(named),
-                proposal=_proposal_with(page.id, proposals),
-            )
-        )
-    return cards
+    return [
+        _card(item, by_page[item.id], rows[item.id], texts.get(item.id, ""), taxonomy, proposals)
+        for item in items
+        if item.id in rows
+    ]
+
+
+def _card(
+    item: ReviewItem,
+    turn: Turn,
+    page: StoredPage,
+    text: str,
+    taxonomy: Taxonomy,
+    proposals: Sequence[StoredProposal],
+) -> Card:
+    unread = _why_unread(page, text)
+    if unread and item.reason is not Reason.SPLIT:
+        item = _without_guesses(item, page)
+    elif item.measured and item.reason is not Reason.SPLIT:
+        item = _without_long_shots(item)
+    words = item.suggestions[0].terms if item.suggestions else []
+    highlighter = Highlighter(words, get_language(page.language))
+    shown_text = text[:_TEXT_CHARACTERS] + ("…" if len(text) > _TEXT_CHARACTERS else "")
+    marks = highlighter.places(shown_text)
+    is_marked_early = bool(marks) and marks[0][1] <= _GLANCE_CHARACTERS
+    placed = [each for each in decode_placement(page.placement) if each in taxonomy]
+    named = taxonomy.candidates(turn.new_class) if turn.new_class else []
+    new_class = taxonomy.path(named[0]) if named else turn.new_class
+    return Card(
+        page=item,
+        name=page.name,
+        language=page.language,
+        text=shown_text,
+        marks=marks,
+        title_marks=highlighter.places(item.title),
+        leads_with_snippet=bool(words and item.highlights) and not is_marked_early,
+        unread=unread,
+        subjects=taxonomy.paths(filter(taxonomy.is_subject, placed)),
+        lookalikes=turn.lookalikes,
+        new_class=None if unread else new_class,
+        has_new_class=bool(named),
+        proposal=_proposal_with(page.id, proposals),
+    )
 
 
 def _why_unread(page: StoredPage, text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from acird.errors import InputError
+from acird.errors import UnknownUriError
 from acird.formats.records import Page, Record
 from acird.logs import log
 from acird.runtime.system import System
@@ -26,17 +26,14 @@ def submit_filed_texts(system: System, texts: Sequence[FiledText], who: str) -> 
     class_ids = {uri: taxonomy.with_uri(uri) for text in texts for uri in text.class_uris}
     if unknown := [uri[:200] for uri, class_id in class_ids.items() if class_id is None]:
         if len(unknown) == len(class_ids):
-            raise InputError("no class has the URI {0}; import its vocabulary first", unknown[0])
+            raise UnknownUriError(unknown[0])
         log.warning("unknown subjects left out", extra={"count": len(unknown), "first": unknown[0]})
     records = []
     for page, uris in texts:
         paths = taxonomy.paths(filter(None, map(class_ids.get, uris)))
         if paths and page.has_words:
-            url = text_address(
-                page.title, " ".join(f"{page.description} {page.text or ''}".split())
-            )
-            records.append(
-                Record.read(page.model_dump(exclude_none=True) | {"url": url, "classes": paths})
-            )
+            words = f"{page.description} {page.text or ''}".split()
+            given = {"url": text_address(page.title, " ".join(words)), "classes": paths}
+            records.append(Record.read(page.model_dump(exclude_none=True) | given))
     if records:
         submit_records(system, records, who)

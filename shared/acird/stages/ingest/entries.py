@@ -22,9 +22,6 @@ from acird.storage.catalog.pages import NewPage, create_pages, find_pages, updat
 from acird.storage.catalog.submissions import NO_LINKS, add_members, member_depths
 from acird.urls import is_web, page_key
 
-# A handful of pages is somebody waiting, and goes before bulk work.
-URGENT_PAGES = 10
-
 
 @dataclass(frozen=True)
 class Intake:

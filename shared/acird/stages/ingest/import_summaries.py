@@ -1,9 +1,8 @@
 """What a screen shows of an import's report, which is kept with its submission."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby, islice
 
 from acird.method.knowledge.paths import parse_path
 from acird.results import Result, Sentence
@@ -41,7 +40,9 @@ class PreviewedClass:
 
 
 def summarise(report: ImportReport) -> ImportSummary:
-    by_kind = groupby(sorted(report.changes, key=_kind_of), _kind_of)
+    by_kind = defaultdict(list)
+    for change in report.changes:
+        by_kind[change.kind].append(change)
     return ImportSummary(
         rows=report.rows,
         imported=report.imported,
@@ -49,8 +50,8 @@ def summarise(report: ImportReport) -> ImportSummary:
         skipped=report.skipped,
         unread_fields=report.unread_fields,
         problems=[*map(str, report.skips[:_LISTED]), *report.notes[:_LISTED]],
-        change_counts=Counter(map(_kind_of, report.changes)),
-        changes=[each for _, own in by_kind for each in islice(own, _LISTED)],
+        change_counts={kind: len(own) for kind, own in by_kind.items()},
+        changes=[each for kind in sorted(by_kind) for each in by_kind[kind][:_LISTED]],
     )
 
 
@@ -102,7 +103,3 @@ def _rows_under(counts: Iterable[tuple[str, int]]) -> Counter[tuple[str, ...]]:
         for depth in range(len(names)):
             rows[names[: depth + 1]] += count
     return rows
-
-
-def _kind_of(change: ClassChange) -> ChangeKind:
-    return change.kind

@@ -9,7 +9,6 @@ from acird.formats.records import Record, distinct_paths
 from acird.results import Result, Sentence
 from acird.runtime.system import System
 from acird.stages.ingest.entries import (
-    URGENT_PAGES,
     Intake,
     create_classes_first,
     file_pages,
@@ -26,8 +25,11 @@ from acird.storage.catalog.submissions import Scope, add_members, create_submiss
 from acird.storage.queues.port import announce
 from acird.urls import check_web_address, is_web, page_key
 
+# A handful of pages is somebody waiting, and goes before bulk work.
+_URGENT_PAGES = 10
 
-class Preview(Result):
+
+class AddressPreview(Result):
     url: str
     is_known: bool = False
     problem: Sentence = ""
@@ -51,7 +53,7 @@ def submit_urls(
     def store(db: Connection) -> str:
         submission_id = create_submission(db, who, scope)
         intake = Intake(
-            submission_id, who, system.settings.learn_delay, priority=_priority(len(wanted))
+            submission_id, who, system.settings.learn_delay, priority=priority_for(len(wanted))
         )
         known = find_pages(db, wanted)
         known_ids = {page.id for page in known.values()}
@@ -68,7 +70,7 @@ def submit_urls(
         fetched = (ids[key] for key in wanted if ids[key] not in supplied)
         jobs.enqueue(db, Kind.FETCH, fetched, intake.priority)
         jobs.enqueue(db, Kind.PARSE, supplied, intake.priority)
-        return intake.submission_id
+        return submission_id
 
     create_classes_first(catalog, paths)
     submission_id = catalog.write_shared(store)
@@ -76,15 +78,15 @@ def submit_urls(
     return submission_id
 
 
-def preview_urls(catalog: Catalog, typed: Sequence[str]) -> list[Preview]:
+def preview_urls(catalog: Catalog, typed: Sequence[str]) -> list[AddressPreview]:
     """Say what submitting each address would do."""
     _check_count(len(typed))
     previews = []
     for text in dict.fromkeys(typed):
         try:
-            previews.append(Preview(url=check_web_address(text)))
+            previews.append(AddressPreview(url=check_web_address(text)))
         except InputError as error:
-            previews.append(Preview(url=text[:200], problem=str(error)))
+            previews.append(AddressPreview(url=text[:200], problem=str(error)))
     valid = [(page_key(each.url), each) for each in previews if not each.problem]
     with catalog.read() as db:
         known = find_pages(db, (key for key, _ in valid))
@@ -102,7 +104,7 @@ def submit_records(system: System, records: Sequence[Record], who: str = "") -> 
         who,
         system.settings.learn_delay,
         fetch=True,
-        priority=_priority(len(records)),
+        priority=priority_for(len(records)),
         filed_by=FiledBy.EDITOR,
         saved_at=int(time.time()),
     )
@@ -143,5 +145,5 @@ def _check_count(count: int) -> None:
         raise LimitError("the request is past the limit of {0:,} URLs", limits.URLS_PER_REQUEST)
 
 
-def _priority(count: int) -> Priority:
-    return Priority.URGENT if count <= URGENT_PAGES else Priority.BULK
+def priority_for(count: int) -> Priority:
+    return Priority.URGENT if count <= _URGENT_PAGES else Priority.BULK

@@ -5,12 +5,13 @@ from datetime import datetime
 
 from acird.errors import ConflictError
 from acird.results import PageLink, Result, Sentence, moment
-from acird.stages.ingest.entries import URGENT_PAGES
+from acird.runtime.page_links import link_to
+from acird.stages.ingest.intake import priority_for
 from acird.stages.ingest.submissions import try_now
 from acird.storage.catalog import jobs
 from acird.storage.catalog.bulk import batches
 from acird.storage.catalog.database import Catalog, Connection
-from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
+from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.job_reports import FailedJobs
 from acird.storage.catalog.links import (
     count_links,
@@ -99,8 +100,7 @@ def check_pages(catalog: Catalog, broker: Broker, page_ids: Sequence[int]) -> in
     def enqueue(db: Connection) -> list[int]:
         ids = crawlable_among(db, page_ids)
         forget_failures(db, ids)
-        priority = Priority.URGENT if len(ids) <= URGENT_PAGES else Priority.BULK
-        jobs.enqueue(db, Kind.FETCH, ids, priority)
+        jobs.enqueue(db, Kind.FETCH, ids, priority_for(len(ids)))
         return ids
 
     ids = catalog.write_shared(enqueue)
@@ -112,9 +112,7 @@ def check_pages(catalog: Catalog, broker: Broker, page_ids: Sequence[int]) -> in
 
 def link_of(page: StoredPage) -> LinkStatus:
     return LinkStatus(
-        id=page.id,
-        url=shown(page.url),
-        title=page.title or page.given_title,
+        **dict(link_to(page)),
         link=LinkState(page.link),
         cause=page.cause,
         final_url=page.final_url and shown(page.final_url),

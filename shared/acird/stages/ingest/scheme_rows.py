@@ -136,9 +136,8 @@ class SchemeRows:
         depths: dict[str, int] = {}
         for item in ordered:
             record = item.record
-            depths[record.key] = 1 + max(
-                (depths.get(each, 0) for each in record.parents), default=0
-            )
+            above = (depths.get(each, 0) for each in record.parents)
+            depths[record.key] = 1 + max(above, default=0)
             if depths[record.key] > limits.CLASS_LEVELS:
                 reason = Message(
                     "{0} is past the limit of {1} levels of classes",

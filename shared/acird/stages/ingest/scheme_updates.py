@@ -67,9 +67,8 @@ def updated_class(old: Class, update: Update, taxonomy: Taxonomy) -> Class:
         manual_only = old.manual_only if record.manual_only is None else record.manual_only
         new = replace(new, inbox=inbox, manual_only=manual_only or inbox)
     # A mere mention does not bring a class back.
-    if record.deprecated or not (
-        record.deprecated is None or record.is_unnamed or update.only_adds
-    ):
+    is_mention = record.deprecated is None or record.is_unnamed or update.only_adds
+    if record.deprecated or not is_mention:
         new = replace(new, deprecated=bool(record.deprecated), split_into=[])
     return new
 
@@ -121,7 +120,7 @@ def _labels(old: Class, update: Update) -> Labels:
             others = before[1:] if record.deprecated is None else []
             labels[tag] = list(dict.fromkeys([*own, *others]))
     for tag in labels.keys() - record.labels.keys():
-        # An earlier release stored hidden labels among the others.
+        # Version 0.1.0 stored hidden labels among the others.
         labels[tag] = [each for each in labels[tag] if each not in record.hidden_labels]
     if Edited.NAME in old.edited_fields and (language := old.name_language):
         labels = preferring(labels, language, old.labels[language][0])

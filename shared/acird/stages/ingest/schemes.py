@@ -115,10 +115,10 @@ class _Application:
             only_adds=is_borrowed,
         )
         new = updated_class(old, update, self._old)
-        if old.edited_fields and new != updated_class(
-            replace(old, edited_fields=()), update, self._old
-        ):
-            self._overruled.append(self._old.path(old.id))
+        if old.edited_fields:
+            unedited = replace(old, edited_fields=())
+            if new != updated_class(unedited, update, self._old):
+                self._overruled.append(self._old.path(old.id))
         return new
 
     def _successors(self, key: str) -> list[int | None]:

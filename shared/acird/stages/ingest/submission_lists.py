@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from acird.results import ClassPaths, PageLink, Result, Sentence, moment
+from acird.runtime.page_links import link_to
 from acird.runtime.placement import counted_filings
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import PAGE_KINDS
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.submission_counts import Standing, get_members, troubled_members
 from acird.storage.catalog.submissions import get_submission, list_submissions, member_ids
-from acird.urls import shown
 
 
 class PastSubmission(Result):
@@ -68,9 +68,7 @@ def submitted_pages(
         page = pages[member.page_id]
         listed.append(
             SubmittedPage(
-                id=page.id,
-                url=shown(page.url),
-                title=page.title or page.given_title,
+                **dict(link_to(page)),
                 standing=Standing(member.standing),
                 cause=member.cause,
                 retry_at=moment(member.retry_at) if member.retry_at else None,

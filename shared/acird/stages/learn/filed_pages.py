@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from acird.method.filing.examples import Examples
 from acird.method.knowledge.corpus import LEARNED_WORDS, Corpus
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Run
@@ -75,8 +76,19 @@ def read_corpus(
                 yield page
                 page = next(stored, None)
             else:
-                yield PageText(
-                    "", "", [Run(1, [])], embedder.embed_page("", "") if embedder else None
-                )
+                embedding = embedder.embed_page("", "") if embedder else None
+                yield PageText("", "", [Run(1, [])], embedding)
 
     return corpus_of(embedder, current, pages())
+
+
+def load_examples(
+    embedder: "Embedder | None", db: Connection, current: Current, filed: Sequence[FiledPage]
+) -> Examples:
+    ids = [page.id for page in filed]
+    return Examples(
+        corpus=read_corpus(embedder, db, current, ids),
+        page_ids=np.array(ids, np.int64),
+        labels=[page.labels for page in filed],
+        rejections=[page.rejections for page in filed],
+    )

@@ -21,8 +21,8 @@ from acird.method.knowledge.references import ClassFinder
 from acird.method.knowledge.taxonomy import Taxonomy, taxonomy_of
 from acird.method.text.analyser import Analysis
 from acird.method.text.languages import get_language
-from acird.stages.learn.filed_pages import pages_to_learn, shard_starts
-from acird.stages.learn.snapshot import class_names, load_examples
+from acird.stages.learn.class_pages import class_pages
+from acird.stages.learn.filed_pages import load_examples, pages_to_learn, shard_starts
 from acird.stages.retrieve.classification import (
     corpus_of_pages,
     paper_keywords_of,
@@ -74,7 +74,7 @@ def cross_validate(
     folds: int = 5,
     *,
     by_site: bool = False,
-    on_fold: Callable[[], object] = int,
+    on_fold: Callable[[], object] = lambda: None,
 ) -> Report:
     if folds < 2:
         raise InputError("cross-validation needs at least 2 folds")
@@ -88,7 +88,8 @@ def cross_validate(
             paper_keywords(training, classifier.classes.tolist(), current.taxonomy),
         )
         on_fold()
-    return trial.report(f"{folds}-fold cross-validation" + ", sites kept apart" * by_site, target)
+    source = f"{folds}-fold cross-validation" + (", sites kept apart" if by_site else "")
+    return trial.report(source, target)
 
 
 def try_unseen_subjects(catalog: Catalog, embedder: "Embedder | None") -> UnseenTrial | None:
@@ -105,7 +106,7 @@ def _train(
     with catalog.read() as db:
         current = replace(catalog.current(db), taxonomy=taxonomy)
         advice = get_keyword_advice(db)
-    names = class_names(embedder, current, examples.labels, examples.corpus.main_language(), advice)
+    names = class_pages(embedder, current, examples.labels, examples.corpus.main_language(), advice)
     return Trainer(examples, names, taxonomy).train(current.state.target_precision).classifier
 
 
@@ -141,8 +142,10 @@ def _filed_examples(catalog: Catalog, embedder: "Embedder | None") -> tuple[Curr
         if not (filed := pages_to_learn(db, current.taxonomy)):
             raise InputError("there are no filed pages to evaluate; import some first")
         # Evaluation runs in this one process. The pages' order is as good as random.
-        ends = [*shard_starts(db, filed), len(filed)]
-        return current, load_examples(embedder, db, current, filed[: ends[: _MOST_SHARDS + 1][-1]])
+        starts = shard_starts(db, filed)
+        if len(starts) > _MOST_SHARDS:
+            filed = filed[: starts[_MOST_SHARDS]]
+        return current, load_examples(embedder, db, current, filed)
 
 
 def _examples_of(

@@ -18,14 +18,10 @@ from acird.method.text.chinese import HAN, simplify
 from acird.runtime.lexicon import refresh_lexicon
 from acird.runtime.schedule import learn_now, request_rescan
 from acird.runtime.system import System
+from acird.stages.learn.class_pages import class_pages
 from acird.stages.learn.filed_pages import FiledPage, pages_to_learn, read_corpus, shard_starts
+from acird.stages.learn.fingerprint import LEARNING_VERSION, calls_for_learning, fingerprint
 from acird.stages.learn.run_store import WISHES, Wishes, pack_results, store_parts
-from acird.stages.learn.snapshot import (
-    LEARNING_VERSION,
-    calls_for_learning,
-    class_names,
-    fingerprint,
-)
 from acird.stages.learn.training_jobs import ask_for_training
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.analyses import get_runs, sized_batches
@@ -39,7 +35,7 @@ from acird.storage.catalog.terms import Term, TermSource, get_terms, store_terms
 if TYPE_CHECKING:
     from acird.method.semantic.embedder import Embedder
 
-RUN_KINDS = (Kind.TRAIN, Kind.MINE, Kind.PUBLISH)
+_RUN_KINDS = (Kind.TRAIN, Kind.MINE, Kind.PUBLISH)
 _PATIENCE_SECONDS = 1_800
 # This many pages show which language the directory is mostly in.
 _PAGES_FOR_LANGUAGE = 300
@@ -76,7 +72,7 @@ def start_learning(system: System, batch: Sequence[Job]) -> None:
         lock_learning(db)
         if leases.still_held(db, batch):
             # Whatever is left of an earlier run has failed.
-            jobs.remove_all_jobs(db, RUN_KINDS)
+            jobs.remove_all_jobs(db, _RUN_KINDS)
             if work:
                 version = start_model(db, learned_from, started_at)
                 store_parts(db, version, parts)
@@ -101,13 +97,13 @@ def of_this_release(handler: Handler) -> Handler:
 def _begin_again(db: Connection, batch: Sequence[Job]) -> None:
     lock_learning(db)
     if leases.still_held(db, batch):
-        jobs.remove_all_jobs(db, RUN_KINDS)
+        jobs.remove_all_jobs(db, _RUN_KINDS)
         learn_now(db)
 
 
 def _must_wait(db: Connection, job: Job) -> bool:
     """Whether another run is under way, or filed pages are still on their way in."""
-    if jobs.has_open_jobs(db, RUN_KINDS):
+    if jobs.has_open_jobs(db, _RUN_KINDS):
         return True
     unparsed = jobs.has_open_jobs(db, [Kind.RESCAN]) or jobs.has_unparsed_filed_pages(db)
     return unparsed and time.time() - job.created_at < _PATIENCE_SECONDS
@@ -121,7 +117,7 @@ def _plan_run(
     labels, rejections = [page.labels for page in filed], [page.rejections for page in filed]
     advice = get_keyword_advice(db)
     language = read_corpus(None, db, current, ids[:_PAGES_FOR_LANGUAGE]).main_language()
-    names = class_names(embedder, current, labels, language, advice)
+    names = class_pages(embedder, current, labels, language, advice)
     starts = shard_starts(db, filed)
     plan = Plan.of(np.array(ids, np.int64), labels, rejections, current.taxonomy, names, starts)
     work = Workspace()

@@ -17,6 +17,7 @@ from acird.method.knowledge.keywords import Method
 from acird.runtime.system import System
 from acird.stages.learn import keyword_jobs
 from acird.stages.learn.filed_pages import read_corpus
+from acird.stages.learn.fingerprint import LEARNING_VERSION
 from acird.stages.learn.run_store import (
     WISHES,
     finish_job,
@@ -24,7 +25,6 @@ from acird.stages.learn.run_store import (
     pack_results,
     store_parts,
 )
-from acird.stages.learn.snapshot import LEARNING_VERSION
 from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind, Payload

@@ -26,7 +26,7 @@ from acird.storage.sqlite import PRIVATE
 _FORMAT = "acird-backup"
 
 
-def back_up(catalog: Catalog, path: Path, on_row: Callable[[], object] = int) -> int:
+def back_up(catalog: Catalog, path: Path, on_row: Callable[[], object] = lambda: None) -> int:
     """Save one moment's state, while work goes on. Returns the number of rows written."""
     partial, count = path.with_name(path.name + ".partial"), 0
     try:
@@ -46,7 +46,11 @@ def back_up(catalog: Catalog, path: Path, on_row: Callable[[], object] = int) ->
 
 
 def restore(
-    system: System, path: Path, *, replace: bool = False, on_row: Callable[[], object] = int
+    system: System,
+    path: Path,
+    *,
+    replace: bool = False,
+    on_row: Callable[[], object] = lambda: None,
 ) -> int:
     """Put a backup in the catalog's place, all or nothing. Returns the number of pages."""
     catalog = system.catalog

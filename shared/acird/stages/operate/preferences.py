@@ -1,4 +1,4 @@
-"""What editors can set: tag weights, the term base, and the target precision."""
+"""What editors can set: the weights of HTML tags, the term base, and the target precision."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,7 +26,7 @@ _LEAST_QUERIES = 5
 LOWEST_TARGET, HIGHEST_TARGET = 0.5, 0.999
 
 
-class Tag(Result):
+class TagWeight(Result):
     tag: str
     kind: TagKind
     weight: float
@@ -42,17 +42,18 @@ class TermEntry(Result):
     queries: int = 0
 
 
-def list_tags(catalog: Catalog) -> list[Tag]:
+def list_tags(catalog: Catalog) -> list[TagWeight]:
     with catalog.read() as db:
         table = read_state(db).tags
-    tags = [Tag(tag=tag, kind=rule.kind, weight=rule.weight) for tag, rule in table.items()]
+    tags = [TagWeight(tag=tag, kind=rule.kind, weight=rule.weight) for tag, rule in table.items()]
     return sorted(tags, key=lambda each: (list(TagKind).index(each.kind), -each.weight, each.tag))
 
 
-def get_tag(catalog: Catalog, tag: str) -> Tag:
+def get_tag(catalog: Catalog, tag: str) -> TagWeight:
+    tag = _tag_name(tag)
     with catalog.read() as db:
-        rule = read_state(db).tags.get(tag := _tag_name(tag), SKIPPABLE)
-    return Tag(tag=tag, kind=rule.kind, weight=rule.weight)
+        rule = read_state(db).tags.get(tag, SKIPPABLE)
+    return TagWeight(tag=tag, kind=rule.kind, weight=rule.weight)
 
 
 def set_tag(catalog: Catalog, tag: str, kind: TagKind | None, weight: float | None = None) -> None:
@@ -61,8 +62,9 @@ def set_tag(catalog: Catalog, tag: str, kind: TagKind | None, weight: float | No
     rule = DEFAULT_TAGS.get(tag, SKIPPABLE)
     if kind or weight is not None:
         kind = kind or TagKind.INFORMATIVE
-        is_weighted = kind is TagKind.INFORMATIVE and weight is not None
-        rule = TagRule(kind, weight if is_weighted and weight is not None else PLAIN_WEIGHT)
+        if weight is None or kind is not TagKind.INFORMATIVE:
+            weight = PLAIN_WEIGHT
+        rule = TagRule(kind, weight)
     with catalog.write() as db:
         changes = read_state(db).tag_changes | {tag: (rule.kind, rule.weight)}
         if rule == DEFAULT_TAGS.get(tag, SKIPPABLE):
@@ -93,9 +95,7 @@ def list_terms(catalog: Catalog) -> list[TermEntry]:
 
 def change_terms(catalog: Catalog, add: Sequence[str] = (), ban: Sequence[str] = ()) -> None:
     """Add terms, or ban them from being used or discovered. Their pages are analysed again."""
-    terms = {
-        term.strip(): banned for banned, listed in ((False, add), (True, ban)) for term in listed
-    }
+    terms = {term.strip(): False for term in add} | {term.strip(): True for term in ban}
     if wrong := [term for term in terms if not _CHINESE_TERM.fullmatch(term)]:
         raise InputError(
             "a term is 2 to 16 Chinese characters, which {0} is not", repr(wrong[0][:80])

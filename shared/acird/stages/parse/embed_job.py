@@ -37,7 +37,7 @@ def embed_pages(system: System, batch: Sequence[Job]) -> None:
         for job in done
         if not is_filed_by_people(filings[job.subject], current.taxonomy)
     ]
-    refile(system, done, unfiled, min(batch[0].priority, Priority.BULK))
+    refile(catalog, embedder, done, unfiled, min(batch[0].priority, Priority.BULK))
 
     def finish(db: Connection) -> None:
         leases.release(db, [job for job in leases.still_held(db, batch) if job.subject in left])

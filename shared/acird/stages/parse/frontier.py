@@ -201,9 +201,8 @@ def _hand_down_filings(
     db: Connection, listing_id: int, entries: list[int], *, is_last: bool
 ) -> bool:
     """Pass a sitemap's or a feed's filings to what it lists. Returns whether it had any."""
-    if not (
-        given := [f for f in get_filings(db, [listing_id])[listing_id] if f.source != FiledBy.MODEL]
-    ):
+    given = [f for f in get_filings(db, [listing_id])[listing_id] if f.source != FiledBy.MODEL]
+    if not given:
         return False
     new: dict[int, list[Filing]] = {listing_id: []} if is_last else {}
     stored = get_filings(db, entries)

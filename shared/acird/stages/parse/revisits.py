@@ -13,7 +13,7 @@ from acird.runtime.suggestions import stored_pages, suggest
 from acird.runtime.system import System
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.analyses import get_texts, sized_batches, stored_sizes
-from acird.storage.catalog.database import Connection
+from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.embeddings import unembedded_ids
 from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.job_kinds import Job, Kind, Priority
@@ -32,18 +32,25 @@ def refile_pages(system: System, batch: Sequence[Job]) -> None:
         ids = unfiled_ids(db, job.subject, manual_classes(system.catalog.current(db).taxonomy))
         # A page that waits to be embedded is filed after that.
         waiting = set(_unembedded(system.embedder, db, ids))
-    refile(system, batch, [each for each in ids if each not in waiting], Priority.BACKGROUND)
+    ready = [each for each in ids if each not in waiting]
+    refile(system.catalog, system.embedder, batch, ready, Priority.BACKGROUND)
     system.catalog.write_shared(leases.finish, batch)
 
 
-def refile(system: System, batch: Sequence[Job], ids: Sequence[int], priority: Priority) -> None:
+def refile(
+    catalog: Catalog,
+    embedder: "Embedder | None",
+    batch: Sequence[Job],
+    ids: Sequence[int],
+    priority: Priority,
+) -> None:
     """File stored pages by the serving model, and ask at this `priority` for the index to follow.
 
     Only the pages that the model changes are locked and written, and only those that it moves to
     other classes are indexed again.
     """
-    with system.catalog.read() as db:
-        current = system.catalog.current(db)
+    with catalog.read() as db:
+        current = catalog.current(db)
         filings = get_filings(db, ids)
         groups = list(sized_batches(db, ids))
 
@@ -55,21 +62,16 @@ def refile(system: System, batch: Sequence[Job], ids: Sequence[int], priority: P
             return False
         # A page parsed again meanwhile already has a verdict on its new text.
         same = [each for each, page in latest.items() if page.words_digest == judged[each]]
-        reindex_later(db, settle(db, system.catalog.current(db).taxonomy, same, verdicts), priority)
+        reindex_later(db, settle(db, catalog.current(db).taxonomy, same, verdicts), priority)
         return True
 
     for some in groups:
-        with system.catalog.read(snapshot=True) as db:
-            verdicts = suggest(
-                system.catalog,
-                system.embedder,
-                current,
-                stored_pages(system.embedder, db, some),
-                filings,
-            )
+        with catalog.read(snapshot=True) as db:
+            pages = stored_pages(embedder, db, some)
+            verdicts = suggest(catalog, embedder, current, pages, filings)
             changing = get_pages(db, unsettled(db, current.taxonomy, verdicts))
         judged = {page.id: page.words_digest for page in changing.values()}
-        if judged and not system.catalog.write_shared(store, verdicts, judged):
+        if judged and not catalog.write_shared(store, verdicts, judged):
             break
 
 

@@ -5,6 +5,7 @@ from acird.runtime.system import System
 from acird.runtime.upkeep import catch_up, sweep
 from acird.runtime.worker import work_here
 from acird.storage.catalog import jobs
+from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.workers import live_workers
 
@@ -27,10 +28,11 @@ def is_search_behind(system: System) -> bool:
 def prepare_search(system: System) -> bool:
     """Analyse waiting pages for a short while, and bring the index up to date.
 
-    Returns whether pages are left that no worker is analysing."""
+    Returns whether pages are left that no worker is analysing.
+    """
     if system.settings.is_cluster or not is_search_behind(system):
         return False
-    if _has_neglected_pages(system):
+    if _has_neglected_pages(system.catalog):
         # Loaded late, since most searches have nothing to analyse.
         from acird.stages.parse.handlers import PARSE_HANDLERS
 
@@ -43,10 +45,10 @@ def prepare_search(system: System) -> bool:
             at_once=_JOBS_AT_ONCE,
         )
     work_here(system, QueueName.PARSE, INDEX_HANDLERS)
-    return _has_neglected_pages(system)
+    return _has_neglected_pages(system.catalog)
 
 
-def _has_neglected_pages(system: System) -> bool:
-    with system.catalog.read() as db:
+def _has_neglected_pages(catalog: Catalog) -> bool:
+    with catalog.read() as db:
         is_waiting = jobs.has_open_jobs(db, _ANALYSING)
         return is_waiting and not live_workers(db).get(QueueName.PARSE)

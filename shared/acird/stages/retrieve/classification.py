@@ -13,6 +13,7 @@ from acird.method.knowledge.keywords import Keyword, Method
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.text.analyser import Analysis
 from acird.results import ClassPath, ClassPaths, PageLink, Result
+from acird.runtime.page_links import link_to
 from acird.runtime.suggestions import PageText, corpus_of, load_circumstances, load_classifier
 from acird.stages.retrieve.given_pages import (
     OnRefusal,
@@ -24,7 +25,7 @@ from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.job_kinds import BATCH_BYTES
 from acird.storage.catalog.models import get_keywords
 from acird.storage.catalog.pages import get_pages
-from acird.urls import shown, site_of
+from acird.urls import site_of
 
 if TYPE_CHECKING:
     from acird.method.filing.classifier import Circumstances, Classifier
@@ -77,8 +78,7 @@ def classify(
         raise InputError("the limit is from 1 to {0} suggestions", MOST_SUGGESTIONS)
     current, classifier, circumstances = _ready_to_judge(catalog)
     analysed = chain.from_iterable(
-        analyse_given(current.analyser, batch, on_refusal)
-        for batch in in_batches(pages, _PAGES_AT_ONCE)
+        analyse_given(current.analyser, batch, on_refusal) for batch in _in_batches(pages)
     )
     for urls, corpus in _in_crowds(embedder, current, analysed):
         if method is Method.PAPER:
@@ -163,7 +163,7 @@ def describe_verdicts(
 ) -> list[Classification]:
     with catalog.read() as db:
         rows = get_pages(db, {each for verdict in verdicts for each in verdict.similar_pages})
-    links = {i: PageLink(id=i, url=shown(row.url), title=row.title) for i, row in rows.items()}
+    links = {page.id: link_to(page) for page in rows.values()}
     path = current.taxonomy.path
     return [
         Classification(
@@ -218,11 +218,12 @@ def paper_keywords_of(catalog: Catalog, current: Current) -> dict[int, list[Keyw
         }
 
 
-def in_batches(pages: Iterable[Page], most: int) -> Iterator[list[Page]]:
+def _in_batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
     batch, size = [], 0
     for page in pages:
         batch.append(page)
-        if len(batch) >= most or (size := size + page.size) >= BATCH_BYTES:
+        size += page.size
+        if len(batch) >= _PAGES_AT_ONCE or size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:

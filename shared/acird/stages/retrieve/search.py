@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from acird import limits
-from acird.errors import InputError, LimitError
+from acird.errors import LimitError
 from acird.method.knowledge.labels import Languages
 from acird.method.search.class_phase import ClassMatches
 from acird.method.search.finder import Finder, Found, Way
@@ -21,6 +21,7 @@ from acird.method.search.query import Query, read_query
 from acird.method.search.respelling import Doubt, Mend, find_doubts, mended
 from acird.method.search.results import Mode, SearchResult, Sort
 from acird.method.search.tree import build_tree
+from acird.results import check_window
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.lexicon import load_lexicon
 from acird.runtime.system import SearchCounts, System
@@ -61,8 +62,7 @@ def search_answer(
     The tree lists up to `siblings` top classes, and as many children of the class `within`. Classes
     are named for a reader of these `languages`.
     """
-    if limit < 0 or offset < 0:
-        raise InputError("the limit and the offset cannot be negative")
+    check_window(limit, offset)
     if limit + offset > limits.SEARCH_RESULTS:
         raise LimitError("a search goes no deeper than {0:,} pages", limits.SEARCH_RESULTS)
     catalog = system.catalog

@@ -8,7 +8,7 @@ from acird.method.search.query import Query
 from acird.method.search.snippets import Highlighter
 from acird.results import PageLink
 from acird.runtime.index_pages import marks_of
-from acird.stages.retrieve.page_links import link_to
+from acird.runtime.page_links import link_to
 from acird.storage.catalog.analyses import get_texts
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.page_values import StoredPage

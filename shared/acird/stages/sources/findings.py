@@ -26,7 +26,7 @@ _REFUSALS = ("unsupported-type", "too-large")
 
 
 @dataclass(frozen=True)
-class Pass:
+class RunContext:
     """A run, with the source that it is of and the submission that crawls for it."""
 
     run: StoredRun
@@ -54,13 +54,13 @@ class Finding(NamedTuple):
     is_withdrawn: bool = False
 
 
-def find(db: Connection, at: Pass, page_ids: Collection[int]) -> list[Finding]:
+def judge_pages(db: Connection, context: RunContext, page_ids: Collection[int]) -> list[Finding]:
     """Judge some of the source's pages. Those that the report already has are left out."""
-    pages, own = get_pages(db, page_ids), get_source_pages(db, at.source.id, page_ids)
-    members = get_members(db, at.submission, page_ids)
-    reported = reported_keys(db, at.run.id, [page.key for page in pages.values()])
+    pages, own = get_pages(db, page_ids), get_source_pages(db, context.source.id, page_ids)
+    members = get_members(db, context.submission, page_ids)
+    reported = reported_keys(db, context.run.id, [page.key for page in pages.values()])
     return [
-        _judge(at, page, own[page.id], members.get(page.id))
+        _judge(context, page, own[page.id], members.get(page.id))
         for page in pages.values()
         if page.id in own and page.key not in reported
     ]
@@ -71,16 +71,18 @@ def digest_of(page: StoredPage) -> str:
     return page.text_digest or page.content
 
 
-def _judge(at: Pass, page: StoredPage, own: SourcePage, member: Member | None) -> Finding:
+def _judge(
+    context: RunContext, page: StoredPage, own: SourcePage, member: Member | None
+) -> Finding:
     if member is None:
-        return _judge_unasked(at, page, own)
+        return _judge_unasked(context, page, own)
     if member.standing == Standing.STOPPED:
         return Finding(page, own, None)
     is_missing = member.code in _MISSING_CODES or member.cause.startswith(_SHOWS_NOT_FOUND)
     if is_missing and member.standing != Standing.PENDING and not page.is_blank:
         return Finding(page, own, Outcome.GONE, member.cause, is_missing=True)
     # Entries roll off a feed as a matter of course.
-    is_unlinked = own.reached_in != at.run.id and at.source.kind is not SourceKind.FEED
+    is_unlinked = own.reached_in != context.run.id and context.source.kind is not SourceKind.FEED
     if member.standing in (Standing.DONE, Standing.PENDING) and page.link != LinkState.SUSPECT:
         if is_unlinked and page.link == LinkState.MOVED and (page.has_twins or page.duplicate_of):
             return Finding(page, own, Outcome.GONE, Message("it has moved"), is_withdrawn=True)
@@ -93,15 +95,14 @@ def _judge(at: Pass, page: StoredPage, own: SourcePage, member: Member | None) -
     return Finding(page, own, Outcome.REFUSED if is_refused else Outcome.FAILED, member.cause)
 
 
-def _judge_unasked(at: Pass, page: StoredPage, own: SourcePage) -> Finding:
+def _judge_unasked(context: RunContext, page: StoredPage, own: SourcePage) -> Finding:
     if page.is_blank:
         return Finding(page, own, None, is_outside=True)
-    if not at.covers(page, own):
+    if not context.covers(page, own):
         return Finding(page, own, Outcome.GONE, Message("it is outside the scope"), is_outside=True)
-    if at.source.kind is SourceKind.FOLDER and at.run.trouble not in _INTERRUPTIONS:
-        return Finding(
-            page, own, Outcome.GONE, Message("the file is no longer there"), is_missing=True
-        )
+    if context.source.kind is SourceKind.FOLDER and context.run.trouble not in _INTERRUPTIONS:
+        cause = Message("the file is no longer there")
+        return Finding(page, own, Outcome.GONE, cause, is_missing=True)
     return Finding(page, own, None)
 
 
@@ -133,29 +134,26 @@ class Health:
             self.read += each.outcome in READ
             self.failed += each.outcome is Outcome.FAILED
             # A page that only asks not to be indexed has had its links followed.
-            is_unread = each.outcome not in READ and (
-                each.page.lists_pages or not each.page.is_blank
-            )
+            had_links = each.page.lists_pages or not each.page.is_blank
+            is_unread = had_links and each.outcome not in READ
             self.has_lost_hub |= each.own.is_hub and is_linked and is_unread
 
     def trouble(self, kind: SourceKind) -> tuple[Trouble, str] | None:
         if not self.linked and kind is SourceKind.SITEMAP:
-            return Trouble.EMPTY, Message(
-                "the sitemap lists no pages within its own site and the scope"
-            )
+            cause = Message("the sitemap lists no pages within its own site and the scope")
+            return Trouble.EMPTY, cause
         if not self.linked and self.known and kind is SourceKind.FOLDER:
             return Trouble.EMPTY, Message("the folder holds no pages; it had {0:,}", self.known)
         if self.read < _LEAST_SHARE_READ * self.known or (self.failed and not self.read):
             expected = max(self.known, self.read + self.failed)
-            return Trouble.MOSTLY_MISSING, Message(
-                "only {0:,} of {1:,} pages could be read", self.read, expected
-            )
+            cause = Message("only {0:,} of {1:,} pages could be read", self.read, expected)
+            return Trouble.MOSTLY_MISSING, cause
         return None
 
 
-def start_trouble(db: Connection, at: Pass, start: StoredPage) -> str | None:
+def start_trouble(db: Connection, context: RunContext, start: StoredPage) -> str | None:
     """Say why the source's own address gave nothing to follow, if it did not."""
-    member = get_members(db, at.submission, [start.id]).get(start.id)
+    member = get_members(db, context.submission, [start.id]).get(start.id)
     if member is None or member.code == "noindex":
         return None
     is_down = member.standing in (Standing.FAILED, Standing.POSTPONED, Standing.SUSPECT)

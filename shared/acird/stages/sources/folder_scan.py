@@ -16,7 +16,7 @@ from acird.formats.records import Record
 from acird.messages import Foreign, Message, printable
 from acird.runtime.placement import reindex_later
 from acird.stages.ingest.entries import Intake, store_records
-from acird.stages.sources.findings import Pass
+from acird.stages.sources.findings import RunContext
 from acird.stages.sources.patterns import is_in_scope, matched_part
 from acird.storage.catalog import runs
 from acird.storage.catalog.bulk import batches
@@ -52,10 +52,12 @@ def path_of(url: str) -> Path:
 
 
 class FolderScan:
-    def __init__(self, catalog: Catalog, broker: Broker, at: Pass, learn_delay: float) -> None:
-        self._catalog, self._broker, self._at = catalog, broker, at
-        self._root = path_of(at.source.url)
-        self._intake = Intake(at.submission.id, at.source.who, learn_delay)
+    def __init__(
+        self, catalog: Catalog, broker: Broker, context: RunContext, learn_delay: float
+    ) -> None:
+        self._catalog, self._broker, self._context = catalog, broker, context
+        self._root = path_of(context.source.url)
+        self._intake = Intake(context.submission.id, context.source.who, learn_delay)
         self._errors: list[OSError] = []
         self._left_out: list[ReportRow] = []
 
@@ -65,11 +67,11 @@ class FolderScan:
             device = _device_of(self._root)
         except OSError as error:
             cause = Message("the folder cannot be opened: {0}", Foreign(error.strerror))
-            self._catalog.write_shared(runs.set_trouble, self._at.run.id, Trouble.DOWN, cause)
+            self._catalog.write_shared(runs.set_trouble, self._context.run.id, Trouble.DOWN, cause)
             return
         for files in batches(self._files(device), _FILES_AT_ONCE):
             with self._catalog.read() as db:
-                if get_submission(db, self._at.submission.id).cancelled:
+                if get_submission(db, self._context.submission.id).cancelled:
                     return
             self._read(self._catalog.write_shared(self._changed, files))
         with self._catalog.read(snapshot=True) as db:
@@ -78,10 +80,10 @@ class FolderScan:
 
     def _files(self, device: int) -> Iterator[_File]:
         """The documents within the scope, up to its limit of pages."""
-        scope, count = self._at.submission.scope, 0
+        scope, count = self._context.submission.scope, 0
         for path in files_in(self._root, self._errors):
             url = path.as_uri()
-            if not is_in_scope(matched_part(self._at.source, url), scope):
+            if not is_in_scope(matched_part(self._context.source, url), scope):
                 continue
             try:
                 facts = path.lstat()
@@ -95,7 +97,7 @@ class FolderScan:
             elif (suffix := file_types.suffix_of(path.name)) not in file_types.DOCUMENTS:
                 self._leave_out(path, Outcome.REFUSED, file_types.unknown_type(suffix))
             elif (count := count + 1) > scope.max_pages:
-                self._catalog.write_shared(mark_cut_short, self._at.submission.id)
+                self._catalog.write_shared(mark_cut_short, self._context.submission.id)
                 return
             else:
                 stamp = f"{facts.st_mtime_ns} {facts.st_size}"
@@ -105,7 +107,7 @@ class FolderScan:
         """Note the files that are as they were, and return the others, but no deleted ones."""
         known = find_pages(db, (file.key for file in files))
         barred = barred_keys(db, (file.key for file in files if file.key not in known))
-        own = get_source_pages(db, self._at.source.id, (page.id for page in known.values()))
+        own = get_source_pages(db, self._context.source.id, (page.id for page in known.values()))
         stamps = {page.key: own[page.id].stamp for page in known.values() if page.id in own}
         self._note_read(db, [file for file in files if stamps.get(file.key) == file.stamp])
         return [f for f in files if stamps.get(f.key) != f.stamp and f.key not in barred]
@@ -137,7 +139,7 @@ class FolderScan:
         announce(self._broker, QueueName.PARSE)
 
     def _note_read(self, db: Connection, files: list[_File]) -> None:
-        pages, run = find_pages(db, (file.key for file in files)), self._at.run
+        pages, run = find_pages(db, (file.key for file in files)), self._context.run
         changes = {
             pages[file.key].id: SourcePageChanges(
                 reached_in=run.id, stamp=file.stamp, is_on_mount=file.is_on_mount
@@ -153,7 +155,7 @@ class FolderScan:
 
     def _excuse_unseen(self, db: Connection, device: int) -> None:
         """Report as failed, and so not as gone, the files that could not be looked for."""
-        run = self._at.run
+        run = self._context.run
         unreadable = {Path(error.filename): Foreign(error.strerror) for error in self._errors}
         for path, cause in unreadable.items():
             self._leave_out(path, Outcome.FAILED, cause)
@@ -174,7 +176,7 @@ class FolderScan:
 
     def _report_left_out(self) -> None:
         if self._left_out:
-            self._catalog.write_shared(runs.add_to_report, self._at.run.id, self._left_out)
+            self._catalog.write_shared(runs.add_to_report, self._context.run.id, self._left_out)
             self._left_out.clear()
 
 

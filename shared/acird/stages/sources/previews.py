@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from acird.results import PageLink, Result
+from acird.runtime.page_links import link_to
 from acird.stages.sources.patterns import matched_part
 from acird.stages.sources.rules import is_overruled, winning_patterns
 from acird.stages.sources.settings import Rule
@@ -14,7 +15,6 @@ from acird.storage.catalog.filings import get_filings
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.source_pages import page_ids_of
 from acird.storage.catalog.sources import get_source
-from acird.urls import shown
 
 _EXAMPLES = 10
 
@@ -51,6 +51,5 @@ def preview_rules(catalog: Catalog, source_id: int, rules: Sequence[Rule]) -> Ru
                         continue
                     effect.pages += 1
                     if len(effect.examples) < _EXAMPLES:
-                        link = PageLink(id=page.id, url=shown(page.url), title=page.title)
-                        effect.examples.append(link)
+                        effect.examples.append(link_to(page))
     return RulePreview(rules=effects, uncovered=uncovered)

@@ -28,7 +28,7 @@ class SourceState(StrEnum):
 
 
 class Run(Result):
-    """One pass over a source. Once it has ended, its six outcomes add up to `total`."""
+    """One run of a source. Once it has ended, its six outcomes add up to `total`."""
 
     id: int
     source_id: int

@@ -29,7 +29,8 @@ def standing_rules(
 def winning_patterns(address: str, patterns: Sequence[str]) -> set[str]:
     """Of the patterns that match, those that spell out the most of an address."""
     lengths = {each: len(each.replace("*", "")) for each in patterns if matches(address, each)}
-    return {each for each, length in lengths.items() if length == max(lengths.values())}
+    longest = max(lengths.values(), default=0)
+    return {each for each, length in lengths.items() if length == longest}
 
 
 def is_overruled(class_id: int | None, own: Sequence[Filing], taxonomy: Taxonomy) -> bool:

@@ -7,7 +7,7 @@ from acird.messages import Message
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.placement import reindex_later
 from acird.runtime.removal import forget_pages
-from acird.stages.sources.findings import READ, Finding, Pass, digest_of
+from acird.stages.sources.findings import READ, Finding, RunContext, digest_of
 from acird.stages.sources.rules import refile_by_rules
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Priority
@@ -34,11 +34,11 @@ class _Fate(Enum):
 
 
 def settle_findings(
-    db: Connection, taxonomy: Taxonomy, at: Pass, findings: Sequence[Finding]
+    db: Connection, taxonomy: Taxonomy, context: RunContext, findings: Sequence[Finding]
 ) -> list[int]:
-    """Returns the pages whose place in the index has changed."""
-    run, fates = at.run, {each.page.id: _fate(at.run, each) for each in findings}
-    store_source_pages(db, run.source_id, _memories(run.id, findings, fates))
+    """Report, remember and remove pages. Returns those whose place in the index has changed."""
+    run, fates = context.run, {each.page.id: _fate(context.run, each) for each in findings}
+    store_source_pages(db, run.source_id, _to_remember(run.id, findings, fates))
     believed = [each for each in findings if fates[each.page.id] in (_Fate.WARNED, _Fate.LEAVES)]
     dead = _mark_dead(db, [each for each in believed if each.is_missing])
 
@@ -82,7 +82,7 @@ def _fate(run: StoredRun, finding: Finding) -> _Fate:
     return _Fate.LEAVES if is_certain else _Fate.WARNED
 
 
-def _memories(
+def _to_remember(
     run_id: int, findings: Sequence[Finding], fates: dict[int, _Fate]
 ) -> dict[int, SourcePageChanges]:
     changes: dict[int, SourcePageChanges] = {}

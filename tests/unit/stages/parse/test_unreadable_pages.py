@@ -6,7 +6,7 @@ import pytest
 
 from acird.errors import BackendDownError, LimitError, NotFoundError
 from acird.formats.records import Record
-from acird.stages.curate.pages import Stage
+from acird.stages.curate.pages import PageState
 from acird.stages.learn.quality import evaluate_on
 from acird.stages.parse import parse_job
 from acird.storage.catalog.state import set_state
@@ -76,7 +76,7 @@ def test_a_crawl_lists_what_it_cannot_read_and_counts_what_it_leaves_out(directo
     }
     for path, cause in causes(submission, site).items():
         page = where(system, site.url + path)
-        assert (page.state, cause in page.why) == (Stage.FAILED, True)
+        assert (page.state, cause in page.why) == (PageState.FAILED, True)
     assert found(directory, site, "scan OR locked OR drawing") == []
 
     assert submission.left_out == {".jpg": 2, ".tar": 1}
@@ -94,7 +94,7 @@ def test_a_scan_that_was_stored_as_an_empty_text_is_listed_too(directory, system
         set_state(db, analysed_with="earlier")
     assert found(directory, site, "scan") == []
     page = where(system, site / "scan.pdf")
-    assert (page.state, "needs OCR" in page.why) == (Stage.FAILED, True)
+    assert (page.state, "needs OCR" in page.why) == (PageState.FAILED, True)
 
 
 def test_a_failure_is_listed_though_the_index_was_down(directory, system, site, monkeypatch):
@@ -108,7 +108,7 @@ def test_a_failure_is_listed_though_the_index_was_down(directory, system, site, 
         crawl(system, site / "scan.pdf")
     directory.add([])
     page = where(system, site / "scan.pdf")
-    assert (page.state, "needs OCR" in page.why) == (Stage.FAILED, True)
+    assert (page.state, "needs OCR" in page.why) == (PageState.FAILED, True)
 
 
 def test_an_unreadable_files_address_tells_why(directory, system, tmp_path):
@@ -119,7 +119,7 @@ def test_an_unreadable_files_address_tells_why(directory, system, tmp_path):
         where(system, scan.as_uri())
     scan.write_bytes(saved("plan.pdf"))
     directory.import_file(folder)
-    assert where(system, scan.as_uri()).state is Stage.SEARCHABLE
+    assert where(system, scan.as_uri()).state is PageState.SEARCHABLE
 
 
 def test_pages_past_the_cap_on_memory_fail_alone(directory, system, site):

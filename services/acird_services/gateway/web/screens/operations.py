@@ -10,7 +10,7 @@ from acird.method.text.tags import TagKind
 from acird.runtime.system import System
 from acird.stages.learn import versions
 from acird.stages.operate import index_status, job_control, monitor, preferences
-from acird.stages.operate.preferences import Tag
+from acird.stages.operate.preferences import TagWeight
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Admin, OpenSystem
@@ -42,8 +42,8 @@ class PausedQueue(Undo):
 
 class SetTag(Undo):
     role: ClassVar[Role] = Role.ADMIN
-    before: Tag
-    after: Tag
+    before: TagWeight
+    after: TagWeight
 
     def take_back(self, system: System, who: str) -> None:
         if preferences.get_tag(system.catalog, self.after.tag) != self.after:

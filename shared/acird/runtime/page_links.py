@@ -1,4 +1,4 @@
-"""Name a page in a result. It is apart from search, so that commands need not load that."""
+"""Name a page in a result."""
 
 from acird.results import PageLink
 from acird.storage.catalog.page_values import StoredPage
@@ -6,4 +6,4 @@ from acird.urls import shown
 
 
 def link_to(page: StoredPage) -> PageLink:
-    return PageLink(id=page.id, url=shown(page.url), title=page.title)
+    return PageLink(id=page.id, url=shown(page.url), title=page.title or page.given_title)
