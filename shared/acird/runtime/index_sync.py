@@ -12,9 +12,10 @@ from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.embeddings import refresh_sketch_blocks
 from acird.storage.catalog.job_kinds import Job, Kind, Priority
 from acird.storage.catalog.lexicon import outdate_lexicon
-from acird.storage.catalog.models import THESAURUS, get_grades, published_models
+from acird.storage.catalog.model_keywords import THESAURUS, get_grades
+from acird.storage.catalog.models import published_models
 from acird.storage.catalog.pages import mark_indexed, mark_none_indexed
-from acird.storage.catalog.selections import hidden_ids, not_visible, visible_ids
+from acird.storage.catalog.selections import hidden_ids, hidden_or_gone, visible_ids
 from acird.storage.catalog.state import lock_state, new_stamp, read_state, set_state
 
 
@@ -31,13 +32,13 @@ def _finish_indexing(db: Connection, batch: Sequence[Job]) -> None:
         set_state(db, is_refilling=False)
 
 
-def restore_keywords(system: System, batch: Sequence[Job]) -> None:
+def _restore_keywords(system: System, batch: Sequence[Job]) -> None:
     for job in batch:
         index_keywords(system.catalog, system.index, job.subject)
     system.catalog.write_shared(leases.finish, batch)
 
 
-INDEX_HANDLERS = {Kind.INDEX: index_pages, Kind.KEYWORDS: restore_keywords}
+INDEX_HANDLERS = {Kind.INDEX: index_pages, Kind.KEYWORDS: _restore_keywords}
 
 
 def index_stored(catalog: Catalog, index: Index, page_ids: Sequence[int]) -> None:
@@ -51,7 +52,7 @@ def record_written(db: Connection, pages: Sequence[IndexedPage]) -> None:
     refresh_sketch_blocks(db, [page.id for page in pages])
     # A rebuilt index knows nothing of a purged page, and so would have let a late write in.
     with_text = [page.id for page in pages if page.text is not None]
-    jobs.enqueue(db, Kind.INDEX, not_visible(db, with_text), Priority.URGENT)
+    jobs.enqueue(db, Kind.INDEX, hidden_or_gone(db, with_text), Priority.URGENT)
 
 
 def index_keywords(catalog: Catalog, index: Index, version: int) -> None:
@@ -106,7 +107,7 @@ def _take_over(db: Connection, index: Index, owner: str, *, force: bool) -> None
 
 
 def rebuild_index(
-    catalog: Catalog, index: Index, on_progress: Callable[[int], object] = int
+    catalog: Catalog, index: Index, on_progress: Callable[[int], object] = lambda _: None
 ) -> int:
     """Write every page anew, while searches go on. Returns the number of pages written."""
     ensure_index(catalog, index, force=True)

@@ -26,17 +26,13 @@ def check_version() -> None:
         )
 
 
-def companion_files(path: Path) -> list[Path]:
-    return [path.with_name(path.name + ending) for ending in ("-wal", "-shm")]
-
-
 def make_private(path: Path) -> None:
     """Create a database's file if need be, and let only its owner read it."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with suppress(FileExistsError):
         path.touch(PRIVATE, exist_ok=False)
-    # New companions get the file's own mode.
-    for each in (path, *companion_files(path)):
+    # A new log and its index get the file's own mode.
+    for each in (path.with_name(path.name + ending) for ending in ("", "-wal", "-shm")):
         with suppress(FileNotFoundError, PermissionError):
             if each.stat().st_mode & 0o077:
                 each.chmod(PRIVATE)

@@ -6,7 +6,7 @@ from acird.errors import InputError, NotFoundError
 from acird.method.knowledge.labels import NO_LANGUAGE, Languages, language_tags
 from acird.stages.learn.versions import active_model
 from acird.storage.catalog.database import Catalog
-from acird.storage.catalog.selections import commonest_language
+from acird.storage.catalog.page_marks import commonest_language
 from acird_services.gateway.annif.messages import Project, Vocabulary
 
 _ID = "acird"

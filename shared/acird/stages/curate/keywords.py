@@ -24,7 +24,12 @@ from acird.storage.catalog.keyword_advice import (
     lock_keyword_advice,
     store_keyword_advice,
 )
-from acird.storage.catalog.models import THESAURUS, StoredNetwork, get_keywords, get_networks
+from acird.storage.catalog.model_keywords import (
+    THESAURUS,
+    StoredNetwork,
+    get_keywords,
+    get_networks,
+)
 
 _LONGEST_KEYWORD = 100
 _RELATED_CLASSES = 20

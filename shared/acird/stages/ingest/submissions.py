@@ -7,6 +7,7 @@ from enum import StrEnum
 from pydantic import Field
 
 from acird.results import Result, Sentence, moment
+from acird.storage.catalog.cancellation import stop_crawling
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind, QueueName
 from acird.storage.catalog.job_reports import FailedJobs, hosts_of, retry_failed
@@ -17,7 +18,7 @@ from acird.storage.catalog.submission_counts import (
     count_standings,
     troubled_members,
 )
-from acird.storage.catalog.submissions import get_submission, stop_crawling
+from acird.storage.catalog.submissions import get_submission
 from acird.storage.catalog.unread import count_left_out
 from acird.storage.queues.port import Broker, announce
 from acird.urls import shown

@@ -16,7 +16,12 @@ from acird.runtime.keyword_advice import advised_keys, with_advice
 from acird.runtime.system import System
 from acird.stages.learn.run_store import WISHES, finish_job, open_workspace
 from acird.storage.catalog.job_kinds import Job
-from acird.storage.catalog.models import THESAURUS, PackedKeywords, pack_keywords, store_keywords
+from acird.storage.catalog.model_keywords import (
+    THESAURUS,
+    PackedKeywords,
+    pack_keywords,
+    store_keywords,
+)
 
 # Each group reads all the tables, which costs as much as mining thousands of classes with pages.
 _CLASSES_PER_GROUP = 20_000

@@ -11,6 +11,7 @@ from acird.runtime.system import System
 from acird.storage.catalog import leases, models
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job
+from acird.storage.catalog.model_keywords import get_keywords
 from acird.storage.catalog.models import Part
 from acird.storage.catalog.reviews import Reason, Review, replace_doubts
 from acird.storage.catalog.state import Survey, read_state, set_state
@@ -70,7 +71,7 @@ def activate_model(db: Connection, version: int) -> None:
 def _completions(db: Connection, version: int) -> dict[str, float]:
     """Every keyword, with its grades summed over the classes."""
     totals: dict[str, float] = {}
-    for _, keywords in models.get_keywords(db, version, Method.DEFAULT):
+    for _, keywords in get_keywords(db, version, Method.DEFAULT):
         for each in keywords:
             totals[each.term] = round(totals.get(each.term, 0) + each.grade, 2)
     return totals

@@ -28,7 +28,8 @@ from acird.stages.learn.run_store import (
 from acird.storage.catalog import jobs
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Job, Kind, Payload
-from acird.storage.catalog.models import Part, store_keywords, store_summary
+from acird.storage.catalog.model_keywords import store_keywords
+from acird.storage.catalog.models import Part, store_summary
 from acird.storage.classifier_format import CLASSIFIER_FORMAT
 from acird.storage.packing import pack
 

@@ -15,6 +15,7 @@ from acird.storage.catalog import models
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import LEARNING_KINDS, QueueName
 from acird.storage.catalog.jobs import count_awaited_jobs
+from acird.storage.catalog.model_keywords import get_keyword_terms
 from acird.storage.catalog.models import Part, StoredModel
 from acird.storage.catalog.state import read_state
 from acird.storage.catalog.workers import live_workers
@@ -154,7 +155,7 @@ def roll_back(catalog: Catalog, broker: Broker, version: int | None = None) -> M
 def _keyword_changes(
     db: Connection, taxonomy: Taxonomy, before: int, after: int
 ) -> list[KeywordChange]:
-    old, new = models.get_keyword_terms(db, before), models.get_keyword_terms(db, after)
+    old, new = get_keyword_terms(db, before), get_keyword_terms(db, after)
     changes = []
     for class_id in (each for each in old.keys() | new.keys() if each in taxonomy):
         had, has = old.get(class_id, []), new.get(class_id, [])

@@ -5,8 +5,8 @@ from acird.runtime.index_sync import ensure_index
 from acird.runtime.system import System
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.jobs import count_awaited_jobs
+from acird.storage.catalog.page_marks import count_languages
 from acird.storage.catalog.pages import count_searchable
-from acird.storage.catalog.selections import count_languages
 from acird.storage.catalog.state import new_stamp, read_state, set_state
 from acird.storage.queues.port import announce
 

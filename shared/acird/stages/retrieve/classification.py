@@ -23,7 +23,7 @@ from acird.stages.retrieve.given_pages import (
 )
 from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.job_kinds import BATCH_BYTES
-from acird.storage.catalog.models import get_keywords
+from acird.storage.catalog.model_keywords import get_keywords
 from acird.storage.catalog.pages import get_pages
 from acird.urls import site_of
 

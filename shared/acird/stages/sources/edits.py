@@ -17,12 +17,12 @@ from acird.stages.sources.settings import SourceSettings, as_shown, as_stored
 from acird.stages.sources.settlement import release_pages
 from acird.storage.catalog import jobs, runs, sources
 from acird.storage.catalog.bulk import batches
+from acird.storage.catalog.cancellation import stop_crawling
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.pages import get_pages
 from acird.storage.catalog.source_pages import page_ids_of
 from acird.storage.catalog.sources import SourceKind, StoredSettings
-from acird.storage.catalog.submissions import stop_crawling
 from acird.storage.catalog.trash import lift_bars
 from acird.storage.catalog.twins import lock_twins
 from acird.storage.queues.port import announce

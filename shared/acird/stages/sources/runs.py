@@ -9,6 +9,7 @@ from acird.runtime.schedule import wake_runs
 from acird.stages.ingest.submissions import try_now
 from acird.stages.sources.discovery import note_reached
 from acird.storage.catalog import jobs, runs
+from acird.storage.catalog.cancellation import stop_crawling
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.job_reports import FailedJobs, failed_job_of_run, retry_failed
@@ -24,12 +25,7 @@ from acird.storage.catalog.sources import (
     mark_run,
 )
 from acird.storage.catalog.submission_counts import count_pending
-from acird.storage.catalog.submissions import (
-    add_members,
-    create_submission,
-    get_submission,
-    stop_crawling,
-)
+from acird.storage.catalog.submissions import add_members, create_submission, get_submission
 from acird.storage.catalog.trash import barred_keys
 from acird.storage.queues.port import Broker, announce
 

@@ -2,17 +2,14 @@
 
 from sqlalchemy import Column, Double, ForeignKey, Table, Text
 
-from acird.storage.catalog.schema import Id, metadata
+from acird.storage.catalog.schema import Id, metadata, numbered, required
 
-tokens = Table(
+tokens = numbered(
     "tokens",
-    metadata,
-    Column("id", Id, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("digest", Text, nullable=False, unique=True),
-    Column("role", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
-    sqlite_autoincrement=True,
+    required("role", Text),
+    required("created_at", Double),
 )
 sessions = Table(
     "sessions",
@@ -20,24 +17,24 @@ sessions = Table(
     Column("digest", Text, primary_key=True),
     # None after single sign-on.
     Column("token_id", Id, ForeignKey("tokens.id", ondelete="CASCADE")),
-    Column("identity", Text, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("role", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
-    Column("expires_at", Double, nullable=False),
+    required("identity", Text),
+    required("name", Text),
+    required("role", Text),
+    required("created_at", Double),
+    required("expires_at", Double),
 )
 # Every name that a person has had, so that history never shows two people under one.
 person_names = Table(
     "person_names",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("identity", Text, nullable=False),
+    required("identity", Text),
 )
 # The screen that each sign-on under way leads back to. It can be too long for a cookie.
 return_paths = Table(
     "return_paths",
     metadata,
     Column("state", Text, primary_key=True),
-    Column("path", Text, nullable=False),
-    Column("expires_at", Double, nullable=False),
+    required("path", Text),
+    required("expires_at", Double),
 )

@@ -10,7 +10,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Double,
-    Table,
     Text,
     delete,
     func,
@@ -19,22 +18,19 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
-from acird.storage.catalog.schema import Id, metadata
+from acird.storage.catalog.schema import numbered, required
 
 _KEPT_SECONDS = 24 * 3600
 
-actions = Table(
+actions = numbered(
     "actions",
-    metadata,
-    Column("id", Id, primary_key=True),
     Column("key", Text, unique=True),
     Column("identity", Text, nullable=False, index=True),
-    Column("at", Double, nullable=False),
+    required("at", Double),
     Column("destination", Text),
-    Column("summary", Text, nullable=False, default=""),
-    Column("undo", JSON, nullable=False, default=list),
-    Column("is_undone", Boolean, nullable=False, default=False),
-    sqlite_autoincrement=True,
+    required("summary", Text, ""),
+    required("undo", JSON, list),
+    required("is_undone", Boolean, False),
 )
 
 

@@ -28,6 +28,7 @@ from acird.storage.catalog import (  # noqa: F401  (their tables join `metadata`
     locks,
     review_claims,
     source_tables,
+    vocabulary_tables,
 )
 from acird.storage.catalog.actions import forget_ended_actions
 from acird.storage.catalog.job_kinds import JobState

@@ -97,12 +97,12 @@ def count_by_cause(db: Connection) -> list[CauseCount]:
 
 def jobs_of_page(db: Connection, page_id: int) -> list[JobReport]:
     is_own = (jobs.c.subject == page_id) & jobs.c.kind.in_(PAGE_KINDS)
-    return report_jobs(db, is_own, len(PAGE_KINDS))
+    return _reports(db, is_own, len(PAGE_KINDS))
 
 
 def job_of_run(db: Connection, run_id: int) -> JobReport | None:
     is_own = (jobs.c.subject == run_id) & (jobs.c.kind == Kind.RUN)
-    return next(iter(report_jobs(db, is_own, 1)), None)
+    return next(iter(_reports(db, is_own, 1)), None)
 
 
 def failed_job_of_run(db: Connection, run_id: int) -> JobReport | None:
@@ -111,7 +111,7 @@ def failed_job_of_run(db: Connection, run_id: int) -> JobReport | None:
 
 
 def list_failed(db: Connection, which: FailedJobs, limit: int, offset: int) -> list[JobReport]:
-    return report_jobs(db, _matching(which), limit, offset)
+    return _reports(db, _matching(which), limit, offset)
 
 
 def count_failed(db: Connection, which: FailedJobs) -> int:
@@ -140,7 +140,7 @@ def discard_failed(db: Connection, which: FailedJobs) -> list[Kind]:
     return list(map(Kind, db.scalars(delete(jobs).where(failed).returning(jobs.c.kind))))
 
 
-def report_jobs(
+def _reports(
     db: Connection, which: ColumnElement[bool], limit: int, offset: int = 0
 ) -> list[JobReport]:
     of_page = (pages.c.id == jobs.c.subject) & jobs.c.kind.in_(PAGE_KINDS)

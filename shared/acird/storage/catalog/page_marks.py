@@ -1,4 +1,4 @@
-"""The tags and sites of all searchable pages."""
+"""The tags, sites and languages of all searchable pages."""
 
 from sqlalchemy import Connection, func, select, true
 
@@ -27,3 +27,15 @@ def duplicates_tag_lines(db: Connection) -> tuple[tuple[int, str, str], ...]:
 def count_sites(db: Connection) -> dict[str, int]:
     query = select(pages.c.site, func.count()).where(pages.c.visible, is_set(pages.c.site))
     return dict(db.execute(query.group_by(pages.c.site)).all())
+
+
+def count_languages(db: Connection) -> dict[str, int]:
+    """How many visible pages are in each language, the commonest first."""
+    spoken = select(pages.c.language, func.count()).where(pages.c.visible, is_set(pages.c.language))
+    commonest_first = func.count().desc(), pages.c.language
+    return dict(db.execute(spoken.group_by(pages.c.language).order_by(*commonest_first)).all())
+
+
+def commonest_language(db: Connection) -> str:
+    """The language of the most pages; empty while none has one."""
+    return next(iter(count_languages(db)), "")

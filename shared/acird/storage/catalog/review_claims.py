@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sqlalchemy import Column, Connection, Double, Table, Text, delete, select
 
 from acird.storage.catalog.bulk import insert_new_rows
-from acird.storage.catalog.schema import Id, metadata
+from acird.storage.catalog.schema import Id, metadata, required
 
 # Policy: an editor who has answered nothing for so long has gone.
 _CLAIM_SECONDS = 300
@@ -15,8 +15,8 @@ review_claims = Table(
     "review_claims",
     metadata,
     Column("page_id", Id, primary_key=True, autoincrement=False),
-    Column("editor", Text, nullable=False),
-    Column("at", Double, nullable=False),
+    required("editor", Text),
+    required("at", Double),
 )
 
 

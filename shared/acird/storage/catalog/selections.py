@@ -24,8 +24,7 @@ def hidden_ids(db: Connection) -> list[int]:
     return ids_where(db, ~pages.c.visible, pages.c.revision > 0)
 
 
-def not_visible(db: Connection, page_ids: Collection[int]) -> list[int]:
-    """Those of these pages that are hidden or gone."""
+def hidden_or_gone(db: Connection, page_ids: Collection[int]) -> list[int]:
     return sorted(set(page_ids) - set(ids_where(db, among(pages.c.id, page_ids), pages.c.visible)))
 
 
@@ -100,15 +99,3 @@ def _is_unfiled(manual_classes: Collection[int]) -> ColumnElement[bool]:
 
 def _in_range(number: int) -> ColumnElement[bool]:
     return pages.c.id.between(number * PAGE_RANGE, (number + 1) * PAGE_RANGE - 1)
-
-
-def count_languages(db: Connection) -> dict[str, int]:
-    """How many pages are in each language, the commonest first."""
-    spoken = select(pages.c.language, func.count()).where(pages.c.language != "")
-    commonest_first = func.count().desc(), pages.c.language
-    return dict(db.execute(spoken.group_by(pages.c.language).order_by(*commonest_first)).all())
-
-
-def commonest_language(db: Connection) -> str:
-    """The language of the most pages; empty while none has one."""
-    return next(iter(count_languages(db)), "")

@@ -11,24 +11,16 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, 
 
 from acird.errors import NotFoundError
 from acird.storage.catalog.bulk import among, update_rows, upsert
-from acird.storage.catalog.job_kinds import PAGE_KINDS, JobState, Kind
+from acird.storage.catalog.job_kinds import Kind
 from acird.storage.catalog.job_tables import jobs, submission_pages, submissions
-from acird.storage.catalog.locks import keeping, lock_names, lock_pages, lock_pages_to_erase
-from acird.storage.catalog.page_values import LinkState, Origin
-from acird.storage.catalog.pages import ids_where
+from acird.storage.catalog.locks import keeping, lock_names
 from acird.storage.catalog.source_tables import runs
-from acird.storage.catalog.tables import filings, pages
+from acird.storage.catalog.tables import pages
 from acird.storage.catalog.trash import DELETED_IDS
 
 NO_LINKS = -1
 _KEPT_SECONDS = 30 * 24 * 3600
 _IS_OF_RUN = exists().where(runs.c.submission_id == submissions.c.id)
-_IS_BARE_ADDRESS = (
-    (pages.c.origin != Origin.LISTED)
-    & (pages.c.link == LinkState.UNCHECKED)
-    & (pages.c.content == "")
-    & pages.c.deleted_key.is_(None)
-)
 
 
 class Scope(BaseModel):
@@ -128,58 +120,6 @@ def store_scope(db: Connection, submission_id: str, scope: Scope) -> None:
     _update(db, submission_id, scope=scope.model_dump())
 
 
-def stop_crawling(db: Connection, submission_id: str) -> None:
-    """Cancel a submission: drop the fetches that only it wants, and the pages never fetched."""
-    submission = get_submission(db, submission_id)
-    page_ids = _lock_unfinished(db, submission_id)
-    fetches = (jobs.c.kind == Kind.FETCH) & among(jobs.c.subject, page_ids)
-    unwanted = (fetches, jobs.c.state != JobState.FAILED, ~_is_wanted_by_others(submission))
-    dropped = db.scalars(delete(jobs).where(*unwanted).returning(jobs.c.subject)).all()
-    own = update(submission_pages).filter_by(submission_id=submission_id, stopped=False)
-    stopped = db.execute(own.where(among(submission_pages.c.page_id, dropped)).values(stopped=True))
-    stopped_count = submissions.c.stopped_count + stopped.rowcount
-    _update(db, submission_id, cancelled=True, stopped_count=stopped_count)
-    db.execute(
-        delete(pages).where(
-            among(pages.c.id, page_ids),
-            _IS_BARE_ADDRESS,
-            ~exists().where(filings.c.page_id == pages.c.id),
-            ~exists().where(jobs.c.subject == pages.c.id, jobs.c.kind.in_(PAGE_KINDS)),
-        )
-    )
-
-
-def _lock_unfinished(db: Connection, submission_id: str) -> list[int]:
-    """Lock a submission, and return its pages that are still to be fetched, locked too."""
-    has_fetch = exists().where(jobs.c.subject == pages.c.id, jobs.c.kind == Kind.FETCH)
-    unfinished = _is_member(submission_id, pages.c.id), _IS_BARE_ADDRESS | has_fetch
-    # In the order in which parsers lock them. Until the second lock, they may add more pages.
-    lock_pages(db, ids_where(db, *unfinished))
-    lock_submissions(db, [submission_id])
-    page_ids = ids_where(db, *unfinished)
-    lock_pages_to_erase(db, page_ids)
-    return page_ids
-
-
-def _is_wanted_by_others(submission: StoredSubmission) -> ColumnElement[bool]:
-    """Whether a submission other than this one waits for a job."""
-    members, others = submission_pages.alias(), submissions.alias()
-    # A page with no links to follow counts as expanded from the start, so the times must tell.
-    still_waits = (
-        ~members.c.expanded
-        | (others.c.created_at >= jobs.c.created_at)
-        | (jobs.c.created_at < submission.created_at)
-        | others.c.id.in_(select(runs.c.submission_id).where(runs.c.ended_at.is_(None)))
-    )
-    return exists().where(
-        members.c.page_id == jobs.c.subject,
-        members.c.submission_id == others.c.id,
-        others.c.id != submission.id,
-        ~others.c.cancelled,
-        still_waits,
-    )
-
-
 def member_depths(db: Connection, submission_id: str, page_ids: Iterable[int]) -> dict[int, int]:
     query = select(submission_pages.c.page_id, submission_pages.c.depth).where(
         submission_pages.c.submission_id == submission_id
@@ -248,9 +188,9 @@ def _update(db: Connection, submission_id: str, **values: object) -> None:
 
 
 def jobs_of(submission_id: str, kinds: Collection[Kind]) -> ColumnElement[bool]:
-    return jobs.c.kind.in_(kinds) & _is_member(submission_id, jobs.c.subject)
+    return jobs.c.kind.in_(kinds) & is_member(submission_id, jobs.c.subject)
 
 
-def _is_member(submission_id: str, page_id: ColumnElement[int]) -> ColumnElement[bool]:
+def is_member(submission_id: str, page_id: ColumnElement[int]) -> ColumnElement[bool]:
     member = submission_pages.c
     return exists().where(member.submission_id == submission_id, member.page_id == page_id)

@@ -74,13 +74,17 @@ class StreamQueue:
         with self._errors(), self._redis.pipeline() as pipeline:
             for host, gap in gaps:
                 pipeline.pttl(key := self._turn(host))
-                pipeline.set(key, 1, nx=True, px=_milliseconds(gap)) if gap else pipeline.ping()
-            answers = pipeline.execute()
-        # A reservation that ends just now is still someone else's turn.
-        return [
-            Turn(0, is_taken=True) if (is_ours if gap else left <= 0) else Turn(max(left, 1) / 1000)
-            for (_, gap), left, is_ours in zip(gaps, answers[::2], answers[1::2], strict=True)
-        ]
+                if gap:
+                    pipeline.set(key, 1, nx=True, px=_milliseconds(gap))
+            answers = iter(pipeline.execute())
+        turns = []
+        for _, gap in gaps:
+            milliseconds_left = next(answers)
+            is_free = next(answers) if gap else milliseconds_left <= 0
+            # A reservation that ends just now is still someone else's turn.
+            wait = 0 if is_free else max(milliseconds_left, 1) / 1000
+            turns.append(Turn(wait, is_taken=bool(is_free)))
+        return turns
 
     def hold(self, pauses: Sequence[tuple[str, float]]) -> None:
         with self._errors(), self._redis.pipeline() as pipeline:
@@ -163,8 +167,6 @@ class StreamQueue:
                 return [(stream, left[1])]
             if messages := self._redis.xreadgroup(_GROUP, worker, {stream: ">"}, count=limit):
                 return list(messages)
-        if not wait:
-            return []
         both = dict.fromkeys(streams, ">")
         block = _milliseconds(wait)
         return list(self._redis.xreadgroup(_GROUP, worker, both, count=limit, block=block) or [])
