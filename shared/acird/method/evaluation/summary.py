@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from acird.method.evaluation.measures import JudgedPage, build_report
 from acird.method.evaluation.outlook import pages_short
 from acird.method.evaluation.report import ModelSummary, Report
+from acird.method.filing.diagnosis import find_mixture
 from acird.method.knowledge.classes import is_vocabulary_uri
 from acird.method.knowledge.keywords import Method
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -109,9 +110,16 @@ def _notes(
 
 def _mixed_folders(trained: "Trained", taxonomy: Taxonomy) -> list[int]:
     """The classes whose pages share no subject. One that a scheme defines is a subject, however wide."""
+    mixed, filings = set(trained.non_topics), trained.held_out_filings
+    # Hard subjects are confused with others too, so that counts only where most filing is held back.
+    is_held_back = 2 * sum(map(bool, filings)) < len(filings)
+    if is_held_back and (
+        mixture := find_mixture(trained.held_out, trained.held_out_labels, taxonomy)
+    ):
+        mixed.add(mixture)
     return [
         each
-        for each in trained.non_topics
+        for each in sorted(mixed)
         if not (is_vocabulary_uri(taxonomy[each].uri) or taxonomy[each].code)
     ]
 

@@ -14,6 +14,10 @@ from tests.support.crawling import where
 from tests.support.pages import SUBJECTS, filed_pages, new_page, page_on, texts
 
 BANKS, SHOPS, FOOTBALL, SAILING = SUBJECTS
+OTHER_SUBJECTS = (
+    "recipe flour butter oven whisk sugar pastry simmer garlic saucepan",
+    "telescope planet orbit galaxy comet nebula eclipse lunar meteor quasar",
+)
 
 
 def classify(directory, page, **options):
@@ -164,6 +168,14 @@ def test_mixed_folders_that_stop_filing_are_named_with_the_step_that_helps(direc
         class_edits.change_class(directory.system, class_id, class_edits.ClassChanges(inbox=True))
     directory.learn()
     assert where(directory.system, mixed[0]["url"]).classes == [BANKS]
+
+
+def test_a_small_mixed_folder_that_leans_to_some_subjects_is_named(directory):
+    shares = {BANKS: 16, FOOTBALL: 10, SAILING: 5}
+    mixed = [new_page(path, n) for path, count in shares.items() for n in range(count)]
+    others = [page_on(words, n, [words]) for words in OTHER_SUBJECTS for n in range(200, 215)]
+    directory.add(filed_pages() + others + [page | {"classes": ["Unsorted"]} for page in mixed])
+    assert directory.learn().not_topics == ["Unsorted"]
 
 
 def test_a_schemes_subject_is_never_called_a_mixed_folder(directory, load):
