@@ -57,14 +57,21 @@ def evaluate_on(
 
 
 def records_in(catalog: Catalog, file: InputFile, on_refusal: OnRefusal) -> Iterator[Record]:
-    """Read a file's pages, with their classes as paths however the file names them."""
+    """Read a file's pages, with their classes as paths however the file names them.
+
+    Old corpora name withdrawn subjects, so a class that is not found costs a page only that class.
+    """
     with catalog.read() as db:
         finder = ClassFinder(catalog.current(db).taxonomy)
     for item in read_items(file):
         if isinstance(item, Skip):
             on_refusal(InputError(item.at(file.name)))
         elif isinstance(item, PageItem):
-            item.record.classes += map(finder.path_of, item.references)
+            for reference in item.references:
+                try:
+                    item.record.classes.append(finder.path_of(reference))
+                except InputError as error:
+                    on_refusal(InputError(Skip(item.line, str(error)).at(file.name)))
             yield item.record
 
 

@@ -55,3 +55,15 @@ def test_keywords_are_judged_against_given_lists(learned):
         if (s.method, s.selection, s.promoted) == ("default", "top 10", False)
     ]
     assert (score.precision, score.recall) == (0.1, 0.5)
+
+
+def test_an_unknown_subject_in_a_test_file_is_named_and_the_rest_is_judged(
+    directory, load, tmp_path
+):
+    load("<urn:tea>\tTea\n<urn:bread>\tBread\n", "subjects.tsv")
+    directory.learn()
+    rows = ["Green tea\t<urn:tea> <urn:old>", "Rye bread\t<urn:bread>", "Soup\t<urn:old>"]
+    (file := tmp_path / "corpus.tsv").write_text("\n".join(rows))
+    with pytest.warns(UserWarning, match="no class has the URI urn:old"):
+        report = directory.evaluate(file)
+    assert (report.pages, report.top1) == (2, 1)
