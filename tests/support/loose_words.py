@@ -4,7 +4,6 @@ import ast
 import re
 from html.parser import HTMLParser
 
-from babel.messages import jslexer
 from jinja2 import Environment, nodes
 
 from tests.support.catalogs import ERRORS, MARKERS, calls_in
@@ -24,9 +23,10 @@ _CAPITALISED = re.compile(r"\s*[A-Z][a-z]+(?:[ .…!?]|$)")
 _SENTENCE = re.compile(r"\s*[A-Z][a-z]*(?: [a-z]{2}|[.…!?]$)")
 _READ_ATTRIBUTES = ("alt", "aria-label", "label", "placeholder", "title")
 _SHOWN_BY_SCRIPTS = re.compile(
-    r"(?:\.(?:textContent|innerText|innerHTML|title|placeholder|ariaLabel) \+?="
-    r"|\b(?:alert|confirm|prompt|Text|createTextNode|setCustomValidity) \()$"
+    r"(?:\.(?:textContent|innerText|innerHTML|title|placeholder|ariaLabel) \+?= "
+    r"|\b(?:alert|confirm|prompt|Text|createTextNode|setCustomValidity)\()$"
 )
+_COMMENT_OR_STRING = re.compile(r"""//.*|(?P<quote>["'`])(?P<words>(?:\\.|[^\\])*?)(?P=quote)""")
 
 
 def loose_in_python(source):
@@ -62,13 +62,11 @@ def loose_in_template(source):
 
 def loose_in_script(source):
     """Yield a script's strings that read like a sentence, or that it shows as they are."""
-    before = ""
-    for kind, text, _ in jslexer.tokenize(source):
-        if kind in ("string", "template_string"):
-            words = re.sub(r"\$\{.*?\}", "", text[1:-1])
-            if _SENTENCE.match(words) or (_SHOWN_BY_SCRIPTS.search(before) and _WORD.search(words)):
-                yield text
-        before = f"{before} {text}".replace(" . ", ".")[-60:]
+    for found in _COMMENT_OR_STRING.finditer(source):
+        words = re.sub(r"\$\{.*?\}", "", found["words"] or "")
+        is_shown = _SHOWN_BY_SCRIPTS.search(source[: found.start()][-60:])
+        if _SENTENCE.match(words) or (is_shown and _WORD.search(words)):
+            yield found[0]
 
 
 def readable_texts(html):
