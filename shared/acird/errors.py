@@ -2,6 +2,8 @@
 
 from acird.messages import Foreign, Message
 
+_CRASHED = Message("an internal error, which the log describes")
+
 
 class AcirdError(Exception):
     """A failure whose message is written for the user: `InputError("{0} is no date", text)`.
@@ -56,3 +58,19 @@ class BackendDownError(AcirdError):
 def described(error: Exception) -> Foreign:
     """The kind and the words of an error that nobody foresaw."""
     return Foreign(f"{type(error).__name__}: {error}"[:500])
+
+
+def crash_cause(error: Exception) -> Message:
+    """The cause of a job that crashed.
+
+    Readers see causes, and an exception may hold paths and addresses. So it is kept as a value
+    that the template leaves out, and only `with_exception` tells it.
+    """
+    return Message(_CRASHED, described(error))
+
+
+def with_exception(cause: str) -> str:
+    """A job's cause as admins are told it."""
+    if isinstance(cause, Message) and cause == _CRASHED:
+        return Message("an internal error: {0}", *cause.values)
+    return cause

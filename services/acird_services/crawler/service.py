@@ -12,9 +12,8 @@ from typing import TypeVar
 
 from aiohttp.abc import AbstractResolver
 
-from acird.errors import BackendDownError, InputError, described
+from acird.errors import BackendDownError, InputError, crash_cause
 from acird.logs import log
-from acird.messages import Message
 from acird.runtime.system import System
 from acird.runtime.worker import Worker
 from acird.storage.catalog.job_kinds import BATCH_BYTES, Job, QueueName
@@ -158,9 +157,7 @@ class _Crawler:
             result = FetchError("unreadable", str(error))
         except Exception as error:
             log.exception("fetch crashed", extra={"job_id": job.id})
-            result = FetchError(
-                "internal-error", Message("an internal error: {0}", described(error))
-            )
+            result = FetchError("internal-error", crash_cause(error))
         return FetchOutcome(job, page, result)
 
     async def _keep_ending_cancelled(self) -> None:

@@ -42,6 +42,12 @@ class Caller:
     def may(self, role: Role | str) -> bool:
         return self.role is not None and self.role.includes(Role(role))
 
+    def require(self, role: Role) -> None:
+        if self.role is None:
+            raise HTTPException(401, Message("this needs a token"), ASK_FOR_TOKEN)
+        if not self.may(role):
+            raise HTTPException(403, Message("this needs the {0} role", _ROLE_NAMES[role]))
+
     @property
     def csrf_token(self) -> str:
         return hmac.digest(self.session.encode(), b"csrf", "sha256").hex() if self.session else ""
@@ -88,10 +94,8 @@ def _needs(role: Role | None) -> Any:
 
     async def check(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
         caller: Caller = request.state.caller
-        if role and caller.role is None:
-            raise HTTPException(401, Message("this needs a token"), ASK_FOR_TOKEN)
-        if role and not caller.may(role):
-            raise HTTPException(403, Message("this needs the {0} role", _ROLE_NAMES[role]))
+        if role:
+            caller.require(role)
         if caller.session and request.method not in ("GET", "HEAD"):
             sent = request.headers.get("x-csrf-token")
             if not sent:

@@ -1,4 +1,4 @@
-"""Answer every failure with one sentence: JSON for programs, a page for browsers."""
+"""Answer every failure with one sentence: JSON for programs, a screen for browsers."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ from acird_services.gateway.access import discreetly
 from acird_services.gateway.addresses import app_path
 from acird_services.gateway.annif.protocol import is_for_annif, problem
 from acird_services.gateway.mcp import protocol as mcp
-from acird_services.gateway.web.responses import error_page
+from acird_services.gateway.web.responses import render_error
 from acird_services.gateway.web.sentences import invalid_request, refused_request
 
 
@@ -65,7 +65,7 @@ def error_response(request: Request, error: Exception) -> Response:
         return mcp.rpc_error(status, english, headers)
     is_api = app_path(request.scope).startswith("/api/")
     if "text/html" in request.headers.get("accept", "") and not is_api:
-        return error_page(request, status, _for_people(error) or detail, headers)
+        return render_error(request, status, _for_people(error) or detail, headers)
     return Response(Failure(detail=english).model_dump_json(), status, headers, "application/json")
 
 

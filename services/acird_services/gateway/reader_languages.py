@@ -35,10 +35,9 @@ def class_translator(request: Request) -> ClassTranslator:
 
 
 async def _in_language(
-    request: Request,
-    response: Response,
-    language: Language = None,
+    request: Request, response: Response, language: Language = None
 ) -> ClassTranslator:
+    """`language` is declared only so that the API's reference lists it."""
     response.headers.append("Vary", "Accept-Language")
     return class_translator(request)
 

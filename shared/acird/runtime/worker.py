@@ -6,9 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager, suppress
 from uuid import uuid4
 
-from acird.errors import AcirdError, BackendDownError, described
+from acird.errors import AcirdError, BackendDownError, crash_cause
 from acird.logs import log
-from acird.messages import Message
 from acird.runtime.system import System
 from acird.runtime.upkeep import sweep
 from acird.storage.catalog import jobs, leases
@@ -122,7 +121,7 @@ class Worker:
             raise
         except Exception as error:
             log.exception("jobs crashed", extra=about)
-            cause = Cause("internal-error", Message("an internal error: {0}", described(error)))
+            cause = Cause("internal-error", crash_cause(error))
             self.system.catalog.write_shared(leases.record_batch_crash, batch, cause)
         else:
             log.info(

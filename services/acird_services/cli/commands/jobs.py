@@ -30,7 +30,9 @@ def list_jobs(
 ) -> None:
     """The jobs that have failed for good, and those held for a later try."""
     with directory() as system:
-        found = job_control.failed_jobs(system.catalog, in_queue, cause, limit)
+        found = job_control.failed_jobs(
+            system.catalog, in_queue, cause, limit, with_exceptions=True
+        )
     rows = [
         (
             job.id,

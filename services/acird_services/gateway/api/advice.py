@@ -1,7 +1,5 @@
 """The review queue, and advice."""
 
-from typing import Annotated
-
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
@@ -11,7 +9,7 @@ from acird.stages.curate.advice import Action, Advice, advise, undo
 from acird.stages.curate.review import ReviewQueue
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import LARGEST_ID, Id, Limit, Offset
+from acird_services.gateway.parameters import BodyId, Id, Limit, Offset
 from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(tags=["advice"])
@@ -25,7 +23,7 @@ class NewAdvice(BaseModel, extra="forbid"):
 
 
 class BulkAdvice(NewAdvice):
-    pages: list[Annotated[int, Field(ge=1, le=LARGEST_ID)]] = Field(min_length=1, max_length=1_000)
+    pages: list[BodyId] = Field(min_length=1, max_length=1_000)
 
 
 @router.get("/review")

@@ -9,7 +9,7 @@ from acird.stages.curate.class_edits import ClassChanges, Edit
 from acird.stages.retrieve import lattice
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
-from acird_services.gateway.api.parameters import ClassId, DryRun, Id, Limit, Offset
+from acird_services.gateway.parameters import ClassId, DryRun, Id, Limit, Offset
 from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(prefix="/classes", tags=["classes"])

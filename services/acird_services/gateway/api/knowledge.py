@@ -21,7 +21,7 @@ from acird.stages.learn.versions import Comparison, ModelVersion
 from acird.stages.operate import preferences
 from acird.stages.operate.preferences import TagWeight, TermEntry
 from acird_services.gateway.access import Admin, Anyone, Editor, OpenSystem, Reader
-from acird_services.gateway.api.parameters import ClassId, Id
+from acird_services.gateway.parameters import ClassId, Id
 from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(tags=["knowledge"])

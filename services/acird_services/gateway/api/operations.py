@@ -7,8 +7,9 @@ from acird.stages.operate import job_control, monitor
 from acird.stages.operate.job_control import FailedJob
 from acird.stages.operate.monitor import Queues, Status
 from acird.storage.catalog.job_kinds import QueueName
+from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Admin, OpenSystem, Reader
-from acird_services.gateway.api.parameters import Limit, Offset
+from acird_services.gateway.parameters import Limit, Offset
 
 router = APIRouter(tags=["operations"])
 
@@ -50,13 +51,15 @@ def resume_queue(system: OpenSystem, _: Admin, queue: QueueName) -> Queues:
 @router.get("/jobs")
 def list_failed_jobs(
     system: OpenSystem,
-    _: Reader,
+    caller: Reader,
     queue: QueueName | None = None,
     cause: str | None = None,
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> list[FailedJob]:
-    return job_control.failed_jobs(system.catalog, queue, cause, limit, offset)
+    return job_control.failed_jobs(
+        system.catalog, queue, cause, limit, offset, with_exceptions=caller.may(Role.ADMIN)
+    )
 
 
 @router.post("/jobs/retry")

@@ -9,13 +9,14 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 
+from acird.method.knowledge.labels import Languages
 from acird.method.search.results import Mode, SearchResult, Sort
 from acird.runtime.system import System
 from acird.stages.retrieve.lattice import surviving_class
 from acird.stages.retrieve.search import SIBLINGS, counting, search_answer
 from acird_services.gateway.access import Anyone
-from acird_services.gateway.api.parameters import Limit, Offset, Siblings
-from acird_services.gateway.reader_languages import Language, accepted_languages
+from acird_services.gateway.parameters import Limit, Offset, Siblings
+from acird_services.gateway.reader_languages import Language, asked_languages
 
 _SMALL_QUERY, _SMALL_DEPTH = 100, 100
 
@@ -66,17 +67,17 @@ def add_search_route(app: FastAPI, errors: dict[int | str, dict[str, Any]]) -> N
 
 async def search(request: Request, _: Anyone, asked: Annotated[Asked, Query()]) -> Response:
     system: System = request.app.state.system
-    accepted = request.headers.get("accept-language", "")
+    languages = asked_languages(request)
     # A small search of an embedded directory waits for nothing, and a thread would only slow it.
     is_local = system.catalog.is_sqlite and not system.index.is_shared
     if asked.is_small and is_local and not system.settings.embedding_model:
-        body = _answer(system, asked, accepted)
+        body = _answer(system, asked, languages)
     else:
-        body = await run_in_threadpool(_answer, system, asked, accepted)
+        body = await run_in_threadpool(_answer, system, asked, languages)
     return Response(body, headers={"Vary": "Accept-Language"}, media_type="application/json")
 
 
-def _answer(system: System, asked: Asked, accepted: str) -> bytes:
+def _answer(system: System, asked: Asked, languages: Languages) -> bytes:
     within = asked.within and surviving_class(system.catalog, asked.within)
     with counting(system.search_counts, asked.q, asked.offset):
         answer = search_answer(
@@ -88,6 +89,6 @@ def _answer(system: System, asked: Asked, accepted: str) -> bytes:
             within=within,
             sort=asked.sort,
             siblings=asked.siblings,
-            languages=accepted_languages(accepted if asked.language is None else asked.language),
+            languages=languages,
         )
     return to_json(answer)

@@ -21,7 +21,7 @@ from acird.storage.catalog.submissions import Scope
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader
 from acird_services.gateway.addresses import sub_path
-from acird_services.gateway.api.parameters import DryRun, Id, Limit, Offset
+from acird_services.gateway.parameters import DryRun, Id, Limit, Offset
 from acird_services.gateway.reader_languages import InLanguage
 from acird_services.gateway.transfers import download, import_upload
 

@@ -6,15 +6,15 @@ from pydantic import BaseModel, Field
 from acird.stages.curate import proposals
 from acird.stages.curate.proposals import Accepted, Proposal
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import LARGEST_ID, Id
+from acird_services.gateway.parameters import BodyId, Id
 from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(prefix="/proposals", tags=["advice"])
 
 
 class Search(BaseModel, extra="forbid"):
-    class_id: int | None = Field(
-        None, ge=1, le=LARGEST_ID, description="Split this class; else group the unfiled pages"
+    class_id: BodyId | None = Field(
+        None, description="Split this class; else group the unfiled pages"
     )
 
 

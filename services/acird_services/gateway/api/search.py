@@ -11,7 +11,7 @@ from acird.results import PageLink
 from acird.stages.retrieve import classification, completion, similarity
 from acird.stages.retrieve.classification import Classification
 from acird_services.gateway.access import Anyone, OpenSystem, Reader
-from acird_services.gateway.api.parameters import Id, Limit
+from acird_services.gateway.parameters import Id, Limit
 from acird_services.gateway.reader_languages import InLanguage
 
 router = APIRouter(tags=["search"])

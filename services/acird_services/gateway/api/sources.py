@@ -14,7 +14,7 @@ from acird.stages.sources.settings import Rules, SourceSettings, rules_for_all
 from acird.storage.catalog.runs import Outcome
 from acird_services.gateway.access import Editor, OpenSystem, Reader
 from acird_services.gateway.addresses import sub_path
-from acird_services.gateway.api.parameters import Id, Limit, Offset
+from acird_services.gateway.parameters import Id, Limit, Offset
 
 router = APIRouter(prefix="/sources", tags=["sources"])
 

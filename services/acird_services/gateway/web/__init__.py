@@ -1,1 +1,1 @@
-"""The web app: server-rendered pages that call the same stages as the API."""
+"""The web app: server-rendered screens that call the same stages as the API."""

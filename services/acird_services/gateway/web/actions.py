@@ -72,30 +72,41 @@ class _ScreenRoute(APIRoute):
 
 async def _act_once(request: Request, handle: Handler) -> Response:
     system: System = request.app.state.system
-    identity = request.state.caller.identity
-    key = _key(identity, request.url.path, request.state.form)
-    # A script that may send a form again much later marks it so.
-    is_only = str(request.state.form.get("once")).startswith("only-")
-    action_id, give_up_at = None, time.monotonic() + _WAIT_SECONDS
-    while action_id is None:
-        action_id, earlier = await run_in_threadpool(_begin, system.catalog, key, identity, is_only)
-        if earlier and earlier.destination:
-            return _answer(request, earlier)
-        if earlier and time.monotonic() > give_up_at:
-            raise ConflictError("this is still being carried out; load the page again to see")
-        if earlier:
-            await asyncio.sleep(_POLL_SECONDS)
+    claimed = await _claim(request, system.catalog)
+    if isinstance(claimed, StoredAction):
+        return _answer(request, claimed)
     try:
         await run_in_threadpool(refuse_stale, system.catalog, request.state.form)
         response = await handle(request)
     except Exception:
-        await run_in_threadpool(_abandon, request, action_id)
+        await run_in_threadpool(_abandon, request, claimed)
         raise
     if not isinstance(response, Redirect):
         # It only showed something, such as a preview.
-        await run_in_threadpool(_abandon, request, action_id)
+        await run_in_threadpool(_abandon, request, claimed)
         return response
-    return await run_in_threadpool(_end, request, action_id, response)
+    return await run_in_threadpool(_end, request, claimed, response)
+
+
+async def _claim(request: Request, catalog: Catalog) -> int | StoredAction:
+    """Give a new action's id, or else the action that this form already is, once that has ended."""
+    identity, form = request.state.caller.identity, request.state.form
+    key = _key(identity, request.url.path, form)
+    # A script that may send a form again much later marks it so.
+    is_only = str(form.get("once")).startswith("only-")
+
+    def begin(db: Connection) -> int | StoredAction | None:
+        action_id = actions.begin_action(db, key, identity, is_only=is_only)
+        return action_id or actions.action_with_key(db, key)
+
+    give_up_at = time.monotonic() + _WAIT_SECONDS
+    while True:
+        found = await run_in_threadpool(catalog.write_shared, begin)
+        if isinstance(found, int) or (found and found.destination):
+            return found
+        if time.monotonic() > give_up_at:
+            raise ConflictError("this is still being carried out; load the page again to see")
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 def _key(identity: str, path: str, form: FormData) -> str:
@@ -103,18 +114,6 @@ def _key(identity: str, path: str, form: FormData) -> str:
     fields = [(name, repr(value)) for name, value in form.multi_items() if name != "csrf"]
     unmarked = "" if form.get("once") else secrets.token_hex()
     return hashlib.sha256(ascii([identity, path, fields, unmarked]).encode()).hexdigest()
-
-
-def _begin(
-    catalog: Catalog, key: str, identity: str, is_only: bool
-) -> tuple[int | None, StoredAction | None]:
-    """Give a new action's id, or else the action that this form already is."""
-
-    def begin(db: Connection) -> tuple[int | None, StoredAction | None]:
-        action_id = actions.begin_action(db, key, identity, is_only=is_only)
-        return action_id, None if action_id else actions.action_with_key(db, key)
-
-    return catalog.write_shared(begin)
 
 
 def _abandon(request: Request, action_id: int) -> None:

@@ -43,7 +43,7 @@ def picker_options(
         offers = class_choice.offer_classes(system.catalog, q, asked_languages(request))
     except InputError:
         return []
-    return _options(request, offers, creates)
+    return options_of(request, offers, creates)
 
 
 def picked_class(
@@ -51,22 +51,21 @@ def picked_class(
 ) -> str:
     """The path that a picker holds, or "" if it is empty. It asks rather than guesses.
 
-    A new class is created at once, unless this is a `dry_run`. It goes again if the action
-    fails or is undone.
+    A new class is created at once, unless this is a `dry_run`.
     """
     system: System = request.app.state.system
     if creates and (new := str(request.state.form.get(f"new_{field}", "")).strip()):
         if not dry_run:
-            request.state.new_classes[:0] = class_choice.ensure_class(system, new)
+            create_for_action(request, new)
         return new
     if not (typed := str(request.state.form.get(field, "")).strip()):
         return ""
-    if path := class_choice.named_path(system.catalog, typed):
-        return path
-    offers = class_choice.offer_classes(system.catalog, typed, asked_languages(request))
+    meant = class_choice.path_or_offers(system.catalog, typed, asked_languages(request))
+    if isinstance(meant, str):
+        return meant
     answers = [
         Answer(each.label, f"new_{field}" if each.is_new else field, each.path)
-        for each in _options(request, offers, creates)
+        for each in options_of(request, meant, creates)
     ]
     if not answers:
         raise NotFoundError("there is no class {0}", typed)
@@ -74,7 +73,14 @@ def picked_class(
     raise Question(heading, [], answers, replaces=[field, f"new_{field}"])
 
 
-def _options(request: Request, offers: Offers, creates: bool) -> list[Option]:
+def create_for_action(request: Request, path: str) -> None:
+    """Create a class if it is missing. It goes again if the action fails or is undone."""
+    created = class_choice.ensure_class(request.app.state.system, path)
+    # The deepest must go first.
+    request.state.new_classes = created + request.state.new_classes
+
+
+def options_of(request: Request, offers: Offers, creates: bool) -> list[Option]:
     options = [
         Option(label=shown_path(path), path=path, is_meant=offers.is_certain and place == 0)
         for place, path in enumerate(offers.paths)

@@ -14,6 +14,7 @@ from acird.stages.curate.stamps import Stamp, changes_since
 from acird.storage.catalog.database import Catalog
 from acird_services.gateway.addresses import app_path
 from acird_services.gateway.reader_languages import class_translator
+from acird_services.gateway.web.forms import ticked_boxes
 from acird_services.gateway.web.responses import render
 
 _LISTED_CHANGES = 5
@@ -55,16 +56,16 @@ def stale_question(news: Sequence[str], field: str, value: str) -> Question:
 def refuse_stale(catalog: Catalog, form: FormData) -> None:
     """Ask if what the form showed has changed. With `chosen` boxes, only the ticked count."""
     seen = [Stamp.read(each) for text in form.getlist("seen") for each in str(text).split()]
-    if "chosen" in form:
-        chosen = {str(box).partition(" ")[0] for box in form.getlist("chosen")}
-        seen = [stamp for stamp in seen if str(stamp.id) in chosen]
+    if ticked := ticked_boxes(form):
+        seen = [stamp for stamp in seen if stamp.id in ticked]
     if not (changes := changes_since(catalog, seen)):
         return
     lines = [change.news for change in changes[:_LISTED_CHANGES]]
     if (more := len(changes) - len(lines)) > 0:
         lines.append(Counted("{0:,} more has changed.", "{0:,} more have changed.", more))
-    now = {(stamp.subject, stamp.id): stamp for stamp in [*seen, *(c.stamp for c in changes)]}
-    raise stale_question(lines, "seen", " ".join(map(str, now.values())))
+    stamps = seen + [change.stamp for change in changes]
+    latest = {(stamp.subject, stamp.id): stamp for stamp in stamps}
+    raise stale_question(lines, "seen", " ".join(map(str, latest.values())))
 
 
 def ask(request: Request, question: Question) -> Response:

@@ -1,4 +1,4 @@
-"""Render a page. Templates escape everything, and only web addresses become links."""
+"""Render a screen. Templates escape everything, and only web addresses become links."""
 
 import secrets
 from collections.abc import Collection, Iterable, Mapping
@@ -39,8 +39,8 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 
 def rendered(request: Request, template: str, **values: Any) -> str:
-    page = _environment(_language(request)).get_template(f"{template}.html")
-    return page.render(
+    screen = _environment(_language(request)).get_template(f"{template}.html")
+    return screen.render(
         # A part of a screen may name the screen that it belongs to.
         {"this_screen": this_screen(request)},
         request=request,
@@ -59,14 +59,25 @@ def told(request: Request, message: str) -> str:
     return str(translate(message, translations(_language(request))))
 
 
-def error_page(
+def render_sign_in(
+    request: Request, back: str, status: int = 200, problem: str = ""
+) -> HTMLResponse:
+    return render(request, "sign_in", status, back=back, problem=problem)
+
+
+def render_error(
     request: Request, status: int, detail: str, headers: Mapping[str, str]
 ) -> HTMLResponse:
-    if status == 401:
-        here = this_screen(request) if request.method == "GET" else "/"
-        response = render(request, "sign_in", status, back=here, problem="")
-    else:
+    if status != 401:
         response = render(request, "error", status, code=status, detail=detail)
+    elif request.method == "POST":
+        # The gate reads no stranger's form, and without scripts only the browser still has it.
+        lost = Message(
+            "You are not signed in, so nothing was done. To keep what you entered, go Back and copy it first."
+        )
+        response = render_sign_in(request, "/", status, lost)
+    else:
+        response = render_sign_in(request, this_screen(request), status)
     response.headers.update(headers)
     return response
 
@@ -108,6 +119,10 @@ def _readable_address(url: str) -> str:
     return "".join(filter(str.isprintable, unquote(url)))[:200]
 
 
+def _page_name(page: Any) -> str:
+    return page.title or _readable_address(page.url)
+
+
 @cache
 def _environment(language: str) -> Environment:
     in_language = partial(as_html, catalog=translations(language))
@@ -137,6 +152,7 @@ def _environment(language: str) -> Environment:
         "when": "{:%Y-%m-%d %H:%M} UTC".format,
         "trail": shown_path,
         "address": _readable_address,
+        "name": _page_name,
         "marked": _marked,
         "language_name": partial(language_name, reader=language),
         "tag_filter": tag_filter,

@@ -16,7 +16,7 @@ from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.web import page_actions
 from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.filing import give_advice
-from acird_services.gateway.web.forms import PageId
+from acird_services.gateway.web.forms import ticked_boxes
 from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.questions import stale_question
 
@@ -26,7 +26,6 @@ router = screen_router()
 class Selection(BaseModel):
     # Enter in a text box sends none, and then the box that is filled in says what is meant.
     verb: Literal["", "move", "add", "tag", "untag", "delete"] = ""
-    chosen: list[PageId] = []
     tags: str = ""
     back: str = "/"
     # To choose all that match a search: how many the screen showed, and the search.
@@ -40,7 +39,7 @@ class Selection(BaseModel):
 def act_on_selection(
     request: Request, system: OpenSystem, caller: Editor, form: Annotated[Selection, Form()]
 ) -> Response:
-    ids = _matching_ids(system, form) if form.matching else form.chosen
+    ids = _matching_ids(system, form) if form.matching else list(ticked_boxes(request.state.form))
     if not ids:
         raise InputError("choose at least one page")
     is_tagging = form.tags.strip() and not request.state.form.get("path")

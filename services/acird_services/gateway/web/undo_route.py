@@ -1,12 +1,12 @@
 """The one route that undoes an action."""
 
-from fastapi import HTTPException, Response
+from fastapi import Response
 
 from acird.errors import NotFoundError
 from acird.messages import Message
 from acird.storage.catalog.actions import mark_action, own_action
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import Id
+from acird_services.gateway.parameters import Id
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.undo_steps import Undo
@@ -21,8 +21,8 @@ def undo_action(system: OpenSystem, caller: Editor, action_id: Id, back: Text = 
     if action is None or not action.undo:
         raise NotFoundError("that can no longer be undone")
     steps = list(map(Undo.read, action.undo))
-    if refused := [step.role for step in steps if not caller.may(step.role)]:
-        raise HTTPException(403, Message("this needs the {0} role", refused[0]))
+    for step in steps:
+        caller.require(step.role)
     was_standing = system.catalog.write_shared(mark_action, action_id, is_undone=True)
     try:
         for step in steps if was_standing else []:

@@ -11,7 +11,7 @@ from acird.method.knowledge.taxonomy import Taxonomy
 from acird.runtime.class_picker import class_picker
 from acird.runtime.system import System
 from acird.stages.curate import class_edits
-from acird.storage.catalog.database import Catalog
+from acird.storage.catalog.database import Catalog, Current
 from acird.storage.catalog.filings import get_filings, pages_in
 from acird.storage.catalog.sources import all_sources
 
@@ -31,21 +31,17 @@ class Offers(NamedTuple):
 def offer_classes(catalog: Catalog, typed: str, languages: Languages = ()) -> Offers:
     with catalog.read() as db:
         current = catalog.current(db)
-    taxonomy = current.taxonomy
-    path = _as_path(taxonomy, typed)
-    named = _named(taxonomy, path)
-    like = class_picker(catalog, current).matching(path, _OFFERED)
-    ids = list(dict.fromkeys([*named, *(each for each in like if not taxonomy[each].deprecated)]))
-    paths = [taxonomy.path(each, languages) for each in ids[:_OFFERED]]
-    return Offers(paths, len(named) == 1, _new_path(taxonomy, path))
+    return _offers(catalog, current, *_read(current.taxonomy, typed), languages)
 
 
-def named_path(catalog: Catalog, typed: str) -> str | None:
-    """The path of the one class that was named, if there is one."""
+def path_or_offers(catalog: Catalog, typed: str, languages: Languages = ()) -> str | Offers:
+    """The own path of the one class that was named, or else the classes to choose from."""
     with catalog.read() as db:
-        taxonomy = catalog.current(db).taxonomy
-    named = _named(taxonomy, _as_path(taxonomy, typed))
-    return taxonomy.path(named[0]) if len(named) == 1 else None
+        current = catalog.current(db)
+    path, named = _read(current.taxonomy, typed)
+    if len(named) == 1:
+        return current.taxonomy.path(named[0])
+    return _offers(catalog, current, path, named, languages)
 
 
 def ensure_class(system: System, path: str) -> list[int]:
@@ -79,9 +75,22 @@ def typed_levels(typed: str) -> tuple[str, ...]:
     return parse_path(_with_slashes(typed))
 
 
-def _as_path(taxonomy: Taxonomy, typed: str) -> str:
-    """Read a path that is written with arrows, as screens show it. A name may hold a slash."""
-    return typed if _named(taxonomy, typed) else _with_slashes(typed)
+def _read(taxonomy: Taxonomy, typed: str) -> tuple[str, list[int]]:
+    """A path and the classes that it names. It may have arrows, and a name may hold a slash."""
+    if named := _named(taxonomy, typed):
+        return typed, named
+    path = _with_slashes(typed)
+    return path, _named(taxonomy, path)
+
+
+def _offers(
+    catalog: Catalog, current: Current, path: str, named: list[int], languages: Languages
+) -> Offers:
+    taxonomy = current.taxonomy
+    like = class_picker(catalog, current).matching(path, _OFFERED)
+    ids = list(dict.fromkeys([*named, *(each for each in like if not taxonomy[each].deprecated)]))
+    paths = [taxonomy.path(each, languages) for each in ids[:_OFFERED]]
+    return Offers(paths, len(named) == 1, _new_path(taxonomy, path))
 
 
 def _with_slashes(typed: str) -> str:

@@ -77,7 +77,7 @@ def ask_to_learn(catalog: Catalog, broker: Broker) -> int | None:
 
 
 def learning_outcome(catalog: Catalog, served_before: int | None) -> Learned:
-    if failures := failed_jobs(catalog, QueueName.LEARN):
+    if failures := failed_jobs(catalog, QueueName.LEARN, with_exceptions=True):
         raise AcirdError("learning failed, and the old model still serves: {0}", failures[0].cause)
     model = active_model(catalog)
     return Learned(changed=(model and model.version) != served_before, model=model)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
+from acird.errors import with_exception
 from acird.results import Result, Sentence, moment
 from acird.stages.ingest.submissions import try_now
 from acird.storage.catalog.database import Catalog, Connection
@@ -35,7 +36,10 @@ def failed_jobs(
     cause: str | None = None,
     limit: int = 100,
     offset: int = 0,
+    *,
+    with_exceptions: bool = False,
 ) -> list[FailedJob]:
+    """List failed and held jobs. What a crashed one raised is only for admins."""
     with catalog.read() as db:
         found = list_failed(db, FailedJobs(None, queue, cause), limit, offset)
     return [
@@ -45,7 +49,7 @@ def failed_jobs(
             kind=Kind(job.kind),
             url=job.url and shown(job.url),
             code=job.cause_code,
-            cause=job.cause,
+            cause=with_exception(job.cause) if with_exceptions else job.cause,
             attempts=job.attempts,
             at=moment(job.not_before),
             held=job.state != JobState.FAILED,

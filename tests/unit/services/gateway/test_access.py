@@ -5,6 +5,9 @@ from fastapi.testclient import TestClient
 
 from acird import Directory
 from acird.errors import AcirdError, BackendDownError
+from acird.runtime.worker import work_here
+from acird.stages.parse.handlers import PARSE_HANDLERS
+from acird.storage.catalog.job_kinds import QueueName
 from acird_services.gateway.app import create_app
 from tests.support.crawling import change_settings
 from tests.support.gateways import token_for
@@ -97,3 +100,23 @@ def test_only_an_admin_learns_a_back_ends_address(system, monkeypatch, caplog, f
     # Now no token can be checked, so nobody is known to be an admin.
     monkeypatch.setattr(system.catalog, "read", fail)
     assert not any(ADDRESS in each for each in answers(bearers["admin"]))
+
+
+def test_only_admins_are_told_what_a_crashed_job_raised(system, admin):
+    def crash(*_):
+        raise OSError(f"no route to {ADDRESS}")
+
+    editor = client_of(system, token_for(system, "editor"))
+    added = editor.post("/api/v1/pages", json={"pages": [{"url": "urn:1", "text": "owl"}]})
+    work_here(system, QueueName.PARSE, dict.fromkeys(PARSE_HANDLERS, crash))
+    for path in ("/api/v1/jobs", "/api/v1/status", "/api/v1/pages/1", added.headers["location"]):
+        told = editor.get(path).text
+        assert ("an internal error" in told, ADDRESS in told) == (True, False), path
+    for path in ("/api/v1/jobs", "/operations"):
+        assert f"OSError: no route to {ADDRESS}" in admin.get(path).text
+
+
+def test_a_form_that_is_sent_after_its_session_has_ended_says_how_to_keep_its_text(system):
+    browser, html = client_of(system), {"Accept": "text/html"}
+    assert "go Back" in browser.post("/add/urls", data={"urls": "urn:1"}, headers=html).text
+    assert "go Back" not in browser.get("/add", headers=html).text

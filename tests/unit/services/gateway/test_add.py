@@ -42,7 +42,8 @@ def test_a_name_finds_the_existing_class_and_a_slip_creates_none(directory, clie
 
 
 def test_a_crawl_takes_all_of_its_options(system, client):
-    form = {"urls": TERNS, "depth": 2, "max_pages": 7, "include": "/a\r\n/b", "exclude": "/old/*"}
+    form = {"urls": TERNS, "depth": 2, "max_pages": 7, "include": "/a\r\n\r\n /b "}
+    form["exclude"] = "/Old news/*"
     address = client.post("/add/urls", data=form).json()["address"]
     with system.catalog.read() as db:
         scope = get_submission(db, address.split("/")[2].split("?")[0]).scope
@@ -50,7 +51,7 @@ def test_a_crawl_takes_all_of_its_options(system, client):
         "depth": 2,
         "max_pages": 7,
         "include": ["/a", "/b"],
-        "exclude": ["/old/*"],
+        "exclude": ["/Old news/*"],
     }
     assert "Limit of pages" in client.post("/add/urls", data=form | {"max_pages": 0}).text
 

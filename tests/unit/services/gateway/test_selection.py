@@ -108,3 +108,9 @@ def test_a_search_past_its_last_result_shows_the_last_ones(screens, client):
     shown = screens.text("/search?q=owl&offset=10")
     assert "owl tawny" in shown
     assert "Nothing was found" not in shown
+
+
+def test_a_box_that_names_no_page_refuses_the_whole_form(client):
+    for box in ("one", "-1", "9" * 19):
+        assert client.post("/review/discard", data={"chosen": [1, box]}).status_code == 422
+    assert found(client, "barn") == [1]

@@ -18,7 +18,7 @@ router = screen_router("/access")
 
 
 @router.get("")
-def access_page(request: Request, system: OpenSystem, caller: Admin) -> Response:
+def access_screen(request: Request, system: OpenSystem, caller: Admin) -> Response:
     with system.catalog.read() as db:
         all_tokens, open_sessions = tokens.list_tokens(db), sessions.list_sessions(db)
     return render(

@@ -7,7 +7,6 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import Form, Request, Response, UploadFile
-from pydantic import BaseModel
 
 from acird.formats.records import validated
 from acird.messages import Counted, Message
@@ -19,7 +18,7 @@ from acird_services.gateway.access import Editor, OpenSystem
 from acird_services.gateway.addresses import public_url
 from acird_services.gateway.transfers import import_upload, name_of
 from acird_services.gateway.web.actions import Done, screen_router
-from acird_services.gateway.web.forms import Flag
+from acird_services.gateway.web.forms import Flag, ScopeForm
 from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.responses import render
 from acird_services.gateway.web.sentences import FIELD_LABELS
@@ -30,15 +29,10 @@ _BOOKMARKLET = Path(__file__).with_name("bookmarklet.js")
 _BEFORE_ADDRESS = re.compile(r"[,;]? (?=https?://)", re.IGNORECASE)
 
 
-class CrawlForm(BaseModel):
-    """The form as it was typed, so that a preview loses none of it. Lists have an item a line."""
-
+class CrawlForm(ScopeForm):
     urls: str = ""
     path: str = ""
     depth: str = "0"
-    max_pages: str = str(Scope().max_pages)
-    include: str = ""
-    exclude: str = ""
     preview: bool = False
 
     def addresses(self) -> list[str]:
@@ -46,28 +40,23 @@ class CrawlForm(BaseModel):
         lines = (" ".join(line.split()) for line in self.urls.splitlines())
         return [each for line in lines if line for each in _BEFORE_ADDRESS.split(line)]
 
-    def scope(self) -> Scope:
-        numbers = {"depth": self.depth, "max_pages": self.max_pages}
-        patterns = {"include": self.include.split(), "exclude": self.exclude.split()}
-        return validated(Scope, numbers | patterns, FIELD_LABELS)
-
 
 @router.get("/add")
-def add_page(request: Request, system: OpenSystem, _: Editor) -> Response:
-    return _add_page(request, system.catalog)
+def add_screen(request: Request, system: OpenSystem, _: Editor) -> Response:
+    return _render_add(request, system.catalog)
 
 
 @router.post("/add/urls")
 def add_urls(
     request: Request, system: OpenSystem, caller: Editor, typed: Annotated[CrawlForm, Form()]
 ) -> Response:
-    urls, scope = typed.addresses(), typed.scope()
+    urls, scope = typed.addresses(), validated(Scope, typed.scope_fields(), FIELD_LABELS)
     previews = intake.preview_urls(system.catalog, urls)
     for each in previews:
         if " " in each.url and not each.problem:
             each.problem = Message("write a space in an address as %20: {0}", each.url[:200])
     if typed.preview or any(each.problem for each in previews):
-        return _add_page(request, system.catalog, previews=previews, typed=typed)
+        return _render_add(request, system.catalog, previews=previews, typed=typed)
     classes = [path] if (path := picked_class(request)) else []
     submission_id = intake.submit_urls(system, urls, classes, scope, caller.name)
     summary = Counted("Added {0:,} address.", "Added {0:,} addresses.", len(previews))
@@ -88,19 +77,16 @@ def add_file(
     if preview:
         summary = import_summaries.summarise(report)
         tree = import_summaries.previewed_tree(catalog, report)
-        return _add_page(request, catalog, report=summary, tree=tree, first_pages=report.preview)
+        return _render_add(request, catalog, report=summary, tree=tree, first_pages=report.preview)
     name = name_of(file)
     submission_id = import_summaries.keep_report(catalog, report, name, caller.name)
-    has_worked = report.imported or report.merged
-    said = (
-        Message("Imported {0}.", name)
-        if has_worked
-        else Message("Nothing in {0} was imported.", name)
-    )
-    return Done(said, f"/submissions/{submission_id}")
+    screen = f"/submissions/{submission_id}"
+    if report.imported or report.merged:
+        return Done(Message("Imported {0}.", name), screen)
+    return Done(Message("Nothing in {0} was imported.", name), screen)
 
 
-def _add_page(request: Request, catalog: Catalog, **shown: object) -> Response:
+def _render_add(request: Request, catalog: Catalog, **shown: object) -> Response:
     count, latest = submission_lists.past_submissions(catalog, _LATEST_SUBMISSIONS)
     blank = {"previews": None, "report": None, "typed": CrawlForm()}
     return render(

@@ -1,11 +1,11 @@
 """Create and edit classes. An edit that changes paths is previewed first."""
 
 import re
-from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated
 
 from fastapi import Form, Request, Response
+from pydantic import BaseModel
 
 from acird.errors import ConflictError, InputError
 from acird.formats.records import validated
@@ -22,10 +22,10 @@ from acird.stages.retrieve import lattice
 from acird.stages.sources import reports
 from acird.storage.catalog.database import Catalog
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import LARGEST_ID, Id
+from acird_services.gateway.parameters import BodyId, Id
 from acird_services.gateway.reader_languages import asked_languages
 from acird_services.gateway.web.actions import Done, screen_router
-from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.web.forms import FormId, Text, filled_lines
 from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.questions import Answer, Question
 from acird_services.gateway.web.responses import render
@@ -33,7 +33,6 @@ from acird_services.gateway.web.sentences import FIELD_LABELS
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/directory")
-Parent = Annotated[int | None, Form(ge=1, le=LARGEST_ID)]
 # The colon may be a Chinese one.
 _LABEL_LINE = re.compile(r"([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\s*[:：]\s*(.+)")
 
@@ -54,6 +53,19 @@ class Change(StrEnum):
 
 
 _PREVIEWED = (Change.RENAME, Change.RELABEL, Change.MOVE, Change.MERGE, Change.DELETE)
+
+
+class ClassForm(BaseModel):
+    """`value` is the change's text, and `parent` the parent to leave. The picker has any other class."""
+
+    change: Change
+    value: str = ""
+    parent: BodyId | None = None
+    confirmed: bool = False
+
+    @property
+    def dry_run(self) -> bool:
+        return self.change in _PREVIEWED and not self.confirmed
 
 
 class CreatedClasses(Undo):
@@ -83,13 +95,14 @@ class ChangedClass(Undo):
 
 @router.post("")
 def create_class(
-    system: OpenSystem, _: Editor, name: Text = "", parent: Parent = None, path: Text = ""
+    system: OpenSystem, _: Editor, name: Text = "", parent: FormId = None, path: Text = ""
 ) -> Response:
     if parent:
         _classes_with(system.catalog, parent)
     path = path or _new_path(system.catalog, name, parent)
     if not (ids := class_choice.ensure_class(system, path)):
-        found = class_choice.named_path(system.catalog, path) or path
+        meant = class_choice.path_or_offers(system.catalog, path)
+        found = meant if isinstance(meant, str) else path
         raise ConflictError("the class {0} already exists", shown_path(found))
     step = CreatedClasses(ids=ids, stamps=stamps_of(system.catalog, Subject.CLASS, ids))
     return Done(Message("Created the class {0}.", shown_path(path)), f"/directory/{ids[0]}", [step])
@@ -101,52 +114,53 @@ def edit_class(
     system: OpenSystem,
     _: Editor,
     class_id: Id,
-    change: Annotated[Change, Form()],
-    value: Text = "",
-    parent: Parent = None,
-    confirmed: Flag = False,
+    form: Annotated[ClassForm, Form()],
 ) -> Response:
-    """`value` is a text, and the picker's `path` another class. `parent` is the one to leave."""
-    catalog, dry_run = system.catalog, change in _PREVIEWED and not confirmed
+    catalog, change = system.catalog, form.change
     before, languages = _classes_with(catalog, class_id), asked_languages(request)
     earlier = before[class_id]
     if change is Change.RENAME and earlier.translated_into(languages):
         # The editor's own label would hide the change.
         languages = ()
     if change in (Change.RENAME, Change.RELABEL):
-        _refuse_siblings_name(before, class_id, value)
-    other = picked_class(request, creates=change is not Change.MERGE, dry_run=dry_run)
-    if change in (Change.MERGE, Change.ADD_PARENT) and not other:
-        raise InputError("name the other class first")
-    leaving = lattice.named_class(catalog, parent).path if parent else ""
-    if change is Change.MERGE:
-        edit = class_edits.merge_class(
-            system, class_id, other, dry_run=dry_run, languages=languages
-        )
-    elif change is Change.DELETE:
-        edit = class_edits.delete_class(system, class_id, dry_run=dry_run, languages=languages)
-    else:
-        if change is Change.RELABEL:
-            fields = _relabelled(earlier, languages, value)
-        else:
-            fields = _fields(change, value, other, leaving)
-        changes, creating = validated(ClassChanges, fields, FIELD_LABELS), [other] if other else []
-        edit = class_edits.change_class(
-            system, class_id, changes, dry_run=dry_run, creating=creating, languages=languages
-        )
+        _refuse_siblings_name(before, class_id, form.value)
+    other = picked_class(request, creates=change is not Change.MERGE, dry_run=form.dry_run)
+    edit = _apply(system, earlier, form, other, languages)
+    if form.dry_run and edit.changes:
+        return _preview(request, catalog, class_id, edit, form, other)
+
     name = before.name(class_id, languages)
     destination = f"/directory/{edit.id}" if edit.id else "/directory"
-    if dry_run and edit.changes:
-        again = {"change": change, "value": value, "parent": parent or "", "confirmed": True}
-        return _preview(request, catalog, class_id, edit, other, again)
-    if change in (Change.MERGE, Change.DELETE):
-        return Done(_summary(change, earlier, name, name, other), destination)
+    if change is Change.MERGE:
+        return Done(Message("Merged {0} into {1}.", name, shown_path(other)), destination)
+    if change is Change.DELETE:
+        return Done(Message("Deleted the class {0}.", name), destination)
     after = _classes_with(catalog, class_id)
-    if dry_run or after[class_id] == earlier:
+    if form.dry_run or after[class_id] == earlier:
         return Done(Message("That changes nothing in {0}.", name), destination)
     step = ChangedClass(earlier=earlier, stamps=stamps_of(catalog, Subject.CLASS, [class_id]))
     summary = _summary(change, after[class_id], name, after.name(class_id, languages), other)
     return Done(summary, destination, [step])
+
+
+def _apply(system: System, this: Class, form: ClassForm, other: str, languages: Languages) -> Edit:
+    """Make the change, or in a dry run only say what it would do."""
+    change, dry_run = form.change, form.dry_run
+    if change in (Change.MERGE, Change.ADD_PARENT) and not other:
+        raise InputError("name the other class first")
+    if change is Change.MERGE:
+        return class_edits.merge_class(system, this.id, other, dry_run=dry_run, languages=languages)
+    if change is Change.DELETE:
+        return class_edits.delete_class(system, this.id, dry_run=dry_run, languages=languages)
+    if change is Change.RELABEL:
+        fields = _relabelled(this, languages, form.value)
+    else:
+        leaving = lattice.named_class(system.catalog, form.parent).path if form.parent else ""
+        fields = _fields(change, form.value, other, leaving)
+    changes, creating = validated(ClassChanges, fields, FIELD_LABELS), [other] if other else []
+    return class_edits.change_class(
+        system, this.id, changes, dry_run=dry_run, creating=creating, languages=languages
+    )
 
 
 def _classes_with(catalog: Catalog, class_id: int) -> Taxonomy:
@@ -216,8 +230,8 @@ def _fields(change: Change, value: str, other: str, leaving: str) -> dict[str, o
 
 def _read_labels(text: str) -> dict[str, list[str]]:
     labels: dict[str, list[str]] = {}
-    for line in filter(str.strip, text.splitlines()):
-        found = _LABEL_LINE.fullmatch(line.strip())
+    for line in filled_lines(text):
+        found = _LABEL_LINE.fullmatch(line)
         if not found:
             raise InputError("write a label after its language, as in “fi: Linnut”, not: {0}", line)
         own = labels.setdefault(language_tags([found[1]])[0], [])
@@ -227,14 +241,9 @@ def _read_labels(text: str) -> dict[str, list[str]]:
 
 
 def _preview(
-    request: Request,
-    catalog: Catalog,
-    class_id: int,
-    edit: Edit,
-    other: str,
-    again: Mapping[str, object],
+    request: Request, catalog: Catalog, class_id: int, edit: Edit, form: ClassForm, other: str
 ) -> Response:
-    """Show an edit's effect, with a form that sends it `again`."""
+    """Show an edit's effect, with a form that sends it again, confirmed."""
     with catalog.read() as db:
         other_id = catalog.current(db).taxonomy.find(other) if other else None
     this = lattice.named_class(catalog, class_id)
@@ -243,6 +252,8 @@ def _preview(
     lost_rules = [
         (source, rule) for source in sources for rule in source.rules if rule.path == this.path
     ]
+    again = form.model_dump(exclude_none=True) | {"confirmed": True}
+    again["path" if other_id else "new_path"] = other
     return render(
         request,
         "class_edit",
@@ -251,7 +262,7 @@ def _preview(
         edit=edit,
         other_id=other_id,
         is_cut_short=len(edit.changes) == class_edits.LISTED_MOVES,
-        again={**again, "path" if other_id else "new_path": other},
+        again=again,
     )
 
 
@@ -272,10 +283,6 @@ def _summary(change: Change, now: Class, old_name: str, name: str, other: str) -
             return Message("{0} now has one parent fewer.", name)
         case Change.ADD_PARENT:
             return Message("{0} is now also under {1}.", name, place)
-        case Change.MERGE:
-            return Message("Merged {0} into {1}.", name, place)
-        case Change.DELETE:
-            return Message("Deleted the class {0}.", name)
     if now.inbox:
         return Message("{0} is now an inbox.", name)
     if now.manual_only:

@@ -20,7 +20,7 @@ router = screen_router("/classify")
 
 
 @router.get("")
-def classify_page(request: Request, system: OpenSystem, _: Reader) -> Response:
+def classify_screen(request: Request, system: OpenSystem, _: Reader) -> Response:
     return render(
         request,
         "classify",

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Form, Query, Request, Response
+from fastapi import Form, Request, Response
 
 from acird.errors import ConflictError
 from acird.messages import Message
@@ -10,8 +10,9 @@ from acird.runtime.system import System
 from acird.stages.curate import keywords
 from acird.stages.curate.keywords import KeywordAction
 from acird.stages.retrieve import lattice
+from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
-from acird_services.gateway.api.parameters import LARGEST_ID, Id, Offset
+from acird_services.gateway.parameters import Id, Offset, QueryId
 from acird_services.gateway.reader_languages import asked_languages
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Text
@@ -44,12 +45,12 @@ class AdvisedKeyword(Undo):
 
 
 @router.get("")
-def directory_page(
+def directory_screen(
     request: Request,
     system: OpenSystem,
     _: Anyone,
     q: str = "",
-    under: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    under: QueryId = None,
     offset: Offset = 0,
 ) -> Response:
     catalog = system.catalog
@@ -75,7 +76,7 @@ def directory_page(
 
 
 @router.get("/{class_id}")
-def class_page(
+def class_screen(
     request: Request,
     system: OpenSystem,
     caller: Anyone,
@@ -101,7 +102,7 @@ def class_page(
         translated_into=translated_into,
         keywords=own_keywords if all_keywords else own_keywords[:_KEYWORDS],
         keyword_count=len(own_keywords),
-        banned=keywords.banned_keywords(catalog, class_id) if caller.may("editor") else [],
+        banned=keywords.banned_keywords(catalog, class_id) if caller.may(Role.EDITOR) else [],
         in_network={each.term for each in network.terms},
         drawing=draw(network, chosen),
         chosen=chosen,

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from fastapi import Request, Response
 
 from acird.stages.operate.exports import ExportFormat
-from acird_services.gateway.access import Admin, OpenSystem, Reader
+from acird_services.gateway.access import Admin, Anyone, OpenSystem, Reader
 from acird_services.gateway.addresses import public_url
 from acird_services.gateway.annif.projects import load_projects
 from acird_services.gateway.transfers import download_backup
@@ -16,7 +16,7 @@ router = screen_router()
 
 
 @router.get("/export")
-def export_page(request: Request, _: Reader) -> Response:
+def export_screen(request: Request, _: Reader) -> Response:
     return render(request, "export", formats=list(ExportFormat))
 
 
@@ -26,7 +26,7 @@ def backup(system: OpenSystem, _: Admin) -> Response:
 
 
 @router.get("/connect")
-def connect_page(request: Request, system: OpenSystem, caller: Reader) -> Response:
+def connect_screen(request: Request, system: OpenSystem, caller: Reader) -> Response:
     return render(
         request,
         "connect",
@@ -35,3 +35,13 @@ def connect_page(request: Request, system: OpenSystem, caller: Reader) -> Respon
         projects=load_projects(system.catalog).label_languages,
         has_mcp=find_spec("mcp") is not None,
     )
+
+
+@router.get("/docs")
+def api_reference(request: Request, _: Anyone) -> Response:
+    response = render(request, "docs")
+    # Swagger UI styles its own elements.
+    response.headers["Content-Security-Policy"] = (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
+    )
+    return response

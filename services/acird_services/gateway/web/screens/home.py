@@ -1,11 +1,11 @@
 """The front page, and the lists that it leads to: all tags, and the links in trouble."""
 
 from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import Form, Request, Response
+from fastapi import Request, Response
 
-from acird.errors import BackendDownError, InputError
+from acird.errors import BackendDownError
 from acird.messages import Counted
 from acird.method.search.filters import UNFILED_MARK
 from acird.method.search.results import SearchResult
@@ -17,20 +17,20 @@ from acird.stages.retrieve import lattice, page_tags, search
 from acird.storage.catalog.page_values import LinkState
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader
-from acird_services.gateway.api.parameters import Offset
+from acird_services.gateway.parameters import Offset
 from acird_services.gateway.reader_languages import asked_languages
 from acird_services.gateway.web.actions import Done, screen_router
-from acird_services.gateway.web.forms import PageId, Text
+from acird_services.gateway.web.forms import ChosenPages, Text
 from acird_services.gateway.web.responses import render
 
 router = screen_router()
 # What the front page shows of each list.
 _PAGES, _TAGS, _TOP_CLASSES, _INBOXES = 5, 24, 60, 3
-_TAGS_PER_PAGE, _LINKS_PER_PAGE = 300, 50
+_TAGS_AT_ONCE, _LINKS_AT_ONCE = 300, 50
 
 
 @router.get("/")
-def front_page(request: Request, system: OpenSystem, caller: Anyone) -> Response:
+def front_screen(request: Request, system: OpenSystem, caller: Anyone) -> Response:
     catalog, is_editor = system.catalog, caller.may(Role.EDITOR)
     tops, children = lattice.outline(catalog, slice(_TOP_CLASSES), asked_languages(request))
     inboxes = lattice.inboxes(catalog)[:_INBOXES] if is_editor else []
@@ -77,7 +77,7 @@ def tags_screen(
     tags = page_tags.tags_containing(system.catalog, q)
     if sort:
         tags.sort(key=lambda tag: fold_spelling(tag.name))
-    return render(request, "tags", tags=tags, q=q, sort=sort, offset=offset, step=_TAGS_PER_PAGE)
+    return render(request, "tags", tags=tags, q=q, sort=sort, offset=offset, step=_TAGS_AT_ONCE)
 
 
 @router.get("/links")
@@ -88,7 +88,7 @@ def links_screen(
     state: Literal["dead", "unreachable", "suspect", "blocked", "moved"] = "dead",
     offset: Offset = 0,
 ) -> Response:
-    step = _LINKS_PER_PAGE
+    step = _LINKS_AT_ONCE
     counts, links = link_rot.troubled_links(system.catalog, LinkState(state), step, offset)
     return render(
         request, "links", counts=counts, links=links, state=state, offset=offset, step=step
@@ -97,12 +97,7 @@ def links_screen(
 
 @router.post("/links/check")
 def check_links(
-    system: OpenSystem,
-    _: Editor,
-    chosen: Annotated[list[PageId] | None, Form()] = None,
-    back: Text = "/links",
+    system: OpenSystem, _: Editor, page_ids: ChosenPages, back: Text = "/links"
 ) -> Response:
-    if not chosen:
-        raise InputError("choose at least one page")
-    count = link_rot.check_pages(system.catalog, system.broker, chosen)
+    count = link_rot.check_pages(system.catalog, system.broker, page_ids)
     return Done(Counted("Fetching {0:,} page again.", "Fetching {0:,} pages again.", count), back)

@@ -14,12 +14,11 @@ from acird.stages.operate.preferences import TagWeight
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Admin, OpenSystem
-from acird_services.gateway.api.parameters import LARGEST_ID, Offset
+from acird_services.gateway.parameters import Offset, QueryId
 from acird_services.gateway.web.actions import Done, screen_router
-from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.web.forms import Flag, FormId, Text
 from acird_services.gateway.web.questions import confirm
 from acird_services.gateway.web.responses import render
-from acird_services.gateway.web.screens.quality import Awaited
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/operations")
@@ -52,8 +51,8 @@ class SetTag(Undo):
 
 
 @router.get("")
-def operations_page(
-    request: Request, system: OpenSystem, _: Admin, offset: Offset = 0, awaited: Awaited = None
+def operations_screen(
+    request: Request, system: OpenSystem, _: Admin, offset: Offset = 0, awaited: QueryId = None
 ) -> Response:
     now = monitor.queues(system.catalog)
     job_count = sum(queue.failed + queue.held for queue in now.queues.values())
@@ -68,7 +67,9 @@ def operations_page(
         models=versions.list_models(system.catalog),
         learning=versions.learning_state(system.catalog),
         awaited=awaited,
-        jobs=job_control.failed_jobs(system.catalog, limit=_JOBS_AT_ONCE, offset=offset),
+        jobs=job_control.failed_jobs(
+            system.catalog, limit=_JOBS_AT_ONCE, offset=offset, with_exceptions=True
+        ),
         job_count=job_count,
         offset=offset,
         step=_JOBS_AT_ONCE,
@@ -93,7 +94,7 @@ def settle_failures(
     _: Admin,
     queue: QueueName,
     cause: Text = "",
-    job: Annotated[int | None, Form(ge=1, le=LARGEST_ID)] = None,
+    job: FormId = None,
     discard: Flag = False,
     back: Text = "/operations",
 ) -> Response:
@@ -113,7 +114,7 @@ def settle_failures(
 
 
 @router.get("/index")
-def index_page(request: Request, system: OpenSystem, _: Admin) -> Response:
+def index_screen(request: Request, system: OpenSystem, _: Admin) -> Response:
     return render(
         request,
         "search_index",
@@ -141,9 +142,10 @@ def set_tag(
     to_default: Flag = False,
 ) -> Response:
     before = preferences.get_tag(system.catalog, tag)
-    preferences.set_tag(
-        system.catalog, tag, None if to_default else kind, None if to_default else weight
-    )
+    if to_default:
+        preferences.set_tag(system.catalog, tag, None, None)
+    else:
+        preferences.set_tag(system.catalog, tag, kind, weight)
     step = SetTag(before=before, after=preferences.get_tag(system.catalog, tag))
     summary = Message("Saved the tag {0}. The stored pages are analysed again.", before.tag)
     return Done(summary, "/operations/index#tags", [step])

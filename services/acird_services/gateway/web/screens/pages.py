@@ -1,4 +1,4 @@
-"""One page's own screen, its stored copy, its edits, and the deleted pages."""
+"""One page's own screen, its stored copy, its edits and advice, and the deleted pages."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -10,16 +10,19 @@ from acird.errors import BackendDownError, NotFoundError
 from acird.formats.records import validated
 from acird.messages import Message
 from acird.runtime.system import System
-from acird.stages.curate import deletion, page_edits, pages
+from acird.stages.curate import advice, deletion, page_edits, pages
+from acird.stages.curate.advice import Action
 from acird.stages.curate.page_edits import PageEdit
 from acird.stages.curate.pages import PageDetail
 from acird.stages.retrieve import copies, similarity
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem, Reader
-from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.parameters import Id, Offset
 from acird_services.gateway.web import page_actions
 from acird_services.gateway.web.actions import Done, screen_router
+from acird_services.gateway.web.filing import advice_summary, give_advice
 from acird_services.gateway.web.forms import Flag, Text
+from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.questions import confirm, stale_question
 from acird_services.gateway.web.responses import render
 from acird_services.gateway.web.sentences import FIELD_LABELS
@@ -27,7 +30,7 @@ from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router()
 _SIMILAR_PAGES = 6
-_PER_PAGE = 50
+_PAGES_AT_ONCE = 50
 _QUOTED_CHARACTERS = 300
 
 
@@ -107,6 +110,24 @@ def edit_page(
     return page_actions.edited(summary, made, f"/pages/{page_id}")
 
 
+@router.post("/pages/{page_id}/advice")
+def advise_on_page(
+    request: Request,
+    system: OpenSystem,
+    caller: Editor,
+    page_id: Id,
+    action: Annotated[Action, Form()],
+    back: Text = "/",
+) -> Response:
+    return give_advice(system, caller.name, [page_id], action, picked_class(request), back)
+
+
+@router.post("/advice/{advice_id}/undo")
+def undo_advice(system: OpenSystem, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
+    undone = advice.undo(system, advice_id, caller.name)
+    return Done(Message("Undone: {0}", advice_summary(system, [undone])), back)
+
+
 @router.post("/pages/{page_id}/trust")
 def trust_page(request: Request, system: OpenSystem, _: Editor, page_id: Id) -> Response:
     if pages.provenance_of(system.catalog, page_id).has_copy:
@@ -125,10 +146,12 @@ def delete_page(system: OpenSystem, _: Editor, page_id: Id) -> Response:
 
 
 @router.get("/deleted")
-def deleted_pages(request: Request, system: OpenSystem, _: Editor, offset: Offset = 0) -> Response:
-    found = deletion.list_deleted(system.catalog, _PER_PAGE, offset)
+def deleted_screen(request: Request, system: OpenSystem, _: Editor, offset: Offset = 0) -> Response:
+    found = deletion.list_deleted(system.catalog, _PAGES_AT_ONCE, offset)
     total = deletion.count_deleted(system.catalog)
-    return render(request, "deleted", deleted=found, total=total, offset=offset, step=_PER_PAGE)
+    return render(
+        request, "deleted", deleted=found, total=total, offset=offset, step=_PAGES_AT_ONCE
+    )
 
 
 @router.post("/pages/{page_id}/undelete")

@@ -1,22 +1,20 @@
 """Proposed classes: their list, and the screen on which one is accepted."""
 
-from typing import Annotated
-
-from fastapi import Form, Request, Response
+from fastapi import Request, Response
 
 from acird.messages import Counted, Message
 from acird.method.knowledge.paths import shown_path
 from acird.runtime.system import System
-from acird.stages.curate import class_choice, proposals, queue_places, review_hands
+from acird.stages.curate import proposals, queue_places, review_hands
 from acird.storage.catalog.proposals import StoredProposal
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import LARGEST_ID, Id
+from acird_services.gateway.parameters import Id
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.filing import GivenAdvice
-from acird_services.gateway.web.forms import Text
-from acird_services.gateway.web.picker import picked_class
+from acird_services.gateway.web.forms import ChosenPages, FormId, Text
+from acird_services.gateway.web.picker import create_for_action, picked_class
 from acird_services.gateway.web.responses import render
-from acird_services.gateway.web.screens.review_answers import Boxes, LeftQueue, ticked
+from acird_services.gateway.web.screens.review_answers import LeftQueue
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/proposals")
@@ -43,11 +41,7 @@ def proposal_screen(request: Request, system: OpenSystem, _: Editor, proposal_id
 
 
 @router.post("")
-def find_proposals(
-    system: OpenSystem,
-    _: Editor,
-    class_id: Annotated[int | None, Form(ge=1, le=LARGEST_ID)] = None,
-) -> Response:
+def find_proposals(system: OpenSystem, _: Editor, class_id: FormId = None) -> Response:
     found = proposals.propose(system.catalog, system.embedder, class_id)
     summary = Counted("{0:,} class is proposed.", "{0:,} classes are proposed.", len(found))
     return Done(summary if found else Message("No new subject stands out."), "/proposals")
@@ -59,14 +53,13 @@ def accept_proposal(
     system: OpenSystem,
     caller: Editor,
     proposal_id: Id,
-    chosen: Boxes = None,
+    page_ids: ChosenPages,
     path: Text = "",
     proposed: Text = "",
 ) -> Response:
-    page_ids = ticked(chosen).keys()
     if path and path == proposed:
         # To keep the proposed name is to ask for that class, so the picker need not ask.
-        request.state.new_classes[:0] = class_choice.ensure_class(system, path)
+        create_for_action(request, path)
     else:
         path = picked_class(request)
     places = queue_places.places_of(system.catalog, page_ids)

@@ -13,7 +13,7 @@ from acird.stages.learn.promise import promise
 from acird.stages.operate import preferences
 from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Admin, Editor, OpenSystem, Reader
-from acird_services.gateway.api.parameters import LARGEST_ID, Id
+from acird_services.gateway.parameters import Id, QueryId
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.links import link
@@ -21,8 +21,6 @@ from acird_services.gateway.web.responses import render
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router()
-# After "Learn now": one more than the newest version of that moment.
-Awaited = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
 
 
 class SetTarget(Undo):
@@ -50,7 +48,7 @@ class ServedModel(Undo):
 
 
 @router.get("/quality")
-def quality_page(
+def quality_screen(
     request: Request,
     system: OpenSystem,
     _: Reader,
@@ -80,8 +78,8 @@ def set_target(system: OpenSystem, _: Admin, target: Annotated[float, Form()]) -
 
 
 @router.get("/models")
-def models_page(
-    request: Request, system: OpenSystem, _: Reader, awaited: Awaited = None
+def models_screen(
+    request: Request, system: OpenSystem, _: Reader, awaited: QueryId = None
 ) -> Response:
     models = versions.list_models(system.catalog)
     learning = versions.learning_state(system.catalog)
@@ -92,6 +90,7 @@ def models_page(
 def learn(system: OpenSystem, _: Editor, back: Text = "/models") -> Response:
     newest = max((each.version for each in versions.list_models(system.catalog)), default=0)
     versions.ask_to_learn(system.catalog, system.broker)
+    # By this version the screen tells a new model from a run that found nothing to learn.
     screen = link(back.partition("?")[0], awaited=newest + 1)
     return Done(Message("ACIRD has been asked to learn now."), f"{screen}#models")
 
@@ -106,7 +105,7 @@ def roll_back(system: OpenSystem, _: Admin, version: Id, back: Text = "/models")
 
 
 @router.get("/models/{before}/compare/{after}")
-def comparison_page(
+def comparison_screen(
     request: Request, system: OpenSystem, _: Reader, before: Id, after: Id
 ) -> Response:
     return render(

@@ -62,7 +62,7 @@ class NewPage(Undo):
 
 
 @router.get("/quick")
-def quick_page(
+def quick_screen(
     request: Request, system: OpenSystem, _: Editor, seen: Annotated[SeenPage, Query()]
 ) -> Response:
     page = Page.read(

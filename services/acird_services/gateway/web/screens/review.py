@@ -12,13 +12,12 @@ from acird.stages.curate.review_hands import Wish
 from acird.stages.learn import versions
 from acird.storage.catalog.reviews import Reason
 from acird_services.gateway.access import Caller, Editor, OpenSystem
-from acird_services.gateway.api.parameters import LARGEST_ID
+from acird_services.gateway.parameters import QueryId
 from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.links import link
 from acird_services.gateway.web.responses import render
 
 router = screen_router()
-PageId = Annotated[int, Query(ge=1, le=LARGEST_ID)]
 # As many as a person will check before accepting them together.
 _LISTED = 25
 # The screen comes with a few cards, so that it is quick. Its script then asks for more at a time.
@@ -33,7 +32,7 @@ def review_screen(
     caller: Editor,
     reason: Reason | None = None,
     many: bool = False,
-    page: PageId | None = None,
+    page: QueryId = None,
 ) -> Response:
     if reason is None:
         counts = review_hands.counts_apart(system.catalog)
@@ -51,13 +50,13 @@ def further_cards(
     caller: Editor,
     reason: Reason = Reason.UNFILED,
     many: bool = False,
-    held: Annotated[str, Query(pattern=r"^([0-9]{1,18} ?)*$", max_length=20_000)] = "",
+    held: Annotated[str, Query(pattern=r"^([0-9]{1,18}( |$))*$", max_length=20_000)] = "",
     ahead: Annotated[int, Query(ge=0, le=1_000)] = 0,
     more: bool = True,
 ) -> Response:
     """Say what has become of the `held` pages, count what waits, and give `more` cards."""
     wish = _wish(caller, reason, many, _FURTHER_CARDS)
-    held_ids = {int(each[:18]) for each in held.split()}
+    held_ids = set(map(int, held.split()))
     wish = wish._replace(held=held_ids, ahead=ahead, turns=wish.turns if more else 0)
     return _show_hand(request, system, "review_cards", wish)
 

@@ -1,4 +1,4 @@
-"""Answers on pages, from Review or from a page's own screen, and the steps that undo them."""
+"""The answers that are given in Review, and the steps that undo them."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -13,18 +13,15 @@ from acird.stages.curate import advice, pages, queue_places
 from acird.stages.curate.advice import Action
 from acird.storage.catalog.reviews import QueuePlace
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import Id
 from acird_services.gateway.web import page_actions
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.filing import GivenAdvice, advice_summary, give_advice
-from acird_services.gateway.web.forms import Text
+from acird_services.gateway.web.forms import ChosenPages, ChosenPaths, Text
 from acird_services.gateway.web.links import link
 from acird_services.gateway.web.picker import picked_class
 from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router()
-# Ticked boxes, each "ID" or "ID PATH".
-Boxes = Annotated[list[str] | None, Form()]
 
 
 class LeftQueue(Undo):
@@ -52,21 +49,20 @@ def answer(
     request: Request,
     system: OpenSystem,
     caller: Editor,
-    chosen: Boxes = None,
+    page_ids: ChosenPages,
     accept: Text = "",
     move: Text = "",
     reject: Text = "",
     back: Text = "/review",
 ) -> Response:
     """Give the ticked pages the answer of the button that was pressed, or else the picker's."""
-    page_ids = list(ticked(chosen))
-    if accept or reject:
-        action, path = (Action.ACCEPT, accept) if accept else (Action.REJECT, reject)
+    if accept:
+        action, path = Action.ACCEPT, accept
+    elif reject:
+        action, path = Action.REJECT, reject
     else:
-        action, path = (
-            Action.MOVE,
-            move or picked_class(request, "proposed") or picked_class(request),
-        )
+        action = Action.MOVE
+        path = move or picked_class(request, "proposed") or picked_class(request)
     places = queue_places.places_of(system.catalog, page_ids)
     done = give_advice(system, caller.name, page_ids, action, path, back)
     if len(page_ids) > 1 and action is not Action.REJECT:
@@ -85,12 +81,12 @@ def answer(
 def keep(
     system: OpenSystem,
     caller: Editor,
-    chosen: Boxes = None,
+    page_ids: ChosenPages,
     kept: Annotated[list[str] | None, Form()] = None,
     back: Text = "/review",
 ) -> Response:
     """Confirm a page in the classes that its card showed, wherever the model has put it since."""
-    page_ids = list(ticked(chosen))[:1]
+    page_ids = page_ids[:1]
     places = queue_places.places_of(system.catalog, page_ids)
     [given] = advice.advise(system, page_ids, Action.ACCEPT, kept or [], caller.name)
     title = pages.page_name(system.catalog, given.page_id)
@@ -100,8 +96,7 @@ def keep(
 
 
 @router.post("/review/skip")
-def skip(system: OpenSystem, _: Editor, chosen: Boxes = None, back: Text = "/review") -> Response:
-    page_ids = list(ticked(chosen))
+def skip(system: OpenSystem, _: Editor, page_ids: ChosenPages, back: Text = "/review") -> Response:
     title = pages.page_name(system.catalog, page_ids[0])
     before = dict.fromkeys(page_ids, 0.0)
     before |= {p.page_id: p.skipped_at for p in queue_places.places_of(system.catalog, page_ids)}
@@ -120,18 +115,17 @@ def skip(system: OpenSystem, _: Editor, chosen: Boxes = None, back: Text = "/rev
 
 @router.post("/review/discard")
 def discard(
-    system: OpenSystem, _: Editor, chosen: Boxes = None, back: Text = "/review"
+    system: OpenSystem, _: Editor, page_ids: ChosenPages, back: Text = "/review"
 ) -> Response:
-    page_ids = list(ticked(chosen))
     return page_actions.delete_pages(system, page_ids, back, _showing(page_ids, back))
 
 
 @router.post("/review")
 def accept_many(
-    system: OpenSystem, caller: Editor, chosen: Boxes = None, back: Text = "/review"
+    system: OpenSystem, caller: Editor, boxes: ChosenPaths, back: Text = "/review"
 ) -> Response:
     """File the ticked pages. Each box names its class, so a newer model cannot change it."""
-    paths = {page_id: [path] for page_id, path in ticked(chosen).items() if path}
+    paths = {page_id: [path] for page_id, path in boxes.items() if path}
     if not paths:
         raise InputError("the page has no class and no suggestion; name a class")
     places = queue_places.places_of(system.catalog, paths)
@@ -140,32 +134,6 @@ def accept_many(
     return Done(advice_summary(system, given), back, undo)
 
 
-@router.post("/pages/{page_id}/advice")
-def advise(
-    request: Request,
-    system: OpenSystem,
-    caller: Editor,
-    page_id: Id,
-    action: Annotated[Action, Form()],
-    back: Text = "/",
-) -> Response:
-    return give_advice(system, caller.name, [page_id], action, picked_class(request), back)
-
-
-@router.post("/advice/{advice_id}/undo")
-def undo(system: OpenSystem, caller: Editor, advice_id: Id, back: Text = "/") -> Response:
-    undone = advice.undo(system, advice_id, caller.name)
-    return Done(Message("Undone: {0}", advice_summary(system, [undone])), back)
-
-
-def ticked(boxes: Sequence[str] | None) -> dict[int, str]:
-    """The pages of the ticked boxes, in order, each with the path that its box names."""
-    parts = (box.partition(" ") for box in boxes or [])
-    chosen = {int(number[:18]): path for number, _, path in parts if number.isdecimal()}
-    if not chosen:
-        raise InputError("choose at least one page")
-    return chosen
-
-
 def _showing(page_ids: Sequence[int], back: str) -> str:
+    """The Review screen with the answered page's card in front."""
     return link(back, page=page_ids[0])

@@ -10,16 +10,16 @@ from acird.method.search.half_typed import is_unfinished, with_open_end
 from acird.method.search.results import Sort
 from acird.stages.retrieve import copies, lattice, search
 from acird_services.gateway.access import Anyone, OpenSystem
-from acird_services.gateway.api.parameters import Offset, Siblings
+from acird_services.gateway.parameters import Offset, Siblings
 from acird_services.gateway.web.actions import screen_router
 from acird_services.gateway.web.responses import render
 
 router = screen_router()
-_PER_PAGE = 10
+_PAGES_AT_ONCE = 10
 
 
 @router.get("/search")
-def search_page(
+def search_screen(
     request: Request,
     system: OpenSystem,
     _: Anyone,
@@ -34,7 +34,7 @@ def search_page(
     find = partial(
         search.search_pages,
         system,
-        limit=_PER_PAGE,
+        limit=_PAGES_AT_ONCE,
         offset=offset,
         within=within or None,
         sort=sort,
@@ -50,7 +50,7 @@ def search_page(
             sought, result = q, find(q)
         if offset >= result.total > 0:
             # The last results have just been deleted, or moved out of the search.
-            offset = (result.total - 1) // _PER_PAGE * _PER_PAGE
+            offset = (result.total - 1) // _PAGES_AT_ONCE * _PAGES_AT_ONCE
             result = find(sought, offset=offset)
     except InputError as error:
         # The query stays in its box, to be mended.
@@ -68,7 +68,7 @@ def search_page(
         narrowed=lattice.named_class(system.catalog, within) if within else None,
         within=within,
         offset=offset,
-        step=_PER_PAGE,
+        step=_PAGES_AT_ONCE,
         siblings=siblings,
         **shown,
     )

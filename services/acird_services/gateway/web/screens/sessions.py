@@ -1,4 +1,4 @@
-"""Sign in with a token, for a cookie session; sign out; show the API's reference."""
+"""Sign in with a token, for a cookie session, and sign out."""
 
 from fastapi import APIRouter, Request, Response
 
@@ -6,24 +6,13 @@ from acird.messages import Message
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.sessions import close_session, open_session, session_holder
 from acird.storage.catalog.tokens import Holder, token_holder
-from acird_services.gateway.access import (
-    SESSION_COOKIE,
-    Anyone,
-    OpenSystem,
-    Reader,
-    own_cookie,
-    set_cookie,
-)
+from acird_services.gateway.access import SESSION_COOKIE, OpenSystem, Reader, own_cookie, set_cookie
 from acird_services.gateway.web.forms import Text
 from acird_services.gateway.web.links import go_to
-from acird_services.gateway.web.responses import render
+from acird_services.gateway.web.responses import render_sign_in
 
 router = APIRouter()
 _TOKEN_SESSION_SECONDS = 14 * 24 * 3600
-
-
-def sign_in_screen(request: Request, back: str, status: int = 200, problem: str = "") -> Response:
-    return render(request, "sign_in", status, back=back, problem=problem)
 
 
 def let_in(db: Connection, request: Request, holder: Holder, seconds: int, back: str) -> Response:
@@ -37,8 +26,8 @@ def let_in(db: Connection, request: Request, holder: Holder, seconds: int, back:
 
 
 @router.get("/sign-in")
-def sign_in_page(request: Request, back: str = "/") -> Response:
-    return sign_in_screen(request, back)
+def sign_in_screen(request: Request, back: str = "/") -> Response:
+    return render_sign_in(request, back)
 
 
 @router.post("/sign-in")
@@ -47,7 +36,7 @@ def sign_in(request: Request, system: OpenSystem, token: Text = "", back: Text =
     with system.catalog.read() as db:
         holder = token_holder(db, token.strip())
     if not holder:
-        return sign_in_screen(request, back, 401, Message("That token is not valid."))
+        return render_sign_in(request, back, 401, Message("That token is not valid."))
     return system.catalog.write_shared(let_in, request, holder, _TOKEN_SESSION_SECONDS, back)
 
 
@@ -56,14 +45,4 @@ def sign_out(request: Request, system: OpenSystem, caller: Reader) -> Response:
     system.catalog.write_shared(close_session, caller.session)
     response = go_to("/")
     set_cookie(request, response, SESSION_COOKIE, "", 0)
-    return response
-
-
-@router.get("/docs")
-def api_reference(request: Request, _: Anyone) -> Response:
-    response = render(request, "docs")
-    # Swagger UI styles its own elements.
-    response.headers["Content-Security-Policy"] = (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
-    )
     return response

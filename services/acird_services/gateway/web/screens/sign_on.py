@@ -16,7 +16,8 @@ from acird_services.gateway.addresses import public_url
 from acird_services.gateway.sign_on.attempts import ATTEMPT_SECONDS, Attempt, remembered_attempt
 from acird_services.gateway.sign_on.claims import Person
 from acird_services.gateway.web.links import go_to, local_path
-from acird_services.gateway.web.screens.sessions import let_in, sign_in_screen
+from acird_services.gateway.web.responses import render_sign_in
+from acird_services.gateway.web.screens.sessions import let_in
 
 router = APIRouter()
 _CALLBACK = "/sign-in/callback"
@@ -34,7 +35,7 @@ async def begin_sign_on(request: Request, system: OpenSystem, back: str = "/") -
             raise HTTPException(404, Message("Single sign-on is not set up here."))
         url = await authorization_url(system.settings, attempt, public_url(request) + _CALLBACK)
     except HTTPException as failure:
-        return sign_in_screen(request, back, failure.status_code, failure.detail)
+        return render_sign_in(request, back, failure.status_code, failure.detail)
     if local_path(back) != "/":
         await run_in_threadpool(
             system.catalog.write_shared,
@@ -65,7 +66,7 @@ async def finish_sign_on(
         return go_to("/")
     if not (attempt and system.settings.oidc_issuer):
         stale = Message("This sign-in has expired, or began in another browser. Try again.")
-        return sign_in_screen(request, "/", 400, stale)
+        return render_sign_in(request, "/", 400, stale)
     back = await run_in_threadpool(system.catalog.write_shared, sign_ons.take_return_path, state)
     try:
         if error or not code:
@@ -73,7 +74,7 @@ async def finish_sign_on(
         person = await identify(system.settings, attempt, public_url(request) + _CALLBACK, code)
         response = await run_in_threadpool(_admit, request, system, person, back)
     except HTTPException as failure:
-        response = sign_in_screen(request, back, failure.status_code, failure.detail)
+        response = render_sign_in(request, back, failure.status_code, failure.detail)
     attempt.forget(request, response)
     return response
 
@@ -84,7 +85,7 @@ def _admit(request: Request, system: System, person: Person, back: str) -> Respo
     role = person.role(settings)
 
     def admit(db: Connection) -> Response | None:
-        lock_names(db, [f"sessions of {person.identity}"[:200]])
+        lock_names(db, [f"sessions of {person.identity}"])
         if role:
             name = sign_ons.claim_name(db, person.identity, person.name, person.account)
             holder = Holder(name, role, person.identity)

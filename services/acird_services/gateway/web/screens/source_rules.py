@@ -13,7 +13,8 @@ from acird.runtime.system import System
 from acird.stages.curate import class_choice
 from acird.stages.sources.settings import Rule, read_rule
 from acird_services.gateway.reader_languages import asked_languages
-from acird_services.gateway.web.picker import picked_class
+from acird_services.gateway.web.forms import filled_lines
+from acird_services.gateway.web.picker import create_for_action, options_of, picked_class
 from acird_services.gateway.web.questions import Answer, Question
 from acird_services.gateway.web.sentences import FIELD_LABELS
 
@@ -25,21 +26,23 @@ def picked_rules(request: Request, stored: Sequence[Rule] = (), *, dry_run: bool
 
     New classes are created at once, unless this is a `dry_run`.
     """
-    form, system = request.state.form, request.app.state.system
+    form = request.state.form
+    lines = filled_lines(str(form.get("rules", "")))
     # A class's name may hold a `=`, so a line that was not touched is not read again.
-    known = {str(rule): rule for rule in stored}
-    lines = [line.strip() for line in str(form.get("rules", "")).splitlines() if line.strip()]
-    written = {line: read_rule(line) for line in lines if line not in known}
+    by_line = {str(rule): rule for rule in stored}
+    written = {line: read_rule(line) for line in lines if line not in by_line}
     paths = _meant_paths(request, [rule.path for rule in written.values()], dry_run=dry_run)
-    known |= {line: Rule(pattern=r.pattern, path=paths[r.path]) for line, r in written.items()}
-    rules = [known[line] for line in lines]
+    for line, rule in written.items():
+        by_line[line] = Rule(pattern=rule.pattern, path=paths[rule.path])
+    rules = [by_line[line] for line in lines]
     pattern = str(form.get("pattern", "")).strip()
     if path := picked_class(request, dry_run=dry_run):
         rules.append(validated(Rule, {"pattern": pattern or "*", "path": path}, FIELD_LABELS))
     elif pattern:
         raise InputError("name a class for the pattern {0}", pattern)
-    for path in () if dry_run else paths.values():
-        request.state.new_classes[:0] = class_choice.ensure_class(system, path)
+    if not dry_run:
+        for path in paths.values():
+            create_for_action(request, path)
     return rules
 
 
@@ -47,18 +50,18 @@ def _meant_paths(request: Request, typed: Sequence[str], *, dry_run: bool) -> di
     """The path that each typed class means. One that is like no other is new, once confirmed."""
     system: System = request.app.state.system
     paths, new = _answered(request), {}
-    for each in (each for each in dict.fromkeys(typed) if each not in paths):
-        if path := class_choice.named_path(system.catalog, each):
-            paths[each] = path
+    for each in typed:
+        if each in paths:
             continue
-        offers = class_choice.offer_classes(system.catalog, each, asked_languages(request))
-        if offers.paths:
-            answers = [_answer(shown_path(path), {each: path}) for path in offers.paths]
-            if offers.new:
-                label = Message("Create the class {0}", shown_path(offers.new))
-                answers.append(_answer(label, {each: offers.new}))
+        meant = class_choice.path_or_offers(system.catalog, each, asked_languages(request))
+        if isinstance(meant, str):
+            paths[each] = meant
+        elif meant.paths:
+            options = options_of(request, meant, creates=True)
+            answers = [_answer(option.label, {each: option.path}) for option in options]
             raise Question(Message("Which class is “{0}”?", each), [], answers)
-        new[each] = offers.new or each
+        else:
+            new[each] = meant.new or each
     if new and not dry_run:
         heading = Counted("Create {0:,} new class?", "Create {0:,} new classes?", len(new))
         named = [shown_path(path) for path in new.values()][:_NAMED_CLASSES]

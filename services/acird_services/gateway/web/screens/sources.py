@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Annotated, Self
 
 from fastapi import Form, Request, Response
-from pydantic import BaseModel
 
 from acird.errors import ConflictError, InputError
 from acird.formats.records import validated
@@ -21,9 +20,9 @@ from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.runs import Outcome
 from acird.storage.catalog.sources import StoredSettings
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import Id, Offset
+from acird_services.gateway.parameters import Id, Offset
 from acird_services.gateway.web.actions import Done, screen_router
-from acird_services.gateway.web.forms import Flag
+from acird_services.gateway.web.forms import Flag, ScopeForm
 from acird_services.gateway.web.questions import confirm
 from acird_services.gateway.web.responses import render
 from acird_services.gateway.web.screens.source_rules import picked_rules
@@ -32,20 +31,13 @@ from acird_services.gateway.web.undo_steps import Undo
 
 router = screen_router("/sources")
 _PAGES_AT_ONCE = 25
-_LISTS = ("include", "exclude")
 # The first of these that a run has is the one to show.
 _MOST_TELLING_FIRST = ("failed", "gone", "new", "changed", "refused", "unchanged")
 
 
-class Typed(BaseModel):
-    """The form as it was typed, so that a mistake loses none of it. Lists have an item a line."""
-
+class SourceForm(ScopeForm):
     url: str = ""
     every: str = "1"
-    depth: str = ""
-    max_pages: str = str(SourceSettings().max_pages)
-    include: str = ""
-    exclude: str = ""
     rules: str = ""
     # One more rule, with its class from the picker.
     pattern: str = ""
@@ -67,12 +59,8 @@ class Typed(BaseModel):
         )
 
     def settings(self, rules: Sequence[Rule]) -> SourceSettings:
-        lists = {
-            name: [line for line in getattr(self, name).splitlines() if line.strip()]
-            for name in _LISTS
-        }
-        numbers = {"every": self.every, "depth": self.depth or None, "max_pages": self.max_pages}
-        return validated(SourceSettings, numbers | lists | {"rules": rules}, FIELD_LABELS)
+        fields = self.scope_fields() | {"every": self.every, "rules": rules}
+        return validated(SourceSettings, fields, FIELD_LABELS)
 
 
 class AddedSource(Undo):
@@ -96,13 +84,13 @@ class ChangedSource(Undo):
 
 
 @router.get("")
-def sources_page(request: Request, system: OpenSystem, _: Editor) -> Response:
-    return _sources_page(request, system.catalog, Typed())
+def sources_screen(request: Request, system: OpenSystem, _: Editor) -> Response:
+    return _render_sources(request, system.catalog, SourceForm())
 
 
 @router.post("")
 def add_source(
-    request: Request, system: OpenSystem, caller: Editor, typed: Annotated[Typed, Form()]
+    request: Request, system: OpenSystem, caller: Editor, typed: Annotated[SourceForm, Form()]
 ) -> Response:
     known = {each.id for each in reports.list_sources(system.catalog)}
     try:
@@ -110,7 +98,7 @@ def add_source(
         settings.paused = typed.paused
         source = edits.add_source(system, typed.url, settings, caller.name)
     except (InputError, ConflictError) as error:
-        return _sources_page(request, system.catalog, typed, str(error))
+        return _render_sources(request, system.catalog, typed, str(error))
     screen = f"/sources/{source.id}"
     if source.id in known:
         return Done(Message("{0} was a source already.", source.url), screen)
@@ -125,7 +113,7 @@ def run_all(system: OpenSystem, _: Editor) -> Response:
 
 
 @router.get("/{source_id}")
-def source_page(
+def source_screen(
     request: Request,
     system: OpenSystem,
     _: Editor,
@@ -134,8 +122,8 @@ def source_page(
     outcome: Outcome | None = None,
     offset: Offset = 0,
 ) -> Response:
-    catalog = system.catalog
-    source, report, held = reports.describe_source(catalog, source_id), None, []
+    catalog, report, held = system.catalog, None, []
+    source = reports.describe_source(catalog, source_id)
     history = [each for each in reports.list_runs(catalog, source_id) if each.ended_at]
     if history:
         chosen = next((each for each in history if each.id == run), history[0])
@@ -158,18 +146,23 @@ def source_page(
 
 
 @router.get("/{source_id}/edit")
-def edit_page(request: Request, system: OpenSystem, _: Editor, source_id: Id) -> Response:
+def edit_screen(request: Request, system: OpenSystem, _: Editor, source_id: Id) -> Response:
     source = reports.describe_source(system.catalog, source_id)
     return render(
-        request, "source_edit", source=source, typed=Typed.of(source), preview=None, problem=""
+        request, "source_edit", source=source, typed=SourceForm.of(source), preview=None, problem=""
     )
 
 
 @router.post("/{source_id}/edit")
 def edit_source(
-    request: Request, system: OpenSystem, _: Editor, source_id: Id, typed: Annotated[Typed, Form()]
+    request: Request,
+    system: OpenSystem,
+    _: Editor,
+    source_id: Id,
+    typed: Annotated[SourceForm, Form()],
 ) -> Response:
-    source, preview, problem = reports.describe_source(system.catalog, source_id), None, ""
+    source = reports.describe_source(system.catalog, source_id)
+    preview, problem = None, ""
     try:
         settings = typed.settings(picked_rules(request, source.rules, dry_run=typed.preview))
         if not typed.preview:
@@ -214,7 +207,7 @@ def pause_source(system: OpenSystem, _: Editor, source_id: Id, paused: Flag) -> 
 
 
 @router.get("/{source_id}/remove")
-def removal_page(request: Request, system: OpenSystem, _: Editor, source_id: Id) -> Response:
+def removal_screen(request: Request, system: OpenSystem, _: Editor, source_id: Id) -> Response:
     source = reports.describe_source(system.catalog, source_id)
     return render(request, "source_remove", source=source)
 
@@ -240,7 +233,9 @@ def _change(system: System, source_id: int, settings: SourceSettings, summary: M
     return Done(summary, f"/sources/{source_id}", [step])
 
 
-def _sources_page(request: Request, catalog: Catalog, typed: Typed, problem: str = "") -> Response:
+def _render_sources(
+    request: Request, catalog: Catalog, typed: SourceForm, problem: str = ""
+) -> Response:
     shown = {"sources": reports.list_sources(catalog), "typed": typed, "problem": problem}
     return render(request, "sources", 400 if problem else 200, **shown)
 

@@ -7,22 +7,22 @@ from acird.stages.ingest import import_summaries, submission_lists, submissions
 from acird.stages.learn import versions
 from acird.stages.operate import monitor
 from acird_services.gateway.access import Editor, OpenSystem
-from acird_services.gateway.api.parameters import Offset
+from acird_services.gateway.parameters import Offset
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.questions import confirm
 from acird_services.gateway.web.responses import render
 
 router = screen_router("/submissions")
-_PER_PAGE = 50
+_LISTED_AT_ONCE = 50
 
 
 @router.get("")
 def submissions_screen(
     request: Request, system: OpenSystem, _: Editor, offset: Offset = 0
 ) -> Response:
-    total, listed = submission_lists.past_submissions(system.catalog, _PER_PAGE, offset)
+    total, listed = submission_lists.past_submissions(system.catalog, _LISTED_AT_ONCE, offset)
     return render(
-        request, "submissions", submissions=listed, total=total, offset=offset, step=_PER_PAGE
+        request, "submissions", submissions=listed, total=total, offset=offset, step=_LISTED_AT_ONCE
     )
 
 
@@ -41,14 +41,14 @@ def submission_screen(
         "submission",
         submission=submissions.follow_submission(catalog, submission_id, listed=0),
         pages=submission_lists.submitted_pages(
-            catalog, submission_id, _PER_PAGE, offset, only_troubled=troubled
+            catalog, submission_id, _LISTED_AT_ONCE, offset, only_troubled=troubled
         ),
         report=import_summaries.kept_report(catalog, submission_id),
         now=monitor.status(catalog),
         mixed_classes=versions.mixed_classes(catalog),
         troubled=troubled,
         offset=offset,
-        step=_PER_PAGE,
+        step=_LISTED_AT_ONCE,
     )
 
 

@@ -8,8 +8,9 @@ from acird.runtime.system import System
 from acird.stages.curate import keywords
 from acird.stages.operate import preferences
 from acird.storage.catalog.terms import Term
+from acird.storage.catalog.tokens import Role
 from acird_services.gateway.access import Anyone, Editor, OpenSystem
-from acird_services.gateway.api.parameters import Offset
+from acird_services.gateway.parameters import Offset
 from acird_services.gateway.web.actions import Done, screen_router
 from acird_services.gateway.web.forms import Flag, Text
 from acird_services.gateway.web.responses import render
@@ -30,11 +31,11 @@ class ChangedTerms(Undo):
 
 
 @router.get("")
-def terms_page(
+def terms_screen(
     request: Request, system: OpenSystem, caller: Anyone, word: str = "", offset: Offset = 0
 ) -> Response:
     word = word.strip()
-    terms = preferences.list_terms(system.catalog) if caller.may("editor") else []
+    terms = preferences.list_terms(system.catalog) if caller.may(Role.EDITOR) else []
     return render(
         request,
         "terms",

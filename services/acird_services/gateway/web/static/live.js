@@ -29,8 +29,7 @@ function drawCharts() {
 
 async function refresh(parts) {
   const before = updates;
-  const address = document.querySelector("[data-address]")?.dataset.address ?? location.href;
-  const { ok, status, page } = await request(address, { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
+  const { ok, status, page } = await request(location.href, { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
   document.body.classList.toggle("outdated", !ok);
   if (!ok) return say(status === 401 ? "signed-out" : "unreachable");
   unsay("signed-out", "unreachable");

@@ -1,8 +1,9 @@
-"""Parameters that several routes share."""
+"""Parameters that several routes share, in the API and the web app."""
 
 from typing import Annotated
 
 from fastapi import Depends, Path, Query
+from pydantic import Field
 
 from acird.stages.retrieve.lattice import surviving_class
 from acird_services.gateway.access import OpenSystem
@@ -10,6 +11,8 @@ from acird_services.gateway.access import OpenSystem
 # JavaScript's numbers are exact up to here.
 LARGEST_ID = 2**53
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+QueryId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
+BodyId = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Limit = Annotated[int, Query(ge=0, le=1_000)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 Siblings = Annotated[
