@@ -41,7 +41,7 @@ def delete_pages(
 
 
 def tag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) -> Done:
-    tags = without_hashes(_tags_in(typed))
+    tags = _without_hashes(_tags_in(typed))
     made = page_edits.tag_pages(system, page_ids, tags)
     summary = Counted(
         "Tagged {0:,} page with {1}.", "Tagged {0:,} pages with {1}.", len(made), ", ".join(tags)
@@ -51,7 +51,7 @@ def tag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) ->
 
 def untag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) -> Done:
     tags = _tags_in(typed)
-    made = page_edits.untag_pages(system, page_ids, tags + without_hashes(tags))
+    made = page_edits.untag_pages(system, page_ids, tags + _without_hashes(tags))
     summary = Counted(
         "Removed {1} from {0:,} page.", "Removed {1} from {0:,} pages.", len(made), ", ".join(tags)
     )
@@ -64,9 +64,19 @@ def edited(summary: Message, made: list[MadeEdit], back: str) -> Done:
     return Done(summary, back, [EditedPages(edits=made)])
 
 
-def without_hashes(tags: Sequence[str], kept: Collection[str] = ()) -> list[str]:
+def _without_hashes(tags: Sequence[str], kept: Collection[str] = ()) -> list[str]:
     """Read "#tea" as the tag "tea", which screens show so. The `kept` tags stay as they are."""
     return distinct_tags([tag if tag in kept else tag.removeprefix("#") or tag for tag in tags])
+
+
+def edited_tags(typed: Sequence[str], own: Sequence[str]) -> list[str]:
+    """Read the tags of a page's edit form. Those that it has stay whole, even with a comma."""
+    tags = list(typed)
+    for tag in own:
+        parts = validated(PageEdit, {"tags": tag}).tags or []
+        if tag not in parts and set(parts) <= set(typed):
+            tags = [each for each in tags if each in own or each not in parts] + [tag]
+    return _without_hashes(tags, kept=own)
 
 
 def _tags_in(typed: str) -> list[str]:

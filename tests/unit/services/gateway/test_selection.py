@@ -104,6 +104,13 @@ def test_a_tag_may_be_typed_as_it_is_shown(directory, screens, client):
     assert directory.page("urn:1").tags == ["c#", "wise"]
 
 
+def test_editing_tags_leaves_one_with_a_comma_whole(directory, screens, client):
+    directory.edit("urn:1", tags=["Lin, Mei", "Lin, Wei", "Mei", "黑，白"])
+    form = screens.form("/pages/1", "//form[contains(@action, 'edit')]")
+    screens.send(form, tags="Lin, Mei, Mei, 黑，白, new")
+    assert set(directory.page("urn:1").tags) == {"Lin, Mei", "Mei", "黑，白", "new"}
+
+
 def test_a_search_past_its_last_result_shows_the_last_ones(screens, client):
     shown = screens.text("/search?q=owl&offset=10")
     assert "owl tawny" in shown

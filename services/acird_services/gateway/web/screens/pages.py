@@ -102,9 +102,10 @@ def edit_page(
     system: OpenSystem, _: Editor, page_id: Id, form: Annotated[EditForm, Form()]
 ) -> Response:
     edit = validated(PageEdit, form.changes(), FIELD_LABELS)
+    page = pages.page_detail(system.catalog, page_id)
     if edit.tags:
-        edit.tags = page_actions.without_hashes(edit.tags, kept=form.old_tags.split(", "))
-    form.refuse_clashes(_fields_of(pages.page_detail(system.catalog, page_id)))
+        edit.tags = page_actions.edited_tags(edit.tags, page.tags)
+    form.refuse_clashes(_fields_of(page))
     made = page_edits.edit_page(system, page_id, edit)
     summary = Message("Edited “{0}”.", pages.page_name(system.catalog, page_id))
     return page_actions.edited(summary, made, f"/pages/{page_id}")
