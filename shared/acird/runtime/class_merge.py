@@ -24,9 +24,9 @@ def merge_classes(
     moves: dict[int, int | None] = {}
     for merged, target in targets.items():
         _plan(taxonomy, merged, target, moves)
-    for each in taxonomy:
-        if each.id not in moves and not moves.keys().isdisjoint(each.parents):
-            set_parents(db, each.id, _new_parents(taxonomy, each.id, moves))
+    orphans = {child for merged in moves for child in taxonomy.children(merged)} - moves.keys()
+    for each in sorted(orphans):
+        set_parents(db, each, _new_parents(taxonomy, each, moves))
     page_ids = pages_in(db, moves.keys())
     stored = get_filings(db, page_ids)
     replace_filings(db, {page: _moved(own, moves, taxonomy) for page, own in stored.items()})

@@ -30,7 +30,7 @@ class Edited(StrEnum):
     MANUAL_ONLY = "manual_only"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Class:
     """A class of the directory. The first of `parents` gives it its path."""
 

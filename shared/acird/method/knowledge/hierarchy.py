@@ -133,8 +133,14 @@ class Hierarchy:
         self._classes |= changed
         self._link_all(sorted(reached.union(changed).difference(gone)))
 
-    def _link_all(self, class_ids: Iterable[int]) -> None:
-        graph = {each: self._classes[each].parents for each in class_ids}
+    def _link_all(self, class_ids: Collection[int]) -> None:
+        # Most classes come after their parents, and sorting them would take as long as linking.
+        waiting = set(class_ids)
+        for each in class_ids:
+            if waiting.isdisjoint(self._classes[each].parents):
+                self._link(self._classes[each])
+                waiting.remove(each)
+        graph = {each: self._classes[each].parents for each in sorted(waiting)}
         try:
             parents_first = list(TopologicalSorter(graph).static_order())
         except CycleError as error:
@@ -145,9 +151,11 @@ class Hierarchy:
                 self._link(self._classes[class_id])
 
     def _link(self, new: Class) -> None:
-        self._depths[new.id] = 1 + max(map(self._depths.__getitem__, new.parents), default=0)
-        check_depth(new.name, self._depths[new.id])
-        self._lineage[new.id] = frozenset((new.id,)).union(*map(self.lineage, new.parents))
+        depth, lineage = 1, frozenset((new.id,))
+        for up in new.parents:
+            depth, lineage = max(depth, 1 + self._depths[up]), self._lineage[up] | lineage
+        check_depth(new.name, depth)
+        self._depths[new.id], self._lineage[new.id] = depth, lineage
         above = self._paths[new.parents[0]] + "/" if new.parents else ""
         self._paths[new.id] = above + format_path([new.name])
         if new.manual_only or (new.parents and self._manual.issuperset(new.parents)):

@@ -36,11 +36,12 @@ class _Layout:
     """What every search needs of a taxonomy, worked out once."""
 
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self.id_range = 1 + max((each.id for each in taxonomy), default=0)
-        pairs = [(each.id, up) for each in taxonomy for up in taxonomy.lineage(each.id)]
+        self.parent = {each.id: each.parents[0] if each.parents else None for each in taxonomy}
+        self.id_range = 1 + max(self.parent, default=0)
+        lineages = list(map(taxonomy.lineage, self.parent))
         # Each class beside itself, and beside each of its ancestors.
-        self.lower, self.upper = np.array(pairs, np.intp).reshape(-1, 2).T.copy()
-        self.parent = {each.id: taxonomy.first_parent(each.id) for each in taxonomy}
+        self.lower = np.fromiter(self.parent, np.intp).repeat(list(map(len, lineages)))
+        self.upper = np.fromiter(chain.from_iterable(lineages), np.intp)
         self.children = cache(taxonomy.children)
         self.covering = lru_cache(_REMEMBERED_PLACEMENTS)(
             lambda classes: array("q", taxonomy.covering(classes)).tobytes()

@@ -1,8 +1,10 @@
 """Complete a query from keywords, class names, the pages' words and filters' values."""
 
 import json
+from functools import partial
 
 from acird import limits
+from acird.method.knowledge.taxonomy import Taxonomy
 from acird.method.search.completion import Completer
 from acird.method.search.filters import DEAD_MARK, FILE_TYPES, UNFILED_MARK
 from acird.method.search.vocabulary import Vocabulary
@@ -26,13 +28,14 @@ def complete(catalog: Catalog, typed: str, limit: int = 8) -> list[str]:
         current = catalog.current(db)
         state = current.state
         stamps = (state.model, state.classes_stamp, state.advice_stamp)
-        keywords, classes = catalog.cache.get("completions", stamps, lambda: _load(db, current))
+        keywords = catalog.cache.get("completions", stamps, lambda: _keywords(db, current))
         words = load_lexicon(catalog, db, state).vocabulary
 
     def values_of(name: str) -> Vocabulary:
         match name:
             case "class":
-                return classes
+                load = partial(_classes, current.taxonomy)
+                return catalog.cache.get("class completions", state.classes_stamp, load)
             case "tag":
                 return _tags(catalog)
             case "site":
@@ -52,12 +55,16 @@ def _sites(catalog: Catalog) -> Vocabulary:
         return Vocabulary(count_sites(db))
 
 
-def _load(db: Connection, current: Current) -> tuple[Vocabulary, Vocabulary]:
-    taxonomy = current.taxonomy
+def _keywords(db: Connection, current: Current) -> Vocabulary:
     keywords = json.loads(get_part(db, current.state.model or 0, Part.COMPLETIONS) or "{}")
-    names = [name for each in taxonomy for name in each.shown_names]
+    names = [name for each in current.taxonomy for name in each.shown_names]
     pins = [each.term for given in get_keyword_advice(db).values() for each in given if each.pinned]
     keywords |= {text: _NAME_WEIGHT + keywords.get(text, 0) for text in names + pins}
+    return Vocabulary(keywords)
+
+
+def _classes(taxonomy: Taxonomy) -> Vocabulary:
+    names = [name for each in taxonomy for name in each.shown_names]
     # The top classes come first, then other names, then longer paths.
     classes = {taxonomy.path(each.id): 1 / taxonomy.depth(each.id) for each in taxonomy}
-    return Vocabulary(keywords), Vocabulary(dict.fromkeys(names, 0.9) | classes)
+    return Vocabulary(dict.fromkeys(names, 0.9) | classes)

@@ -1,10 +1,10 @@
 """Classes and their parents."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple, TypedDict
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias, TypedDict
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection, Engine, Text, delete, func, literal_column, select, update
@@ -13,6 +13,14 @@ from acird.method.knowledge.classes import Class, new_uri
 from acird.method.knowledge.hierarchy import check_depth
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.storage.catalog.bulk import among, plain_rows, upsert
+from acird.storage.catalog.class_trail import (
+    Trail,
+    classes_apart,
+    note_changes,
+    stamp_changes,
+    stored_trail,
+    unstamped_changes,
+)
 from acird.storage.catalog.former_uris import (
     Fate,
     FormerUri,
@@ -21,7 +29,6 @@ from acird.storage.catalog.former_uris import (
     remember_uris,
 )
 from acird.storage.catalog.locks import require_exclusive
-from acird.storage.catalog.state import new_stamp, set_state
 from acird.storage.catalog.tables import class_parents, class_successors, classes
 
 _CREATE = classes.insert().returning(classes.c.id)
@@ -41,6 +48,8 @@ _ALL = (
     .outerjoin_from(classes, class_parents, class_parents.c.class_id == classes.c.id)
     .order_by(classes.c.id, class_parents.c.position)
 )
+_SOME = _ALL.where(among(classes.c.id))
+_Row: TypeAlias = tuple[Any, ...]
 
 
 class _Reading(NamedTuple):
@@ -49,6 +58,7 @@ class _Reading(NamedTuple):
     taxonomy: Taxonomy
     digests: dict[int, int]
     stamp: str | None
+    trail: Trail
 
 
 _LAST_READ: WeakKeyDictionary[Engine, _Reading] = WeakKeyDictionary()
@@ -87,40 +97,61 @@ def fields_of(each: Class) -> ClassFields:
 
 
 def load_taxonomy(db: Connection, stamp: str | None = None) -> Taxonomy:
-    """Read all classes. Only those that differ from this process's last reading are built anew.
+    """All classes. Only those that differ from this process's last reading are built anew.
 
     Given the classes' `stamp`, it does not read again what it has just read under that.
     """
-    taxonomy, known, last_stamp = _LAST_READ.get(db.engine) or (Taxonomy(), {}, None)
-    if stamp and stamp == last_stamp:
-        return taxonomy
-    rows = plain_rows(db, _ALL)
+    last = _LAST_READ.get(db.engine) or _Reading(Taxonomy(), {}, None, {})
+    if stamp and stamp == last.stamp:
+        return last.taxonomy
+    trail, asked, rows = _rows_since(db, last)
     # A class has a row for each of its parents, in their order.
-    digests: dict[int, int] = {}
+    read: dict[int, int] = {}
     for row in rows:
-        digests[row[0]] = hash((digests.get(row[0]), row))
-    changed = {each for each, digest in digests.items() if known.get(each) != digest}
+        read[row[0]] = hash((read.get(row[0]), row))
+    changed = {each for each, digest in read.items() if last.digests.get(each) != digest}
+    gone = [each for each in asked if each in last.digests and each not in read]
     former = get_former_uris(db).items()
-    taxonomy = taxonomy.with_changes(
+    taxonomy = last.taxonomy.with_changes(
         _classes_of([row for row in rows if row[0] in changed]),
-        known.keys() - digests.keys(),
+        gone,
         {uri: each.successor_id for uri, each in former if each.successor_id},
     )
-    _LAST_READ[db.engine] = _Reading(taxonomy, digests, stamp)
+    digests = last.digests | read
+    for each in gone:
+        del digests[each]
+    _LAST_READ[db.engine] = _Reading(taxonomy, digests, stamp, trail)
     return taxonomy
 
 
-def _classes_of(rows: list[tuple[Any, ...]]) -> list[Class]:
+def _rows_since(db: Connection, last: _Reading) -> tuple[Trail, Collection[int], list[_Row]]:
+    """The present trail, the classes that may have changed since a reading, and their rows."""
+    stored = stored_trail(db)
+    trail = {**stored, **unstamped_changes(db)}
+    apart = classes_apart(last.trail, trail)
+    rows = plain_rows(db, _ALL) if apart is None else plain_rows(db, _SOME, sorted(apart))
+    if stored_trail(db) != stored:
+        # On PostgreSQL, an edit has ended between the statements.
+        return {}, last.digests, plain_rows(db, _ALL)
+    return trail, last.digests if apart is None else apart, rows
+
+
+def _classes_of(rows: list[_Row]) -> list[Class]:
+    parents = defaultdict(list)
+    for row in rows:
+        if row[-1] is not None:
+            parents[row[0]].append(row[-1])
+    # In a large directory most classes have the same lists, which are empty.
+    read_lists = cache(json.loads)
     found = []
-    for class_id, own in groupby(rows, itemgetter(0)):
-        first, *others = own
-        _, name, description, uri, code, manual_only, inbox, deprecated, lists, _ = first
-        labels, hidden_labels, split_into, edited_fields = json.loads(lists)
+    for row in {row[0]: row for row in rows}.values():
+        class_id, name, description, uri, code, manual_only, inbox, deprecated, lists, _ = row
+        labels, hidden_labels, split_into, edited_fields = read_lists(lists)
         found.append(
             Class(
                 id=class_id,
                 name=name,
-                parents=tuple(row[-1] for row in (first, *others) if row[-1] is not None),
+                parents=tuple(parents[class_id]),
                 labels=labels,
                 description=description,
                 uri=uri,
@@ -147,6 +178,7 @@ def create_class(db: Connection, fields: ClassFields, parents: Sequence[int]) ->
 
 def update_class(db: Connection, class_id: int, fields: ClassFields) -> None:
     db.execute(update(classes).where(classes.c.id == class_id).values(**fields))
+    note_changes(db, [class_id])
 
 
 def set_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None:
@@ -156,6 +188,8 @@ def set_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None:
 
 def delete_class(db: Connection, class_id: int, successor: int | None, fate: Fate) -> None:
     """Remove a class, and remember which one took its pages."""
+    unlinking = delete(class_parents).where(class_parents.c.parent_id == class_id)
+    note_changes(db, [class_id, *db.scalars(unlinking.returning(class_parents.c.class_id))])
     removal = delete(classes).where(classes.c.id == class_id).returning(classes.c.uri)
     remember_uris(db, {db.execute(removal).scalar_one(): FormerUri(successor, fate)})
     pass_on_uris(db, class_id, successor)
@@ -176,8 +210,7 @@ def count_classes(db: Connection) -> int:
 
 def commit_classes(db: Connection) -> Taxonomy:
     """End an edit. This raises if it left a cycle, too many levels or two siblings of one name."""
-    set_state(db, classes_stamp=(stamp := new_stamp()))
-    return load_taxonomy(db, stamp)
+    return load_taxonomy(db, stamp_changes(db))
 
 
 def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> dict[str, int]:
@@ -197,11 +230,12 @@ def ensure_paths(db: Connection, taxonomy: Taxonomy, paths: Iterable[str]) -> di
                 created[place] = create_class(db, {"name": name}, [parent] if parent else [])
             found[path] = parent = created[place]
     if created:
-        set_state(db, classes_stamp=new_stamp())
+        stamp_changes(db)
     return found
 
 
 def _link_parents(db: Connection, class_id: int, parents: Sequence[int]) -> None:
+    note_changes(db, [class_id])
     rows = [
         {"class_id": class_id, "parent_id": parent, "position": position}
         for position, parent in enumerate(dict.fromkeys(parents))

@@ -48,6 +48,8 @@ class State(BaseModel, frozen=True):
 
     directory_id: str = ""
     classes_stamp: str = ""
+    # See `class_trail.py`.
+    class_trail: list[tuple[str, list[int]]] = []
     analyser_stamp: str = ""
     restored_stamp: str = ""
     lexicon_stamp: str = ""
@@ -90,6 +92,7 @@ class State(BaseModel, frozen=True):
 class StateChanges(TypedDict, total=False):
     directory_id: str
     classes_stamp: str
+    class_trail: list[tuple[str, list[int]]]
     analyser_stamp: str
     restored_stamp: str
     lexicon_stamp: str
