@@ -39,7 +39,6 @@ class ProposalLink(Result):
 class Card(Result):
     page: ReviewItem
     name: str
-    language: str
     text: str
     # Where the words that explain the first suggestion stand.
     marks: list[Place]
@@ -97,7 +96,6 @@ def _card(
     return Card(
         page=item,
         name=page.name,
-        language=page.language,
         text=shown_text,
         marks=marks,
         title_marks=highlighter.places(item.title),

@@ -1,7 +1,7 @@
 // Review without page loads: the next cards wait here, and each answer shows the next at once.
 import { showDone, showTrouble, unsay } from "./notices.js";
 import { request, root, updateParts } from "./screen.js";
-import { answers, give, news, note, resume, signInAgain, undoLast, unsent } from "./sitting.js";
+import { adopt, answers, give, news, resume, signInAgain, undoLast, unsent } from "./sitting.js";
 
 const RETRY_MILLISECONDS = 2000;
 // A quick server's own notice comes sooner than this.
@@ -21,9 +21,11 @@ let left = Number(item.dataset.left);
 let awaited = null;
 // The answer or undoing that the notice is to tell of.
 let latest = null;
+// Goes up with each answer and reply, so that a refresh can tell whether it was overtaken.
 let changes = 0;
 let isRefreshing = false;
 let isRefreshDue = false;
+// Whether the server has no more cards to give.
 let isDry = !deck.length;
 
 function show({ movesFocus = true } = {}) {
@@ -72,14 +74,14 @@ function answerWith(form, button) {
   const [card, fields] = [deck[0], new FormData(form, button)];
   const isAccepting = "isList" in card.dataset && !button?.hasAttribute("formaction");
   const boxes = fields.getAll("chosen").filter((box) => !isAccepting || box.includes(" "));
-  const count = button && "stays" in button.dataset ? 0 : boxes.length;
+  const leaving = button?.hasAttribute("data-stays") ? 0 : boxes.length;
   const answer = {
     address: button?.getAttribute("formaction") ?? form.getAttribute("action"),
     fields: String(new URLSearchParams(fields)),
     pages: boxes.map((box) => box.split(" ")[0]),
     // A skip answers nothing, and a rejected page still waits.
-    count: fields.has("reject") ? boxes.length : count,
-    leaving: "isExtra" in card.dataset ? 0 : count,
+    count: fields.has("reject") ? boxes.length : leaving,
+    leaving: "isExtra" in card.dataset ? 0 : leaving,
     unsaved: card.dataset.unsaved,
   };
   const picker = form.elements.path;
@@ -166,17 +168,27 @@ function listUnsaved(answer, error) {
   byId("unsaved").append(line);
 }
 
-const on = (type, handle) => news.addEventListener(type, ({ detail }) => (handle(detail ?? {}), show()));
+function stopWaiting() {
+  awaited = null;
+  deck.shift();
+}
+
+function on(type, handle) {
+  news.addEventListener(type, ({ detail }) => {
+    handle(detail ?? {});
+    show();
+  });
+}
 
 on("away", () => {
   sayKeptBack();
   // Any question on a typed class can as well be asked when the server is back.
-  if (awaited?.pages.length && !awaited.isUndone) [awaited, deck] = [null, deck.slice(1)];
+  if (awaited?.pages.length && !awaited.isUndone) stopWaiting();
 });
 on("back", () => unsay());
 
 on("saved", ({ answer, notice }) => {
-  if (awaited === answer && !answer.isUndone) [awaited, deck] = [null, deck.slice(1)];
+  if (awaited === answer && !answer.isUndone) stopWaiting();
   settle(answer, notice);
 });
 
@@ -227,7 +239,7 @@ document.addEventListener("keydown", (event) => {
 
 resume();
 const arrival = document.querySelector("#done .toast:has(form)");
-if (arrival) note(Number(arrival.id.replace("action-", "")));
+if (arrival) adopt(Number(arrival.id.replace("action-", "")));
 const answeredBefore = unsent().flatMap((each) => (each.isUndone ? [] : each.pages));
 deck = deck.filter((card) => !holdsAny(card, answeredBefore));
 show({ movesFocus: false });

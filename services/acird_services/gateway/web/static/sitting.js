@@ -128,7 +128,7 @@ export function resume() {
 }
 
 // Counts an action of another screen, which `u` must then undo first.
-export function note(action) {
+export function adopt(action) {
   if (answers.every((each) => each.action !== action)) give({ action, pages: [], count: 0 });
 }
 

@@ -60,14 +60,17 @@ onBoxes("keydown", (input, event) => {
   if (step && options.length) {
     event.preventDefault();
     const place = options.indexOf(chosenOf(input));
-    choose(input, options.at(place < 0 ? Math.min(step, 0) : (place + step) % options.length));
+    const first = step > 0 ? 0 : -1;
+    choose(input, options.at(place < 0 ? first : (place + step) % options.length));
   }
   if (event.key === "Enter") {
     asked++;
     if (chosenOf(input)) take(input, chosenOf(input));
     show(input, []);
   }
-  if (event.key === "Escape") options.length ? show(input, []) : input.blur();
+  if (event.key !== "Escape") return;
+  if (options.length) show(input, []);
+  else input.blur();
 });
 
 onBoxes("focusout", (input) => show(input, []));
