@@ -56,10 +56,14 @@ def pdf_drawing(commands, title=""):
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 5 0 R>>\n%%EOF".encode("latin-1")
 
 
-def workbook_of(rows):
+def workbook_of(rows, *further_sheets):
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)
+    for further in further_sheets:
+        sheet = book.create_sheet()
+        for row in further:
+            sheet.append(row)
     book.save(buffer)
     return buffer.getvalue()
 

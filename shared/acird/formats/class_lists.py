@@ -24,7 +24,7 @@ _FEWEST_IN_INDEX = 5
 _WORDS_IN_LONE_NAME, _WORDS_IN_LEVEL = 2.5, 5
 
 
-def lists_classes(sample: Sequence[Row], suffix: str) -> bool:
+def lists_classes(sample: Sequence[Row], suffix: str, *, needs_paths: bool) -> bool:
     """Tell whether these rows can only be classes. Any text is lines, so a doubt means no."""
     if any(len(row.cells) > 2 or not _has_sound_id(row) for row in sample):
         return False
@@ -38,6 +38,8 @@ def lists_classes(sample: Sequence[Row], suffix: str) -> bool:
     words = mean(len(_WORD.findall(name)) for path in paths for name in path)
     if mean(len(path) > 1 for path in paths) >= 0.5:
         return odd < 0.5 and words <= _WORDS_IN_LEVEL
+    if needs_paths:
+        return False
     # Lines that are no paths have only their looks to tell them from verse or a shopping list.
     are_headings = mean(not line[0].islower() and not _TAGGED.match(line) for line in lines) > 0.5
     is_index = len(lines) >= _FEWEST_IN_INDEX and lines == sorted(lines)

@@ -38,7 +38,10 @@ class _ListKind(NamedTuple):
     read_row: Callable[[Row], Iterator[Item]]
 
 
-def read_list(rows: Iterable[Row], suffix: str = "") -> Iterator[Item]:
+def read_list(
+    rows: Iterable[Row], suffix: str = "", *, needs_paths: bool = False
+) -> Iterator[Item]:
+    """Read rows that have no header. With `needs_paths`, lone names are not taken for classes."""
     filled = (row for row in rows if any(row.cells) and not row.is_comment)
     first_rows = list(islice(filled, _SAMPLE_ROWS))
     if not first_rows:
@@ -52,7 +55,7 @@ def read_list(rows: Iterable[Row], suffix: str = "") -> Iterator[Item]:
             )
         for row in chain(sample[first:], map(_without_gaps, filled)):
             yield from kind.read_row(row)
-    elif lists_classes(sample, suffix):
+    elif lists_classes(sample, suffix, needs_paths=needs_paths):
         yield from read_class_list(chain(first_rows, filled))
     else:
         is_table = suffix in (".csv", ".tsv") or _mostly(_has_tabs, sample)

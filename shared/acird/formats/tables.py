@@ -100,7 +100,7 @@ def _unquoted(cell: str) -> str:
     return inside.replace('""', '"') if is_quoted else cell
 
 
-def read_table(read_rows: RowReader) -> Iterator[Item]:
+def read_table(read_rows: RowReader, *, needs_paths: bool = False) -> Iterator[Item]:
     """Find the header, and read the rows under it. With no header, read the rows as a list."""
     filled = (row for row in read_rows() if isinstance(row, Skip) or any(row.cells))
     first = list(islice(filled, _SAMPLE_ROWS))
@@ -108,7 +108,8 @@ def read_table(read_rows: RowReader) -> Iterator[Item]:
     if _is_csv_in_one_column(sound):
         return read_table(lambda: map(_split_at_commas, read_rows()))
     if not (found := find_header(sound)):
-        return read_list(row for row in chain(first, filled) if isinstance(row, Row))
+        listed = (row for row in chain(first, filled) if isinstance(row, Row))
+        return read_list(listed, needs_paths=needs_paths)
     place, columns = found
     header = sound[place]
     at = first.index(header)

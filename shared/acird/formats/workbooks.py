@@ -43,17 +43,25 @@ def read_workbook(file: InputFile) -> Iterator[Item]:
         sheets: list[Any] = list(workbook.worksheets)
         if not sheets:
             raise InputError("the workbook has no sheet that can be read")
+        # A cover sheet's few lines look like the names of classes.
+        may_have_cover = sum(map(_is_filled, sheets)) > 1
         for sheet in sheets:
             # When it streams, openpyxl gives no links, and no other way to the sheet's XML.
             links = _links(archive, sheet._worksheet_path)
             try:
-                yield from read_table(partial(_sheet_rows, sheet, links))
+                yield from read_table(
+                    partial(_sheet_rows, sheet, links), needs_paths=may_have_cover
+                )
             except InputError as error:
                 if len(sheets) == 1:
                     raise
                 yield Remark(Message("the sheet {0} was left out: {1}", sheet.title, error))
     except _DAMAGE:
         raise InputError(CUT_SHORT if is_cut_short(content) else _DAMAGED) from None
+
+
+def _is_filled(sheet: Any) -> bool:
+    return any(any(row.cells) for row in _sheet_rows(sheet, {}))
 
 
 def _sheet_rows(sheet: Any, links: _Links) -> Iterator[Row]:

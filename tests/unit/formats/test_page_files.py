@@ -126,6 +126,25 @@ def test_what_cannot_be_read_is_refused_with_its_cause(directory, load, content,
     assert (records(directory), paths(directory)) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "classes", "is_left_out"),
+    [
+        (["Exported from Owlery", "Exported on Monday"], ["url", "http://a.test/"], [], True),
+        (
+            ["Arts/Film", "Arts/Music"],
+            ["url", "http://a.test/"],
+            ["Arts", "Arts/Film", "Arts/Music"],
+            False,
+        ),
+        (["Arts", "Birds"], [], ["Arts", "Birds"], False),
+    ],
+)
+def test_a_cover_sheet_makes_no_classes(directory, load, first, second, classes, is_left_out):
+    report = load(workbook_of([[line] for line in first], [[line] for line in second]))
+    assert paths(directory) == classes
+    assert any("left out" in note for note in report.notes) == is_left_out
+
+
 def test_a_sitemap_that_is_cut_off_keeps_its_first_addresses_and_says_so(load):
     report = load("<urlset><url><loc>http://a.test/</loc></url><url><loc>http://b.te")
     assert (report.imported, "cut off" in report.skips[0].reason) == (1, True)
