@@ -19,7 +19,14 @@ def main():
     parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
     plan = Plan(
-        options.urls, 50, options.kills, options.kills // 20, options.rounds, stall_seconds=30
+        urls=options.urls,
+        hosts=50,
+        kills=options.kills,
+        flushes=options.kills // 20,
+        rounds=options.rounds,
+        stall_seconds=30,
+        between_seconds=2,
+        between_edits=3,
     )
     started = time.monotonic()
     with started_servers() as servers, cluster(servers) as commands:

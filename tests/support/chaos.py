@@ -40,7 +40,10 @@ _PAUSE_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Plan:
-    """`rounds` is how often each server is restarted, and its link cut, and its link stalled."""
+    """`rounds` is how often each server is restarted, and its link cut, and its link stalled.
+
+    Between two faults pass `between_seconds`, or as long as the editors need for `between_edits`.
+    """
 
     urls: int
     hosts: int
@@ -48,7 +51,8 @@ class Plan:
     flushes: int
     rounds: int
     stall_seconds: float
-    between_seconds: float = 2.5
+    between_seconds: float
+    between_edits: int = 0
 
     def faults(self):
         of_servers = [(kind, name) for kind in ("restart", "cut", "stall") for name in SETTING_OF]
@@ -114,7 +118,7 @@ class Chaos(ExitStack):
             try:
                 for kind, name in self.plan.faults():
                     self._cause(kind, name)
-                    self._tend(self.plan.between_seconds)
+                    self._wait_between_faults(editors)
             finally:
                 ended.set()
                 while not all(each.done() for each in editors):
@@ -246,6 +250,13 @@ class Chaos(ExitStack):
             link.stall() if kind == "stall" else link.cut()
             self._tend(self.plan.stall_seconds if kind == "stall" else self.plan.between_seconds)
             link.mend()
+
+    def _wait_between_faults(self, editors):
+        """On a slow machine, restarts would else leave no time for edits."""
+        wanted = len(self.entered.edits) + self.plan.between_edits
+        self._tend(self.plan.between_seconds)
+        while len(self.entered.edits) < wanted and not any(each.done() for each in editors):
+            self._tend(0.25)
 
     def _tend(self, seconds):
         """For so long, start what has died, and time how long killed workers keep their jobs."""
