@@ -64,6 +64,13 @@ def words_of(error: Exception) -> Message | Foreign:
     return Foreign(error)
 
 
+def first_few(names: Sequence[str], most: int) -> str:
+    """List at most so many names, and say how many more there are."""
+    listed = ", ".join(names[:most])
+    more = len(names) - most
+    return Message("{0} and {1:,} more", listed, more) if more > 0 else listed
+
+
 def joined(template: str, parts: Sequence[str]) -> str:
     """Join any number of parts by a template for two, as in `joined("{0} or {1}", names)`."""
     if len(parts) < 2:

@@ -22,6 +22,14 @@ def awaiting_successors(own: Iterable[Filing], taxonomy: Taxonomy) -> list[int]:
     ]
 
 
+def without_wider_rejections(
+    own: Iterable[Filing], class_ids: Iterable[int], taxonomy: Taxonomy
+) -> dict[int, Filing]:
+    """A page in Food/Tea is in Food too, so filing it there ends a rejection of Food. By class."""
+    wider = taxonomy.covering(class_ids)
+    return {each.class_id: each for each in own if not (each.rejected and each.class_id in wider)}
+
+
 def with_twins(own: Iterable[Filing], of_twins: Iterable[Filing]) -> list[Filing]:
     """Join people's filings of a page's twins to its own. An editor's latest word counts most."""
     by_people = (filing for filing in of_twins if filing.source != FiledBy.MODEL)

@@ -16,6 +16,7 @@ from acird.runtime.filing_rules import (
     following_merges,
     is_filed_by_people,
     with_twins,
+    without_wider_rejections,
 )
 from acird.runtime.fresh_index import follow_up
 from acird.runtime.placement import counted_filings, reindex_later, settle
@@ -128,9 +129,8 @@ def record_advice(
     stored, now = get_filings(db, decisions), time.time()
     new, advice_ids = {}, []
     for page_id, decision in decisions.items():
-        # A page in Food/Tea is in Food too, so Food is never left rejected beside it.
         wider = taxonomy.covering(decision.filed)
-        own = {f.class_id: f for f in stored[page_id] if not (f.rejected and f.class_id in wider)}
+        own = without_wider_rejections(stored[page_id], decision.filed, taxonomy)
         for class_id in decision.left:
             own.pop(class_id, None)
             if class_id not in wider:

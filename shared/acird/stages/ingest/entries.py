@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from acird.formats.records import Record
 from acird.method.knowledge.taxonomy import Taxonomy
+from acird.runtime.filing_rules import without_wider_rejections
 from acird.runtime.placement import reindex_later, settle
 from acird.runtime.schedule import request_learning
 from acird.stages.ingest.incoming import Incoming
@@ -14,7 +15,14 @@ from acird.storage.catalog.classes import ensure_paths
 from acird.storage.catalog.contents import contents_of, drop_unused_contents, store_contents
 from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.downloads import delete_downloads
-from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
+from acird.storage.catalog.filings import (
+    FiledBy,
+    Filing,
+    filed_in,
+    get_filings,
+    rejected_in,
+    replace_filings,
+)
 from acird.storage.catalog.former_paths import classes_formerly_at
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.page_values import StoredPage
@@ -151,6 +159,8 @@ def file_pages(
     spelled = {path: taxonomy.spell_out(path) for path in dict.fromkeys(paths)}
     found = ensure_paths(db, taxonomy, spelled.values())
     class_ids = {path: found[whole] for path, whole in spelled.items()}
+    # With the classes that have just been created.
+    taxonomy = catalog.current(db).taxonomy
     stored, now = get_filings(db, wishes), time.time()
     changed = {}
     for page_id, (filed, rejected) in wishes.items():
@@ -159,6 +169,8 @@ def file_pages(
         wanted += [Filing(class_ids[path], filed_by, True, who, now) for path in rejected]
         for filing in wanted:
             if _may_add(filing, own, taxonomy):
+                if filing.source == FiledBy.EDITOR and not filing.rejected:
+                    own = without_wider_rejections(own.values(), [filing.class_id], taxonomy)
                 own[filing.class_id] = filing
                 changed[page_id] = own.values()
     replace_filings(db, changed)
@@ -173,9 +185,13 @@ def _may_add(new: Filing, own: Mapping[int, Filing], taxonomy: Taxonomy) -> bool
         return old.rejected and not new.rejected and new.source == FiledBy.EDITOR
     if new.source == FiledBy.EDITOR:
         return True
+    advised = [filing for filing in own.values() if filing.source == FiledBy.EDITOR]
+    if not advised:
+        return True
+    if not new.rejected and taxonomy.lineage(new.class_id).intersection(rejected_in(advised)):
+        return False
     # An editor has moved the page further down, so the wider class is neither news nor wrong.
-    advised = (f.class_id for f in own.values() if f.source == FiledBy.EDITOR and not f.rejected)
-    return new.class_id not in taxonomy.covering(advised)
+    return new.class_id not in taxonomy.covering(filed_in(advised))
 
 
 def follow_filings(catalog: Catalog, db: Connection, page_ids: set[int], intake: Intake) -> None:

@@ -17,7 +17,7 @@ from acird.formats.items import (
 )
 from acird.formats.records import Record
 from acird.formats.statements import Statements
-from acird.messages import Message
+from acird.messages import Message, first_few
 from acird.method.knowledge.references import ClassFinder
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import Result, Sentence
@@ -92,7 +92,10 @@ class ImportOptions:
 
 class Importer:
     def __init__(
-        self, system: System, options: ImportOptions, on_skip: Callable[[SkippedRow], object] = str
+        self,
+        system: System,
+        options: ImportOptions,
+        on_skip: Callable[[SkippedRow], object] | None = None,
     ) -> None:
         self._system, self._options, self._on_skip = system, options, on_skip
         self.report = ImportReport()
@@ -127,9 +130,7 @@ class Importer:
         self._store_unread()
         if uris := list(self._unknown_uris):
             self._unknown_uris = {}
-            listed = ", ".join(uris[:_LISTED_URIS])
-            if more := len(uris[_LISTED_URIS:]):
-                listed = Message("{0} and {1:,} more", listed, more)
+            listed = first_few(uris, _LISTED_URIS)
             remark = Message(
                 "no class has the URI {0}; their pages were filed in their other classes", listed
             )
@@ -166,7 +167,8 @@ class Importer:
         self.report.errors += skip.is_error
         if len(self.report.skips) < _LISTED_SKIPS:
             self.report.skips.append(row)
-        self._on_skip(row)
+        if self._on_skip:
+            self._on_skip(row)
         if skip.unread and not self._options.dry_run:
             self._unread.append(Unread(*skip.unread))
             if len(self._unread) >= _PAGES_AT_ONCE:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from acird.formats.items import ClassItem, Remark, Skip
 from acird.formats.statements import Statements
-from acird.messages import Message, joined
+from acird.messages import Message, first_few, joined
 from acird.method.knowledge.classes import Class, is_vocabulary_uri
 from acird.method.knowledge.layout import with_children_moved, with_free_names, without_cycles
 from acird.method.knowledge.taxonomy import Taxonomy
@@ -213,7 +213,5 @@ class _Application:
 
 
 def _kept_edits(paths: list[str]) -> str:
-    listed = ", ".join(paths[:_NAMED_IN_A_REMARK])
-    if more := len(paths[_NAMED_IN_A_REMARK:]):
-        listed = Message("{0} and {1:,} more", listed, more)
+    listed = first_few(paths, _NAMED_IN_A_REMARK)
     return Message("edits made in ACIRD are kept where the file differs: {0}", listed)

@@ -5,6 +5,7 @@ import pytest
 from acird.errors import ConflictError
 from acird.stages.curate.advice import Action, advise, undo
 from acird.stages.curate.class_edits import ClassChanges, change_class, delete_class, merge_class
+from acird.stages.ingest.intake import submit_urls
 from acird.stages.retrieve.lattice import class_detail, resolve_class, surviving_class
 from tests.support.contents import exported, filed, paths, records
 from tests.support.crawling import where
@@ -75,6 +76,19 @@ def test_filing_under_a_rejected_class_lifts_the_rejection(directory, system):
     fill(directory, "Food", "Food/Tea")
     advise(system, [1], Action.REJECT, ["Food"])
     advise(system, [1], Action.ADD, ["Food/Tea"])
+    assert "rejected" not in records(directory)[0]
+
+
+@pytest.mark.parametrize("path", ["Food/Tea", "Food/New/Deeper"])
+def test_only_an_editor_files_a_page_under_a_rejected_class(directory, system, path):
+    url = "http://tea.test/"
+    directory.add([{"url": url, "text": "x", "classes": ["Food"]}])
+    fill(directory, "Food/Tea")
+    advise(system, [1], Action.REJECT, ["Food"])
+    directory.add([{"url": url, "classes": [path, "Travel"]}])
+    assert filed(directory)[url] == ["Travel"]
+    submit_urls(system, [url], classes=[path])
+    assert sorted(filed(directory)[url]) == [path, "Travel"]
     assert "rejected" not in records(directory)[0]
 
 
