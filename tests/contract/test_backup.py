@@ -1,11 +1,15 @@
+import gzip
+
 import pytest
 
 from acird.errors import ConflictError, InputError
 from acird.stages.curate.advice import Action, advise
 from acird.stages.curate.pages import page_detail
+from acird.stages.curate.proposals import list_proposals
 from acird.stages.operate.backup import back_up, restore
 from acird.stages.operate.exports import ExportFormat, export
 from acird.storage.catalog import tokens
+from acird.storage.catalog.proposals import store_proposal
 from tests.support.pages import new_page, texts
 
 
@@ -47,3 +51,24 @@ def test_a_damaged_backup_changes_nothing(learned, tmp_path):
     with pytest.raises(InputError, match="not a whole ACIRD backup"):
         restore(learned.system, path, replace=True)
     assert everything(learned) == before
+
+
+def test_a_restore_keeps_awkward_values(directory, tmp_path):
+    catalog, awkward = directory.system.catalog, "tab\t line\n \\N \\. 茶"
+    directory.add([{"url": "urn:1", "text": awkward, "description": awkward}])
+    with catalog.write() as db:
+        store_proposal(db, None, awkward, ["\x00", awkward], [1])
+    before = directory.page("urn:1"), list_proposals(catalog)
+    back_up(catalog, tmp_path / "backup")
+    restore(directory.system, tmp_path / "backup", replace=True)
+    assert (directory.page("urn:1"), list_proposals(catalog)) == before
+
+
+def test_a_backup_whose_rows_do_not_fit_changes_nothing(directory, tmp_path):
+    directory.add(texts("regatta", classes=["Sport"]))
+    back_up(directory.system.catalog, path := tmp_path / "backup")
+    whole = gzip.decompress(path.read_bytes())
+    path.write_bytes(gzip.compress(whole.replace(b'"class_id": 1', b'"class_id": 7')))
+    with pytest.raises(InputError, match="do not fit"):
+        restore(directory.system, path, replace=True)
+    assert directory.page(1).classes == ["Sport"]

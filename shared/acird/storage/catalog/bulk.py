@@ -63,19 +63,35 @@ def plain_rows(db: Connection, query: Any, ids: Sequence[int | str] | None = Non
 
 def run_on_driver(db: Connection, statement: str, parameters: Any = ()) -> list[Any]:
     driver: Any = db.connection.driver_connection
-    failure = db.dialect.loaded_dbapi.Error
     try:
         return driver.execute(statement, parameters).fetchall()  # type: ignore[no-any-return]
-    except failure as error:
-        if db.dialect.is_disconnect(error, driver, None):
-            db.invalidate(error)
-        raise DBAPIError.instance(None, None, error, failure) from error
+    except db.dialect.loaded_dbapi.Error as error:
+        raise _as_sqlalchemy_error(db, error) from error
 
 
 def insert_rows(db: Connection, table: Table, rows: Rows, then: OnConflict | None = None) -> None:
     """Insert rows that all have the same columns. Text for a compressed column comes compressed."""
     if rows:
         _run_on_rows(db, _inserting(db.dialect.name, table, tuple(rows[0]), then), rows)
+
+
+def copy_rows(db: Connection, table: Table, rows: Rows) -> None:
+    """Insert whole rows. Unlike `insert_rows`, it takes whatever a column can hold, such as any JSON."""
+    if db.dialect.name == "sqlite":
+        db.execute(table.insert(), rows)
+        return
+    columns = []
+    for name in rows[0]:
+        convert = table.c[name].type.dialect_impl(db.dialect).bind_processor(db.dialect)
+        columns.append([convert(row[name]) if convert else row[name] for row in rows])
+    names = ", ".join(map(db.dialect.identifier_preparer.quote, rows[0]))
+    driver: Any = db.connection.driver_connection
+    try:
+        with driver.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+            for row in zip(*columns, strict=True):
+                copy.write_row(row)
+    except db.dialect.loaded_dbapi.Error as error:
+        raise _as_sqlalchemy_error(db, error) from error
 
 
 def insert_new_rows(db: Connection, table: Table, rows: Rows) -> None:
@@ -98,6 +114,12 @@ def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def _as_sqlalchemy_error(db: Connection, error: Any) -> Exception:
+    if db.dialect.is_disconnect(error, db.connection.driver_connection, None):
+        db.invalidate(error)
+    return DBAPIError.instance(None, None, error, db.dialect.loaded_dbapi.Error, dialect=db.dialect)
 
 
 @lru_cache

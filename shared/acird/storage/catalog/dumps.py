@@ -31,6 +31,7 @@ from acird.storage.catalog import (  # noqa: F401  (their tables join `metadata`
     vocabulary_tables,
 )
 from acird.storage.catalog.actions import forget_ended_actions
+from acird.storage.catalog.bulk import copy_rows
 from acird.storage.catalog.job_kinds import JobState
 from acird.storage.catalog.job_tables import jobs
 from acird.storage.catalog.schema import CompressedText, metadata
@@ -126,7 +127,7 @@ def _insert(db: Connection, tables: MetaData, rows: Iterable[DumpedRow]) -> None
     for name, own in groupby(rows, key=lambda row: row.table):
         for batch in _batches(own):
             try:
-                db.execute(tables.tables[name].insert(), batch)
+                copy_rows(db, tables.tables[name], batch)
             except (exc.IntegrityError, exc.DataError):
                 raise InputError("the backup's {0} do not fit its other rows", name) from None
 
