@@ -29,9 +29,13 @@ def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 
+def without_controls(value: object) -> str:
+    return _CONTROLS.sub(" ", str(value))
+
+
 def plain(value: object, style: str = "", marked: Iterable[tuple[int, int]] = ()) -> Text:
     """Make any value safe to print, with the `marked` ranges highlighted."""
-    text = Text(_CONTROLS.sub(" ", str(value)), style)
+    text = Text(without_controls(value), style)
     for start, end in marked:
         text.stylize("bold yellow", start, end)
     return text

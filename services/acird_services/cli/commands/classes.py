@@ -1,10 +1,12 @@
 """classes: show and edit the lattice."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import typer
-from rich.tree import Tree
+from rich.segment import Segment, Segments
+from rich.style import Style
 
 from acird.method.knowledge.paths import format_path, parse_path
 from acird.runtime.system import System
@@ -12,7 +14,7 @@ from acird.stages.curate import class_edits
 from acird.stages.curate.class_edits import ClassChanges, Edit, PathChange
 from acird.stages.retrieve import lattice
 from acird.stages.retrieve.lattice import ClassDetail, ClassSummary, resolve_class
-from acird_services.cli.console import counted, plain, show, table
+from acird_services.cli.console import console, counted, plain, show, table, without_controls
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_json, show_with
 from acird_services.cli.parameters import AsJson, ClassName
@@ -34,32 +36,39 @@ def show_tree(
     if as_json:
         show_json(found)
     else:
-        show(_tree(found, depth))
+        console().print(_tree(found, depth), crop=False)
 
 
-def _tree(found: list[ClassSummary], depth: int) -> Tree:
-    """Draw each class under its first parent. Parents come before their children in `found`."""
-    root = Tree(counted(len(found), "class"))
-    # The nodes that may take children, each with its level.
-    nodes: dict[int | None, tuple[Tree, int]] = {None: (root, 0)}
+def _tree(found: list[ClassSummary], depth: int) -> Segments:
+    """Draw each class under its first parent. Rich's own tree takes seconds over 40,000."""
+    children = defaultdict(list)
     for each in found:
-        parent_id = each.parents[0] if each.parents else None
-        if parent_id not in nodes:
-            continue
-        parent, level = nodes[parent_id]
-        facts = f"  {each.count:,}"
-        if each.inbox:
-            facts += " · inbox"
-        elif each.manual_only:
-            facts += " · manual only"
-        if each.deprecated:
-            facts += " · deprecated"
-        if len(each.parents) > 1:
-            facts += " · more parents"
-        node = parent.add(plain(each.name) + plain(facts, "dim"))
-        if level + 1 < depth:
-            nodes[each.id] = (node, level + 1)
-    return root
+        children[each.parents[0] if each.parents else None].append(each)
+    dim = Style(dim=True)
+
+    def lines_under(parent_id: int | None, indent: str, levels: int) -> Iterator[Segment]:
+        for each in children[parent_id] if levels else ():
+            fork, guide = ("└── ", "    ") if each is children[parent_id][-1] else ("├── ", "│   ")
+            yield Segment(indent + fork + without_controls(each.name))
+            yield Segment(_facts(each), dim)
+            yield Segment.line()
+            yield from lines_under(each.id, indent + guide, levels - 1)
+
+    heading = Segment(counted(len(found), "class") + "\n")
+    return Segments([heading, *lines_under(None, "", depth)])
+
+
+def _facts(summary: ClassSummary) -> str:
+    facts = f"  {summary.count:,}"
+    if summary.inbox:
+        facts += " · inbox"
+    elif summary.manual_only:
+        facts += " · manual only"
+    if summary.deprecated:
+        facts += " · deprecated"
+    if len(summary.parents) > 1:
+        facts += " · more parents"
+    return facts
 
 
 @classes.command("show")
