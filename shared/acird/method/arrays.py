@@ -11,8 +11,8 @@ from scipy import sparse
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = sparse.csr_array
-# A chosen bound: so many rows are multiplied one by one in a few milliseconds.
-_FEW_ROWS = 10
+# More than a screen lists. One by one, they take a tenth as long as importing scikit-learn.
+_FEW_ROWS = 50
 
 
 def matrix_of(values: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:

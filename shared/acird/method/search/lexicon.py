@@ -7,10 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, groupby
 from operator import attrgetter
-from typing import Self, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from acird.method.search.vocabulary import Vocabulary
 from acird.method.text.analyser import Run, first_words
@@ -18,12 +15,16 @@ from acird.method.text.languages import COMMON, Language, get_language, is_langu
 from acird.method.text.signature import term_weights
 from acird.method.text.words import BREAKS, term_of
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 _MOST_TERMS = 200_000
 _MOST_OTHERS = 50_000
 # Long pages repeat every word, so only an abstract's worth of each is counted.
 _WORDS_PER_PAGE, _ENOUGH_USES = 500, 1_000_000
 USUAL_REPEATS = 1.7
-Floats: TypeAlias = NDArray[np.floating]
+Floats: TypeAlias = "NDArray[np.floating]"
 
 
 class _Uses:
@@ -110,17 +111,22 @@ class Lexicon:
         """A term's inverse page frequency."""
         return float(self._rarity_at(self.pages_with.get(term, 0)))
 
-    def rarities(self, hashes: NDArray[np.int64]) -> Floats:
+    def rarities(self, hashes: "NDArray[np.int64]") -> Floats:
         """The `rarity` of terms given by their `hash`. A search asks for hundreds."""
         known, counts = self._by_hash
         places = known.searchsorted(hashes)
         return self._rarity_at(counts[places] * (known[places] == hashes))
 
-    def _rarity_at(self, pages: int | NDArray[np.integer]) -> Floats:
+    def _rarity_at(self, pages: "int | NDArray[np.integer]") -> Floats:
+        # Loaded late, since only searching needs it, and many commands hold a lexicon.
+        import numpy as np
+
         return np.log(1 + (self.page_count + 1) / (pages + 1))
 
     @cached_property
-    def _by_hash(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    def _by_hash(self) -> "tuple[NDArray[np.int64], NDArray[np.int32]]":
+        import numpy as np
+
         # The last entry gives every hash a place.
         hashes = np.fromiter([*map(hash, self.pages_with), np.iinfo(np.int64).max], np.int64)
         order = hashes.argsort()

@@ -51,8 +51,8 @@ def test_status_loads_no_heavy_library(settings):
     assert not imported & HEAVY
 
 
-@pytest.mark.parametrize("command", ["import", "add"])
-def test_taking_pages_in_loads_no_heavy_library(command):
+@pytest.mark.parametrize("command", ["import", "add", "delete"])
+def test_taking_pages_in_or_out_loads_no_heavy_library(command):
     assert not imported_by([command, "--help"], {}) & HEAVY
 
 
