@@ -1,15 +1,25 @@
 """A directory of 100,000 made-up pages in 40,000 classes, with tags, dates and pages to review."""
 
 import random
+from contextlib import contextmanager
 from datetime import date, timedelta
 
 from deploy.sample.site import serve_site
-from tests.benchmarks.common import acird, write_records
+from tests.benchmarks.common import acird, data_folder, write_records
 from tests.benchmarks.pages import SHORT, made_up_pages
 
 PAGES, CLASSES = 100_000, 40_000
 FIRST_MODEL, LEARNED = 2_000, 20_000
 INBOX = "To read"
+
+
+@contextmanager
+def large_directory(data, keep):
+    """Its folder, which is built unless `keep` has it."""
+    with data_folder(keep, "") as kept:
+        if not (folder := kept / "large").exists():
+            build_large_directory(data, folder)
+        yield folder
 
 
 def build_large_directory(data, folder):

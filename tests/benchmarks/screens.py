@@ -1,10 +1,13 @@
 """The web app at 100,000 pages and 40,000 classes: every screen, and a key in Review."""
 
+import os
 import shutil
 import time
+from contextlib import contextmanager, nullcontext
 from itertools import count
 from operator import attrgetter
 from statistics import median, quantiles
+from unittest.mock import patch
 
 from playwright.sync_api import sync_playwright
 
@@ -12,8 +15,9 @@ from acird import Directory
 from acird.stages.curate import proposals
 from acird.stages.ingest import submission_lists
 from acird.stages.learn import versions
-from tests.benchmarks.common import arguments, data_folder, print_heading, print_row
-from tests.benchmarks.large_directory import build_large_directory
+from tests.benchmarks import deployments
+from tests.benchmarks.common import acird, arguments, print_heading, print_row
+from tests.benchmarks.large_directory import large_directory
 from tests.browser.conftest import QUIET
 from tests.support.gateways import running_gateway
 from tests.support.screens import every_screen
@@ -95,11 +99,22 @@ def largest_things(directory):
     }
 
 
+@contextmanager
+def moved_to_cluster(folder):
+    """Inside the block, `Directory` opens a copy of the folder on the cluster's servers."""
+    with deployments.started_servers() as servers, deployments.cluster(servers) as cluster:
+        acird(folder, "backup", cluster.folder / "backup")
+        acird(cluster.folder, "restore", cluster.folder / "backup", env=cluster.settings)
+        with patch.dict(os.environ, cluster.settings):
+            yield
+
+
 def main():
-    options = arguments(__doc__, [])
-    with data_folder(options.keep, "") as kept:
-        if not (folder := kept / "large").exists():
-            build_large_directory(options.data, folder)
+    options = arguments(__doc__, [], cluster="restore the directory into a cluster, and time that")
+    with (
+        large_directory(options.data, options.keep) as folder,
+        moved_to_cluster(folder) if options.cluster else nullcontext(),
+    ):
         with Directory(folder) as directory:
             paths = options.names or every_screen(**largest_things(directory)) + MORE_SCREENS
         with (

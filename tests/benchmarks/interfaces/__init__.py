@@ -1,0 +1,1 @@
+"""Every feature through every interface, embedded and on the cluster, small and large."""
