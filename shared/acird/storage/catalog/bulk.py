@@ -119,7 +119,9 @@ def batches(items: Iterable[Item], size: int = 2_000) -> Iterator[list[Item]]:
 def _as_sqlalchemy_error(db: Connection, error: Any) -> Exception:
     if db.dialect.is_disconnect(error, db.connection.driver_connection, None):
         db.invalidate(error)
-    return DBAPIError.instance(None, None, error, db.dialect.loaded_dbapi.Error, dialect=db.dialect)
+    failure = db.dialect.loaded_dbapi.Error
+    wrapped: Exception = DBAPIError.instance(None, None, error, failure, dialect=db.dialect)
+    return wrapped
 
 
 @lru_cache
