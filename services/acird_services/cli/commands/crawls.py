@@ -54,15 +54,14 @@ def add(
             pages.page_detail(system.catalog, pages.page_id_of(system.catalog, url))
             for url in urls[:_DESCRIBED_PAGES]
         ]
+        # A crawl meets broken links as a matter of course; only those that were named count.
+        has_failed = submissions.has_any_failed(system.catalog, submission.id, urls)
     if wait and not as_json:
         for page in named:
             if page.state is not pages.PageState.FAILED:
                 show(f"{page.url}: {_outcome(page)}")
     show_with(show_submission, submission, as_json=as_json)
-    # A crawl meets broken links as a matter of course; only those that were named count as failure.
-    failed = {problem.url for problem in submission.failures}
-    only_named_were_crawled = submission.total <= len(urls)
-    if any(page.url in failed for page in named) or (failed and only_named_were_crawled):
+    if has_failed:
         raise typer.Exit(1)
 
 

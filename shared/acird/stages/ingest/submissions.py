@@ -11,17 +11,19 @@ from acird.storage.catalog.cancellation import stop_crawling
 from acird.storage.catalog.database import Catalog
 from acird.storage.catalog.job_kinds import PAGE_KINDS, Kind, QueueName
 from acird.storage.catalog.job_reports import FailedJobs, hosts_of, retry_failed
+from acird.storage.catalog.pages import find_pages
 from acird.storage.catalog.submission_counts import (
     Member,
     Standing,
     count_pending,
     count_standings,
+    get_members,
     troubled_members,
 )
 from acird.storage.catalog.submissions import get_submission
 from acird.storage.catalog.unread import count_left_out
 from acird.storage.queues.port import Broker, announce
-from acird.urls import shown
+from acird.urls import check_web_address, page_key, shown
 
 _LISTED_FAILURES = 100
 _TROUBLED = (Standing.POSTPONED, Standing.FAILED, Standing.SUSPECT)
@@ -89,6 +91,15 @@ def follow_submission(
         left_out=left_out,
         **{standing.value: counts[standing] for standing in Standing},
     )
+
+
+def has_any_failed(catalog: Catalog, submission_id: str, urls: Sequence[str]) -> bool:
+    """Whether any of these addresses, as they were submitted, has failed or is held."""
+    keys = [page_key(check_web_address(url)) for url in urls]
+    with catalog.read(snapshot=True) as db:
+        page_ids = [page.id for page in find_pages(db, keys).values()]
+        members = get_members(db, get_submission(db, submission_id), page_ids)
+    return any(each.standing in (Standing.FAILED, Standing.POSTPONED) for each in members.values())
 
 
 def pages_left(catalog: Catalog, submission_id: str, kinds: Sequence[Kind]) -> tuple[int, int]:
