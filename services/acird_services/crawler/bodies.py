@@ -1,5 +1,6 @@
 """Read an answer's body within its limit of size, which is larger for a sitemap."""
 
+import asyncio
 import re
 import zlib
 from collections.abc import Awaitable, Callable
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from aiohttp import ClientPayloadError, ClientResponse
 
 from acird import limits
+from acird.formats.codings import GZIP_MAGIC, narrowed, unpack
 from acird.formats.file_types import is_readable
 from acird.messages import Message
 from acird.storage.catalog.page_values import LinkState
@@ -16,7 +18,6 @@ from acird_services.crawler.failures import FetchError
 
 _CHUNK_BYTES = 2**16
 _GZIP = 16 + zlib.MAX_WBITS
-_GZIP_OR_DEFLATE = 32 + zlib.MAX_WBITS
 # A longer body is looked at: it is refused if it says that it is too large, or packed if a sitemap.
 _SMALL_BYTES = 1_000_000
 _BEGINNING_BYTES = 4_000
@@ -59,7 +60,7 @@ async def read_up_to(most_bytes: int, reply: ClientResponse, beginning: bytes = 
     is_cut = len(content) > most_bytes
     for _ in _codings_left(reply):
         try:
-            content = zlib.decompressobj(_GZIP_OR_DEFLATE).decompress(content, most_bytes + 1)
+            content = await asyncio.to_thread(unpack, content, most_bytes + 1)
         except zlib.error as error:
             raise ClientPayloadError(str(error)) from None
         is_cut |= len(content) > most_bytes
@@ -85,7 +86,7 @@ async def _read_more(reply: ClientResponse, beginning: bytes, most_bytes: int) -
 
 async def _read_sitemap(reply: ClientResponse, beginning: bytes) -> bytes:
     """Read a long sitemap as gzip. It is packed as it comes, so that it is never held whole."""
-    packer = zlib.compressobj(level=1, wbits=_GZIP) if _SITEMAP.match(beginning) else None
+    packer = None if beginning.startswith(GZIP_MAGIC) else zlib.compressobj(level=1, wbits=_GZIP)
     packed, size, chunk = [], 0, beginning
     while chunk:
         size += len(chunk)
@@ -99,9 +100,10 @@ async def _read_sitemap(reply: ClientResponse, beginning: bytes) -> bytes:
 
 def _is_sitemap(content: bytes) -> bool:
     beginning = content[:_BEGINNING_BYTES]
-    with suppress(zlib.error):
-        beginning = zlib.decompressobj(_GZIP).decompress(beginning, _BEGINNING_BYTES)
-    return bool(_SITEMAP.match(beginning))
+    if beginning.startswith(GZIP_MAGIC):
+        with suppress(zlib.error):
+            beginning = unpack(beginning, _BEGINNING_BYTES)
+    return bool(_SITEMAP.match(narrowed(beginning)))
 
 
 def _codings_left(reply: ClientResponse) -> list[str]:

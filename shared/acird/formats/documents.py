@@ -11,9 +11,9 @@ from w3lib.encoding import html_to_unicode
 from acird import limits
 from acird.errors import InputError, LimitError
 from acird.formats import file_types
+from acird.formats.codings import GZIP_MAGIC, narrowed, unpack
 from acird.formats.feeds import read_feed
 from acird.formats.file_types import media_type, refuse_oversized, suffix_of
-from acird.formats.input_file import GZIP_MAGIC
 from acird.formats.sitemaps import read_sitemap
 
 _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|p|div|h1)\b", re.IGNORECASE)
@@ -84,6 +84,7 @@ def decode(content: bytes, content_type: str = "") -> str:
 
 def _read_xml_list(content: bytes) -> Document | None:
     """Read a sitemap or a feed. Return None for anything else."""
+    content = narrowed(content)
     start = _start_of(content)
     root = _XML_ROOT.search(start) if start.startswith(b"<") else None
     if root and root[1] in _SITEMAP_ROOTS:
@@ -107,7 +108,7 @@ def _start_of(content: bytes) -> bytes:
 
 def _read_large_sitemap(content: bytes) -> Document:
     """Only a sitemap may be larger than a page."""
-    root = _XML_ROOT.search(start := _start_of(content))
+    root = _XML_ROOT.search(start := _start_of(narrowed(content)))
     is_xml = root is not None and root[1] in _SITEMAP_ROOTS
     if not (is_xml or start.startswith(b"http")):
         refuse_oversized(len(content))
@@ -150,6 +151,6 @@ def _file_title(name: str) -> str:
 
 def _gunzip(content: bytes) -> bytes:
     try:
-        return zlib.decompressobj(wbits=31).decompress(content, limits.SITEMAP_BYTES + 1)
+        return unpack(content, limits.SITEMAP_BYTES + 1)
     except zlib.error as error:
         raise InputError("the gzip data is damaged: {0}", error) from None

@@ -14,9 +14,9 @@ from typing import IO, cast
 
 from acird import limits
 from acird.errors import InputError, LimitError
+from acird.formats.codings import GZIP_MAGIC
 from acird.messages import Foreign
 
-GZIP_MAGIC = b"\x1f\x8b"
 # The share of NULs past which bytes are not text in a single-byte encoding or UTF-8.
 MOST_NULS = 0.05
 _HEAD_BYTES = 32_000

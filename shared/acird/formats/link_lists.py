@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from acird.errors import InputError
+from acird.formats.codings import narrowed
 from acird.formats.documents import read_document
 from acird.formats.feeds import read_feed
 from acird.formats.file_types import unknown_type
@@ -18,7 +19,7 @@ def read_link_list(file: InputFile) -> Iterator[Item]:
     if document.entries is None:
         raise InputError(unknown_type(""))
     if document.is_feed:
-        for entry in read_feed(content).entries:
+        for entry in read_feed(narrowed(content)).entries:
             fields = {"url": entry.url, "title": entry.title, "description": entry.summary}
             yield page_item(None, fields)
     else:

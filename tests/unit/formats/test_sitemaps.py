@@ -9,6 +9,7 @@ from acird import limits
 from acird.errors import LimitError
 from acird.formats.documents import read_document
 from acird.formats.sitemaps import end_of_date
+from tests.support.sources import feed
 
 SITE = "https://example.test"
 OPENING = '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="urn:i">'
@@ -79,3 +80,35 @@ def test_a_page_may_not_pass_for_a_large_sitemap():
 )
 def test_a_date_lasts_as_long_as_it_may_anywhere(lastmod, end):
     assert end_of_date(lastmod) == datetime.fromisoformat(end).replace(tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-8"])
+@pytest.mark.parametrize("is_feed", [False, True])
+def test_a_sitemap_or_feed_is_read_in_any_of_unicodes_encodings(reading, codec, is_feed):
+    address = f"{SITE}/茶?a=1&b=2"
+    escaped = address.replace("&", "&amp;")
+    written = feed(escaped) if is_feed else urlset(f"<loc>{escaped}</loc>")
+    content = f'<?xml version="1.0" encoding="UTF-16"?>\n{written}'.encode(codec)
+    for form in (content, gzip.compress(content)):
+        document = read_document(form, "application/xml")
+        assert (document.entries, document.is_cut_off) == ([address], False)
+        assert [page["url"] for page in reading(form).pages] == [address]
+
+
+def test_a_sitemap_in_utf_16_may_be_larger_than_a_page(monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_BYTES", 100)
+    for written in (urlset(f"<loc>{SITE}/a</loc>" + " " * 100), f"{SITE}/a" + "\n" * 100):
+        assert read_document(gzip.compress(written.encode("utf-16"))).entries == [f"{SITE}/a"]
+
+
+def test_every_member_of_a_gzip_is_read_within_one_limit(monkeypatch):
+    addresses = [f"{SITE}/{number}" for number in range(500)]
+    whole = urlset(*(f"<loc>{each}</loc>" for each in addresses)).encode()
+    members = [b"", whole[:50], whole[50:9_000], whole[9_000:]]
+    packed = b"".join(gzip.compress(each, 0) for each in members)
+    assert read_document(packed).entries == read_document(packed + b"\n").entries == addresses
+    assert read_document(packed[:-100]).is_cut_off
+    monkeypatch.setattr(limits, "PAGE_BYTES", 100)
+    monkeypatch.setattr(limits, "SITEMAP_BYTES", len(whole) - 1)
+    with pytest.raises(LimitError, match="the sitemap is past"):
+        read_document(packed)

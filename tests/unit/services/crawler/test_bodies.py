@@ -23,8 +23,10 @@ ENTRY = b"<url><loc>http://a.test/" + b"x" * 200 + b"</loc></url>"
         ("deflate", zlib.compress(b"page", wbits=-15)),
         ("deflate, gzip", gzip.compress(zlib.compress(b"page"))),
         ("identity", b"page"),
+        ("gzip", gzip.compress(b"pa") + gzip.compress(b"ge")),
+        ("x-gzip", gzip.compress(b"pa") + gzip.compress(b"ge")),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_content_codings_are_undone(system, site, coding, body):
     site["/p"] = Answer(body, headers={"Content-Encoding": coding})
@@ -40,16 +42,18 @@ def test_a_broken_body_is_no_page(system, site, headers):
 
 
 def test_no_coding_lifts_the_limit(system, site):
-    bomb = gzip.compress(bytes(limits.PAGE_BYTES + 1))
+    bomb = gzip.compress(bytes(limits.PAGE_BYTES // 2 + 1)) * 2
     site["/p"] = Answer(bomb, headers={"Content-Encoding": "x-gzip"})
     assert fetch(system, site / "p").code == "too-large"
 
 
-@pytest.mark.parametrize("form", ["xml", "text", "encoded", "gzip file"])
+@pytest.mark.parametrize("form", ["xml", "text", "encoded", "gzip file", "utf-16"])
 def test_a_sitemap_may_be_larger_than_a_page_and_is_held_packed(system, site, form):
     sitemap = XML + ENTRY * 50_000
     if form == "text":
         sitemap = (b"http://a.test/" + b"x" * 200 + b"\n") * 50_000
+    if form == "utf-16":
+        sitemap = (XML + ENTRY * 25_000).decode().encode("utf-16")
     assert len(sitemap) > limits.PAGE_BYTES
     site["/map"] = Answer(sitemap)
     if form == "encoded":
