@@ -70,6 +70,10 @@ class _Restatement:
         self._uses_narrower = any(statements.pairs(SKOS.narrower))
         self._blanks = (f"_:label{number}" for number in count())
         self._loose: list[str] = []
+        # Links from above are changed last, all together, since a parent may have thousands.
+        self._new_children: list[tuple[str, str]] = []
+        self._former_children: list[tuple[str, str]] = []
+        self._former_tops: list[tuple[str, str]] = []
 
     def run(self, merged: Collection[str], deleted: Collection[str]) -> None:
         in_use = self._ids.keys()
@@ -85,6 +89,9 @@ class _Restatement:
             self._restate_labels(each, term)
             self._restate_description(each, term)
             self._restate_marks(each, term)
+        self._statements.remove_pairs(SKOS.hasTopConcept, self._former_tops)
+        self._statements.remove_pairs(SKOS.narrower, self._former_children)
+        self._statements.add_pairs(SKOS.narrower, self._new_children)
         self._statements.drop_unused_parts(self._loose)
         self._mark_paths()
 
@@ -104,9 +111,8 @@ class _Restatement:
             elif term in merged or heir not in self._said.successors(term):
                 statements.about[term] |= {OWL.deprecated: [TRUE], DCT.isReplacedBy: [heir]}
         for link in (SKOS.broader, SKOS.narrower, SKOS.topConceptOf, SKOS.hasTopConcept):
-            for subject, value in list(statements.pairs(link)):
-                if subject in merged or value in merged:
-                    statements.remove(subject, link, value)
+            ended = [pair for pair in statements.pairs(link) if not merged.isdisjoint(pair)]
+            statements.remove_pairs(link, ended)
         if deleted:
             statements.remove_subjects(deleted)
 
@@ -129,14 +135,14 @@ class _Restatement:
         removed = [each for each in said if each not in parents and self._is_undone(this, each)]
         for parent in removed:
             statements.remove(term, SKOS.broader, parent)
-            statements.remove(parent, SKOS.narrower, term)
+            self._former_children.append((parent, term))
         for parent in added:
             statements.add(term, SKOS.broader, parent)
             if self._uses_narrower:
-                statements.add(parent, SKOS.narrower, term)
+                self._new_children.append((parent, term))
         if added and not said:
             for scheme in self._schemes.intersection(self._top_of.get(term, ())):
-                statements.remove(scheme, SKOS.hasTopConcept, term)
+                self._former_tops.append((scheme, term))
             statements.about[term].pop(SKOS.topConceptOf, None)
         if removed and not parents:
             statements.add(term, SKOS.topConceptOf, *statements.values(term, SKOS.inScheme))

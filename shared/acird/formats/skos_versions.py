@@ -24,17 +24,19 @@ def next_version(old: Statements, new: Statements, *, is_whole: bool) -> Stateme
     joined = old.only(kept - replaced)
     for subject in replaced:
         joined.about.pop(subject, None)
-    for subject, child in list(joined.pairs(SKOS.narrower)):
-        if child in named and now.parents(child):
-            joined.remove(subject, SKOS.narrower, child)
+    placed = {each for each in named if now.parents(each)}
+    outdated = [(parent, child) for parent, child in joined.pairs(SKOS.narrower) if child in placed]
+    joined.remove_pairs(SKOS.narrower, outdated)
     loose = []
     for subject in replaced:
         for predicate, values in old.about.get(subject, {}).items():
+            translations = []
             for value in values:
                 if any(text.language in other_languages for text in old.texts(value)):
-                    joined.add(subject, predicate, value)
+                    translations.append(value)
                 elif value not in new.about:
                     loose.append(value)
+            joined.add(subject, predicate, *translations)
     joined.add_all(new)
     joined.prefixes = old.prefixes | new.prefixes
     joined.drop_unused_parts(loose)

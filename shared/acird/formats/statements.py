@@ -72,6 +72,14 @@ def language_of(term: str) -> str:
     return mark[1:].lower() if mark.startswith("@") else NO_LANGUAGE
 
 
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The second terms of pairs, by their first."""
+    groups: dict[str, list[str]] = {}
+    for first, second in pairs:
+        groups.setdefault(first, []).append(second)
+    return groups
+
+
 @dataclass
 class Statements:
     """Values by subject and predicate, and the prefixes that their file declared."""
@@ -96,10 +104,7 @@ class Statements:
                 yield subject, value
 
     def subjects_by_value(self, predicate: str) -> dict[str, list[str]]:
-        subjects: dict[str, list[str]] = {}
-        for subject, value in self.pairs(predicate):
-            subjects.setdefault(value, []).append(subject)
-        return subjects
+        return _grouped((value, subject) for subject, value in self.pairs(predicate))
 
     def of_type(self, *types: str) -> set[str]:
         return {subject for subject, value in self.pairs(RDF.type) if value in types}
@@ -114,16 +119,26 @@ class Statements:
         return [Text(language, " ".join(words)) for language, words in found if words]
 
     def add(self, subject: str, predicate: str, *values: str) -> None:
+        """Add values. Like `remove`, it rewrites the whole list, so give it many at once."""
         if values:
             said = self.about.setdefault(subject, {})
             said[predicate] = list(dict.fromkeys([*said.get(predicate, ()), *values]))
 
     def remove(self, subject: str, predicate: str, *values: str) -> None:
-        said = self.about.get(subject, {})
-        if kept := [each for each in said.get(predicate, ()) if each not in values]:
+        said, unwanted = self.about.get(subject, {}), set(values)
+        if kept := [each for each in said.get(predicate, ()) if each not in unwanted]:
             said[predicate] = kept
         else:
             said.pop(predicate, None)
+
+    def add_pairs(self, predicate: str, pairs: Iterable[tuple[str, str]]) -> None:
+        """Add each subject's value. Many values of one subject cost one rewriting."""
+        for subject, values in _grouped(pairs).items():
+            self.add(subject, predicate, *values)
+
+    def remove_pairs(self, predicate: str, pairs: Iterable[tuple[str, str]]) -> None:
+        for subject, values in _grouped(pairs).items():
+            self.remove(subject, predicate, *values)
 
     def add_all(self, other: "Statements") -> None:
         self.prefixes = other.prefixes | self.prefixes
