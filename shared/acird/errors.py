@@ -61,7 +61,7 @@ def described(error: Exception) -> Foreign:
 
 
 def crash_cause(error: Exception) -> Message:
-    """The cause of a job that crashed.
+    """The cause of a job, or of the reading of a page or file, that crashed.
 
     Readers see causes, and an exception may hold paths and addresses. So it is kept as a value
     that the template leaves out, and only `with_exception` tells it.
@@ -69,8 +69,12 @@ def crash_cause(error: Exception) -> Message:
     return Message(_CRASHED, described(error))
 
 
+def is_crash(cause: str) -> bool:
+    return cause == _CRASHED
+
+
 def with_exception(cause: str) -> str:
     """A job's cause as admins are told it."""
-    if isinstance(cause, Message) and cause == _CRASHED:
+    if isinstance(cause, Message) and is_crash(cause):
         return Message("an internal error: {0}", *cause.values)
     return cause

@@ -18,9 +18,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeVar, cast
 
-from acird.errors import InputError, LimitError
+from acird.errors import InputError, LimitError, is_crash, with_exception
 from acird.formats import cap_child
 from acird.formats.cap_child import Reply, Request, receive, send
+from acird.logs import log
 from acird.messages import Message
 
 Item = TypeVar("Item")
@@ -121,6 +122,8 @@ class _Child:
     def values(self) -> Iterator[Any]:
         while message := receive(self._replies):
             reply, value = message
+            if isinstance(value, InputError) and is_crash(value.message):
+                log.error("reading crashed", extra={"error": with_exception(value.message)})
             if reply is Reply.OUT_OF_MEMORY:
                 raise self._past_memory()
             if reply is Reply.VALUE:

@@ -18,7 +18,7 @@ from typing import IO, Any, NamedTuple
 
 from selectolax.lexbor import SelectolaxError
 
-from acird.errors import InputError, LimitError, described
+from acird.errors import InputError, LimitError, crash_cause
 from acird.memory import settle_memory
 
 # The kernel limits the heap. Libraries' code and the stack are resident as well, and take less than this.
@@ -132,7 +132,7 @@ def _is_out_of_memory(error: Exception) -> bool:
 def _refusal(error: Exception) -> InputError:
     if isinstance(error, InputError):
         return error
-    return InputError("reading it failed: {0}", described(error))
+    return InputError(crash_cause(error))
 
 
 if sys.platform == "win32":

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from acird.errors import InputError, LimitError
+from acird.errors import InputError, LimitError, with_exception
 from acird.formats import cap
 from tests.support.commands import eventually
 from tests.support.misreaders import obey, obey_all, peak_when_refused
@@ -35,7 +35,7 @@ def has_ended(pid):
         ("crash", "reading it crashed the parser (SIGSEGV)"),
         ("gush", "what it holds is past the limit of 100 MB"),
         ("refuse", "not this one"),
-        ("slip", "reading it failed: IndexError: list index out of range"),
+        ("slip", "an internal error, which the log describes"),
         ("print", "done"),
     ],
 )
@@ -128,3 +128,10 @@ def test_a_busy_child_ends_with_its_killed_parent(tmp_path):
         finally:
             parent.kill()
     eventually(lambda: has_ended(pid))
+
+
+def test_only_the_log_and_admins_are_told_what_a_reader_raised(caplog):
+    [(_, refusal)] = cap.each(obey, ["slip"])
+    [record] = caplog.records
+    assert "IndexError: list index out of range" in record.error
+    assert "IndexError" in with_exception(str(refusal))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from acird.errors import ConflictError, NotFoundError
+from acird.errors import ConflictError, NotFoundError, with_exception
 from acird.runtime.schedule import wake_runs
 from acird.stages.ingest.submissions import try_now
 from acird.stages.sources.discovery import note_reached
@@ -118,7 +118,8 @@ def work_left(catalog: Catalog, broker: Broker, run_ids: Sequence[int]) -> tuple
     with catalog.read(snapshot=True) as db:
         for run in (each for each in runs.open_runs(db) if each.id in run_ids):
             if job := failed_job_of_run(db, run.id):
-                raise ConflictError("the run of source {0} failed: {1}", run.source_id, job.cause)
+                cause = with_exception(job.cause)
+                raise ConflictError("the run of source {0} failed: {1}", run.source_id, cause)
             left += max(1, count_pending(db, run.submission_id))
             total += get_submission(db, run.submission_id).page_count
         has_idle = bool(runs.idle_run_ids(db))
