@@ -6,6 +6,7 @@ from typing import Any
 
 from acird.directory.arguments import FilePath, local_path
 from acird.directory.work import crawl_until, finish_jobs
+from acird.errors import InputError
 from acird.formats.records import validated
 from acird.runtime.system import System
 from acird.stages.parse.handlers import PARSE_HANDLERS
@@ -26,6 +27,9 @@ class Sources:
 
         The settings are `rules`, `depth`, `max_pages`, `include`, `exclude`, `every` and `paused`.
         """
+        # Text may have come from a stranger, so it never opens this machine's files.
+        if isinstance(place, str) and place.strip().startswith(("/", ".", "~", "file:")):
+            raise InputError(f"{place} is no web address; to add a folder, pass a `pathlib.Path`")
         where = local_path(place) if isinstance(place, os.PathLike) else place
         source = edits.add_source(self._system, where, _read(settings), self._who)
         if source.running:

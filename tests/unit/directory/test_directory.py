@@ -192,6 +192,9 @@ def test_a_source_is_added_run_edited_and_removed(directory, site):
 def test_a_folder_is_a_source_when_it_is_a_path(directory, tmp_path):
     (folder := tmp_path / "notes").mkdir()
     (folder / "tea.txt").write_text("Steep the oolong briefly")
+    for text in (str(folder), folder.as_uri(), "./notes", "~/notes"):
+        with pytest.raises(InputError, match="pass a `pathlib"):
+            directory.sources.add(text)
     assert directory.sources.add(folder).pages == directory.search("oolong").total == 1
 
 

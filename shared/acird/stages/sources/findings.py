@@ -100,7 +100,10 @@ def _judge_unasked(context: RunContext, page: StoredPage, own: SourcePage) -> Fi
         return Finding(page, own, None, is_outside=True)
     if not context.covers(page, own):
         return Finding(page, own, Outcome.GONE, Message("it is outside the scope"), is_outside=True)
-    if context.source.kind is SourceKind.FOLDER and context.run.trouble not in _INTERRUPTIONS:
+    is_scanned = (
+        context.source.kind is SourceKind.FOLDER and context.run.trouble not in _INTERRUPTIONS
+    )
+    if is_scanned and own.reached_in != context.run.id:
         cause = Message("the file is no longer there")
         return Finding(page, own, Outcome.GONE, cause, is_missing=True)
     return Finding(page, own, None)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +32,7 @@ from acird.storage.catalog.source_pages import (
     unreached_ids,
 )
 from acird.storage.catalog.submissions import NO_LINKS, add_members, get_submission, mark_cut_short
-from acird.storage.catalog.trash import barred_keys
+from acird.storage.catalog.trash import barred_keys, find_deleted
 from acird.storage.queues.port import Broker, announce
 from acird.urls import page_key
 
@@ -110,6 +110,7 @@ class FolderScan:
         own = get_source_pages(db, self._context.source.id, (page.id for page in known.values()))
         stamps = {page.key: own[page.id].stamp for page in known.values() if page.id in own}
         self._note_read(db, [file for file in files if stamps.get(file.key) == file.stamp])
+        self._note_deleted(db, barred)
         return [f for f in files if stamps.get(f.key) != f.stamp and f.key not in barred]
 
     def _read(self, files: list[_File]) -> None:
@@ -149,9 +150,17 @@ class FolderScan:
         }
         store_source_pages(db, run.source_id, changes)
         add_members(db, run.submission_id, changes, NO_LINKS)
+        self._note_deleted(db, [file.key for file in files if file.key not in pages])
         back = [page.id for page in pages.values() if page.link == LinkState.DEAD]
         update_pages(db, dict.fromkeys(back, PageChanges(link=LinkState.UNCHECKED, cause="")))
         reindex_later(db, back, Priority.BULK)
+
+    def _note_deleted(self, db: Connection, keys: Collection[str]) -> None:
+        """Note that deleted pages' files are there, in case they come back before the report."""
+        run = self._context.run
+        own = get_source_pages(db, run.source_id, (page.id for page in find_deleted(db, keys)))
+        reached = SourcePageChanges(reached_in=run.id)
+        store_source_pages(db, run.source_id, dict.fromkeys(own, reached))
 
     def _excuse_unseen(self, db: Connection, device: int) -> None:
         """Report as failed, and so not as gone, the files that could not be looked for."""

@@ -102,3 +102,23 @@ def test_a_run_that_keeps_crashing_shows_as_trouble_and_goes_on_later(system, fo
             run(system)
     assert describe_source(system.catalog, 1).state == "trouble"
     assert counts(run(system)) == {"unchanged": 4}
+
+
+@pytest.mark.parametrize("is_there", [True, False])
+def test_a_page_brought_back_during_a_run_is_dead_only_if_its_file_is_gone(
+    system, folder, monkeypatch, is_there
+):
+    add(system, folder)
+    file, scan = folder / "a.html", folder_scan.FolderScan.run
+    page_id = where(system, file.as_uri()).id
+    delete_pages(system, [page_id])
+    if not is_there:
+        file.unlink()
+
+    def scan_and_bring_back(self):
+        scan(self)
+        undelete_pages(system, [page_id])
+
+    monkeypatch.setattr(folder_scan.FolderScan, "run", scan_and_bring_back)
+    assert run(system).gone == (not is_there)
+    assert (where(system, file.as_uri()).link == "dead") == (not is_there)
