@@ -89,17 +89,15 @@ def _notes(
         yield f"Barely known, from {_FEW_PAGES} pages or fewer: {_listed(small, taxonomy)}."
     can_file = _can_file(trained)
     if mixed := _mixed_folders(trained, taxonomy):
-        # While these are learned, more filings would not help.
-        harm = (
-            "Learning such a class makes filing worse"
-            if can_file
-            else "So nothing can be filed yet"
-        )
+        harm = "it makes filing worse" if can_file else "that may be why nothing can be filed yet"
+        otherwise = "leave it as it is" if can_file else "file more pages, or lower the target"
         commands = [f"`acird classes inbox {shlex.quote(path)}`" for path in taxonomy.paths(mixed)]
         yield (
-            f"Not a topic, as the pages have no subject in common: {_listed(mixed, taxonomy)}. {harm}. "
-            f"Run {' and '.join(commands[:_NAMED_CLASSES])}, and those pages are filed by subject. "
-            "With `manual` in place of `inbox`, they also stay where they are."
+            f"Perhaps not a topic, as the pages seem to share no subject: {_listed(mixed, taxonomy)}. "
+            f"If such a class is a mixed folder, {harm}. "
+            f"Then run {' and '.join(commands[:_NAMED_CLASSES])}, and those pages are filed by subject. "
+            "With `manual` in place of `inbox`, they also stay where they are. "
+            f"If it is a real subject, {otherwise}."
         )
     elif not can_file and len(sizes) != 1:
         yield (
@@ -109,8 +107,11 @@ def _notes(
 
 
 def _mixed_folders(trained: "Trained", taxonomy: Taxonomy) -> list[int]:
-    """The classes whose pages share no subject. One that a scheme defines is a subject, however wide."""
+    """The classes whose pages seem to share no subject. One that a scheme defines is never such."""
     mixed, filings = set(trained.non_topics), trained.held_out_filings
+    if filings and all(filings):
+        # Nothing is held back, so no class is to blame.
+        return []
     # Hard subjects are confused with others too, so that counts only where most filing is held back.
     is_held_back = 2 * sum(map(bool, filings)) < len(filings)
     if is_held_back and (

@@ -107,7 +107,7 @@ def active_model(catalog: Catalog) -> ModelVersion | None:
 
 
 def mixed_classes(catalog: Catalog) -> list[NamedClass]:
-    """The classes that the serving model found to be no subject, and that are still learned."""
+    """The classes that the serving model suspects of being no subject, and that are still learned."""
     model = active_model(catalog)
     with catalog.read() as db:
         taxonomy = catalog.current(db).taxonomy

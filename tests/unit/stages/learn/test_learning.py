@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from acird import Directory
+from acird.method.filing import trainer
 from acird.method.filing.decision import NEVER, lowest_sure_confidence, pages_to_prove
 from acird.runtime.upkeep import save_search_counts
 from acird.stages.curate import class_edits, keywords
@@ -162,6 +163,8 @@ def test_mixed_folders_that_stop_filing_are_named_with_the_step_that_helps(direc
     model = directory.learn()
     assert (model.automatic.share_filed, model.pages_needed) == (0, 0)
     [note] = model.notes
+    assert note.startswith("Perhaps not a topic")
+    assert "If it is a real subject, file more pages" in note
     assert "`acird classes inbox 'To read'` and `acird classes inbox Unsorted`" in note
     for path in model.not_topics:
         class_id = resolve_class(directory.system.catalog, path)
@@ -336,3 +339,10 @@ def test_a_new_tag_weight_reaches_stored_pages(directory):
         ("coded", 1),
         ("plain", 0.25),
     ]
+
+
+def test_no_class_is_called_mixed_while_every_page_is_filed(directory, monkeypatch):
+    monkeypatch.setattr(trainer, "find_non_topics", lambda *_: [0])
+    directory.add(filed_pages())
+    model = directory.learn()
+    assert (model.automatic.share_filed, model.not_topics, model.notes) == (1, [], [])
