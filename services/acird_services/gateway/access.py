@@ -102,7 +102,7 @@ def _needs(role: Role | None) -> Any:
                 form = await request.form()
                 sent = str(form.get("csrf", ""))
             if not hmac.compare_digest(sent.encode(errors="replace"), caller.csrf_token.encode()):
-                raise HTTPException(403, Message("the form is out of date; load the page again"))
+                raise HTTPException(403, Message("the form is out of date; load the screen again"))
         return caller
 
     return Depends(check)

@@ -70,9 +70,13 @@ def _clean_path(path: str) -> str:
     return format_path(parse_path(path))
 
 
+def split_tags(typed: str) -> list[str]:
+    return re.split("[,，]", typed)
+
+
 def _split_at_commas(value: object) -> object:
     if isinstance(value, str):
-        return re.split("[,，]", value)
+        return split_tags(value)
     return [] if value is None else value
 
 

@@ -105,7 +105,7 @@ async def _claim(request: Request, catalog: Catalog) -> int | StoredAction:
         if isinstance(found, int) or (found and found.destination):
             return found
         if time.monotonic() > give_up_at:
-            raise ConflictError("this is still being carried out; load the page again to see")
+            raise ConflictError("this is still being carried out; load the screen again to see")
         await asyncio.sleep(_POLL_SECONDS)
 
 

@@ -47,7 +47,7 @@ def ticked_boxes(form: FormData) -> dict[int, str]:
     for box in form.getlist("chosen"):
         number, _, path = str(box).partition(" ")
         if not number.isdecimal() or len(number) > len(str(LARGEST_ID)):
-            raise InputError("the form is out of date; load the page again")
+            raise InputError("the form is out of date; load the screen again")
         paths[int(number)] = path
     return paths
 

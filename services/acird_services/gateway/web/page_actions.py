@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from acird.errors import InputError
-from acird.formats.records import distinct_tags, validated
+from acird.formats.records import distinct_tags, split_tags, validated
 from acird.messages import Counted, Message
+from acird.method.search.filters import tag_mark
 from acird.runtime.system import System
 from acird.stages.curate import deletion, page_edits, pages
 from acird.stages.curate.page_edits import MadeEdit, PageEdit
@@ -24,6 +25,9 @@ class DeletedPages(Undo):
 
 class EditedPages(Undo):
     edits: list[MadeEdit]
+
+    def check(self, system: System) -> None:
+        page_edits.check_undoable(system.catalog, self.edits)
 
     def take_back(self, system: System, who: str) -> None:
         page_edits.undo_edits(system, self.edits)
@@ -50,7 +54,7 @@ def tag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) ->
 
 
 def untag_pages(system: System, page_ids: Sequence[int], typed: str, back: str) -> Done:
-    tags = _tags_in(typed)
+    tags = _tags_in(typed, page_edits.tags_of(system.catalog, page_ids))
     made = page_edits.untag_pages(system, page_ids, tags + _without_hashes(tags))
     summary = Counted(
         "Removed {1} from {0:,} page.", "Removed {1} from {0:,} pages.", len(made), ", ".join(tags)
@@ -79,7 +83,28 @@ def edited_tags(typed: Sequence[str], own: Sequence[str]) -> list[str]:
     return _without_hashes(tags, kept=own)
 
 
-def _tags_in(typed: str) -> list[str]:
-    if tags := validated(PageEdit, {"tags": typed}).tags:
+def _tags_in(typed: str, known: Collection[str] = ()) -> list[str]:
+    if tags := validated(PageEdit, {"tags": _split_around(typed, known)}).tags:
         return tags
     raise InputError("name at least one tag")
+
+
+def _split_around(typed: str, known: Collection[str]) -> list[str]:
+    """Split at commas, but not at those within a `known` tag, such as "Lin, Mei"."""
+    by_parts: dict[tuple[str, ...], list[str]] = {}
+    for tag in sorted(known):
+        if len(own := _marks_of_parts(tag)) > 1:
+            by_parts.setdefault(own, []).append(tag)
+    longest_first = sorted(set(map(len, by_parts)), reverse=True)
+    parts, marks = split_tags(typed), _marks_of_parts(typed)
+    tags, start = [], 0
+    while start < len(parts):
+        runs = (marks[start : start + length] for length in longest_first)
+        run = next((each for each in runs if each in by_parts), ())
+        tags += by_parts[run] if run else [parts[start]]
+        start += len(run) or 1
+    return tags
+
+
+def _marks_of_parts(text: str) -> tuple[str, ...]:
+    return tuple(tag_mark(part.strip().removeprefix("#")) for part in split_tags(text))

@@ -20,6 +20,9 @@ class Undo(BaseModel):
         super().__init_subclass__(**options)
         _KINDS[cls.__name__] = cls
 
+    def check(self, system: System) -> None:
+        """Raise now if `take_back` would refuse. A step that follows another needs this."""
+
     @abstractmethod
     def take_back(self, system: System, who: str) -> str | None:
         """Undo it whole, or raise and change nothing. It may name the screen to show next."""

@@ -41,7 +41,7 @@ from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.filings import FiledBy, Filing, get_filings, replace_filings
 from acird.storage.catalog.job_kinds import Priority
 from acird.storage.catalog.locks import lock_pages
-from acird.storage.catalog.pages import get_page, mark_added
+from acird.storage.catalog.pages import get_page, get_pages, mark_added
 from acird.storage.catalog.reviews import Reason, get_reviews, skip_reviews, store_reviews
 
 
@@ -172,14 +172,17 @@ def undo_all(system: System, advice_ids: Sequence[int | None], who: str) -> list
     return list(map(describe_advice, undone))
 
 
-def skip(catalog: Catalog, page_id: int) -> None:
-    """Send a page to the back of the review queue."""
+def skip(catalog: Catalog, page_ids: Sequence[int]) -> list[int]:
+    """Send pages to the back of the review queue. Returns them, leaving out the deleted ones."""
 
-    def put_last(db: Connection) -> None:
-        page = get_page(db, page_id)
-        skip_reviews(db, [page.duplicate_of or page.id])
+    def put_last(db: Connection) -> list[int]:
+        found = get_pages(db, page_ids)
+        if not found:
+            raise NotFoundError("there is no page with id {0}", page_ids[0])
+        skip_reviews(db, [page.duplicate_of or page.id for page in found.values()])
+        return [each for each in page_ids if each in found]
 
-    catalog.write_shared(put_last)
+    return catalog.write_shared(put_last)
 
 
 def describe_advice(advice: StoredAdvice) -> Advice:

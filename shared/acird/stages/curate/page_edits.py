@@ -19,7 +19,7 @@ from acird.storage.catalog.database import Catalog, Connection
 from acird.storage.catalog.job_kinds import Kind, Priority
 from acird.storage.catalog.locks import lock_pages
 from acird.storage.catalog.page_values import LinkState, Origin, PageChanges, StoredPage
-from acird.storage.catalog.pages import get_page, mark_added, update_pages
+from acird.storage.catalog.pages import get_page, get_pages, mark_added, update_pages
 
 _FIELD_OF_COLUMN = {
     "given_title": "title",
@@ -76,6 +76,11 @@ def untag_pages(system: System, page_ids: Sequence[int], tags: list[str]) -> lis
     return _edit_pages(system, page_ids, without)
 
 
+def tags_of(catalog: Catalog, page_ids: Sequence[int]) -> set[str]:
+    with catalog.read() as db:
+        return {tag for page in get_pages(db, page_ids).values() for tag in page.tags}
+
+
 def add_to_note(system: System, page_id: int, more: str) -> list[MadeEdit]:
     def longer(page: StoredPage) -> PageEdit:
         is_new = more not in page.description
@@ -87,6 +92,13 @@ def add_to_note(system: System, page_id: int, more: str) -> list[MadeEdit]:
 def has_been_edited(catalog: Catalog, page_id: int) -> bool:
     with catalog.read() as db:
         return bool(get_page(db, page_id).edited_fields)
+
+
+def check_undoable(catalog: Catalog, made: Sequence[MadeEdit]) -> None:
+    """Raise what `undo_edits` would, and change nothing."""
+    with catalog.read() as db:
+        for each in made:
+            _undoing(get_page(db, each.page_id), each)
 
 
 def undo_edits(system: System, made: Sequence[MadeEdit]) -> None:

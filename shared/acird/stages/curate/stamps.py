@@ -40,7 +40,7 @@ class Stamp(NamedTuple):
             subject, number, digest = text.split(":")
             return cls(Subject(subject), int(number[:18]), digest)
         except ValueError:
-            raise InputError("the form is out of date; load the page again") from None
+            raise InputError("the form is out of date; load the screen again") from None
 
     def __str__(self) -> str:
         return f"{self.subject}:{self.id}:{self.digest}"

@@ -69,6 +69,10 @@ def end_action(
     db.execute(ended.values(destination=destination, summary=summary, undo=undo))
 
 
+def set_undo_steps(db: Connection, action_id: int, undo: list[dict[str, Any]]) -> None:
+    db.execute(update(actions).filter_by(id=action_id).values(undo=undo))
+
+
 def drop_action(db: Connection, action_id: int) -> None:
     db.execute(delete(actions).filter_by(id=action_id))
 

@@ -5,12 +5,13 @@ import pytest
 
 from acird.errors import NotFoundError
 from acird.runtime.worker import work_here
+from acird.stages.curate import advice
 from acird.stages.parse.handlers import PARSE_HANDLERS
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.submissions import get_submission
 from acird_services.crawler.failures import FetchError
 from tests.support.fetches import serve
-from tests.support.forms import Screens, texts_at
+from tests.support.forms import Screens, texts_at, words_of
 from tests.support.pages import SUBJECTS, filed_pages, new_page
 
 OWLS, TERNS = "http://birds.test/owls", "http://birds.test/terns"
@@ -148,7 +149,7 @@ def test_a_mixed_folder_is_named_after_the_import_and_in_review(directory, scree
     directory.add(filed_pages() + later)
     imported = screens.client.post("/add/file", files={"file": ("a.csv", "url\nurn:a")})
     directory.learn()
-    shown, told = (imported.json()["address"], "/review"), "The pages in “To read” have no subject"
+    shown, told = (imported.json()["address"], "/review"), "“To read” may be a mixed folder"
     assert all(told in screens.text(each) for each in shown)
     [address] = lxml.html.fromstring(screens.client.get("/review").text).xpath(
         "//*[@class='notice']/a[contains(@href, '#inbox')]/@href"
@@ -180,4 +181,37 @@ def test_a_deleted_page_is_offered_back_where_it_is_looked_for(directory, screen
     client.post("/pages/1/delete")
     brought = screens.send(screens.form(screen, "//form[contains(@action, 'undelete')]"))
     assert brought.json()["address"].startswith(screen.partition("?")[0])
+    assert directory.page(OWLS).description == "Mine"
+
+
+def file_with_a_note(client):
+    return client.post("/quick", data={"url": OWLS, "note": "More", "path": "Sea", "verb": "move"})
+
+
+def test_the_filing_stays_if_the_note_cannot_be_undone(directory, screens, client):
+    done = file_with_a_note(client)
+    note = directory.page(OWLS).description
+    directory.edit(OWLS, description="Later")
+    assert screens.undo(done).status_code == 409
+    assert directory.page(OWLS).classes == ["Sea"]
+    directory.edit(OWLS, description=note)
+    assert screens.undo(done).status_code == 200
+    page = directory.page(OWLS)
+    assert (page.classes, page.description) == (["Nature/Birds"], "Mine")
+
+
+def test_an_undo_that_an_edit_overtakes_says_so_and_can_go_on(
+    directory, screens, client, monkeypatch
+):
+    done, undo_all = file_with_a_note(client), advice.undo_all
+    note = directory.page(OWLS).description
+
+    def undo_and_edit(*arguments):
+        undo_all(*arguments)
+        directory.edit(OWLS, description="Later")
+
+    monkeypatch.setattr(advice, "undo_all", undo_and_edit)
+    assert "only a part was undone: “Owls” has been edited again" in words_of(screens.undo(done))
+    directory.edit(OWLS, description=note)
+    assert screens.undo(done).status_code == 200
     assert directory.page(OWLS).description == "Mine"

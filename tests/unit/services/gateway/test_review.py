@@ -255,3 +255,17 @@ def test_classes_take_turns_round_by_round_and_hidden_pages_never(directory, sys
         orders = [reviews.review_order(db, [Reason.UNFILED], limit) for limit in (3, 9)]
         assert orders == [[2, 5, 3], [2, 5, 3, 4, 6, 8, 7]]
         assert reviews.count_reviews(db)[Reason.UNFILED] == 7
+
+
+@pytest.mark.parametrize("deleted", [1, 3])
+def test_a_skip_passes_over_a_page_that_was_deleted_meanwhile(directory, system, editor, deleted):
+    fill(directory, near_copies(3))
+    editor.open(page=1)
+    deletion.delete_pages(system, [deleted])
+    editor.post("/review/skip", chosen=[1, 2, 3])
+    assert (editor.status, editor.notice[-19:]) == (200, "and 1 page like it.")
+    kept = {1, 2, 3} - {deleted}
+    assert all(each.skipped_at for each in queue_places.places_of(system.catalog, kept))
+    editor.press("u")
+    assert not any(each.skipped_at for each in queue_places.places_of(system.catalog, kept))
+    assert editor.post("/review/skip", chosen=[deleted]).status == 404

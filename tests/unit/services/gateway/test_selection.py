@@ -121,3 +121,18 @@ def test_a_box_that_names_no_page_refuses_the_whole_form(client):
     for box in ("one", "-1", "9" * 19):
         assert client.post("/review/discard", data={"chosen": [1, box]}).status_code == 422
     assert found(client, "barn") == [1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "removed"),
+    [
+        ("#lin,mei", {"Lin, Mei"}),
+        ("Lin, Mei, Lin, Wei, 黑，白, Mei", {"Lin, Mei", "Lin, Wei", "黑，白", "Mei"}),
+        ("Mei, Lin", {"Mei"}),
+    ],
+)
+def test_a_tag_with_a_comma_is_removed_whole(directory, client, typed, removed):
+    tags = ["Lin, Mei", "Lin, Wei", "Mei", "黑，白"]
+    directory.edit("urn:1", tags=tags)
+    act(client, chosen=[1, 2], verb="untag", tags=typed)
+    assert set(tags) - set(directory.page("urn:1").tags) == removed

@@ -81,7 +81,7 @@ def test_the_queue_leads_with_close_calls_and_a_skipped_page_goes_last(directory
     directory.learn()
     first, second = review_queue(directory.system.catalog, directory.system.embedder).pages
     assert (first.url, bool(first.highlights)) == ("urn:test:1", True)
-    advice.skip(directory.system.catalog, first.id)
+    advice.skip(directory.system.catalog, [first.id])
     assert (
         review_queue(directory.system.catalog, directory.system.embedder).pages[0].id == second.id
     )

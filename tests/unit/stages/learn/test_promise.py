@@ -161,7 +161,7 @@ def test_audits_are_mixed_into_the_queue_and_move_up_with_it(directory):
         page.id for page in whole.pages[8:12]
     ]
     for page in whole.pages[:9]:
-        advice.skip(directory.system.catalog, page.id)
+        advice.skip(directory.system.catalog, [page.id])
     assert "picked at random" in screen(directory, "/review").text
-    advice.skip(directory.system.catalog, whole.pages[9].id)
+    advice.skip(directory.system.catalog, [whole.pages[9].id])
     assert queue(directory, Reason.AUDIT, limit=1).pages[0].id == whole.pages[19].id

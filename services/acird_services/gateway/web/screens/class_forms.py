@@ -168,7 +168,7 @@ def _classes_with(catalog: Catalog, class_id: int) -> Taxonomy:
     with catalog.read() as db:
         taxonomy = catalog.current(db).taxonomy
     if class_id not in taxonomy:
-        raise ConflictError("this class has been merged or deleted; load the page again")
+        raise ConflictError("this class has been merged or deleted; load the screen again")
     return taxonomy
 
 
@@ -186,7 +186,7 @@ def _relabelled(this: Class, languages: Languages, name: str) -> dict[str, objec
     """As in a rename, a vocabulary's label stays as an alternative, and an editor's does not."""
     language = language_read(this.labels, languages)
     if language is None:
-        raise InputError("the form is out of date; load the page again")
+        raise InputError("the form is out of date; load the screen again")
     labels = dict(this.labels)
     if edited_labels(language) in this.edited_fields:
         labels[language] = labels[language][1:]

@@ -97,11 +97,10 @@ def keep(
 
 @router.post("/review/skip")
 def skip(system: OpenSystem, _: Editor, page_ids: ChosenPages, back: Text = "/review") -> Response:
-    title = pages.page_name(system.catalog, page_ids[0])
     before = dict.fromkeys(page_ids, 0.0)
     before |= {p.page_id: p.skipped_at for p in queue_places.places_of(system.catalog, page_ids)}
-    for page_id in page_ids:
-        advice.skip(system.catalog, page_id)
+    page_ids = advice.skip(system.catalog, page_ids)
+    title = pages.page_name(system.catalog, page_ids[0])
     summary = Message("Skipped “{0}”.", title)
     if len(page_ids) > 1:
         summary = Counted(

@@ -78,5 +78,5 @@ def _answered(request: Request) -> dict[str, str]:
     try:
         answers = [dict(json.loads(str(each))) for each in request.state.form.getlist("meant")]
     except (TypeError, ValueError):
-        raise InputError("the form is out of date; load the page again") from None
+        raise InputError("the form is out of date; load the screen again") from None
     return {str(typed): str(path) for each in answers for typed, path in each.items()}
