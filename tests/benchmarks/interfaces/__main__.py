@@ -4,7 +4,6 @@ import os
 import shutil
 import time
 from contextlib import contextmanager, nullcontext
-from statistics import median
 from unittest.mock import patch
 
 from acird import Directory
@@ -47,13 +46,13 @@ def settle(directory):
 
 
 def time_step(step, stock, runs):
-    """The median, and the first run's time too if that was much slower."""
+    """The quickest run's time, and the first's too if that was much slower."""
     spans = []
     for _ in range(runs):
         work = step.prepare(stock.running, Things(stock))
         settle(stock.running.directory)
         spans.append(milliseconds(work))
-    usual = round(median(spans))
+    usual = min(spans)
     return f"{usual} (first {spans[0]})" if spans[0] > 2 * usual + 100 else usual
 
 

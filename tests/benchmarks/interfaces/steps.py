@@ -22,7 +22,8 @@ class Running:
 class Step:
     """`prepare` gets the things ready, and gives the function that is timed."""
 
-    runs = 3
+    # The first run may fill caches.
+    runs = 2
 
     def __init__(self, target, /, *arguments, **fields):
         self.target, self.arguments, self.fields = target, arguments, fields
