@@ -31,12 +31,18 @@ _RECRAWLS_AT_ONCE = 1_000
 
 
 def sweep(system: System) -> None:
-    def recover(db: Connection) -> None:
-        recover_jobs(db)
-        forget_old_counts(db)
-        wake_runs(db)
+    system.catalog.write_shared(sweep_catalog)
+    sweep_servers(system)
 
-    system.catalog.write_shared(recover)
+
+def sweep_catalog(db: Connection) -> None:
+    recover_jobs(db)
+    forget_old_counts(db)
+    wake_runs(db)
+
+
+def sweep_servers(system: System) -> None:
+    """Make up for whatever the queues and the index have lost."""
     announce(system.broker, *QueueName)
     ensure_index(system.catalog, system.index)
 

@@ -4,12 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from uuid import uuid4
 
 from acird.errors import AcirdError, BackendDownError, crash_cause
 from acird.logs import log
 from acird.runtime.system import System
-from acird.runtime.upkeep import sweep
+from acird.runtime.upkeep import sweep_catalog, sweep_servers
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.database import Connection
 from acird.storage.catalog.job_kinds import Cause, Job, Kind, Priority, QueueName
@@ -40,10 +41,11 @@ class Worker:
         self._in_hand: set[tuple[int, str]] = set()
         self._handlers = handlers
         self._ended = threading.Event()
-        # Apart, so that upkeep which waits for a server never silences the heartbeat.
-        first_pauses = {self._beat: 0}
+        # Apart, so that upkeep which waits for a server delays neither the heartbeat nor recovery.
+        first_pauses: dict[Callable[[], None], float] = {self._beat: 0}
         if keeps_up:
-            first_pauses[self._keep_up] = HEARTBEAT_SECONDS
+            first_pauses[self._recover] = HEARTBEAT_SECONDS
+            first_pauses[partial(sweep_servers, system)] = HEARTBEAT_SECONDS
         self._threads = [
             threading.Thread(target=self._repeat, args=each, daemon=True)
             for each in first_pauses.items()
@@ -134,9 +136,9 @@ class Worker:
         with self.system.catalog.write_unlocked() as db:
             beat(db, self.id, self.queue)
 
-    def _keep_up(self) -> None:
+    def _recover(self) -> None:
         self.system.catalog.write_shared(self._release_dropped)
-        sweep(self.system)
+        self.system.catalog.write_shared(sweep_catalog)
 
     def _release_dropped(self, db: Connection) -> None:
         # A claim locks the worker's row too, so none can fall between the look and the release.

@@ -10,14 +10,15 @@ from tests.support.commands import eventually
 from tests.support.pages import texts
 
 
-def test_the_heart_beats_while_upkeep_waits_for_a_server(system, monkeypatch):
-    is_waiting, answered, beats = threading.Event(), threading.Event(), []
+def test_heartbeat_and_recovery_go_on_while_upkeep_waits_for_a_server(system, monkeypatch):
+    is_waiting, answered, beats, recoveries = threading.Event(), threading.Event(), [], []
     monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 0.01)
-    monkeypatch.setattr(worker, "sweep", lambda _: is_waiting.set() or answered.wait())
+    monkeypatch.setattr(worker, "sweep_servers", lambda _: is_waiting.set() or answered.wait())
     monkeypatch.setattr(worker, "beat", lambda *_: beats.append(is_waiting.is_set()))
+    monkeypatch.setattr(worker, "sweep_catalog", lambda _: recoveries.append(is_waiting.is_set()))
     with worker.Worker(system, QueueName.PARSE, {}):
         try:
-            eventually(lambda: beats.count(True) > 2)
+            eventually(lambda: beats.count(True) > 2 and recoveries.count(True) > 2)
         finally:
             answered.set()
 
@@ -30,7 +31,7 @@ def test_a_request_that_does_jobs_starts_no_sweep_to_wait_for(system, monkeypatc
         system.catalog.write_shared(leases.finish, batch)
 
     monkeypatch.setattr(worker, "HEARTBEAT_SECONDS", 0.01)
-    monkeypatch.setattr(worker, "sweep", sweeps.append)
+    monkeypatch.setattr(worker, "sweep_servers", sweeps.append)
     monkeypatch.setattr(worker, "beat", lambda *_: beats.append(1))
     system.catalog.write_shared(jobs.enqueue, Kind.INDEX, [1])
     assert (worker.work_here(system, QueueName.PARSE, {Kind.INDEX: slowly}), sweeps) == (1, [])
