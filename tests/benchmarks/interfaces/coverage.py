@@ -11,6 +11,7 @@ from acird.directory.sources import Sources
 from acird_services.cli import registry
 from acird_services.gateway.app import create_app
 from acird_services.gateway.mcp import tools
+from acird_services.gateway.mcp.protocol import PATH as MCP_PATH
 from tests.benchmarks.interfaces.steps import Api, Command, Python, Tool
 
 
@@ -45,7 +46,8 @@ def _routes(system):
     """The API's routes and the web app's forms. Its screens are timed by `screens`."""
     for route in iter_route_contexts(create_app(system, is_open=True).routes):
         for method in sorted(route.methods or ()):
-            if method == "POST" or route.path.startswith(("/api/", "/v1/")):
+            is_form = method == "POST" and route.path != MCP_PATH
+            if is_form or route.path.startswith(("/api/", "/v1/")):
                 yield f"{method} {route.path}"
 
 

@@ -56,6 +56,8 @@ READING = {
     "tokens": [Command("token list"), Api("GET /tokens"), Web("GET /access")],
     "sessions": [Command("sessions list"), Api("GET /sessions")],
     "Annif's projects": [Annif("GET /projects")],
+    "one of Annif's projects": [Annif("GET /projects/acird")],
+    "Annif's vocabularies": [Annif("GET /vocabs")],
     "detect a language": [Annif("POST /detect-language", text="{text}", languages=["en", "zh"])],
 }
 
@@ -65,6 +67,7 @@ PAGES = {
                      Python("add", ["{record}"]), Tool("add_page", text="{text}")],
     "crawl an address": [Command("add {new_url}"), Api("POST /pages", urls=["{new_url}"]),
                          Web("POST /add/urls", urls="{new_url}"), Python("crawl", "{new_url}")],
+    "check a link": [Web("POST /links/check", chosen="{crawled_page}")],
     "import 20": [Command("import {records_file} --no-learn"), Api("POST /imports", file="{records_file}"),
                   Web("POST /add/file", file="{records_file}"), Python("import_file", "{records_file}")],
     "retry a submission": [Api("POST /submissions/{submission}/retry"), Web("POST /submissions/{submission}/retry")],

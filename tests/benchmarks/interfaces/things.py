@@ -28,7 +28,8 @@ class Stock:
         newest = directory.search(limit=100, within=self.top.path).pages
         self.pages = cycle(each.id for each in newest)
         self.words = cycle(each.term for each in directory.keywords(self.branch.path)[:20])
-        self.source = directory.sources.add(f"{site}/", every=0, max_pages=SOURCE_PAGES).id
+        self.front_page = f"{site}/"
+        self.source = directory.sources.add(self.front_page, every=0, max_pages=SOURCE_PAGES).id
         self.unfetched = cycle(site + each.path for each in sample_pages()[SOURCE_PAGES:])
         self.submission = directory.crawl(next(self.unfetched)).id
 
@@ -91,6 +92,10 @@ class Things:
     @property
     def url(self):
         return self._directory.page(self.page).url
+
+    @property
+    def crawled_page(self):
+        return self._directory.page(self._stock.front_page).id
 
     @cached_property
     def pages(self):
