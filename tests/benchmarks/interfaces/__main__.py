@@ -13,13 +13,13 @@ from deploy.sample.site import serve_site
 from tests.benchmarks import deployments
 from tests.benchmarks.common import acird, arguments, data_folder, print_heading, print_row, records
 from tests.benchmarks.interfaces.coverage import uncovered
-from tests.benchmarks.interfaces.features import FEATURES, SMALL_ONLY, WHOLE
+from tests.benchmarks.interfaces.features import FEATURES, ROLLBACK, SMALL_ONLY, WHOLE
 from tests.benchmarks.interfaces.steps import COLUMNS, Command, Running
 from tests.benchmarks.interfaces.things import Stock, Things
 from tests.benchmarks.large_directory import large_directory
 from tests.support.commands import eventually
 
-LARGE, SMALL_PAGES = "large", 1_000
+LARGE, SMALL_PAGES = "large", 400
 SETTINGS = {
     "ACIRD_ALLOW_HOSTS": "127.0.0.1",
     "ACIRD_HOST_DELAY": "0",
@@ -67,9 +67,10 @@ def time_directory(commands, unseen, is_large, workers=()):
     with served(commands, workers) as running, serve_site() as site:
         stock = Stock(running, unseen, site)
         time_features(FEATURES, stock)
-        whole = {name: steps[:1] if is_large else steps for name, steps in WHOLE.items()}
-        time_features(whole, stock, once=True)
-        if not is_large:
+        if is_large:
+            time_features({name: steps[:1] for name, steps in WHOLE.items()}, stock, once=True)
+        else:
+            time_features(ROLLBACK | WHOLE, stock, once=True)
             commands("queue", "resume", "learn")
             time_features(SMALL_ONLY, stock, once=True)
 
@@ -134,7 +135,7 @@ def main():
     with nullcontext() if options.embedded else deployments.started_servers() as servers:
         for name in options.names:
             time_both(options, name, servers)
-    tables = (FEATURES, WHOLE, SMALL_ONLY)
+    tables = (FEATURES, ROLLBACK, WHOLE, SMALL_ONLY)
     steps = [step for table in tables for listed in table.values() for step in listed]
     with deployments.embedded() as empty, Directory(empty.folder) as directory:
         print("\nNot timed:", ", ".join(uncovered([*steps, *TRANSFERS], directory.system)))

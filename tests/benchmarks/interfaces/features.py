@@ -160,11 +160,15 @@ WHOLE = {
     "purge a page": [Api("DELETE /pages/{spare_page}?purge=true"), Web("POST /pages/{deleted_page}/purge", confirmed="true")],
 }
 
+# This files every page again. It must come before a purge, which takes the earlier models.
+ROLLBACK = {
+    "roll back": [Command("models rollback {older}"), Api("POST /models/{newer}/activate"), Web("POST /models/{newer}")],
+}
+
 # These learn or index every page again, which `scale` times in a large directory. Only commands and Python wait for that.
 SMALL_ONLY = {
     "learn": [Command("learn"), Api("POST /models"), Web("POST /models"), Python("learn")],
     "cross-validate": [Python("evaluate", folds=2)],
-    "roll back": [Command("models rollback {older}"), Api("POST /models/{newer}/activate"), Web("POST /models/{newer}")],
     "set the target": [Api("PUT /target", target_precision=0.91), Web("POST /quality", target=0.92)],
     "set a tag's weight": [Api("PUT /tags/h6", weight=2), Web("POST /operations/tags", tag="h6", kind="informative", weight=2)],
     "add a term": [Api("POST /terms", add=["分類目錄"]), Web("POST /terms", term="分類目錄")],
