@@ -167,7 +167,8 @@ ROLLBACK = {
 
 # These learn or index every page again, which `scale` times in a large directory. Only commands and Python wait for that.
 SMALL_ONLY = {
-    "learn": [Command("learn"), Api("POST /models"), Web("POST /models"), Python("learn")],
+    "learn": [Command("learn")],
+    "learn, with nothing new": [Command("learn"), Api("POST /models"), Web("POST /models"), Python("learn")],
     "cross-validate": [Python("evaluate", folds=2)],
     "set the target": [Api("PUT /target", target_precision=0.91), Web("POST /quality", target=0.92)],
     "set a tag's weight": [Api("PUT /tags/h6", weight=2), Web("POST /operations/tags", tag="h6", kind="informative", weight=2)],
