@@ -12,6 +12,11 @@ from tests.support.commands import Commands
 from tests.support.pages import filed_pages, html_of, new_page
 
 ROOT = Path(__file__).parents[2]
+# Only a cluster loads it, and the cluster's tests have the test tools' libraries too.
+LOAD_REDIS_TRANSPORT = """
+from acird.storage.queues.celery_app import celery_app
+celery_app("redis://127.0.0.1", "test").connection_for_write().get_transport_cls()
+"""
 
 
 def uv(*arguments):
@@ -25,6 +30,7 @@ def test_it_crawls_files_searches_and_serves(tmp_path, site, origin):
     package = next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}")
     uv("venv", "--python", sys.executable, tmp_path / "env")
     uv("pip", "install", "--python", tmp_path / "env", "-c", ROOT / "constraints.txt", package)
+    subprocess.run([tmp_path / "env/bin/python", "-Ic", LOAD_REDIS_TRANSPORT], check=True)
     settings = {"ACIRD_DATA": str(tmp_path / "data"), "PYTHONDONTWRITEBYTECODE": ""}
     with closing(Commands(settings, tmp_path, tmp_path / "env/bin/acird")) as acird:
         acird("import", acird.file("pages.jsonl", filed_pages()))
