@@ -8,9 +8,10 @@ import typer
 from acird.runtime.index_sync import rebuild_index
 from acird.stages.operate import monitor
 from acird.stages.operate.backup import back_up, restore
+from acird.stages.operate.job_control import is_paused
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.queues.port import announce
-from acird_services.cli.console import counted, progress_bars
+from acird_services.cli.console import counted, progress_bars, remark
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_result
 from acird_services.cli.parameters import AsJson
@@ -45,4 +46,12 @@ def restore_directory(
         task = bars.add_task("Restoring rows", total=None)
         pages = restore(system, file, replace=replace, on_row=lambda: bars.advance(task))
         announce(system.broker, *QueueName)
+        for queue in QueueName:
+            if is_paused(system.catalog, queue):
+                remark(_still_paused(queue))
     show_result({"pages": pages}, f"Restored {counted(pages, 'page')}.", as_json=as_json)
+
+
+def _still_paused(queue: QueueName) -> str:
+    effect = ", so searches find nothing yet" if queue is QueueName.PARSE else ""
+    return f"{queue} is paused, as it was in the backup{effect}; run `acird queue resume {queue}`"

@@ -1,6 +1,7 @@
 """status."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
@@ -9,13 +10,17 @@ from rich.console import Group, RenderableType
 from rich.live import Live
 
 from acird.errors import BackendDownError
+from acird.runtime.system import System
 from acird.stages.operate import monitor
 from acird.stages.operate.monitor import FailureCount, Status
-from acird.storage.catalog.database import Catalog
 from acird_services.cli.console import console, counted, plain, remark, show, table
 from acird_services.cli.context import directory
 from acird_services.cli.output import show_json
 from acird_services.cli.parameters import AsJson
+
+_REBUILDING = (
+    "The search index is being built again. Only the pages that it has so far are counted."
+)
 
 
 def status(
@@ -24,37 +29,50 @@ def status(
 ) -> None:
     with directory() as system:
         if watch:
-            _watch(system.catalog, as_json=as_json)
+            _watch(system, as_json=as_json)
         found = monitor.status(system.catalog)
-        if system.settings.index_shards:
+        outages = _outages(system, found)
+        if system.settings.index_shards and not outages:
             with suppress(BackendDownError):
                 if unmet := system.index.unmet_setting():
                     remark(unmet)
-    if as_json:
-        show_json(found)
-    else:
-        show(_drawn(found))
+        if as_json:
+            show_json(found)
+            for outage in outages:
+                remark(outage)
+        else:
+            show(_drawn(found, outages))
 
 
-def _watch(catalog: Catalog, *, as_json: bool) -> None:
+def _outages(system: System, found: Status) -> Sequence[str]:
+    """Ask the back ends only while work waits in a cluster, since their libraries load slowly."""
+    is_waiting = any(queue.waiting and not queue.paused for queue in found.queues.values())
+    if not (system.settings.is_cluster and is_waiting):
+        return []
+    from acird.stages.operate.readiness import outages
+
+    return outages(system)
+
+
+def _watch(system: System, *, as_json: bool) -> None:
     screen = console()
     with Live(console=screen, auto_refresh=False, redirect_stdout=False) as live:
         while True:
             try:
-                found = monitor.status(catalog)
+                found = monitor.status(system.catalog)
                 if as_json:
                     show_json(found)
                 elif screen.is_terminal:
-                    live.update(_drawn(found), refresh=True)
+                    live.update(_drawn(found, _outages(system, found)), refresh=True)
                 else:
-                    show(_drawn(found), "")
+                    show(_drawn(found, _outages(system, found)), "")
                 screen.file.flush()
             except BackendDownError as error:
                 remark(str(error))
             time.sleep(1)
 
 
-def _drawn(found: Status) -> Group:
+def _drawn(found: Status, outages: Sequence[str]) -> Group:
     model = f"model {found.model}, {_age(found.model_age or 0)} old" if found.model else "no model"
     review = ", ".join(f"{count:,} {reason}" for reason, count in found.review.items())
     rows = [
@@ -69,7 +87,9 @@ def _drawn(found: Status) -> Group:
         )
         for name, q in found.queues.items()
     ]
+    warnings = [*outages, _REBUILDING] if found.rebuilding else outages
     parts: list[RenderableType] = [
+        *(plain(warning, "yellow") for warning in warnings),
         plain(
             f"{counted(found.pages, 'page')}, {counted(found.classes, 'class')}, {model}", "bold"
         ),

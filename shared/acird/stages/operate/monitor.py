@@ -65,6 +65,7 @@ class Queues(Result):
 
 class Status(Queues):
     pages: int = Field(description="Searchable pages")
+    rebuilding: bool = Field(description="The index is being built again, so `pages` is too low")
     classes: int
     review: dict[Reason, int]
 
@@ -74,6 +75,7 @@ def status(catalog: Catalog) -> Status:
         return Status(
             **dict(_queues(db)),
             pages=count_searchable(db),
+            rebuilding=read_state(db).is_refilling,
             classes=count_classes(db),
             review=count_reviews(db),
         )

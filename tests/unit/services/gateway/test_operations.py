@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from acird.errors import BackendDownError
 from acird.stages.learn import versions
 from acird.stages.operate import job_control, monitor, preferences
 from acird.stages.operate.backup import restore
@@ -116,3 +117,14 @@ def test_a_text_is_classified_and_a_word_shows_its_company(directory, screens):
     assert "ACIRD would file it in Sport › Sailing." in words_of(tried)
     assert "Sport › Sailing" in screens.text("/terms?word=yacht")
     assert "http://localhost/mcp" in screens.text("/connect")
+
+
+def test_a_back_end_that_is_down_is_named_until_it_is_back(system, screens, monkeypatch):
+    def refuse():
+        raise BackendDownError(system.broker.name, "no answer")
+
+    said = f"{system.broker.name} is down or slow"
+    with monkeypatch.context() as patch:
+        patch.setattr(system.broker, "ping", refuse)
+        assert said in words_of(screens.client.get("/operations"))
+    assert "is down" not in words_of(screens.client.get("/operations"))

@@ -9,7 +9,7 @@ from acird.messages import Counted, Message
 from acird.method.text.tags import TagKind
 from acird.runtime.system import System
 from acird.stages.learn import versions
-from acird.stages.operate import index_status, job_control, monitor, preferences
+from acird.stages.operate import index_status, job_control, monitor, preferences, readiness
 from acird.stages.operate.preferences import TagWeight
 from acird.storage.catalog.job_kinds import QueueName
 from acird.storage.catalog.tokens import Role
@@ -62,6 +62,7 @@ def operations_screen(
         request,
         "operations",
         now=now,
+        outages=readiness.outages(system),
         is_cluster=system.settings.is_cluster,
         queue_names=_QUEUE_NAMES,
         models=versions.list_models(system.catalog),
