@@ -63,7 +63,7 @@ class Waiter:
     def learn(self) -> Learned:
         served_before = ask_to_learn(self._system.catalog, self._system.broker)
         self._supervisor.queues |= {QueueName.PARSE, QueueName.LEARN}
-        self._wait_for_jobs("Learning", [*LEARNING_KINDS, *_AFTERWORK])
+        self._wait_for_jobs("Learning", [*LEARNING_KINDS, *_AFTERWORK, Kind.SCRUB])
         return learning_outcome(self._system.catalog, served_before)
 
     def _wait_for_jobs(self, description: str, kinds: list[Kind]) -> None:

@@ -41,6 +41,12 @@ def _restore_keywords(system: System, batch: Sequence[Job]) -> None:
 INDEX_HANDLERS = {Kind.INDEX: index_pages, Kind.KEYWORDS: _restore_keywords}
 
 
+def scrub_index(system: System, batch: Sequence[Job]) -> None:
+    """Write the index anew, so that its files hold no word of a purged page."""
+    rebuild_index(system.catalog, system.index)
+    system.catalog.write_shared(leases.finish, batch)
+
+
 def index_stored(catalog: Catalog, index: Index, page_ids: Sequence[int]) -> None:
     for pages in from_catalog(catalog, page_ids):
         index.put(pages)

@@ -8,7 +8,7 @@ from acird.errors import BackendDownError, ConflictError, NotFoundError
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import PageLink, moment
 from acird.runtime.fresh_index import follow_up
-from acird.runtime.index_sync import index_stored, rebuild_index
+from acird.runtime.index_sync import index_stored
 from acird.runtime.lexicon import refresh_lexicon
 from acird.runtime.page_links import link_to
 from acird.runtime.placement import reindex_later, settle
@@ -53,7 +53,10 @@ def delete_pages(system: System, page_ids: Sequence[int]) -> None:
 
 
 def purge_pages(system: System, page_ids: Sequence[int]) -> None:
-    """Remove pages, deleted or not, and every trace of their text."""
+    """Remove pages, deleted or not, and every trace of their text.
+
+    Workers then replace the model and the embedded index, which may hold their words.
+    """
 
     def purge(db: Connection) -> list[int]:
         lock_proposals(db)
@@ -73,6 +76,9 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
         # Their words may be keywords, so the models that could have learned them must go.
         set_state(db, purged_model=newest_version(db), learned_from="")
         learn_now(db)
+        # The embedded engine only marks a removed page. A server erases it in its own time.
+        if not system.index.is_shared:
+            jobs.enqueue(db, Kind.SCRUB, [0])
         return sorted(doomed)
 
     purged = system.catalog.write_shared(purge)
@@ -82,9 +88,6 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
     system.catalog.scrub()
     with suppress(BackendDownError):
         index_stored(system.catalog, system.index, purged)
-        # The embedded engine only marks a removed page. A server erases it in its own time.
-        if not system.index.is_shared:
-            rebuild_index(system.catalog, system.index)
 
 
 def undelete_pages(system: System, page_ids: Sequence[int]) -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from acird.errors import BackendDownError
 from acird.runtime.fresh_index import follow_up
-from acird.runtime.index_sync import INDEX_HANDLERS
+from acird.runtime.index_sync import INDEX_HANDLERS, scrub_index
 from acird.runtime.system import System
 from acird.runtime.worker import Handlers, work_here
 from acird.stages.parse.embed_job import embed_pages
@@ -22,6 +22,7 @@ PARSE_HANDLERS: Handlers = {
     Kind.REFILE: refile_pages,
     Kind.RESCAN: rescan_pages,
     Kind.RUN: advance_runs,
+    Kind.SCRUB: scrub_index,
     **INDEX_HANDLERS,
 }
 

@@ -26,6 +26,7 @@ class Kind(StrEnum):
     INDEX = "index"
     EMBED = "embed"
     KEYWORDS = "keywords"
+    SCRUB = "scrub"
     SURVEY = "survey"
     REFILE = "refile"
     RESCAN = "rescan"

@@ -3,9 +3,11 @@
 import time
 
 import pytest
+import tantivy
 
 from acird import Directory
 from acird.errors import ConflictError, NotFoundError
+from acird.runtime.index_sync import rebuild_index
 from acird.runtime.upkeep import tidy
 from acird.stages.curate.advice import Action, advise
 from acird.stages.curate.deletion import delete_pages, list_deleted, purge_pages, undelete_pages
@@ -152,19 +154,24 @@ def test_a_purge_leaves_no_trace_in_any_file(learned, system, deleted_first):
     serve(system, {url: f"<p>{secret} {secret}"})
     learned.learn()
     assert secret in [each.term for each in learned.keywords("Private")]
+    # Alone in its segment, it would go with that.
+    rebuild_index(system.catalog, system.index)
     page_id = where(system, url).id
     if deleted_first:
         delete_pages(system, [page_id])
     purge_pages(system, [page_id])
+    assert learned.search(secret).total == 0
     assert learned.search(secret[:-1]).did_you_mean is None
 
     learned.learn()
     with system.catalog.read() as db:
         assert len(published_models(db)) == 1
     assert (learned.keywords("Private"), list_deleted(system.catalog)) == ([], [])
-    # The index stores a word without the start that it shares with the one before.
+    # The index packs its words, but still counts those of a page that is only marked as removed.
+    pages = tantivy.Index.open(str(system.settings.data / "index/pages"))
+    assert pages.searcher().doc_freq("text", secret) == 0
     files = [path for path in system.settings.data.rglob("*") if path.is_file()]
-    assert [path.name for path in files if secret[2:].encode() in path.read_bytes()] == []
+    assert [path.name for path in files if secret.encode() in path.read_bytes()] == []
 
 
 @pytest.mark.parametrize("form", ["csv", "bookmarks"])
