@@ -48,7 +48,11 @@ def get_model(db: Connection, version: int) -> StoredModel:
     for model in published_models(db):
         if model.version == version:
             return model
-    raise NotFoundError("there is no model {0}; the last {1} are kept", version, KEPT_MODELS)
+    raise NotFoundError(
+        "there is no model {0}; the last {1} are kept, but none from before a purge",
+        version,
+        KEPT_MODELS,
+    )
 
 
 def published_models(db: Connection) -> list[StoredModel]:

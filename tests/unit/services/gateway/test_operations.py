@@ -4,10 +4,12 @@ import time
 
 import pytest
 
-from acird.errors import BackendDownError
+from acird.errors import BackendDownError, NotFoundError
+from acird.stages.curate.deletion import purge_pages
 from acird.stages.learn import versions
 from acird.stages.operate import job_control, monitor, preferences
 from acird.stages.operate.backup import restore
+from acird.storage.catalog.models import get_model
 from tests.support.forms import Screens, words_of
 from tests.support.jobs import fail_fetches, queue_fetches
 from tests.support.pages import filed_pages, new_page
@@ -128,3 +130,10 @@ def test_a_back_end_that_is_down_is_named_until_it_is_back(system, screens, monk
         patch.setattr(system.broker, "ping", refuse)
         assert said in words_of(screens.client.get("/operations"))
     assert "is down" not in words_of(screens.client.get("/operations"))
+
+
+def test_a_model_that_a_purge_ended_says_so(learned, system):
+    purge_pages(system, [1])
+    learned.learn()
+    with system.catalog.read() as db, pytest.raises(NotFoundError, match="before a purge"):
+        get_model(db, 1)
