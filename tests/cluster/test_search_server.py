@@ -50,6 +50,25 @@ def layout_of(server, alias):
     return [int(index["settings"]["index"][f"number_of_{name}"]) for name in ("shards", "replicas")]
 
 
+def test_a_request_that_meets_the_end_of_a_reindex_is_sent_again(opened, monkeypatch):
+    with opened() as directory:
+        directory.add(filed_pages(1))
+        client, met = directory.system.index._client.official, set()
+
+        def first_to_a_deleted_index(send):
+            def request(*, index, **options):
+                is_first = send not in met
+                met.add(send)
+                return send(index=f"{index}-deleted" if is_first else index, **options)
+
+            return request
+
+        for name in ("bulk", "msearch"):
+            monkeypatch.setattr(client, name, first_to_a_deleted_index(getattr(client, name)))
+        directory.system.index.put([IndexedPage(1, 99, None)])
+        assert (directory.search("").total, len(met)) == (3, 2)
+
+
 def test_three_shards_score_and_count_as_one_does(opened):
     chance, words = random.Random(0), [f"w{n}" for n in range(40)]
     rarity = [1 / n for n in range(1, 41)]

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from operator import itemgetter
+from typing import TypeVar
 from uuid import uuid4
 
 from acird.errors import BackendDownError
@@ -29,6 +30,8 @@ _WANTED = ",".join(
     f"responses.{part}"
     for part in ("status", "error", "timed_out", "_shards", "hits.hits.sort", "aggregations")
 )
+
+Value = TypeVar("Value")
 
 
 class ElasticIndex:
@@ -88,9 +91,13 @@ class ElasticIndex:
         if self._behind(self._next):
             with suppress(MissingError):
                 BulkWriter(self._client, self._next).write_pages(documents)
-        BulkWriter(self._client, self._pages, refresh=True).write_pages(documents)
+        writer = BulkWriter(self._client, self._pages, refresh=True)
+        _across_a_swap(lambda: writer.write_pages(documents))
 
     def search(self, *searches: Search) -> list[Matches]:
+        return _across_a_swap(lambda: self._search(searches))
+
+    def _search(self, searches: Sequence[Search]) -> list[Matches]:
         lines: list[Json] = []
         for search in searches:
             # Whether the second is needed is not known yet, and asking later would cost more.
@@ -234,3 +241,11 @@ def _placements(counted: Json) -> Placements:
 
 def _keyword_id(model: int, kind: str, term: str) -> str:
     return f"{model}-{kind}-{hashlib.sha256(term.encode()).hexdigest()[:24]}"
+
+
+def _across_a_swap(request: Callable[[], Value]) -> Value:
+    """A rebuild ends by deleting the old index, which a request may just have been sent to."""
+    try:
+        return request()
+    except MissingError:
+        return request()
