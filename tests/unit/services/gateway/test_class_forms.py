@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import pytest
 
 from acird.stages.curate import class_edits, keywords
@@ -21,7 +23,7 @@ def screens(directory):
 def stored(system):
     with system.catalog.read() as db:
         taxonomy = system.catalog.current(db).taxonomy
-    return {taxonomy.path(each.id): vars(each) for each in taxonomy}
+    return {taxonomy.path(each.id): asdict(each) for each in taxonomy}
 
 
 def edit(screens, form, **fields):
