@@ -32,7 +32,7 @@ test-install: .venv/installed-test ## Installs the wheel, and from git, outside 
 	$(PYTEST) tests/install
 
 # The cluster's tests mostly wait for their servers, so the others run beside them.
-test-all: lint .venv/annif
+test-all: .venv/installed-test .venv/annif
 	$(MAKE) -j2 --output-sync test-cluster test test-browser test-semantic test-install
 
 bench: .venv/installed-bench ## ACIRD beside its baselines; docs/benchmarks.md lists other NAMEs

@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from contextlib import closing
@@ -28,6 +29,11 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--cluster", action="store_true", help="test the adapters on real servers")
+
+
+def pytest_collection_finish():
+    # Else every full collection walks all that the tests have imported, for a fifth of a second.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
