@@ -10,6 +10,7 @@ from tests.benchmarks.speed.ratio import Ratio, timed
 from tests.support.commands import eventually
 
 MADE_UP = 20_000
+LEAST_DISTINCT = 0.95
 
 
 def inputs(data, folder):
@@ -24,8 +25,10 @@ def compare(work, commands, path, *target):
     script = [sys.executable, "-m", "tests.benchmarks.speed.bare_import", path, *target]
     baseline, count = timed(subprocess.check_output, script)
     assert commands.json("status")["pages"] == 0
-    run = acird(commands.folder, "import", path, "--no-learn", env=commands.settings)
-    assert commands.json("status")["pages"] == int(count)
+    run = acird(commands.folder, "import", path, "--no-learn", "--json", env=commands.settings)
+    assert run.json()["imported"] == int(count)
+    # Pages with the same text show as one.
+    assert commands.json("status")["pages"] >= LEAST_DISTINCT * int(count)
     return Ratio(work, "s", run.seconds, baseline, at_most=3)
 
 
