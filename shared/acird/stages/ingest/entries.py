@@ -159,9 +159,10 @@ def file_pages(
     spelled = {path: taxonomy.spell_out(path) for path in dict.fromkeys(paths)}
     found = ensure_paths(db, taxonomy, spelled.values())
     class_ids = {path: found[whole] for path, whole in spelled.items()}
-    # With the classes that have just been created.
-    taxonomy = catalog.current(db).taxonomy
     stored, now = get_filings(db, wishes), time.time()
+    if filed_by is FiledBy.EDITOR or any(stored.values()):
+        # Comparing filings needs the classes that have just been created, which are slow to load.
+        taxonomy = catalog.current(db).taxonomy
     changed = {}
     for page_id, (filed, rejected) in wishes.items():
         own = {filing.class_id: filing for filing in stored[page_id]}
