@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import closing, suppress
 from http.client import HTTPConnection
+from itertools import product
 from unittest.mock import patch
 from urllib.parse import urlencode, urlsplit
 
@@ -63,16 +64,14 @@ def milliseconds_of_each(port, requests):
     return taken
 
 
-def compare(name, sides):
+def milliseconds_in_turns(sides):
     """Each side is a port and its requests. They take turns at being first, since the engine caches."""
-    taken = [[], []]
-    for turn, start in enumerate(range(0, len(sides[0][1]), IN_A_ROW)):
-        for side in (turn % 2, 1 - turn % 2):
-            port, requests = sides[side]
-            taken[side] += milliseconds_of_each(port, requests[start : start + IN_A_ROW])
-    for share in (50, 95):
-        figures = np.percentile(taken, share, axis=1)
-        yield Ratio(f"Search, cluster, {name}, p{share}", "ms", *figures, at_most=2, allowance=3)
+    taken = {name: [] for name in sides}
+    for turn, start in enumerate(range(0, MEASURED, IN_A_ROW)):
+        for name in reversed(sides) if turn % 2 else sides:
+            port, requests = sides[name]
+            taken[name] += milliseconds_of_each(port, requests[start : start + IN_A_ROW])
+    return taken
 
 
 def measure_served(commands, gateway_port, queries):
@@ -81,11 +80,15 @@ def measure_served(commands, gateway_port, queries):
         "token", "create", f"benchmark-{time.time()}", "--role", "reader"
     ).stdout.strip()
     callers = {"no token": {}, "with a token": {"Authorization": f"Bearer {token}"}}
+    sides = {}
     for number, (name, headers) in enumerate(callers.items()):
         own = queries[number :: len(callers)]
-        ours = [("GET", our_path(query), None, headers) for query in own]
-        theirs = engine_requests(commands.settings, own)
-        yield from compare(name, [(gateway_port, ours), (engine_port, theirs)])
+        sides[name, "whole"] = gateway_port, [("GET", our_path(q), None, headers) for q in own]
+        sides[name, "engine"] = engine_port, engine_requests(commands.settings, own)
+    taken = milliseconds_in_turns(sides)
+    for name, share in product(callers, (50, 95)):
+        figures = np.percentile([taken[name, "whole"], taken[name, "engine"]], share, axis=1)
+        yield Ratio(f"Search, cluster, {name}, p{share}", "ms", *figures, at_most=2, allowance=3)
 
 
 def measure(options):
