@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from acird import Directory
 from acird.formats import cap
 from acird.logs import log
+from acird.storage.catalog.database import Catalog
 from tests.support.cluster import Backends
 from tests.support.commands import Commands
 from tests.support.pages import filed_pages
@@ -52,8 +54,17 @@ def _default_log_level():
     log.setLevel("WARNING")
 
 
+@pytest.fixture(scope="session")
+def empty_folder(tmp_path_factory):
+    """A data folder to copy, since running the migrations takes longer than most tests."""
+    folder = tmp_path_factory.mktemp("empty")
+    with closing(Catalog(f"sqlite:///{folder}/catalog.sqlite")) as catalog, catalog.read():
+        return folder
+
+
 @pytest.fixture
-def directory(tmp_path):
+def directory(tmp_path, empty_folder):
+    shutil.copytree(empty_folder, tmp_path / "data")
     with Directory(tmp_path / "data") as opened:
         yield opened
 
