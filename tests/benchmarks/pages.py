@@ -7,7 +7,10 @@ from html import escape
 from pathlib import Path
 
 from platformdirs import user_cache_path
+from sqlalchemy import text
 
+from acird import Directory
+from acird.storage.catalog.pages import count_searchable
 from tests.benchmarks.common import records, write_records
 
 SITES = ("python3.11-doc", "libreoffice-help-zh-tw")
@@ -56,6 +59,13 @@ def write_made_up_pages(data, count, sentences, folder):
     return write_records(
         Path(folder, f"pages-{count}.jsonl"), made_up_pages(data, count, sentences)
     )
+
+
+def count_with_twins(folder):
+    """The searchable pages, and those that show as one of them since their text is the same."""
+    with Directory(folder) as directory, directory.system.catalog.read() as db:
+        twins = db.scalar(text("SELECT count(*) FROM pages WHERE duplicate_of IS NOT NULL"))
+        return count_searchable(db) + twins
 
 
 def made_up_queries(data, count):

@@ -10,7 +10,7 @@ from acird.stages.learn.versions import active_model, ask_to_learn
 from tests.benchmarks.common import acird, arguments, megabytes_in, print_heading, print_row
 from tests.benchmarks.deployments import embedded
 from tests.benchmarks.large_cluster import on_the_cluster
-from tests.benchmarks.pages import LONG, ORDINARY, write_made_up_pages
+from tests.benchmarks.pages import LONG, ORDINARY, count_with_twins, write_made_up_pages
 from tests.support.commands import eventually
 
 COLUMNS = [
@@ -29,7 +29,7 @@ def grow(name, commands, path):
         acird(commands.folder, *command, "--json", env=commands.settings)
         for command in (["import", path, "--no-learn"], ["learn"])
     ]
-    assert commands.json("status")["pages"] == runs[0].json()["imported"]
+    assert count_with_twins(commands.folder) == runs[0].json()["imported"]
     peaks, miner = [run.peak_mb for run in runs], runs[1].peak_mb
     learned = runs[1].json()["model"]["pages"]
     print_row(name, *map(round, (*(run.seconds for run in runs), learned, max(peaks), miner)))

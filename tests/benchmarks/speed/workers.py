@@ -8,10 +8,9 @@ from acird.stages.ingest.imports import Importer, ImportOptions
 from acird.stages.operate.job_control import set_paused
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from acird.storage.catalog.jobs import has_open_jobs
-from acird.storage.catalog.pages import count_searchable
 from acird.storage.catalog.workers import live_workers
 from tests.benchmarks.deployments import embedded
-from tests.benchmarks.pages import SITES, site_pages
+from tests.benchmarks.pages import SITES, count_with_twins, site_pages
 from tests.benchmarks.speed.ratio import Ratio
 from tests.support.commands import eventually
 
@@ -34,7 +33,7 @@ def pages_per_second(pages, workers):
         set_paused(system.catalog, system.broker, QueueName.PARSE, paused=False)
         eventually(lambda: not ask(has_open_jobs, [Kind.PARSE]), 600)
         seconds = time.perf_counter() - started
-        assert ask(count_searchable) == len(pages)
+        assert count_with_twins(commands.folder) == len(pages)
     return len(pages) / seconds
 
 
