@@ -3,6 +3,7 @@ import threading
 from contextlib import closing
 
 import httpx
+import psycopg
 import pytest
 
 from acird import Directory
@@ -82,6 +83,9 @@ def test_an_embedded_directory_moves_into_the_cluster_and_is_reindexed_while_sea
     acird("backup", backup := acird.folder / "backup")
     cluster("restore", backup)
     assert cluster("export").stdout == acird("export").stdout
+    with psycopg.connect(cluster.settings["ACIRD_DATABASE_URL"]) as db:
+        planned_for = db.execute("SELECT reltuples FROM pg_class WHERE relname = 'pages'")
+        assert planned_for.fetchone() == (len(filed_pages()),)
 
     client, totals = cluster.serve(), []
     start_workers(cluster, "parser")

@@ -94,6 +94,9 @@ def replace_rows(db: Connection, rows: Iterable[DumpedRow]) -> None:
     running = update(jobs).where(jobs.c.state == JobState.RUNNING)
     db.execute(running.values(state=JobState.WAITING, worker=None, lease=None))
     _continue_numbering(db)
+    if db.dialect.name == "postgresql":
+        # Else its plans suit the former rows until autovacuum comes by.
+        db.exec_driver_sql("ANALYZE " + ", ".join(table.name for table in _TABLES))
 
 
 def write_old_catalog(url: str, revision: str, rows: Iterable[DumpedRow]) -> None:
