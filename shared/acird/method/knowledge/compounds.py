@@ -11,7 +11,7 @@ from acird.method.knowledge.corpus import Corpus
 from acird.method.text.chinese import reads_as_term, simplify
 from acird.method.text.words import is_han
 
-# All set by judgement; docs/benchmarks.md rates the terms that they find in twlaw-zh-hant.
+# All set by judgement.
 _LEAST_PAGES = 3
 _LEAST_SHARE_OF_CLASS = 0.1
 # "Always" allows a few exceptions, by pages and by occurrences.

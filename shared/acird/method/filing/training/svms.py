@@ -37,7 +37,7 @@ from acird.method.knowledge.taxonomy import Taxonomy
 # Tuned on the training pages: how far the few members of a class, or a branch, are weighed up.
 _CLASS_BALANCE = 0.5
 _BRANCH_BALANCE = 0.25
-# Short cuts for large directories, chosen for speed; docs/benchmarks.md says what they cost.
+# Short cuts for large directories, chosen for speed.
 # A page is a rival to this many classes. A branch gathers those of all its classes, so needs fewer.
 _CLASS_RIVALS = 16
 _BRANCH_RIVALS = 6
