@@ -3,6 +3,7 @@
 import pytest
 
 from acird.method.search.class_phase import ClassMatches
+from acird.method.search.finder import Counting
 from acird.stages.curate.keywords import KeywordAction, advise_keyword
 from acird.stages.retrieve.lattice import resolve_class
 from acird.stages.retrieve.search import search_pages
@@ -100,3 +101,15 @@ def test_a_ban_lets_no_other_class_in_once_the_word_is_gone_from_its_keywords(di
     grades = {"term": dict(zip(others, (0.9, 0.8, 0.7), strict=True))}
     matches = ClassMatches(grades, {"term": 1}, banned=frozenset({banning}), banning={banning})
     assert matches.widening(taxonomy) == set(others[:2])
+
+
+@pytest.mark.parametrize("query", ["", "regatta", "sailing"])
+def test_counting_less_changes_neither_the_pages_nor_the_totals(learned, query):
+    system = learned.system
+    for within in (None, resolve_class(system.catalog, "Sport")):
+        whole, totals, pages = (
+            search_pages(system, query, within=within, counted=each) for each in Counting
+        )
+        assert whole.pages
+        assert totals == whole.model_copy(update={"classes": [], "more_classes": 0})
+        assert pages.pages == whole.pages

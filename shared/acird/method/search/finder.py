@@ -47,6 +47,14 @@ class Way(Enum):
     CLASS = auto()
 
 
+class Counting(Enum):
+    """What a search counts. With many classes, that takes most of a broad search's time."""
+
+    TREE = auto()
+    TOTALS = auto()
+    NOTHING = auto()
+
+
 @dataclass(frozen=True)
 class Found:
     """The ranked pages, whose first `POOL` are the same however deep the search went.
@@ -78,6 +86,7 @@ class Finder:
     lexicon: Lexicon
     describe: Callable[[Sequence[tuple[int, float]]], list[Candidate]]
     meaning: Meaning | None
+    counting: Counting = Counting.TREE
 
     @property
     def _listed(self) -> int:
@@ -91,13 +100,14 @@ class Finder:
         weights = dict(query.weights) if self.sort is Sort.RELEVANCE else {}
         if weights and query.exact and self.mode is Mode.BLENDED:
             weights[AllOf((query.exact,))] = _EXACT_BONUS
-        searches = {Way.WORDS: self._narrowed(Search(condition, weights, depth, is_counted=True))}
+        is_counted = self.counting is not Counting.NOTHING
+        searches = {Way.WORDS: self._narrowed(Search(condition, weights, depth, is_counted))}
         may_widen = self.mode is Mode.BLENDED and not query.is_strict
         if may_widen and (class_ids := self.classes.widening(self.taxonomy)):
             in_classes = (InClasses(class_ids), *query.filters)
             others = Search(AllOf((*in_classes, Not(query.loose))), depth=depth, fills_up=True)
             # It is quicker to count all their pages, and take away those found in other ways.
-            counting = Search(AllOf(in_classes), is_counted=True)
+            counting = Search(AllOf(in_classes), is_counted=is_counted)
             searches[Way.CLASS] = [self._narrowed(others)[0], counting]
         if self.meaning and self.meaning.shortlist:
             # Never narrowed, so that the same pages are found within a class as the tree counted.
@@ -146,10 +156,12 @@ class Finder:
         return [page for page in pages if self.within in self.taxonomy.covering(page.classes)]
 
     def _narrowed(self, search: Search) -> list[Search]:
-        """The whole search is still counted, so that each count in the tree is what its link gives."""
+        """For a tree the whole search is still counted, so that each count is what its link gives."""
         if self.within is None:
             return [search]
         narrow = AllOf((search.condition, self._under([self.within])))
+        if self.counting is not Counting.TREE:
+            return [replace(search, condition=narrow)]
         listing = replace(search, condition=narrow, is_counted=False)
         return [listing, Search(search.condition, is_counted=True)]
 

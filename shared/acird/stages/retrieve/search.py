@@ -13,14 +13,14 @@ from acird import limits
 from acird.errors import LimitError
 from acird.method.knowledge.labels import Languages
 from acird.method.search.class_phase import ClassMatches
-from acird.method.search.finder import Finder, Found, Way
+from acird.method.search.finder import Counting, Finder, Found, Way
 from acird.method.search.lexicon import Lexicon
 from acird.method.search.meaning import Meaning
 from acird.method.search.page_phase import POOL
 from acird.method.search.query import Query, read_query
 from acird.method.search.respelling import Doubt, Mend, find_doubts, mended
 from acird.method.search.results import Mode, SearchResult, Sort
-from acird.method.search.tree import build_tree
+from acird.method.search.tree import Branch, build_tree
 from acird.results import check_window
 from acird.runtime.index_sync import ensure_index
 from acird.runtime.lexicon import load_lexicon
@@ -56,11 +56,12 @@ def search_answer(
     sort: Sort = Sort.RELEVANCE,
     siblings: int = SIBLINGS,
     languages: Languages = (),
+    counted: Counting = Counting.TREE,
 ) -> Plain:
     """The plain values of a `SearchResult`, which take half as long to make and send.
 
     The tree lists up to `siblings` top classes, and as many children of the class `within`. Classes
-    are named for a reader of these `languages`.
+    are named for a reader of these `languages`. What is not `counted` is left empty.
     """
     check_window(limit, offset)
     if limit + offset > limits.SEARCH_RESULTS:
@@ -76,14 +77,16 @@ def search_answer(
         if mode is Mode.PAPER and not current.state.model:
             mode = Mode.FLAT
         lexicon, rows = load_lexicon(catalog, db, current.state), FoundPages(db)
-        run = _Run(system, db, current, lexicon, rows, mode, sort, within, offset + limit)
+        run = _Run(system, db, current, lexicon, rows, mode, sort, within, offset + limit, counted)
         query, found, mends = run.find(text)
         hits = show_hits(
             db, found.ranked[offset : offset + limit], rows, query, current.taxonomy, languages
         )
-    tree, left_out = build_tree(
-        found.ranked[:POOL], found.counts, current.taxonomy, within, siblings
-    )
+    tree: list[Branch] = []
+    left_out = 0
+    if counted is Counting.TREE:
+        pool = found.ranked[:POOL]
+        tree, left_out = build_tree(pool, found.counts, current.taxonomy, within, siblings)
     return {
         "total": sum(found.totals.values()),
         "by_words": found.totals[Way.WORDS],
@@ -123,6 +126,7 @@ class _Run:
     sort: Sort
     within: int | None
     depth: int
+    counted: Counting
 
     def find(self, text: str) -> tuple[Query, Found, list[Mend]]:
         """Search with the guessed spellings, and again only if the index shows a guess wrong."""
@@ -165,6 +169,7 @@ class _Run:
             lexicon=self.lexicon,
             describe=self.rows.describe,
             meaning=meaning,
+            counting=self.counted,
         )
         ways = finder.searches()
         asked = chain(*ways.values(), *(doubt.searches for doubt in doubts))

@@ -69,6 +69,13 @@ def test_each_role_has_its_own_front_page_and_the_public_no_copy_or_cause(system
     ]
 
 
+def test_unfiled_pages_have_a_shelf_once_others_are_filed(directory, screens):
+    directory.add([{"url": f"urn:{name}", "text": name} for name in ("owls", "gulls")])
+    assert texts_at(screens.client.get("/"), ".shelf h2") == ["Recently added →"]
+    directory.add([{"url": "urn:terns", "text": "terns", "classes": ["Birds"]}])
+    assert texts_at(screens.client.get("/"), ".shelf h2")[1:] == ["Not filed yet 2 →"]
+
+
 def test_the_front_page_outlasts_the_index(system, client, monkeypatch):
     def fail(*_):
         raise BackendDownError("The index")

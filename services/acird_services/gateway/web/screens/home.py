@@ -8,6 +8,7 @@ from fastapi import Request, Response
 from acird.errors import BackendDownError
 from acird.messages import Counted
 from acird.method.search.filters import UNFILED_MARK
+from acird.method.search.finder import Counting
 from acird.method.search.results import SearchResult
 from acird.method.text.words import fold_spelling
 from acird.runtime.system import System
@@ -34,23 +35,24 @@ def front_screen(request: Request, system: OpenSystem, caller: Anyone) -> Respon
     catalog, is_editor = system.catalog, caller.may(Role.EDITOR)
     tops, children = lattice.outline(catalog, slice(_TOP_CLASSES), asked_languages(request))
     inboxes = lattice.inboxes(catalog)[:_INBOXES] if is_editor else []
-    recent = _newest(system)
+    status = monitor.status(catalog)
+    recent = _newest(system, counted=Counting.NOTHING)
     waiting = {each.id: _newest(system, within=each.id) for each in inboxes}
-    has_unfiled = is_editor and not inboxes and recent and 0 < recent.unfiled < recent.total
+    unfiled = _newest(system, UNFILED_MARK) if is_editor and recent and not inboxes else None
     troubles, dead = (
         link_rot.troubled_links(catalog, LinkState.DEAD, _PAGES) if is_editor else ({}, [])
     )
     return render(
         request,
         "home",
-        status_now=monitor.status(catalog),
+        status_now=status,
         tops=tops,
         children=children,
         top_count=lattice.count_children(catalog, None),
         recent=recent,
         inboxes=inboxes,
         waiting=waiting,
-        unfiled=_newest(system, UNFILED_MARK) if has_unfiled else None,
+        unfiled=unfiled if unfiled and 0 < unfiled.total < status.pages else None,
         tags=page_tags.tag_counts(catalog),
         shown_tags=_TAGS,
         troubles=troubles,
@@ -58,10 +60,15 @@ def front_screen(request: Request, system: OpenSystem, caller: Anyone) -> Respon
     )
 
 
-def _newest(system: System, query: str = "", within: int | None = None) -> SearchResult | None:
+def _newest(
+    system: System,
+    query: str = "",
+    within: int | None = None,
+    counted: Counting = Counting.TOTALS,
+) -> SearchResult | None:
     """None while the index is down, which must not take the front page with it."""
     with suppress(BackendDownError):
-        return search.search_pages(system, query, limit=_PAGES, within=within, siblings=0)
+        return search.search_pages(system, query, limit=_PAGES, within=within, counted=counted)
     return None
 
 
