@@ -9,6 +9,7 @@ from operator import attrgetter
 from statistics import median, quantiles
 from unittest.mock import patch
 
+import psycopg
 from playwright.sync_api import sync_playwright
 
 from acird import Directory
@@ -19,6 +20,7 @@ from tests.benchmarks import deployments
 from tests.benchmarks.common import acird, arguments, print_heading, print_row
 from tests.benchmarks.large_directory import large_directory
 from tests.browser.conftest import QUIET
+from tests.support.commands import eventually
 from tests.support.gateways import running_gateway
 from tests.support.screens import every_screen
 
@@ -105,8 +107,18 @@ def moved_to_cluster(folder):
     with deployments.started_servers() as servers, deployments.cluster(servers) as cluster:
         acird(folder, "backup", cluster.folder / "backup")
         acird(cluster.folder, "restore", cluster.folder / "backup", env=cluster.settings)
+        wait_for_autovacuum(cluster.settings["ACIRD_DATABASE_URL"])
         with patch.dict(os.environ, cluster.settings):
             yield
+
+
+def wait_for_autovacuum(url):
+    """Until it has tidied up after the restore, PostgreSQL cannot count pages from an index alone."""
+    is_tidy = "SELECT n_dead_tup < 1000 FROM pg_stat_user_tables WHERE relname = 'pages'"
+    started = time.monotonic()
+    with psycopg.connect(url, autocommit=True) as db:
+        eventually(lambda: db.execute(is_tidy).fetchone()[0], 600)
+    print(f"Waited {time.monotonic() - started:.0f} s for autovacuum.")
 
 
 def main():
