@@ -82,6 +82,11 @@ def test_a_hub_name_gives_the_folders_vectors_and_is_downloaded_once(hub, folder
     assert not hub.visits
 
 
+def test_a_mirrors_plain_404_means_that_the_model_lacks_that_file(hub, folder, by_name):
+    hub.fallback = Answer(status=404)
+    assert by_name() == from_folder(folder)
+
+
 def test_a_download_that_broke_off_is_refused_and_later_completed(hub, folder, by_name):
     address = "/toys/tiny/resolve/main/1_Pooling/config.json"
     hub[address] = [Answer(status=403), hub.routes[address]]

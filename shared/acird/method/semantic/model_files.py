@@ -167,7 +167,11 @@ class _Hub:
             return Path(hub.hf_hub_download(self._name, file))
         except hub.errors.RemoteEntryNotFoundError:
             return None
-        except hub.errors.LocalEntryNotFoundError:
+        except hub.errors.LocalEntryNotFoundError as error:
+            # A mirror's 404 lacks the header by which the client knows that a file does not exist.
+            cause = error.__cause__
+            if isinstance(cause, hub.errors.HfHubHTTPError) and cause.response.status_code == 404:
+                return None
             if not isinstance(hub.try_to_load_from_cache(self._name, _TOKENIZER), str):
                 raise
             # A model that was downloaded keeps working without a network.
