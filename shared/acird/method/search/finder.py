@@ -107,8 +107,8 @@ class Finder:
             in_classes = (InClasses(class_ids), *query.filters)
             others = Search(AllOf((*in_classes, Not(query.loose))), depth=depth, fills_up=True)
             # It is quicker to count all their pages, and take away those found in other ways.
-            counting = Search(AllOf(in_classes), is_counted=is_counted)
-            searches[Way.CLASS] = [self._narrowed(others)[0], counting]
+            all_in_classes = Search(AllOf(in_classes), is_counted=is_counted)
+            searches[Way.CLASS] = [self._narrowed(others)[0], all_in_classes]
         if self.meaning and self.meaning.shortlist:
             # Never narrowed, so that the same pages are found within a class as the tree counted.
             searches[Way.MEANING] = self.meaning.searches(query, weights)
