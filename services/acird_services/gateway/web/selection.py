@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from acird import limits
 from acird.errors import InputError
 from acird.messages import Counted
+from acird.method.search.finder import Counting
 from acird.method.search.results import Sort
 from acird.runtime.system import System
 from acird.stages.curate.advice import Action
@@ -58,7 +59,12 @@ def act_on_selection(
 def _matching_ids(system: System, form: Selection) -> list[int]:
     """The pages that meet the query itself. Those that are only like them are never swept along."""
     found = search.search_pages(
-        system, form.q, limit=limits.CHOSEN_PAGES, within=form.within, sort=form.sort
+        system,
+        form.q,
+        limit=limits.CHOSEN_PAGES,
+        within=form.within,
+        sort=form.sort,
+        counted=Counting.TOTALS,
     )
     if found.by_words and found.by_words != form.matching:
         news = Counted("{0:,} page matches now.", "{0:,} pages match now.", found.by_words)

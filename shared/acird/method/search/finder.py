@@ -86,7 +86,7 @@ class Finder:
     lexicon: Lexicon
     describe: Callable[[Sequence[tuple[int, float]]], list[Candidate]]
     meaning: Meaning | None
-    counting: Counting = Counting.TREE
+    counting: Counting
 
     @property
     def _listed(self) -> int:
