@@ -1,5 +1,6 @@
 """The jobs of the parse queue."""
 
+import time
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -14,6 +15,11 @@ from acird.stages.parse.revisits import refile_pages, rescan_pages
 from acird.stages.parse.surveys import survey_waiting_pages
 from acird.stages.sources.run_job import advance_runs
 from acird.storage.catalog.job_kinds import Kind, Priority, QueueName
+from acird.storage.catalog.jobs import urgent_subjects
+
+# How long a person waits for a worker that holds their page. It may have died.
+_PATIENCE_SECONDS = 5.0
+_POLL_SECONDS = 0.01
 
 PARSE_HANDLERS: Handlers = {
     Kind.PARSE: parse_pages,
@@ -32,6 +38,15 @@ def parse_now(system: System, page_ids: Collection[int]) -> None:
     # The jobs are stored, so if the index is down a worker does them when it is back.
     # It is not asked again, since a person would wait for each timeout.
     with suppress(BackendDownError):
-        handlers: Handlers = {Kind.PARSE: parse_pages, Kind.EMBED: embed_pages}
-        work_here(system, QueueName.PARSE, handlers, Priority.URGENT, subjects=page_ids)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while _read_untaken(system, page_ids) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
         follow_up(system)
+
+
+def _read_untaken(system: System, page_ids: Collection[int]) -> list[int]:
+    """Read the pages that no worker has taken first. Returns the others."""
+    handlers: Handlers = {Kind.PARSE: parse_pages, Kind.EMBED: embed_pages}
+    work_here(system, QueueName.PARSE, handlers, Priority.URGENT, subjects=page_ids)
+    with system.catalog.read() as db:
+        return urgent_subjects(db, list(handlers), page_ids)

@@ -200,6 +200,22 @@ def open_subjects(db: Connection, kind: Kind, subjects: Collection[int]) -> set[
     return {subject for subject, state in db.execute(query) if state != JobState.FAILED}
 
 
+def urgent_subjects(
+    db: Connection, kinds: Collection[Kind], subjects: Collection[int] | None = None
+) -> list[int]:
+    """Whose urgent jobs of these kinds are due or running, among any `subjects`.
+
+    Unlike the due jobs, it takes in those that a worker is claiming at this moment.
+    """
+    is_urgent = (jobs.c.priority == Priority.URGENT) & (jobs.c.not_before <= time.time())
+    query = select(jobs.c.subject, jobs.c.queue).where(_IS_OPEN, _is_of(kinds), is_urgent)
+    if subjects is not None:
+        query = query.where(among(jobs.c.subject, subjects))
+    found = db.execute(query).all()
+    paused = read_state(db).paused if found else ()
+    return [subject for subject, queue in found if queue not in paused]
+
+
 def remove_jobs(db: Connection, kinds: Collection[Kind], subjects: Iterable[int]) -> None:
     db.execute(delete(jobs).where(among(jobs.c.subject, subjects), jobs.c.kind.in_(kinds)))
 
