@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -214,8 +215,7 @@ def test_a_deleted_index_is_rebuilt(acird):
         directory.add(filed_pages())
         directory.learn()
     before = acird("search", "regatta", "--json").stdout
-    for path in Path(acird.settings["ACIRD_DATA"]).glob("index.*"):
-        path.unlink()
+    shutil.rmtree(Path(acird.settings["ACIRD_DATA"]) / "index")
     assert acird("search", "regatta", "--json").stdout == before
 
 
