@@ -10,9 +10,12 @@ from acird.runtime.worker import Worker
 from acird.stages.operate.job_control import set_paused
 from acird.stages.parse import handlers
 from acird.stages.retrieve.search import search_pages
+from acird.stages.sources import edits
+from acird.stages.sources.settings import SourceSettings
 from acird.storage.catalog import jobs, leases
 from acird.storage.catalog.job_kinds import Kind, QueueName
 from tests.support.pages import texts
+from tests.support.sources import add
 
 # The change, a query, and how many pages that finds afterwards.
 BY_INDEXING = {
@@ -91,3 +94,13 @@ def test_a_paused_queue_is_neither_waited_for_nor_passed_by(filed, system, monke
     filed.edit(1, tags=["yachts"])
     filed.advise(1, "move", "Boats")
     assert search_pages(system, "class:Boats").total == 0
+
+
+def test_a_sources_new_rules_and_its_removal_show_with_no_worker(system, tmp_path):
+    (folder := tmp_path / "share").mkdir()
+    (folder / "race.txt").write_text("The regatta starts at noon.")
+    add(system, folder, rules=["race=Sport"])
+    edits.edit_source(system, 1, SourceSettings(rules=["race=Boats"]))
+    assert [search_pages(system, f"class:{name}").total for name in ("Sport", "Boats")] == [0, 1]
+    edits.remove_source(system, 1, with_pages=True)
+    assert search_pages(system, "regatta").total == 0

@@ -16,10 +16,12 @@ from acird.runtime.index_sync import ensure_index
 from acird.runtime.system import System
 from acird.runtime.upkeep import save_search_counts
 from acird.stages.curate.pages import page_id_of
-from acird.stages.parse.search_upkeep import prepare_search
+from acird.stages.operate.job_control import is_paused
+from acird.stages.parse.search_upkeep import is_search_behind, prepare_search
 from acird.stages.retrieve import completion, similarity
 from acird.stages.retrieve.lattice import resolve_class
 from acird.stages.retrieve.search import counting, search_pages
+from acird.storage.catalog.job_kinds import QueueName
 from acird_services.cli.console import plain, remark, show
 from acird_services.cli.context import directory, input_file
 from acird_services.cli.output import show_json, show_result, show_table
@@ -84,7 +86,10 @@ def search(
 def _bring_index_up_to_date(system: System) -> None:
     if ensure_index(system.catalog, system.index):
         remark("Building the search index.")
-    if prepare_search(system):
+    if is_paused(system.catalog, QueueName.PARSE):
+        if is_search_behind(system):
+            remark("Search lacks some changes, since parse is paused: `acird queue resume parse`.")
+    elif prepare_search(system):
         remark(
             "Some pages still wait to be analysed; `acird learn` or `acird serve` finishes them."
         )

@@ -1,14 +1,12 @@
 """Delete pages, bring them back, or purge them for good."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta
 
-from acird.errors import BackendDownError, ConflictError, NotFoundError
+from acird.errors import ConflictError, NotFoundError
 from acird.method.knowledge.taxonomy import Taxonomy
 from acird.results import PageLink, moment
-from acird.runtime.fresh_index import follow_up
-from acird.runtime.index_sync import index_stored
+from acird.runtime.fresh_index import follow_up, index_now
 from acird.runtime.lexicon import refresh_lexicon
 from acird.runtime.page_links import link_to
 from acird.runtime.placement import reindex_later, settle
@@ -86,8 +84,7 @@ def purge_pages(system: System, page_ids: Sequence[int]) -> None:
     announce(system.broker, QueueName.LEARN)
     refresh_lexicon(system.catalog)
     system.catalog.scrub()
-    with suppress(BackendDownError):
-        index_stored(system.catalog, system.index, purged)
+    index_now(system, purged)
 
 
 def undelete_pages(system: System, page_ids: Sequence[int]) -> None:

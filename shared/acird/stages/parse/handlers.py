@@ -2,10 +2,8 @@
 
 import time
 from collections.abc import Collection
-from contextlib import suppress
 
-from acird.errors import BackendDownError
-from acird.runtime.fresh_index import follow_up
+from acird.runtime.fresh_index import follow_up, unless_held_up
 from acird.runtime.index_sync import INDEX_HANDLERS, scrub_index
 from acird.runtime.system import System
 from acird.runtime.worker import Handlers, work_here
@@ -35,9 +33,8 @@ PARSE_HANDLERS: Handlers = {
 
 def parse_now(system: System, page_ids: Collection[int]) -> None:
     """Read the pages that a person has just changed. Other people's may be slow, and are left."""
-    # The jobs are stored, so if the index is down a worker does them when it is back.
-    # It is not asked again, since a person would wait for each timeout.
-    with suppress(BackendDownError):
+    # An index that fails is not asked again, since a person would wait for each timeout.
+    with unless_held_up():
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while _read_untaken(system, page_ids) and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)

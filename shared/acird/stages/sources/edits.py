@@ -7,6 +7,7 @@ from pydantic import Field
 from acird.errors import ConflictError, InputError
 from acird.method.text.links import is_route
 from acird.results import Result
+from acird.runtime.fresh_index import index_now
 from acird.runtime.removal import forget_pages
 from acird.runtime.schedule import request_learning
 from acird.runtime.system import System
@@ -29,6 +30,8 @@ from acird.storage.queues.port import announce
 from acird.urls import check_identifier, check_web_address, page_key, shown
 
 _SCOPE_FIELDS = ("depth", "max_pages", "include", "exclude")
+# More changed pages than this would hold up a request for seconds, and are left to the workers.
+_SHOWN_AT_ONCE = 2_000
 
 
 class Removal(Result):
@@ -87,15 +90,17 @@ def edit_source(
         sources.store_settings(db, source_id, as_stored(db, taxonomy, new))
         return new.rules != old.rules
 
-    def refile(db: Connection, page_ids: list[int]) -> None:
-        if refile_by_rules(db, catalog.current(db).taxonomy, page_ids):
+    def refile(db: Connection, page_ids: list[int]) -> list[int]:
+        if refiled := refile_by_rules(db, catalog.current(db).taxonomy, page_ids):
             request_learning(db, system.settings.learn_delay)
+        return refiled
 
     has_new_rules = catalog.write_shared(store)
+    changed: set[int] = set()
     # Should this be cut short, the next run files the rest.
     for page_ids in _pages_of(catalog, source_id) if has_new_rules else ():
-        catalog.write_shared(refile, page_ids)
-    announce(system.broker, QueueName.PARSE)
+        changed.update(catalog.write_shared(refile, page_ids))
+    _show_in_search(system, changed)
     return describe_source(catalog, source_id)
 
 
@@ -115,15 +120,15 @@ def remove_source(system: System, source_id: int, *, with_pages: bool = False) -
     """Remove a source. Its pages stay, unless `with_pages` takes those that only it found."""
     catalog, total = system.catalog, Removal(removed=0, kept=0)
 
-    def release(db: Connection, page_ids: list[int]) -> Removal:
+    def release(db: Connection, page_ids: list[int]) -> tuple[Removal, set[int]]:
         lock_twins(db, page_ids)
         pages = get_pages(db, page_ids)
         unowned = release_pages(db, source_id, pages.values())
         # Its sitemaps and broken links are of no use without it.
         doomed = {each for each in unowned if with_pages or pages[each].is_blank}
-        forget_pages(db, catalog.current(db).taxonomy, doomed)
+        hidden = forget_pages(db, catalog.current(db).taxonomy, doomed)
         with_text = {page.id for page in pages.values() if not page.is_blank}
-        return Removal(removed=len(with_text & doomed), kept=len(with_text - doomed))
+        return Removal(removed=len(with_text & doomed), kept=len(with_text - doomed)), hidden
 
     def delete(db: Connection) -> None:
         sources.lock_source(db, source_id)
@@ -134,13 +139,21 @@ def remove_source(system: System, source_id: int, *, with_pages: bool = False) -
 
     # It is deleted last, so that a removal that is cut short can be asked for again.
     catalog.write_shared(_halt, source_id)
+    changed: set[int] = set()
     for page_ids in _pages_of(catalog, source_id):
-        released = catalog.write_shared(release, page_ids)
+        released, hidden = catalog.write_shared(release, page_ids)
+        changed |= hidden
         total.removed += released.removed
         total.kept += released.kept
     catalog.write_shared(delete)
-    announce(system.broker, QueueName.PARSE)
+    _show_in_search(system, changed)
     return total
+
+
+def _show_in_search(system: System, changed: set[int]) -> None:
+    if len(changed) <= _SHOWN_AT_ONCE:
+        index_now(system, changed)
+    announce(system.broker, QueueName.PARSE)
 
 
 def _halt(db: Connection, source_id: int) -> None:

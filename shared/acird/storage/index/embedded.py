@@ -20,6 +20,7 @@ from acird.errors import BackendDownError
 from acird.logs import log
 from acird.messages import Message, words_of
 from acird.method.search.engine import IndexedPage, Matches, Postings, Search, encode_grades
+from acird.storage.index.patience import turn_seconds
 from acird.storage.index.revisions import Revisions
 from acird.storage.index.tantivy_queries import SCHEMA, answer_all
 from acird.storage.index.tantivy_writes import changed_pages, write_pages
@@ -27,8 +28,7 @@ from acird.storage.sqlite import PRIVATE
 
 _PRIVATE_FOLDER = 0o700
 _WRITER_BYTES = 64_000_000
-# A turn may include the merging of a million pages.
-_TURN_SECONDS, _POLL_SECONDS = 300, 0.005
+_POLL_SECONDS = 0.005
 # tantivy raises ValueError for everything, so only its words tell damage from a full disk.
 _DAMAGE = re.compile(
     "corrupt|footer|incompatible|does ?not ?exist|invalid ?data|io ?error(?!.*os (error|{))",
@@ -189,7 +189,7 @@ class EmbeddedIndex:
     def _turn(self) -> FileLock:
         return FileLock(
             f"{self._folder}.lock",
-            timeout=_TURN_SECONDS,
+            timeout=turn_seconds.get(),
             poll_interval=_POLL_SECONDS,
             mode=PRIVATE,
             thread_local=False,

@@ -20,3 +20,11 @@ def test_a_restored_pause_that_keeps_the_index_empty_is_told(directory, system, 
     acird.settings["ACIRD_DATA"] = str(tmp_path / "restored")
     assert "nothing yet; run `acird queue resume parse`" in acird("restore", backup).stderr
     assert "being built again" in acird("status").stdout
+
+
+def test_a_search_says_when_a_pause_keeps_changes_from_it(directory, system, acird):
+    directory.add(filed_pages(1))
+    job_control.set_paused(system.catalog, system.broker, QueueName.PARSE, paused=True)
+    assert acird("search", "regatta").stderr == ""
+    directory.advise(1, "move", "Sport")
+    assert "parse is paused" in acird("search", "regatta").stderr
