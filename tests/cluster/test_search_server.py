@@ -14,6 +14,7 @@ from acird.method.search.engine import (
 )
 from acird.runtime.upkeep import tidy
 from acird.stages.operate.readiness import backends_up
+from acird.storage.index.elastic_writes import BulkWriter
 from tests.support.cluster import OWN_ELASTICSEARCH
 from tests.support.pages import filed_pages
 
@@ -139,3 +140,18 @@ def test_an_index_whose_shards_are_unassigned_is_not_ready(opened, server, alias
         server("PUT", "lost?wait_for_active_shards=0", body)
         up = backends_up(directory.system)
     assert up == {"PostgreSQL": True, "OpenSearch": False, "Redis": True}
+
+
+def test_a_write_that_another_has_just_made_is_searchable_on_return(opened, server):
+    with opened() as directory:
+        directory.add(filed_pages(1))
+        index, page = directory.system.index, IndexedPage(1_000, 1, "quagga")
+        server("PUT", "pages/_settings", {"refresh_interval": -1})
+        BulkWriter(index._client, index._pages).write_pages([page])
+
+        def found():
+            return server("GET", "pages/_count?q=text:quagga")["count"]
+
+        assert found() == 0
+        index.put([page])
+        assert found() == 1

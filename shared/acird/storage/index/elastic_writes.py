@@ -41,10 +41,13 @@ class BulkWriter:
             filter_path="items.*.status,items.*.error",
         )
         # The reply is 200 whatever became of the items.
-        for item in reply["items"]:
-            outcome = item["index"]
-            if "error" in outcome and outcome["status"] != HTTPStatus.CONFLICT:
+        refused = [item["index"] for item in reply["items"] if "error" in item["index"]]
+        for outcome in refused:
+            if outcome["status"] != HTTPStatus.CONFLICT:
                 raise self.client.translate(outcome["status"], outcome, Message("the write failed"))
+        # Another writer was first, and may not have refreshed yet. A refused write need not refresh.
+        if refused and self.refresh:
+            self.client.call("indices.refresh", index=self.alias)
 
     def _write_to_fit(self, pages: Sequence[IndexedPage]) -> None:
         """Halve what the server has no room for: first the batch, and then a lone page's text."""
