@@ -57,8 +57,8 @@ class Servers:
 
     NAMES = ("opensearch", "postgresql", "redis")
 
-    def __init__(self, folder: Path) -> None:
-        self.programs, self.folder = install(), folder
+    def __init__(self, folder: Path, java_options: str = "") -> None:
+        self.programs, self.folder, self._java_options = install(), folder, java_options
         self._ports = {name: free_port() for name in (*self.NAMES, "transport")}
         self.running: dict[str, subprocess.Popen[bytes]] = {}
         if not (folder / "postgresql").exists():
@@ -86,6 +86,7 @@ class Servers:
         environment = {
             "PATH": f"{self.programs}/bin:{os.defpath}",
             "OPENSEARCH_JAVA_HOME": str(self.programs / "lib/jvm"),
+            "OPENSEARCH_JAVA_OPTS": self._java_options,
             "OPENSEARCH_PATH_CONF": str(self.folder / "opensearch/config"),
         }
         for name in names:

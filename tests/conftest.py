@@ -119,7 +119,12 @@ def acird(tmp_path):
 def servers():
     from deploy.servers import Servers
 
-    with tempfile.TemporaryDirectory(prefix="acird-") as folder, Servers(Path(folder)) as started:
+    # Java's optimising compiler costs more than these small indexes ever win back.
+    java_options = "-XX:TieredStopAtLevel=1"
+    with (
+        tempfile.TemporaryDirectory(prefix="acird-") as folder,
+        Servers(Path(folder), java_options) as started,
+    ):
         # Flushing every test's database makes a restart take minutes on a slow disk.
         with psycopg.connect(started.settings["ACIRD_DATABASE_URL"], autocommit=True) as db:
             db.execute("ALTER SYSTEM SET fsync = off")
@@ -134,11 +139,28 @@ def backends(servers):
         yield own.settings
 
 
+@pytest.fixture(scope="session")
+def empty_database(servers):
+    """The name of a database to copy, for the same reason as `empty_folder`."""
+    template = Backends(servers)
+    with closing(Catalog(template.settings["ACIRD_DATABASE_URL"])) as catalog, catalog.read():
+        return template.database
+
+
 @pytest.fixture
-def any_directory(request, tmp_path, monkeypatch):
+def migrated_backends(servers, empty_database):
+    """Like `backends`, with the catalog's tables already made."""
+    with closing(Backends(servers, empty_database)) as own:
+        yield own.settings
+
+
+@pytest.fixture
+def any_directory(request, tmp_path, monkeypatch, empty_folder):
     """An embedded directory or, with --cluster, one on the real servers."""
     if request.config.getoption("cluster"):
-        for name, value in request.getfixturevalue("backends").items():
+        for name, value in request.getfixturevalue("migrated_backends").items():
             monkeypatch.setenv(name, value)
+    else:
+        shutil.copytree(empty_folder, tmp_path / "data")
     with Directory(tmp_path / "data") as opened:
         yield opened

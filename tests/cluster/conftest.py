@@ -16,9 +16,9 @@ def cluster(backends, tmp_path):
 
 
 @pytest.fixture
-def directory(backends, tmp_path, monkeypatch):
+def directory(migrated_backends, tmp_path, monkeypatch):
     """A directory whose catalog is PostgreSQL. Its index and its queue are the embedded ones."""
-    monkeypatch.setenv("ACIRD_DATABASE_URL", backends["ACIRD_DATABASE_URL"])
+    monkeypatch.setenv("ACIRD_DATABASE_URL", migrated_backends["ACIRD_DATABASE_URL"])
     with Directory(tmp_path / "data") as opened:
         yield opened
 

@@ -14,13 +14,14 @@ OWN_ELASTICSEARCH = {
 
 
 class Backends:
-    def __init__(self, servers):
+    def __init__(self, servers, template="template1"):
         name = uuid4().hex[:10]
+        self.database = f"test_{name}"
         self.settings = {**servers.settings, "ACIRD_PREFIX": f"acird-test-{name}"}
         with psycopg.connect(servers.settings["ACIRD_DATABASE_URL"], autocommit=True) as db:
-            db.execute(f"CREATE DATABASE test_{name}")
+            db.execute(f"CREATE DATABASE {self.database} TEMPLATE {template}")
         self.settings["ACIRD_DATABASE_URL"] = (
-            self.settings["ACIRD_DATABASE_URL"].rpartition("/")[0] + f"/test_{name}"
+            self.settings["ACIRD_DATABASE_URL"].rpartition("/")[0] + f"/{self.database}"
         )
         if OWN_ELASTICSEARCH:
             self.settings |= {"ACIRD_OPENSEARCH_URL": "", **OWN_ELASTICSEARCH}

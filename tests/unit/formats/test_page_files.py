@@ -1,5 +1,6 @@
 import gzip
 import json
+import shutil
 import tempfile
 
 import pytest
@@ -322,7 +323,7 @@ PAGES = st.lists(
 @pytest.mark.parametrize("form", ["jsonl", "csv", "bookmarks", "skos"])
 @settings(max_examples=20)
 @given(pages=PAGES)
-def test_export_then_import_gives_the_same_directory(form, load, pages):
+def test_export_then_import_gives_the_same_directory(form, load, empty_folder, pages):
     def held(directory):
         keys = ["url", "title", "description", "classes", *["text", "html"] * (form == "jsonl")]
         return paths(directory), [
@@ -333,8 +334,8 @@ def test_export_then_import_gives_the_same_directory(form, load, pages):
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        Directory(f"{folder}/a") as first,
-        Directory(f"{folder}/b") as second,
+        Directory(shutil.copytree(empty_folder, f"{folder}/a")) as first,
+        Directory(shutil.copytree(empty_folder, f"{folder}/b")) as second,
     ):
         first.add({"url": f"http://a.test/{n}?x=1&amp=2", **page} for n, page in enumerate(pages))
         before, content = (held(first), exported(first)), exported(first, form)
